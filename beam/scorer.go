@@ -1,0 +1,36 @@
+package beam
+
+import "context"
+
+// A Scorer returns, for each row, one logit or log-probability for every token
+// of the vocabulary: len(rows)*V values, row after row. The caller only reads
+// them, and only until its next call. A Scorer serves one search at a time,
+// which calls it synchronously.
+//
+// -Inf marks a token as impossible. NaN and +Inf are errors.
+type Scorer interface {
+	Score(ctx context.Context, rows []Row) ([]float32, error)
+}
+
+// ScorerFunc turns a function into a [Scorer].
+type ScorerFunc func(ctx context.Context, rows []Row) ([]float32, error)
+
+// Score calls f.
+func (f ScorerFunc) Score(ctx context.Context, rows []Row) ([]float32, error) {
+	return f(ctx, rows)
+}
+
+// A Row asks for the scores of the tokens that may follow one hypothesis.
+//
+// Tokens is the truth and Parent a hint for caches. Parents repeat, change
+// order and vanish. -1 can come in any call and means "work from Tokens": a
+// cache should then reuse the longest prefix it holds.
+type Row struct {
+	Input  int   // which prompt of a batch; rows come grouped by it, and finished inputs drop out
+	Parent int   // the row of the previous call that this one extends by its last token, or -1
+	Tokens []int // the prompt, then what was generated; read-only, valid during the call
+}
+
+// Allows reports whether the search's constraints permit token next.
+// It is true for a Row built by the caller.
+func (r Row) Allows(token int) bool { return true }
