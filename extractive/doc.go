@@ -1,0 +1,2 @@
+// Package extractive summarizes a document by choosing among its sentences.
+package extractive

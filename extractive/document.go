@@ -1,0 +1,103 @@
+package extractive
+
+import (
+	"math/rand/v2"
+	"strings"
+	"unicode"
+
+	"github.com/plumb/plumb/shuffle"
+)
+
+// A Sentence is a piece of a text, spelled as it was there: Text is text[Start:End].
+type Sentence struct {
+	Text       string
+	Start, End int
+}
+
+// A Document is the sentences of one text, in order.
+type Document struct {
+	Sentences []Sentence
+}
+
+// A Sample is a document with a summary to measure against.
+type Sample struct {
+	Document  Document
+	Reference string // a sentence a line
+}
+
+// FromSentences makes a Document of sentences that are already split. It keeps
+// each as it is, so indices into the Document are indices into sentences.
+// Offsets are those of the sentences joined by newlines.
+func FromSentences(sentences []string) Document {
+	doc := Document{Sentences: make([]Sentence, len(sentences))}
+	start := 0
+	for i, text := range sentences {
+		doc.Sentences[i] = Sentence{Text: text, Start: start, End: start + len(text)}
+		start += len(text) + 1
+	}
+	return doc
+}
+
+// FromLines makes a Document of a text that has one sentence a line.
+// It leaves out blank lines and the space around each sentence.
+func FromLines(text string) Document {
+	var doc Document
+	start := 0
+	for line := range strings.Lines(text) {
+		doc.add(text, start, start+len(line))
+		start += len(line)
+	}
+	return doc
+}
+
+// add appends text[start:end], less the space around it, unless that leaves nothing.
+func (d *Document) add(text string, start, end int) {
+	rest := strings.TrimLeftFunc(text[start:end], isBlank)
+	start = end - len(rest)
+	if rest = strings.TrimRightFunc(rest, isBlank); rest != "" {
+		d.Sentences = append(d.Sentences, Sentence{Text: rest, Start: start, End: start + len(rest)})
+	}
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
+
+// Text returns the sentences at the given indices, one a line. A line break
+// inside a sentence becomes a space. It panics if an index is out of range.
+func (d Document) Text(indices []int) string {
+	lines := make([]string, len(indices))
+	for i, index := range indices {
+		lines[i] = d.Sentences[index].oneLine()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s Sentence) oneLine() string {
+	if strings.IndexByte(s.Text, '\n') < 0 && strings.IndexByte(s.Text, '\r') < 0 {
+		return s.Text
+	}
+	return strings.Join(strings.Fields(s.Text), " ")
+}
+
+// perturb returns samples[i] under p. An inserted sentence is drawn from another
+// of the samples, or is a stock one if the draws find none. Sentences keep the
+// offsets that they had in their own texts.
+func perturb(samples []Sample, i int, p shuffle.Perturbation, rng *rand.Rand) (Sample, shuffle.Order) {
+	var foreign Sentence
+	if p.Inserts() {
+		foreign = foreignSentence(samples, i, rng)
+	}
+	sentences, order := shuffle.Apply(p, rng, samples[i].Document.Sentences, foreign)
+	return Sample{Document: Document{Sentences: sentences}, Reference: samples[i].Reference}, order
+}
+
+func foreignSentence(samples []Sample, except int, rng *rand.Rand) Sentence {
+	const draws = 16
+	for range min(draws, draws*(len(samples)-1)) {
+		other := (except + 1 + rng.IntN(len(samples)-1)) % len(samples)
+		if sentences := samples[other].Document.Sentences; len(sentences) > 0 {
+			return sentences[rng.IntN(len(sentences))]
+		}
+	}
+	const stock = "The committee will meet again on Thursday to consider the remaining applications."
+	return Sentence{Text: stock, End: len(stock)}
+}

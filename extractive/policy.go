@@ -1,0 +1,29 @@
+package extractive
+
+import "context"
+
+// A Policy says how well each sentence of a document would serve in its summary.
+//
+// [Evaluate] and [Audit] call a Policy from several goroutines unless told to use one.
+// The policies of this module allow that.
+type Policy interface {
+	// Affinities returns one value a sentence, in [0, 1]. The caller owns the slice.
+	Affinities(ctx context.Context, doc Document) ([]float32, error)
+}
+
+// PolicyFunc makes a Policy of a function.
+type PolicyFunc func(ctx context.Context, doc Document) ([]float32, error)
+
+// Affinities calls f.
+func (f PolicyFunc) Affinities(ctx context.Context, doc Document) ([]float32, error) {
+	return f(ctx, doc)
+}
+
+// A Selector is a Policy that judges sentences together, so that its best set
+// need not be the sentences of highest affinity.
+type Selector interface {
+	Policy
+	// Select returns the indices of at most n sentences, in ascending order.
+	// With n of 0, the Selector chooses how many.
+	Select(ctx context.Context, doc Document, n int) ([]int, error)
+}
