@@ -1,0 +1,117 @@
+// Package textio reads text files as people save them.
+//
+// Whatever the file was, gzipped or plain, UTF-8, UTF-16, UTF-32 or
+// Windows-1252, with any kind of line end, the caller sees UTF-8 with "\n". It
+// can take that as lines, as one text, as lines in step with other files, or as
+// JSON records. All but the whole text stream, in memory proportional to the
+// longest line or record. Errors name the file and, where there is one, the line.
+package textio
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// The limits on input, far above real use.
+const (
+	// MaxTextBytes bounds what is held in memory at once: a line, a record, or
+	// a file that is read as one text.
+	MaxTextBytes = 64 << 20
+	// MaxDecompressedBytes bounds what one gzip file may expand to.
+	MaxDecompressedBytes = 64 << 30
+)
+
+// bufferSize is also how much of a line is looked at to tell its encoding.
+const bufferSize = 64 << 10
+
+// An Error is a fault in a file's content, or a failure to read it.
+type Error struct {
+	File string
+	Line int // from 1, or 0 if the error is about the whole file
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s: line %d: %v", e.File, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Reader reads one file, once, through one of [Reader.Lines], [Reader.Text],
+// [Reader.Records] and [Aligned]. It is not safe for concurrent use.
+type Reader struct {
+	name    string
+	text    *bufio.Reader // UTF-8 with "\n"
+	closer  io.Closer     // nil unless the Reader opened the file
+	line    int           // line ends consumed so far
+	buf     []byte        // the line or record being gathered
+	maxText int           // MaxTextBytes, but for tests
+}
+
+// Open opens the named file. Its content tells its format, not its name.
+func Open(path string) (*Reader, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, &Error{File: path, Err: withoutPath(err)}
+	}
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		_ = f.Close()
+		return nil, &Error{File: path, Err: errors.New("is a folder, not a file")}
+	}
+	r := NewReader(path, f)
+	r.closer = f
+	return r, nil
+}
+
+// NewReader returns a Reader of src, which errors call name. It never waits for
+// more than the line that it is asked for, so src may be a terminal or a pipe.
+func NewReader(name string, src io.Reader) *Reader {
+	return newReader(name, src, MaxTextBytes, MaxDecompressedBytes)
+}
+
+func newReader(name string, src io.Reader, maxText int, maxDecompressed int64) *Reader {
+	text := &decoder{source: src, maxDecompressed: maxDecompressed}
+	return &Reader{name: name, text: bufio.NewReaderSize(text, bufferSize), maxText: maxText}
+}
+
+// Name returns what errors call the file.
+func (r *Reader) Name() string { return r.name }
+
+// Close closes the file if [Open] opened it.
+func (r *Reader) Close() error {
+	if r.closer == nil {
+		return nil
+	}
+	return r.closer.Close()
+}
+
+// Errorf returns an [Error] about a line of the file, or about all of it if line is 0.
+func (r *Reader) Errorf(line int, format string, args ...any) error {
+	return &Error{File: r.name, Line: line, Err: fmt.Errorf(format, args...)}
+}
+
+// readError places err on the line being read.
+func (r *Reader) readError(err error) error {
+	if _, ok := errors.AsType[formatError](err); ok {
+		return &Error{File: r.name, Err: err}
+	}
+	return &Error{File: r.name, Line: r.line + 1, Err: withoutPath(err)}
+}
+
+func (r *Reader) tooLong(line int, what string) error {
+	return r.Errorf(line, "the %s is longer than the limit of %d bytes", what, r.maxText)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
