@@ -1,0 +1,31 @@
+//go:build !purego
+
+package vec
+
+import "golang.org/x/sys/cpu"
+
+// Every processor with AVX2 also has F16C, which x/sys does not report.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+
+func fastest() kernels {
+	if !hasAVX2 {
+		return plain
+	}
+	return kernels{
+		name: "AVX2",
+
+		add: addAVX2, sub: subAVX2, mul: mulAVX2, mulAdd: mulAddAVX2,
+		sigmoidGrad: sigmoidGradAVX2, tanhGrad: tanhGradAVX2, reluGrad: reluGradAVX2,
+		axpy: axpyAVX2, affine: affineAVX2, adam: adamAVX2,
+
+		dot: dotAVX2, sum: sumAVX2, max: maxAVX2, absMax: absMaxAVX2,
+
+		sigmoid: sigmoidAVX2, tanh: tanhAVX2, relu: reluAVX2,
+		gelu: geluAVX2, geluTanh: geluTanhAVX2, silu: siluAVX2, expSum: expSumAVX2,
+
+		stripFloat32: stripFloat32AVX2, stripBFloat16: stripBFloat16AVX2, stripFloat16: stripFloat16AVX2,
+		stripInt8: stripInt8AVX2, quantize: quantizeAVX2,
+
+		dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
+	}
+}

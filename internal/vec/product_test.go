@@ -1,0 +1,212 @@
+package vec
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var formatNames = map[Format]string{Float32: "float32", BFloat16: "bfloat16", Float16: "float16", Int8: "int8"}
+
+// checkProduct compares what run leaves in a random matrix with a·b in float64.
+func checkProduct(t *testing.T, rng *rand.Rand, what string, a, b Matrix, accumulate bool, tolerance float64, run func(dst Matrix)) {
+	t.Helper()
+	dst := randomMatrix(t, rng, a.Rows, b.Cols)
+	old := slices.Clone(dst.Data)
+	run(dst)
+	what = fmt.Sprintf("%s %dx%dx%d", what, a.Rows, a.Cols, b.Cols)
+	for i := range dst.Rows {
+		for j, got := range dst.Row(i) {
+			var want float64
+			if accumulate {
+				want = float64(old[i*dst.Stride+j])
+			}
+			for k, x := range a.Row(i) {
+				want += float64(x) * float64(b.Row(k)[j])
+			}
+			assertNear(t, what, got, want, tolerance*math.Sqrt(float64(a.Cols+1)))
+		}
+	}
+}
+
+func transposed(t *testing.T, rng *rand.Rand, m Matrix) Matrix {
+	dst := randomMatrix(t, rng, m.Cols, m.Rows)
+	Transpose(dst, m)
+	return dst
+}
+
+func checkMatMul(t *testing.T, rng *rand.Rand, rows, depth, cols int) {
+	a, b := randomMatrix(t, rng, rows, depth), randomMatrix(t, rng, depth, cols)
+	checkProduct(t, rng, "MatMul", a, b, false, 1e-5, func(dst Matrix) { MatMul(dst, a, b) })
+	checkProduct(t, rng, "MatMulAdd", a, b, true, 1e-5, func(dst Matrix) { MatMulAdd(dst, a, b) })
+	checkProduct(t, rng, "MatTMulAdd", a, b, true, 1e-5, func(dst Matrix) { MatTMulAdd(dst, transposed(t, rng, a), b) })
+}
+
+func apply(w *Weights, dst, x Matrix, from int, accumulate bool) {
+	if w.format != Int8 {
+		w.Apply(dst, x, from, accumulate)
+		return
+	}
+	var q Quantized
+	q.Resize(x.Rows, x.Cols)
+	for i := range x.Rows {
+		q.SetRow(i, x.Row(i))
+	}
+	w.ApplyQuantized(dst, &q, from, accumulate)
+}
+
+func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
+	x := randomMatrix(t, rng, rows, in)
+	for format := Float32; format <= Int8; format++ {
+		// Multiples of 1/64 up to 127/64, which one in each row reaches, are exact in every format.
+		values := randomMatrix(t, rng, out, in)
+		for i := range out {
+			for k := range in {
+				values.Row(i)[k] = float32(rng.IntN(255)-127) / 64
+			}
+			values.Row(i)[rng.IntN(in)] = 127.0 / 64
+			Affine(values.Row(i), values.Row(i), 1/float32(int(1)<<(i%3)), 0)
+		}
+		w := NewWeights(out, in, format)
+		if !w.SetRows(0, values) {
+			t.Fatalf("%s refuses values that it can hold", formatNames[format])
+		}
+		row := randomVector(t, rng, in)
+		for i := range out {
+			if w.Row(row, i); !slices.Equal(row, values.Row(i)) {
+				t.Fatalf("%s: row %d is %v, want %v", formatNames[format], i, row, values.Row(i))
+			}
+		}
+		tolerance := 1e-5
+		if format == Int8 {
+			tolerance = 5e-4
+		}
+		from, accumulate := rng.IntN(out)/PanelRows*PanelRows, rng.IntN(2) == 0
+		checkProduct(t, rng, formatNames[format], x, transposed(t, rng, values.RowRange(from, out)), accumulate, tolerance,
+			func(dst Matrix) { apply(w, dst, x, from, accumulate) })
+	}
+}
+
+func checkGather(t *testing.T, rng *rand.Rand, count, cols int) {
+	table, picked := randomMatrix(t, rng, 9, cols), randomMatrix(t, rng, count, cols)
+	rows := make([]int32, count)
+	for i := range rows {
+		rows[i] = rng.Int32N(9)
+		copy(picked.Row(i), table.Row(int(rows[i])))
+	}
+	x, weights := randomMatrix(t, rng, 1, cols), randomMatrix(t, rng, 1, count)
+	checkProduct(t, rng, "DotRows", x, transposed(t, rng, picked), false, 1e-5, func(dst Matrix) { DotRows(dst.Row(0), x.Row(0), table, rows) })
+	checkProduct(t, rng, "SumRows", weights, picked, false, 1e-5, func(dst Matrix) { SumRows(dst.Row(0), weights.Row(0), table, rows) })
+}
+
+func TestProductsAgainstFloat64(t *testing.T) {
+	eachPath(t, func(t *testing.T, rng *rand.Rand) {
+		for rows := range 15 {
+			for cols := range 35 {
+				checkMatMul(t, rng, rows, rng.IntN(12), cols)
+				checkWeights(t, rng, rows, 1+rng.IntN(20), 1+cols)
+				checkGather(t, rng, rows, 4*cols)
+			}
+		}
+		checkMatMul(t, rng, blockRows+5, blockDepth+3, 19)
+		checkWeights(t, rng, 500, 513, 17) // more than one block of input
+	})
+}
+
+func FuzzProducts(f *testing.F) {
+	f.Add(uint64(1), uint8(13), uint8(72), uint8(33))
+	f.Fuzz(func(t *testing.T, seed uint64, rows, depth, cols uint8) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		checkMatMul(t, rng, int(rows%32), int(depth), int(cols%64))
+		checkWeights(t, rng, int(rows%32), 1+int(depth), 1+int(cols%64))
+		checkGather(t, rng, int(rows), int(depth))
+	})
+}
+
+func TestInt8SumsDoNotOverflow(t *testing.T) {
+	const in = 8192
+	ones := Dense(1, in, slices.Repeat([]float32{1}, in))
+	eachPath(t, func(t *testing.T, _ *rand.Rand) {
+		w, dst := NewWeights(1, in, Int8), Dense(1, 1, make([]float32, 1))
+		w.SetRows(0, ones)
+		apply(w, dst, ones, 0, false)
+		assertNear(t, "sum", dst.Data[0], in, 0.01)
+	})
+}
+
+func TestHalfFormatsHoldOnlyExactValues(t *testing.T) {
+	for h := range uint16(0x7c00) { // every finite float16, from its definition
+		exponent, fraction := int(h>>10), float64(h&0x3ff)
+		want := float32(math.Ldexp(1024+fraction, exponent-25))
+		if exponent == 0 {
+			want = float32(math.Ldexp(fraction, -24))
+		}
+		if back, exact := toFloat16(-want); fromFloat16(h) != want || back != h|0x8000 || !exact {
+			t.Fatalf("%#x is %g and comes back as %#x, %t; want %g", h, fromFloat16(h), back, exact, want)
+		}
+		if _, exact := toFloat16(math.Nextafter32(want, 1e9)); exact {
+			t.Fatalf("the value after %g is taken as exact", want)
+		}
+	}
+	for format, v := range map[Format]float32{BFloat16: 1 + 0x1p-8, Float16: 65536} {
+		if NewWeights(1, 2, format).SetRows(0, Dense(1, 2, []float32{v, 1})) {
+			t.Errorf("%s accepts %g", formatNames[format], v)
+		}
+	}
+}
+
+func TestProductsDoNotAllocate(t *testing.T) {
+	a, dst, w := Dense(20, 20, make([]float32, 400)), Dense(20, 20, make([]float32, 400)), NewWeights(20, 20, BFloat16)
+	if n := testing.AllocsPerRun(10, func() { MatMul(dst, a, a); w.Apply(dst, a, 0, true) }); n > 0 {
+		t.Errorf("%g allocations", n)
+	}
+}
+
+func filled(rows, cols int) Matrix {
+	return Dense(rows, cols, slices.Repeat([]float32{0.5}, rows*cols))
+}
+
+func reportFlops(b *testing.B, rows, depth, cols int) {
+	b.ReportMetric(2*float64(rows)*float64(depth)*float64(cols)*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+}
+
+func BenchmarkMatMul(b *testing.B) {
+	for _, s := range [][3]int{{48, 128, 32}, {30, 48, 192}, {1000, 128, 256}, {1000, 128, 3000}} {
+		x, w, y := filled(s[0], s[1]), filled(s[1], s[2]), filled(s[0], s[2])
+		b.Run(fmt.Sprintf("forward/%dx%dx%d", s[0], s[1], s[2]), func(b *testing.B) {
+			for b.Loop() {
+				MatMul(y, x, w)
+			}
+			reportFlops(b, s[0], s[1], s[2])
+		})
+		b.Run(fmt.Sprintf("gradient/%dx%dx%d", s[0], s[1], s[2]), func(b *testing.B) {
+			for b.Loop() {
+				MatTMulAdd(w, x, y)
+			}
+			reportFlops(b, s[0], s[1], s[2])
+		})
+	}
+}
+
+// BenchmarkWeights streams a matrix that is larger than the caches.
+func BenchmarkWeights(b *testing.B) {
+	const in, out = 512, 1 << 17
+	for format := Float32; format <= Int8; format++ {
+		w, panel := NewWeights(out, in, format), filled(PanelRows, in)
+		for from := 0; from < out; from += PanelRows {
+			w.SetRows(from, panel)
+		}
+		for _, rows := range []int{1, 4, 25, 200} {
+			x, dst := filled(rows, in), filled(rows, out)
+			b.Run(fmt.Sprintf("%s/rows=%d", formatNames[format], rows), func(b *testing.B) {
+				b.SetBytes(int64(w.Bytes()))
+				for b.Loop() {
+					apply(w, dst, x, 0, false)
+				}
+				reportFlops(b, rows, in, out)
+			})
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package vec
+
+// Format is how Weights stores its values.
+type Format uint8
+
+// The formats. Int8 keeps one scale for each output and rounds; the 16-bit
+// formats take only values that they hold exactly.
+const (
+	Float32 Format = iota
+	BFloat16
+	Float16
+	Int8
+)
+
+// PanelRows is the number of outputs that Weights stores together. Ranges of
+// outputs start at a multiple of it.
+const PanelRows = stripCols
+
+// inputBlock bounds the bytes of input that are reused from the second-level cache.
+const inputBlock = 480 << 10
+
+// Weights is a layer's matrix W, a row for each output, laid out so that x·Wᵀ
+// reads it once from start to end. A panel holds PanelRows outputs, input by
+// input, and the last panel is padded. Goroutines may share it, and may set
+// different panels at once.
+type Weights struct {
+	out, in int
+	format  Format
+	floats  []float32
+	halves  []uint16
+	bytes   []int8
+	scales  []float32
+}
+
+// NewWeights returns a zero matrix of out rows and in columns. Both must be positive.
+func NewWeights(out, in int, format Format) *Weights {
+	w := &Weights{out: out, in: in, format: format}
+	switch format {
+	case Float32:
+		w.floats = make([]float32, w.paddedOut()*in)
+	case BFloat16, Float16:
+		w.halves = make([]uint16, w.paddedOut()*in)
+	case Int8:
+		w.bytes = make([]int8, w.paddedOut()*2*pairs(in))
+		w.scales = make([]float32, w.paddedOut())
+	}
+	return w
+}
+
+func (w *Weights) paddedOut() int { return ceilDiv(w.out, PanelRows) * PanelRows }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Shape returns the numbers of outputs and inputs.
+func (w *Weights) Shape() (out, in int) { return w.out, w.in }
+
+// Format returns how w stores its values.
+func (w *Weights) Format() Format { return w.format }
+
+// Bytes returns the size of w's values, all of which a product reads.
+func (w *Weights) Bytes() int {
+	return 4*len(w.floats) + 2*len(w.halves) + len(w.bytes) + 4*len(w.scales)
+}
+
+// SetRows stores src as the rows that start at from. It returns false, and
+// leaves those rows unspecified, if a 16-bit format cannot hold them exactly.
+func (w *Weights) SetRows(from int, src Matrix) bool {
+	w.checkRange(from, src.Rows)
+	src.mustBe(src.Rows, w.in)
+	for i := 0; i < src.Rows; i += PanelRows {
+		panel, first := src.RowRange(i, min(i+PanelRows, src.Rows)), from+i
+		exact := true
+		switch w.format {
+		case Float32:
+			Transpose(Matrix{w.in, panel.Rows, PanelRows, w.floats[first*w.in:]}, panel)
+		case BFloat16:
+			exact = packBFloat16(w.halves[first*w.in:], panel)
+		case Float16:
+			exact = packFloat16(w.halves[first*w.in:], panel)
+		case Int8:
+			packInt8(w.bytes[first*2*pairs(w.in):], w.scales[first:], panel)
+		}
+		if !exact {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *Weights) checkRange(from, n int) {
+	if from < 0 || from%PanelRows != 0 || from+n > w.out {
+		panic("vec: outputs out of range")
+	}
+}
+
+// Row copies row i into dst: an embedding, where the output layer shares it.
+func (w *Weights) Row(dst []float32, i int) {
+	first, lane := i/PanelRows*PanelRows, i%PanelRows
+	w.checkRange(first, lane+1)
+	for k := range dst[:w.in] {
+		switch at := first*w.in + k*PanelRows; w.format {
+		case Float32:
+			dst[k] = w.floats[at+lane]
+		case BFloat16:
+			dst[k] = fromBFloat16(w.halves[at+bfloat16Slot(lane)])
+		case Float16:
+			dst[k] = fromFloat16(w.halves[at+lane])
+		case Int8:
+			dst[k] = w.scales[i] * float32(w.bytes[first*2*pairs(w.in)+int8Slot(lane, k)])
+		}
+	}
+}
+
+// Apply sets dst to x·Wᵀ for dst.Cols outputs, starting at output from; with
+// accumulate it adds to dst. A row's result does not depend on the other rows.
+// Int8 weights take ApplyQuantized instead.
+func (w *Weights) Apply(dst, x Matrix, from int, accumulate bool) {
+	x.mustBe(dst.Rows, w.in)
+	s := strip{depth: w.in, aStride: x.Stride, accumulate: accumulate}
+	w.eachStrip(dst, from, s, func(dst []float32, row, first int, s strip) {
+		a := x.Data[row*x.Stride:]
+		switch w.format {
+		case Float32:
+			active.stripFloat32(dst, a, w.floats[first*w.in:], s)
+		case BFloat16:
+			active.stripBFloat16(dst, a, w.halves[first*w.in:], s)
+		case Float16:
+			active.stripFloat16(dst, a, w.halves[first*w.in:], s)
+		case Int8:
+			panic("vec: int8 weights need quantized input")
+		}
+	})
+}
+
+// eachStrip covers dst with strips, in the order that reads the weights forward.
+func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []float32, row, first int, s strip)) {
+	dst.mustBe(dst.Rows, dst.Cols)
+	w.checkRange(from, dst.Cols)
+	if dst.Rows == 0 {
+		return
+	}
+	s.dstStride, s.aStep, s.bStride = dst.Stride, 1, PanelRows
+	twoSteps := 2 * 2 * PanelRows
+	if w.format == Float32 {
+		twoSteps *= 2
+	}
+	blocks := ceilDiv(4*dst.Rows*s.depth, inputBlock)
+	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows
+	for i := 0; i < dst.Rows; i += block {
+		s.rows = min(block, dst.Rows-i)
+		// The tiles share out fetching the next panel, so memory is never waited for.
+		s.prefetchStep = ceilDiv(twoSteps, ceilDiv(s.rows, tileRows))
+		for j := 0; j < dst.Cols; j += PanelRows {
+			s.cols = min(PanelRows, dst.Cols-j)
+			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)
+		}
+	}
+}
