@@ -45,7 +45,7 @@ func (set commandSet) dispatch(ctx context.Context, e *env, args []string) error
 	}
 
 	for i, word := range args {
-		if word == "-h" || word == "-help" || word == "--help" {
+		if isHelpFlag(word) {
 			set.printList(e.stdout, e.title())
 			return nil
 		}
@@ -80,7 +80,7 @@ func (set commandSet) printList(w io.Writer, title string) {
 		fmt.Fprintf(table, "  %s\t%s\n", strings.TrimPrefix("plumb "+c.name, title+" "), c.summary)
 	}
 	_ = table.Flush()
-	fmt.Fprintf(w, "\n'%s COMMAND -h' gives a command's flags. A file named - is standard input.\n\n", title)
+	fmt.Fprintf(w, "\n'%s COMMAND -h' gives a command's flags. A file named - is standard input.\n", title)
 }
 
 func version() string {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/plumb/plumb/internal/textio"
 )
 
 // A usageError is a fault in the command line rather than in the input.
@@ -32,6 +34,10 @@ func (e *env) parse(args []string) (files []string, err error) {
 	files = e.flags.Args()
 	if slices.Contains(args[:len(args)-len(files)], "--") {
 		return files, nil
+	}
+	if slices.ContainsFunc(files, isHelpFlag) {
+		e.printHelp()
+		return nil, flag.ErrHelp
 	}
 	for _, file := range files {
 		if len(file) > 1 && file[0] == '-' {
@@ -60,6 +66,22 @@ func (e *env) fieldFlag(name, what string) *string {
 }
 
 const fieldFlagSuffix = "-field"
+
+// fieldHint names the flag that mends err, if err is about a missing field.
+func (e *env) fieldHint(err error) (hint string) {
+	missing, ok := errors.AsType[*textio.NoFieldError](err)
+	if !ok {
+		return ""
+	}
+	e.flags.VisitAll(func(f *flag.Flag) {
+		if strings.HasSuffix(f.Name, fieldFlagSuffix) && f.Value.String() == missing.Name {
+			hint = fmt.Sprintf(" (-%s names another)", f.Name)
+		}
+	})
+	return hint
+}
+
+func isHelpFlag(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
 
 func (e *env) printHelp() {
 	lead := "Usage:"

@@ -67,6 +67,6 @@ func (set commandSet) execute(ctx context.Context, args []string, stdin io.Reade
 		fmt.Fprintf(stderr, "%s: interrupted\n", e.title())
 		return exitInterrupted
 	}
-	fmt.Fprintf(stderr, "%s: %v\n", e.title(), err)
+	fmt.Fprintf(stderr, "%s: %v%s\n", e.title(), err, e.fieldHint(err))
 	return exitFailure
 }

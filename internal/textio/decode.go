@@ -159,20 +159,21 @@ func (d *decoder) appendUTF8(dst, piece []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// surveyUTF8 counts the characters of several bytes in b and the bytes that
-// belong to no character, and returns the first of those.
+// surveyUTF8 counts the characters of several bytes in b and the runs of bytes
+// that belong to no character, and returns the first such byte.
 func surveyUTF8(b []byte) (wide, invalid int, first byte) {
-	for len(b) > 0 {
+	for inRun := false; len(b) > 0; {
 		r, size := utf8.DecodeRune(b)
+		bad := r == utf8.RuneError && size == 1
 		switch {
 		case size > 1:
 			wide++
-		case r == utf8.RuneError:
+		case bad && !inRun:
 			if invalid++; invalid == 1 {
 				first = b[0]
 			}
 		}
-		b = b[size:]
+		b, inRun = b[size:], bad
 	}
 	return wide, invalid, first
 }

@@ -3,7 +3,6 @@ package textio
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -85,8 +84,15 @@ func (r Record) Decode(name string, dst any) error {
 	return nil
 }
 
-// ErrNoField is wrapped by the error for a field that a record lacks.
-var ErrNoField = errors.New("no field")
+// A NoFieldError is wrapped by the error for a field that a record lacks.
+type NoFieldError struct {
+	Name    string
+	present string
+}
+
+func (e *NoFieldError) Error() string {
+	return fmt.Sprintf("no field %q; the record has %s", e.Name, e.present)
+}
 
 func (r Record) find(name string) ([]byte, error) {
 	for _, match := range []func(a, b string) bool{equal, sameName} {
@@ -104,7 +110,7 @@ func (r Record) find(name string) ([]byte, error) {
 			return found.value, nil
 		}
 	}
-	return nil, r.Errorf("%w %q; the record has %s", ErrNoField, name, r.names())
+	return nil, r.Errorf("%w", &NoFieldError{Name: name, present: r.names()})
 }
 
 func equal(a, b string) bool { return a == b }

@@ -107,7 +107,7 @@ func (r *Reader) readRecord() (Record, error) {
 		r.buf = append(r.buf, r.buffered()[:n]...)
 		r.consume(n)
 	}
-	if !json.Valid(r.buf) {
+	if !valid(r.buf) {
 		return Record{}, r.syntaxError(record.Line, r.buf)
 	}
 
