@@ -183,12 +183,13 @@ func classAt(text string, i int) (c class, size int) {
 	return classOf(r), size
 }
 
+const firstUnspaced = 0x0E00 // Thai
+
 var unspaced = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
 }
 
 func classOf(r rune) class {
-	const firstUnspaced = 0x0E00 // Thai
 	switch {
 	case unicode.IsLetter(r):
 		if r >= firstUnspaced && unicode.In(r, unspaced...) {

@@ -80,3 +80,11 @@ func BenchmarkScanner(b *testing.B) {
 		}
 	}
 }
+
+func TestLength(t *testing.T) {
+	for text, want := range map[string]int{"": 0, " It's  a well-known U.S.\nfact. ": 5, "東京は晴れ。 OK": 6} {
+		if got := Length(text); got != want {
+			t.Errorf("Length(%q) = %d, want %d", text, got, want)
+		}
+	}
+}
