@@ -1,0 +1,155 @@
+package weights
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+)
+
+// A safetensors file is the length of a JSON header in 8 bytes, the header, and
+// the tensors' bytes without gap or overlap.
+
+const metadataKey = "__metadata__"
+
+type headerEntry struct {
+	Type    Type     `json:"dtype"`
+	Shape   []int64  `json:"shape"`
+	Offsets [2]int64 `json:"data_offsets"` // from the end of the header
+}
+
+func parseSafetensors(file *io.SectionReader) (map[string]Tensor, error) {
+	header, data, err := readHeader(file)
+	if err != nil {
+		return nil, err
+	}
+	inFileOrder := slices.SortedFunc(maps.Keys(header), func(a, b string) int {
+		x, y := header[a].Offsets, header[b].Offsets
+		return cmp.Or(slices.Compare(x[:], y[:]), cmp.Compare(a, b))
+	})
+	tensors := make(map[string]Tensor, len(header))
+	var end int64
+	for _, name := range inFileOrder {
+		entry := header[name]
+		if entry.Offsets[0] != end {
+			return nil, fmt.Errorf("tensor %q starts at byte %d, but the one before ends at %d", name, entry.Offsets[0], end)
+		}
+		if tensors[name], err = entry.tensor(data); err != nil {
+			return nil, fmt.Errorf("tensor %q: %w", name, err)
+		}
+		end = entry.Offsets[1]
+	}
+	if end != data.Size() {
+		return nil, fmt.Errorf("%d bytes follow the last tensor", data.Size()-end)
+	}
+	return tensors, nil
+}
+
+func readHeader(file *io.SectionReader) (header map[string]headerEntry, data *io.SectionReader, err error) {
+	var prefix [8]byte
+	if err := readAt(file, prefix[:], 0); err != nil {
+		return nil, nil, err
+	}
+	size := binary.LittleEndian.Uint64(prefix[:])
+	if size > maxIndexBytes {
+		return nil, nil, fmt.Errorf("not a safetensors file: it claims a header of %d bytes, the limit is %d", size, maxIndexBytes)
+	}
+	start := 8 + int64(size)
+	if start > file.Size() {
+		return nil, nil, fmt.Errorf("the header ends at byte %d of %d: %w", start, file.Size(), errTruncated)
+	}
+	text := make([]byte, size)
+	if err := readAt(file, text, 8); err != nil {
+		return nil, nil, err
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(text, &fields); err != nil {
+		return nil, nil, fmt.Errorf("bad header: %w", err)
+	}
+	delete(fields, metadataKey)
+	header = make(map[string]headerEntry, len(fields))
+	for name, field := range fields {
+		var entry headerEntry
+		if err := json.Unmarshal(field, &entry); err != nil {
+			return nil, nil, fmt.Errorf("bad header: tensor %q: %w", name, err)
+		}
+		header[name] = entry
+	}
+	return header, io.NewSectionReader(file, start, file.Size()-start), nil
+}
+
+func (e headerEntry) tensor(data *io.SectionReader) (Tensor, error) {
+	shape, elements, err := checkShape(e.Shape)
+	if err != nil {
+		return Tensor{}, err
+	}
+	from, to := e.Offsets[0], e.Offsets[1]
+	switch size := elements * e.Type.size(); {
+	case e.Type.size() == 0:
+		return Tensor{}, fmt.Errorf("unknown type %q", e.Type)
+	case to != from+size:
+		return Tensor{}, fmt.Errorf("shape %v of %s takes %d bytes, but it is given bytes %d to %d", shape, e.Type, size, from, to)
+	case to > data.Size():
+		return Tensor{}, fmt.Errorf("it ends at byte %d of %d: %w", to, data.Size(), errTruncated)
+	}
+	return Tensor{Shape: shape, Type: e.Type, data: io.NewSectionReader(data, from, to-from)}, nil
+}
+
+// An Array is a tensor in memory, in row-major order.
+type Array struct {
+	Shape []int
+	Data  []float32
+}
+
+// WriteSafetensors writes arrays as a float32 safetensors file that
+// transformers can load. The same arrays always give the same bytes.
+func WriteSafetensors(w io.Writer, arrays map[string]Array) error {
+	names := slices.Sorted(maps.Keys(arrays))
+	header, err := encodeHeader(names, arrays)
+	if err != nil {
+		return err
+	}
+	// A bufio.Writer keeps its first error for Flush.
+	out := bufio.NewWriterSize(w, 1<<16)
+	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(header))))
+	_, _ = out.Write(header)
+	for _, name := range names {
+		for _, x := range arrays[name].Data {
+			_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), math.Float32bits(x)))
+		}
+	}
+	return out.Flush()
+}
+
+func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
+	fields := map[string]any{metadataKey: map[string]string{"format": "pt"}}
+	var end int64
+	for _, name := range names {
+		a := arrays[name]
+		dims := make([]int64, len(a.Shape))
+		for i, d := range a.Shape {
+			dims[i] = int64(d)
+		}
+		switch _, elements, err := checkShape(dims); {
+		case err != nil:
+			return nil, fmt.Errorf("tensor %q: %w", name, err)
+		case elements != int64(len(a.Data)):
+			return nil, fmt.Errorf("tensor %q has shape %v but %d elements", name, a.Shape, len(a.Data))
+		case name == metadataKey:
+			return nil, fmt.Errorf("the name %q is reserved", name)
+		}
+		start := end
+		end += 4 * int64(len(a.Data))
+		fields[name] = headerEntry{Float32, dims, [2]int64{start, end}}
+	}
+	header, err := json.Marshal(fields)
+	for len(header)%8 != 0 { // aligns the data, for readers that map the file
+		header = append(header, ' ')
+	}
+	return header, err
+}

@@ -1,0 +1,233 @@
+package weights
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// torch.save writes a pickle in which each tensor is a view of a storage, and
+// keeps the storages' bytes outside it: as entries of a zip archive since
+// PyTorch 1.6, and one after another at the end of the file before that.
+
+var storageTypes = map[global]Type{
+	"torch.FloatStorage":    Float32,
+	"torch.HalfStorage":     Float16,
+	"torch.BFloat16Storage": BFloat16,
+	"torch.DoubleStorage":   "F64",
+	"torch.LongStorage":     "I64",
+	"torch.IntStorage":      "I32",
+	"torch.ShortStorage":    "I16",
+	"torch.CharStorage":     "I8",
+	"torch.ByteStorage":     "U8",
+	"torch.BoolStorage":     "BOOL",
+}
+
+const (
+	orderedDict      global = "collections.OrderedDict"
+	rebuildTensor    global = "torch._utils._rebuild_tensor"
+	rebuildTensorV2  global = "torch._utils._rebuild_tensor_v2"
+	rebuildParameter global = "torch._utils._rebuild_parameter"
+
+	legacyMagic = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
+)
+
+func (u *unpickler) global(module, name string) global {
+	g := global(u.name(module) + "." + u.name(name))
+	switch g {
+	case orderedDict, rebuildTensor, rebuildTensorV2, rebuildParameter:
+	default:
+		if storageTypes[g] == "" {
+			u.fail(fmt.Errorf("the pickle asks for %.100q: only tensors are read, and no code is run", g))
+		}
+	}
+	return g
+}
+
+// reduce returns what calling function would.
+func (u *unpickler) reduce(function global, args tuple) value {
+	switch {
+	case function == orderedDict && len(args) == 0:
+		return dict{}
+	case function == rebuildParameter && len(args) > 0:
+		return args[0]
+	case (function == rebuildTensor || function == rebuildTensorV2) && len(args) >= 4:
+		return view{as[*storage](u, args[0]), as[int64](u, args[1]), u.dims(args[2]), u.dims(args[3])}
+	}
+	u.fail(errMalformed)
+	return nil
+}
+
+func (u *unpickler) dims(v value) []int64 {
+	items := as[tuple](u, v)
+	if len(items) > maxRank {
+		u.fail(fmt.Errorf("a tensor has %d dimensions, the limit is %d", len(items), maxRank))
+		return nil
+	}
+	dims := make([]int64, len(items))
+	for i, item := range items {
+		dims[i] = as[int64](u, item)
+	}
+	return dims
+}
+
+// storage resolves ("storage", type, key, device, elements), to which the
+// legacy format adds None.
+func (u *unpickler) storage(id tuple) *storage {
+	if len(id) < 5 || len(id) > 5 && id[5] != nil {
+		u.fail(errMalformed)
+		return nil
+	}
+	key := u.name(id[2])
+	s := &storage{typ: storageTypes[as[global](u, id[1])], elements: as[int64](u, id[4])}
+	switch known := u.storages[key]; {
+	case s.typ == "" || s.elements < 0 || s.elements > maxStorageElements:
+		u.fail(errMalformed)
+	case known == nil:
+		u.storages[key] = s
+	case *known != *s:
+		u.fail(fmt.Errorf("storage %q is given two types or sizes", key))
+	default:
+		return known
+	}
+	return s
+}
+
+func parseTorch(file *io.SectionReader) (map[string]Tensor, error) {
+	parse := parseLegacy
+	if hasPrefix(file, "PK") {
+		parse = parseZip
+	}
+	state, err := parse(file)
+	if err != nil {
+		return nil, err
+	}
+	tensors := map[string]Tensor{}
+	for name, v := range state {
+		if v, ok := v.(view); ok {
+			if tensors[name], err = v.tensor(); err != nil {
+				return nil, fmt.Errorf("tensor %q: %w", name, err)
+			}
+		}
+	}
+	if len(tensors) == 0 {
+		return nil, errors.New("holds no tensor at its top level: want a model's state_dict")
+	}
+	return tensors, nil
+}
+
+// newUnpickler reads from the start of r, as far as a pickle may reach.
+func newUnpickler(r *io.SectionReader) *unpickler {
+	head := make([]byte, min(r.Size(), maxIndexBytes))
+	err := readAt(r, head, 0)
+	return &unpickler{input: string(head), storages: map[string]*storage{}, err: err}
+}
+
+func parseZip(file *io.SectionReader) (dict, error) {
+	archive, err := openArchive(file)
+	if err != nil {
+		return nil, err
+	}
+	if order, err := archive.entry("byteorder"); err == nil && !hasPrefix(order, "little") {
+		return nil, errBigEndian
+	}
+	pickle, err := archive.entry("data.pkl")
+	if err != nil {
+		return nil, err
+	}
+	u := newUnpickler(pickle)
+	state := as[dict](u, u.load())
+	if u.err != nil {
+		return nil, u.err
+	}
+	for key, s := range u.storages {
+		if s.data, err = archive.entry("data/" + key); err != nil {
+			return nil, err
+		}
+		if s.data.Size() != s.bytes() {
+			return nil, fmt.Errorf("storage %q has %d bytes, but claims %d elements of %s", key, s.data.Size(), s.elements, s.typ)
+		}
+	}
+	return state, nil
+}
+
+var errBigEndian = errors.New("saved on a big-endian machine: convert it to safetensors")
+
+// An archive gives the entries of a zip file in place, named without their top folder.
+type archive struct {
+	file    *io.SectionReader
+	entries map[string]*zip.File
+}
+
+func openArchive(file *io.SectionReader) (archive, error) {
+	r, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return archive{}, fmt.Errorf("the archive is truncated or damaged: %w", err)
+	}
+	a := archive{file, map[string]*zip.File{}}
+	for _, f := range r.File {
+		_, name, _ := strings.Cut(f.Name, "/")
+		a.entries[name] = f
+	}
+	return a, nil
+}
+
+func (a archive) entry(name string) (*io.SectionReader, error) {
+	f := a.entries[name]
+	if f == nil {
+		return nil, fmt.Errorf("the archive lacks %q", name)
+	}
+	if f.Method != zip.Store {
+		return nil, fmt.Errorf("entry %q is compressed, which torch.save never does", name)
+	}
+	offset, err := f.DataOffset()
+	if err != nil {
+		return nil, fmt.Errorf("entry %q: %w", name, err)
+	}
+	if offset < 0 || offset > a.file.Size() || f.UncompressedSize64 > uint64(a.file.Size()-offset) {
+		return nil, fmt.Errorf("entry %q: %w", name, errTruncated)
+	}
+	return io.NewSectionReader(a.file, offset, int64(f.UncompressedSize64)), nil
+}
+
+// parseLegacy reads five pickles (a magic number, a version, the machine, the
+// data and the storages' keys) and then each storage after its length.
+func parseLegacy(file *io.SectionReader) (dict, error) {
+	u := newUnpickler(file)
+	head := len(u.input)
+	if magic, _ := u.load().(string); magic != legacyMagic {
+		return nil, errors.New("not a file written by torch.save, or truncated")
+	}
+	u.load()
+	machine := as[dict](u, u.load())
+	state := as[dict](u, u.load())
+	keys := as[*list](u, u.load())
+	if u.err != nil {
+		return nil, u.err
+	}
+	if machine["little_endian"] == int64(0) {
+		return nil, errBigEndian
+	}
+	offset := int64(head - len(u.input))
+	for _, key := range keys.items {
+		s := u.storages[u.name(key)]
+		if s == nil {
+			return nil, errMalformed
+		}
+		var length [8]byte
+		if err := readAt(file, length[:], offset); err != nil {
+			return nil, err
+		}
+		if n := int64(binary.LittleEndian.Uint64(length[:])); n != s.elements {
+			return nil, fmt.Errorf("storage %q has %d elements, but claims %d", key, n, s.elements)
+		}
+		s.data = io.NewSectionReader(file, offset+8, s.bytes())
+		if offset += 8 + s.bytes(); offset > file.Size() {
+			return nil, fmt.Errorf("storage %q ends at byte %d of %d: %w", key, offset, file.Size(), errTruncated)
+		}
+	}
+	return state, nil
+}
