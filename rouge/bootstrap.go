@@ -1,0 +1,153 @@
+package rouge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plumb/plumb/internal/bootstrap"
+)
+
+// Bootstrap holds the settings of a resampling. The zero value works, and equal
+// settings give equal results.
+type Bootstrap struct {
+	Resamples  int     // from 2 to 1,000,000; 0 means 1000
+	Confidence float64 // 0 means 0.95
+	Seed       uint64  // under Perl, 0 gives ROUGE-1.5.5's own draws
+}
+
+// An Interval bounds the mean scores of a corpus.
+//
+// Mid is the figure that the profile's tool reports: under Perl the mean of the
+// resampled means, under Google their median, and under Unicode the plain mean.
+type Interval struct {
+	Low, Mid, High Scores
+}
+
+// Interval returns the percentile bootstrap interval of the mean of items.
+//
+// Under Perl it is what ROUGE-1.5.5 prints when the items are numbered from 1.
+func (s *Scorer) Interval(items []Scores, b Bootstrap) (Interval, error) {
+	o, err := b.resolve(len(items))
+	if err != nil {
+		return Interval{}, err
+	}
+	var result Interval
+	low, mid, high := s.columns(&result.Low), s.columns(&result.Mid), s.columns(&result.High)
+	if s.opts.Profile == Perl {
+		for i, means := range bootstrap.Means(s.table(inPerlOrder(items)), len(mid), o, bootstrap.Drand48) {
+			*low[i], *mid[i], *high[i] = perlInterval(means, o.Confidence)
+		}
+		return result, nil
+	}
+	table := s.table(items)
+	for i, means := range bootstrap.Means(table, len(mid), o, bootstrap.PCG) {
+		e := bootstrap.Summarize(columnMean(table, len(mid), i), means, o.Confidence)
+		*low[i], *mid[i], *high[i] = e.Low, e.Value, e.High
+		if s.opts.Profile == Google {
+			*mid[i] = bootstrap.Quantile(means, 0.5)
+		}
+	}
+	return result, nil
+}
+
+// A Comparison is the result of a paired bootstrap test, for each figure of Scores.
+type Comparison struct {
+	Difference Scores // the system's mean less the baseline's
+	Low, High  Scores // the interval of that difference
+	P          Scores // its two-sided p-value, at least 1/(Resamples+1)
+}
+
+// Compare tests whether two systems differ, given their Scores on the same items
+// in the same order. Both are resampled with the same draws, and P is the share of
+// resamples whose difference strays from the observed one as far as 0 does.
+func (s *Scorer) Compare(baseline, system []Scores, b Bootstrap) (Comparison, error) {
+	if len(baseline) != len(system) {
+		return Comparison{}, fmt.Errorf("rouge: the baseline has %d items and the system %d: want the same items", len(baseline), len(system))
+	}
+	o, err := b.resolve(len(system))
+	if err != nil {
+		return Comparison{}, err
+	}
+	table := s.table(system)
+	for i, value := range s.table(baseline) {
+		table[i] -= value
+	}
+	var c Comparison
+	difference, low, high, p := s.columns(&c.Difference), s.columns(&c.Low), s.columns(&c.High), s.columns(&c.P)
+	for i, means := range bootstrap.Means(table, len(p), o, bootstrap.PCG) {
+		e := bootstrap.Summarize(columnMean(table, len(p), i), means, o.Confidence)
+		*difference[i], *low[i], *high[i], *p[i] = e.Value, e.Low, e.High, e.P
+	}
+	return c, nil
+}
+
+func (b Bootstrap) resolve(items int) (bootstrap.Options, error) {
+	o, err := bootstrap.Options(b).Resolve()
+	if err == nil && items == 0 {
+		err = bootstrap.ErrNoItems
+	}
+	if err != nil {
+		return o, fmt.Errorf("rouge: %w", err)
+	}
+	return o, nil
+}
+
+// columns returns the figures of scores that s computes.
+func (s *Scorer) columns(scores *Scores) []*float64 {
+	var columns []*float64
+	for m := range s.opts.Metrics.each() {
+		score := scores.field(m)
+		columns = append(columns, &score.Precision, &score.Recall, &score.F)
+	}
+	return columns
+}
+
+// table returns those figures for each item, row after row.
+func (s *Scorer) table(items []Scores) []float64 {
+	var row Scores
+	columns := s.columns(&row)
+	table := make([]float64, 0, len(items)*len(columns))
+	for _, row = range items {
+		for _, value := range columns {
+			table = append(table, *value)
+		}
+	}
+	return table
+}
+
+func columnMean(table []float64, width, column int) float64 {
+	sum := 0.0
+	for i := column; i < len(table); i += width {
+		sum += table[i]
+	}
+	return sum / float64(len(table)/width)
+}
+
+// inPerlOrder sorts items by their number as a string: 1, 10, 100, 11, ...
+func inPerlOrder(items []Scores) []Scores {
+	numbers := make([]int, len(items))
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	slices.SortFunc(numbers, func(a, b int) int { return strings.Compare(strconv.Itoa(a), strconv.Itoa(b)) })
+	sorted := make([]Scores, len(items))
+	for i, number := range numbers {
+		sorted[i] = items[number-1]
+	}
+	return sorted
+}
+
+// perlInterval summarizes resampled means by ROUGE-1.5.5's rule, which uses the
+// upper bound's fraction of a step for the lower bound too.
+func perlInterval(means []float64, confidence float64) (low, mid, high float64) {
+	slices.Sort(means)
+	n := float64(len(means))
+	tail := n * ((100 - round5(100*confidence)) / 2) / 100
+	upper, fraction := math.Modf(n - tail - 1)
+	return round5(bootstrap.Interpolate(means, int(tail), fraction)),
+		round5(columnMean(means, 1, 0)),
+		round5(bootstrap.Interpolate(means, int(upper), fraction))
+}

@@ -1,0 +1,127 @@
+package rouge
+
+import (
+	"math/bits"
+
+	"github.com/plumb/plumb/internal/lcs"
+	"github.com/plumb/plumb/internal/ngram"
+	"github.com/plumb/plumb/internal/scratch"
+)
+
+// A matcher finds what two texts share.
+type matcher struct {
+	counter ngram.Counter
+	finder  lcs.Finder
+	matches []int    // by n-gram order, less 1
+	marks   []uint64 // the positions of a reference sentence that a subsequence uses
+	unspent []int32  // by token: how many more hits it may score
+	counts  []int32  // by token
+}
+
+// compare adds to t the overlap of each metric with one more reference.
+func (w *matcher) compare(s *Scorer, t *tally, vocabulary int, candidate, reference *text) {
+	c, r := candidate.tokens, reference.tokens
+	w.finder.Reset(vocabulary)
+	w.matches = scratch.Sized(w.matches, s.order)
+	w.counter.Matches(w.matches, vocabulary, c, r)
+	var pairs overlap
+	if s.opts.Metrics&(RougeS|RougeSU) != 0 {
+		hits := w.counter.SkipMatches(vocabulary, s.gap, c, r)
+		pairs = overlapOf(hits, ngram.SkipCount(len(c), s.gap), ngram.SkipCount(len(r), s.gap))
+	}
+	for m := range s.opts.Metrics.each() {
+		var o overlap
+		switch m {
+		case RougeL:
+			o = overlapOf(w.finder.Length(r, c), len(c), len(r))
+		case RougeLsum:
+			o = w.unionLCS(vocabulary, candidate, reference)
+		case RougeW:
+			o = w.weightedLCS(s, vocabulary, candidate, reference)
+		case RougeS:
+			o = pairs
+		case RougeSU:
+			o = pairs.plus(w.skipUnigrams(s, vocabulary, c, r))
+		default:
+			n := s.orderOf(m)
+			o = overlapOf(w.matches[n-1], ngram.Count(len(c), n), ngram.Count(len(r), n))
+		}
+		s.combine(t, m, o)
+	}
+	t.references++
+}
+
+// skipUnigrams returns what RougeSU adds to RougeS. Perl leaves out the last word.
+func (w *matcher) skipUnigrams(s *Scorer, vocabulary int, c, r []int32) overlap {
+	if s.opts.Profile == Perl {
+		c, r = c[:max(len(c)-1, 0)], r[:max(len(r)-1, 0)]
+	}
+	var hits [1]int
+	w.counter.Matches(hits[:], vocabulary, c, r)
+	return overlapOf(hits[0], len(c), len(r))
+}
+
+// allow lets each token score as many hits as both texts have of it.
+func (w *matcher) allow(vocabulary int, candidate, reference *text) {
+	w.counts, w.unspent = scratch.Zeroed(w.counts, vocabulary), scratch.Zeroed(w.unspent, vocabulary)
+	for _, token := range candidate.tokens {
+		w.counts[token]++
+	}
+	for _, token := range reference.tokens {
+		w.unspent[token] = min(w.unspent[token]+1, w.counts[token])
+	}
+}
+
+// unionLCS counts the reference words that lie on a longest common subsequence
+// of their sentence with any candidate sentence.
+func (w *matcher) unionLCS(vocabulary int, candidate, reference *text) overlap {
+	w.allow(vocabulary, candidate, reference)
+	hits, length := 0, 0
+	for _, sentence := range reference.sentences {
+		length += len(sentence)
+		w.marks = scratch.Zeroed(w.marks, lcs.Words(len(sentence)))
+		w.finder.Mark(w.marks, sentence, candidate.sentences...)
+		for i, marks := range w.marks {
+			for ; marks != 0; marks &= marks - 1 {
+				hits += spend(&w.unspent[sentence[64*i+bits.TrailingZeros64(marks)]])
+			}
+		}
+	}
+	return overlapOf(hits, len(candidate.tokens), length)
+}
+
+// spend takes one from a count, and returns 1 if it had one to give.
+func spend(count *int32) int {
+	had := uint32(-*count) >> 31
+	*count--
+	return int(had)
+}
+
+// weightedLCS is the paper's ROUGE-W, or under Perl that tool's summary-level one.
+func (w *matcher) weightedLCS(s *Scorer, vocabulary int, candidate, reference *text) overlap {
+	o := overlap{candidate: s.weights.Of(len(candidate.tokens))}
+	if s.opts.Profile != Perl {
+		o.hits = w.finder.WeightedLength(s.weights, reference.tokens, candidate.tokens)
+		o.reference = s.weights.Of(len(reference.tokens))
+		return o
+	}
+	w.allow(vocabulary, candidate, reference)
+	for _, sentence := range reference.sentences {
+		o.reference += s.weights.Of(len(sentence))
+		w.marks = scratch.Zeroed(w.marks, lcs.Words(len(sentence)+1))
+		w.finder.MarkWeighted(s.weights, w.marks, sentence, candidate.sentences...)
+		marked := func(i int) bool { return w.marks[i/64]>>(i%64)&1 != 0 }
+		// A run whose last word is spent stays open: it joins the next, or is lost.
+		run := 0
+		for i, token := range sentence {
+			if !marked(i) || spend(&w.unspent[token]) == 0 {
+				continue
+			}
+			if run++; !marked(i + 1) {
+				o.hits += s.weights.Of(run)
+				run = 0
+			}
+		}
+	}
+	return o
+}
