@@ -1,0 +1,41 @@
+package nn
+
+import "github.com/plumb/plumb/internal/vec"
+
+// Linear is the layer y = x·W + b, with one example a row.
+type Linear struct {
+	weight, bias tensor // in×out, 1×out
+}
+
+// Linear adds a layer from in values to out.
+func (l *Layout) Linear(in, out int) Linear { return l.linear(in, out, in) }
+
+func (l *Layout) linear(in, out, fanIn int) Linear {
+	return Linear{weight: l.add(in, out, fanIn), bias: l.add(1, out, fanIn)}
+}
+
+// Forward returns y (n×out) for x (n×in).
+func (l Linear) Forward(p *Pass, x vec.Matrix) vec.Matrix {
+	y := p.Matrix(x.Rows, l.weight.cols)
+	l.ForwardInto(p, y, x)
+	return y
+}
+
+// ForwardInto is Forward into a matrix of the caller's.
+func (l Linear) ForwardInto(p *Pass, y, x vec.Matrix) {
+	bias := l.bias.in(p.Weights).Data
+	for i := range y.Rows {
+		copy(y.Row(i), bias)
+	}
+	vec.MatMulAdd(y, x, l.weight.in(p.Weights))
+}
+
+// Backward adds to dx (n×in), given dy (n×out) and the x of Forward.
+func (l Linear) Backward(p *Pass, dx, dy, x vec.Matrix) {
+	dBias := l.bias.in(p.Gradient).Data
+	for i := range dy.Rows {
+		AddTo(dBias, dy.Row(i))
+	}
+	vec.MatTMulAdd(l.weight.in(p.Gradient), x, dy)
+	vec.MatMulAdd(dx, dy, p.transposed(l.weight))
+}
