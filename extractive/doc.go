@@ -1,2 +1,15 @@
-// Package extractive summarizes a document by choosing among its sentences.
+// Package extractive summarizes a document by choosing among its sentences, and
+// measures how far a summarizer merely favours the first ones.
+//
+// [Split] or [FromSentences] makes a [Document]. A [Policy] gives each sentence
+// an affinity, and [Summarize] picks by it, up to a number of sentences or of
+// words. [Lead], [TextRank] and [LexRank] are policies that need no training, and
+// an [Oracle] reads the reference to show the best that extraction can do. For
+// English news, the package news below this one has a trained policy built in.
+//
+// [Evaluate] scores a policy against references, and [Audit] reports its lead
+// bias. Both follow Grenander et al., "Countering the Effects of Lead Bias in
+// News Summarization via Multi-Stage Training and Auxiliary Losses" (2019),
+// called the paper here. The reward of a summary is the mean F of its ROUGE-1,
+// ROUGE-2 and summary-level ROUGE-L, between 0 and 1.
 package extractive

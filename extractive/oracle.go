@@ -1,0 +1,145 @@
+package extractive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plumb/plumb/rouge"
+)
+
+// tripleLimit is how many of a document's sentences the triples are drawn from, as in the paper.
+const tripleLimit = 100
+
+// An Oracle is the Selector that may read the reference summary, and so shows
+// how well extraction could do. Its measure is the papers' reward: the mean F
+// of ROUGE-1, ROUGE-2 and summary-level ROUGE-L.
+type Oracle struct {
+	// Reference has a sentence a line. If it is empty, [Evaluate] and [Audit] supply each sample's own.
+	Reference string
+	// Unicode scores with ROUGE's Unicode profile, for text that is not English.
+	// The default is the Perl profile with stemming, which reads only ASCII.
+	Unicode bool
+}
+
+func (o Oracle) prepare(doc Document) (*rouge.Document, error) {
+	if strings.TrimSpace(o.Reference) == "" {
+		return nil, errors.New("extractive: the oracle needs a reference summary")
+	}
+	return prepareWith(scorerFor(o.Unicode), Sample{Document: doc, Reference: o.Reference}), nil
+}
+
+// Affinities returns the reward of each sentence alone.
+func (o Oracle) Affinities(_ context.Context, doc Document) ([]float32, error) {
+	scored, err := o.prepare(doc)
+	if err != nil {
+		return nil, err
+	}
+	affinities := make([]float32, scored.Len())
+	for i := range affinities {
+		affinities[i] = float32(scored.MeanF(i))
+	}
+	return affinities, nil
+}
+
+// Select returns the best of all triples of the first 100 sentences if n is 3,
+// the earliest of equals. For any other n it adds, n times, the sentence of the
+// whole document that raises the reward most; with n of 0, until none raises it.
+func (o Oracle) Select(ctx context.Context, doc Document, n int) ([]int, error) {
+	if n < 0 {
+		return nil, fmt.Errorf("extractive: cannot select %d sentences", n)
+	}
+	scored, err := o.prepare(doc)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case n >= scored.Len():
+		return upTo(scored.Len()), nil
+	case n == 3:
+		return o.bestTriple(ctx, doc, scored)
+	}
+	return greedySet(ctx, scored, scored.Len(), n)
+}
+
+// greedySet grows a set of n from the first limit sentences.
+func greedySet(ctx context.Context, scored *rouge.Document, limit, n int) ([]int, error) {
+	var set, trial []int
+	reward := 0.0
+	for len(set) < limit && (n == 0 || len(set) < n) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		best, bestReward := 0, -1.0
+		for i := range limit {
+			if at, taken := slices.BinarySearch(set, i); !taken {
+				trial = slices.Insert(append(trial[:0], set...), at, i)
+				if r := scored.MeanF(trial...); r > bestReward {
+					best, bestReward = i, r
+				}
+			}
+		}
+		if n == 0 && bestReward <= reward {
+			break
+		}
+		set, reward = append(set, best), bestReward
+		slices.Sort(set)
+	}
+	return set, nil
+}
+
+// bestTriple searches every triple, but scores only those that could match the best so far.
+//
+// An F score is twice the hits over the two lengths together. A set has no more
+// hits than its sentences have apart, but for a bigram across each of the two
+// joints, so the sentences' own hits and lengths bound the reward of a triple.
+func (o Oracle) bestTriple(ctx context.Context, doc Document, scored *rouge.Document) ([]int, error) {
+	n := min(scored.Len(), tripleLimit)
+	best, err := greedySet(ctx, scored, n, 3)
+	if err != nil {
+		return nil, err
+	}
+	bestReward := scored.MeanF(best...)
+
+	type share struct{ hits, length float64 }
+	shares := make([]share, n)
+	scorer := scorerFor(o.Unicode)
+	reference := len(scorer.Tokens(o.Reference))
+	for i := range shares {
+		s := scored.Score(i)
+		hits := (s.Rouge1.Recall+s.RougeLsum.Recall)*float64(reference) + s.Rouge2.Recall*float64(reference-1)
+		shares[i] = share{hits, float64(len(scorer.Tokens(doc.Sentences[i].oneLine())))}
+	}
+	const (
+		joints = 2
+		slack  = 1e-3 // covers the Perl profile's rounding to five places
+	)
+	for i := range n {
+		for j := i + 1; j < n; j++ {
+			hits := shares[i].hits + shares[j].hits + joints
+			length := shares[i].length + shares[j].length + float64(reference-2) // in bigrams, the shorter measure
+			for k := j + 1; k < n; k++ {
+				if 2*(hits+shares[k].hits) < 3*(bestReward-slack)*(length+shares[k].length) {
+					continue
+				}
+				triple := [3]int{i, j, k}
+				if r := scored.MeanF(triple[:]...); r > bestReward || r == bestReward && slices.Compare(triple[:], best) < 0 {
+					bestReward = r
+					copy(best, triple[:])
+				}
+			}
+		}
+	}
+	return best, nil
+}
+
+// upTo returns 0, 1, ..., n-1.
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}

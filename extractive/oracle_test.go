@@ -1,0 +1,71 @@
+package extractive
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// babble makes a sample from so few words that overlaps and ties are common.
+func babble(rng *rand.Rand, sentences int) Sample {
+	vocabulary := strings.Fields("the a boat boats sail sailed harbour mayor fee rose fell old new on in may - 7")
+	vocabulary = vocabulary[:2+rng.IntN(len(vocabulary)-1)]
+	lines := func(n, longest int) []string {
+		out := make([]string, n)
+		for i := range out {
+			for range 1 + rng.IntN(longest) {
+				out[i] += vocabulary[rng.IntN(len(vocabulary))] + " "
+			}
+		}
+		return out
+	}
+	return Sample{FromSentences(lines(sentences, 12)), strings.Join(lines(1+rng.IntN(3), 8), "\n")}
+}
+
+// textReward scores a set from its text, with nothing prepared.
+func textReward(s Sample, indices ...int) float64 {
+	scores := paperScorer().Score(s.Document.Text(indices), s.Reference)
+	return (scores.Rouge1.F + scores.Rouge2.F + scores.RougeLsum.F) / 3
+}
+
+func TestOracleAndTableEqualBruteForce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		s := babble(rng, 3+rng.IntN(9))
+		table, best := NewTable(s), 0.0
+		for k := range s.Document.Sentences {
+			for j := range k {
+				for i := range j {
+					want := textReward(s, i, j, k)
+					if got := table.MeanF(k, i, j); math.Abs(got-want) > 1e-5 {
+						t.Fatalf("%+v: the table has %v for %d %d %d, want %v", s, got, i, j, k, want)
+					}
+					best = max(best, want)
+				}
+			}
+		}
+		picks, err := Oracle{Reference: s.Reference}.Select(t.Context(), s.Document, 3)
+		if err != nil || len(picks) != 3 || !slices.IsSorted(picks) || textReward(s, picks...) < best-1e-5 {
+			t.Fatalf("%+v: the oracle picks %v (%v) for %v, but the best is %v", s, picks, err, textReward(s, picks...), best)
+		}
+	}
+}
+
+func TestOracleSizes(t *testing.T) {
+	lines := slices.Repeat([]string{"Nothing."}, 120)
+	lines[4], lines[9], lines[110] = "Fees rise.", "Boats return in May.", "The old harbour reopens after ten years."
+	s := Sample{FromSentences(lines), lines[4] + "\n" + lines[9] + "\n" + lines[110]}
+	for n, want := range map[int][]int{
+		0: {4, 9, 110}, 1: {110}, 2: {9, 110}, 4: {0, 4, 9, 110}, 500: upTo(120),
+		3: {0, 4, 9}, // triples stop at the hundredth sentence
+	} {
+		if got, err := (Oracle{Reference: s.Reference}).Select(t.Context(), s.Document, n); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%d sentences: got %v, %v; want %v", n, got, err, want)
+		}
+	}
+	if got := NewTable(s).MeanF(110, 4, 9); got != 1 {
+		t.Errorf("a triple beyond the table has reward %v, want 1", got)
+	}
+}
