@@ -1,0 +1,216 @@
+package extractive
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/rouge"
+	"github.com/plumb/plumb/shuffle"
+)
+
+// An Estimate is a mean over documents, with its 95% bootstrap interval.
+type Estimate struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// An AuditReport says how far a policy leans on position. Scores and shares are
+// fractions. The parts that need references are nil if no sample has one.
+type AuditReport struct {
+	Documents  int `json:"documents"`  // those that have a sentence
+	References int `json:"references"` // those of them that also have a reference
+	// Trials has an entry for each perturbation, in the order of [shuffle.All].
+	Trials []Trial `json:"trials"`
+	// Positions is the share of the policy's picks at each of the first 30
+	// places, then the share at all later ones. OraclePositions is the oracle's.
+	Positions       []float64 `json:"positions"`
+	OraclePositions []float64 `json:"oracle_positions,omitempty"`
+	// Strata are the early, median and late documents: see [Stratify].
+	Strata []Stratum `json:"strata,omitempty"`
+}
+
+// A Trial is how a policy fares under one perturbation.
+type Trial struct {
+	Perturbation shuffle.Perturbation `json:"perturbation"`
+	// LeadOverlap is the share of a summary that is in the first three places.
+	LeadOverlap Estimate `json:"lead_overlap"`
+	// Moved is the share of a summary that the policy does not pick from the
+	// unperturbed document. It is 0 for a policy that ignores order.
+	Moved   Estimate `json:"moved"`
+	Quality *Quality `json:"quality,omitempty"`
+}
+
+// Quality is the ROUGE F of a policy on a set of documents.
+type Quality struct {
+	Rouge1    Estimate `json:"rouge1"`
+	Rouge2    Estimate `json:"rouge2"`
+	RougeLsum Estimate `json:"rougeLsum"`
+	Mean      Estimate `json:"mean"` // of the three
+	Lead      Estimate `json:"lead"` // the Mean of [Lead] on the same documents
+	Gain      Estimate `json:"gain"` // Mean less Lead, paired by document
+}
+
+// A Stratum is how a policy fares on one of the [Strata].
+type Stratum struct {
+	Name      string   `json:"name"` // "early", "median" or "late"
+	Documents int      `json:"documents"`
+	Quality   Quality  `json:"quality"`
+	Oracle    Estimate `json:"oracle"` // the Mean of the [Oracle]
+}
+
+const (
+	auditPlaces = 30
+	stratumSize = 100
+)
+
+// Audit measures the lead bias of p. It runs every perturbation, so
+// opts.Perturbation is not used. Samples need no references: the figures that do
+// are taken over those that have one. Empty documents are left out.
+func Audit(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*AuditReport, error) {
+	a := auditor{opts: opts}
+	for _, s := range samples {
+		if len(s.Document.Sentences) == 0 {
+			continue
+		}
+		if strings.TrimSpace(s.Reference) != "" {
+			a.referenced = append(a.referenced, len(a.samples))
+		}
+		a.samples = append(a.samples, s)
+	}
+	report := &AuditReport{Documents: len(a.samples), References: len(a.referenced)}
+
+	var original, originalLead *Evaluation
+	for _, perturbation := range shuffle.All() {
+		e, err := a.evaluate(ctx, p, a.samples, perturbation)
+		if err != nil {
+			return nil, err
+		}
+		lead, err := a.evaluate(ctx, Lead{}, a.samples, perturbation)
+		if err != nil {
+			return nil, err
+		}
+		if perturbation == shuffle.Original {
+			original, originalLead = e, lead
+		}
+		report.Trials = append(report.Trials, a.trial(perturbation, e, lead, original))
+	}
+	report.Positions = positions(original)
+
+	if len(a.referenced) > 0 {
+		referenced := subset(a.samples, a.referenced)
+		oracle, err := a.evaluate(ctx, Oracle{}, referenced, shuffle.Original)
+		if err != nil {
+			return nil, err
+		}
+		report.OraclePositions = positions(oracle)
+		report.Strata = a.strata(stratify(referenced, stratumSize, scorerFor(opts.Unicode)), original, originalLead, oracle)
+	}
+	if a.err != nil {
+		return nil, a.err
+	}
+	return report, nil
+}
+
+type auditor struct {
+	opts       EvalOptions
+	samples    []Sample
+	referenced []int // indices of the samples that have a reference
+	done       int   // summaries, over all evaluations
+	err        error // from estimates
+}
+
+func (a *auditor) evaluate(ctx context.Context, p Policy, samples []Sample, perturbation shuffle.Perturbation) (*Evaluation, error) {
+	opts := a.opts
+	opts.Perturbation = perturbation
+	if a.opts.Progress != nil {
+		total := 2*len(shuffle.All())*len(a.samples) + len(a.referenced)
+		opts.Progress = func(int, int) {
+			a.done++
+			a.opts.Progress(a.done, total)
+		}
+	}
+	return Evaluate(ctx, p, samples, opts)
+}
+
+func (a *auditor) trial(perturbation shuffle.Perturbation, e, lead, original *Evaluation) Trial {
+	overlap, moved := make([]float64, len(e.Picks)), make([]float64, len(e.Picks))
+	for i, picks := range e.Picks {
+		for _, place := range picks {
+			if place < leadSize {
+				overlap[i] += 1 / float64(len(picks))
+			}
+			// Wording is compared, so that taking the twin of a repeated sentence is no move.
+			sentences, source := a.samples[i].Document.Sentences, e.orders[i][place]
+			same := func(j int) bool { return sentences[j].Text == sentences[source].Text }
+			if source == shuffle.Foreign || !slices.ContainsFunc(original.Picks[i], same) {
+				moved[i] += 1 / float64(len(picks))
+			}
+		}
+	}
+	t := Trial{Perturbation: perturbation, LeadOverlap: a.estimate(overlap), Moved: a.estimate(moved)}
+	if len(a.referenced) > 0 {
+		t.Quality = new(a.quality(e, lead, a.referenced))
+	}
+	return t
+}
+
+// strata takes indices into the referenced samples, which are those that oracle covers.
+func (a *auditor) strata(s Strata, e, lead, oracle *Evaluation) []Stratum {
+	if len(s.Early) == 0 {
+		return nil
+	}
+	stratum := func(name string, members []int) Stratum {
+		return Stratum{
+			Name:      name,
+			Documents: len(members),
+			Quality:   a.quality(e, lead, subset(a.referenced, members)),
+			Oracle:    a.estimate(subset(oracle.Rewards(), members)),
+		}
+	}
+	return []Stratum{stratum("early", s.Early), stratum("median", s.Median), stratum("late", s.Late)}
+}
+
+func (a *auditor) quality(e, lead *Evaluation, members []int) Quality {
+	estimate := func(figure func(rouge.Scores) float64) Estimate { return a.estimate(subset(e.each(figure), members)) }
+	rewards, leadRewards := subset(e.Rewards(), members), subset(lead.Rewards(), members)
+	return Quality{
+		Rouge1:    estimate(func(s rouge.Scores) float64 { return s.Rouge1.F }),
+		Rouge2:    estimate(func(s rouge.Scores) float64 { return s.Rouge2.F }),
+		RougeLsum: estimate(func(s rouge.Scores) float64 { return s.RougeLsum.F }),
+		Mean:      a.estimate(rewards),
+		Lead:      a.estimate(leadRewards),
+		Gain:      a.estimate(floats.SubTo(make([]float64, len(members)), rewards, leadRewards)),
+	}
+}
+
+func (a *auditor) estimate(values []float64) Estimate {
+	e, err := bootstrap.Mean(values, bootstrap.Options{Seed: a.opts.Seed})
+	a.err = errors.Join(a.err, err)
+	return Estimate{Value: e.Value, Low: e.Low, High: e.High}
+}
+
+func positions(e *Evaluation) []float64 {
+	shares := make([]float64, auditPlaces+1)
+	for _, picks := range e.Picks {
+		for _, place := range picks {
+			shares[min(place, auditPlaces)]++
+		}
+	}
+	floats.Scale(1/math.Max(floats.Sum(shares), 1), shares)
+	return shares
+}
+
+func subset[T any](all []T, indices []int) []T {
+	out := make([]T, len(indices))
+	for i, index := range indices {
+		out[i] = all[index]
+	}
+	return out
+}

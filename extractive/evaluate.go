@@ -1,0 +1,157 @@
+package extractive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/plumb/plumb/rouge"
+	"github.com/plumb/plumb/shuffle"
+)
+
+// leadSize is how many sentences make the lead.
+const leadSize = 3
+
+// EvalOptions set up [Evaluate] and [Audit]. The zero value scores summaries of
+// three sentences of the unperturbed documents, as the papers do.
+type EvalOptions struct {
+	Summary      Options
+	Perturbation shuffle.Perturbation
+	// Seed and a sample's index fix how it is perturbed, whatever the policy and the number of workers.
+	Seed uint64
+	// Unicode scores with ROUGE's Unicode profile, for text that is not English.
+	// The default is the Perl profile with stemming, which reads only ASCII.
+	Unicode bool
+	// Workers is how many goroutines call the policy. 0 means GOMAXPROCS.
+	Workers int
+	// Progress, if set, is called as work is finished, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+func (o EvalOptions) validate() error {
+	if o.Workers < 0 {
+		return fmt.Errorf("extractive: %d workers: want 0 or more", o.Workers)
+	}
+	_, err := o.Perturbation.MarshalText()
+	return cmp.Or(err, o.Summary.validate())
+}
+
+// An Evaluation is what a policy did with each of a set of samples.
+type Evaluation struct {
+	Picks  [][]int        // places in the document as the policy saw it
+	Scores []rouge.Scores // zero for a sample without a reference
+	orders []shuffle.Order
+}
+
+// Evaluate perturbs each sample, summarizes it with p and scores the summary
+// against the reference. An inserted sentence comes from another of the samples.
+func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*Evaluation, error) {
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	if len(samples) == 0 {
+		return nil, errors.New("extractive: no documents to evaluate")
+	}
+	scorer := scorerFor(opts.Unicode)
+	e := &Evaluation{
+		Picks:  make([][]int, len(samples)),
+		Scores: make([]rouge.Scores, len(samples)),
+		orders: make([]shuffle.Order, len(samples)),
+	}
+	err := forEach(ctx, len(samples), opts, func(ctx context.Context, i int) error {
+		rng := rand.New(rand.NewPCG(opts.Seed, uint64(i)))
+		sample, order := perturb(samples, i, opts.Perturbation, rng)
+		policy := p
+		if oracle, ok := p.(Oracle); ok && oracle.Reference == "" {
+			policy = Oracle{Reference: sample.Reference, Unicode: oracle.Unicode || opts.Unicode}
+		}
+		summary, err := Summarize(ctx, policy, sample.Document, opts.Summary)
+		if err != nil {
+			return fmt.Errorf("document %d: %w", i+1, err)
+		}
+		e.Picks[i], e.orders[i] = summary.Indices, order
+		if sample.Reference != "" {
+			e.Scores[i] = scorer.Score(summary.Text, sample.Reference)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// Mean returns the mean of the scores.
+func (e *Evaluation) Mean() rouge.Scores {
+	var total rouge.Total
+	for _, s := range e.Scores {
+		total.Add(s)
+	}
+	return total.Mean()
+}
+
+// Rewards returns, for each sample, the mean F of ROUGE-1, ROUGE-2 and summary-level ROUGE-L.
+func (e *Evaluation) Rewards() []float64 {
+	return e.each(func(s rouge.Scores) float64 { return (s.Rouge1.F + s.Rouge2.F + s.RougeLsum.F) / 3 })
+}
+
+func (e *Evaluation) each(figure func(rouge.Scores) float64) []float64 {
+	values := make([]float64, len(e.Scores))
+	for i, s := range e.Scores {
+		values[i] = figure(s)
+	}
+	return values
+}
+
+// LeadOverlap returns the share of all picks that are among the first three
+// sentences of their documents, or 0 if there are none.
+func (e *Evaluation) LeadOverlap() float64 {
+	lead, all := 0, 0
+	for _, picks := range e.Picks {
+		for _, place := range picks {
+			if all++; place < leadSize {
+				lead++
+			}
+		}
+	}
+	return float64(lead) / float64(max(all, 1))
+}
+
+// forEach calls do for 0 to n-1 on the workers of opts, and stops at the first error.
+func forEach(ctx context.Context, n int, opts EvalOptions, do func(ctx context.Context, i int) error) error {
+	var (
+		mu         sync.Mutex
+		next, done int
+	)
+	take := func(finished bool) int {
+		mu.Lock()
+		defer mu.Unlock()
+		if finished && opts.Progress != nil {
+			done++
+			opts.Progress(done, n)
+		}
+		next++
+		return next - 1
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(n, cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))) {
+		group.Go(func() error {
+			for i := take(false); i < n; i = take(true) {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := do(ctx, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
