@@ -66,15 +66,18 @@ type Adam struct {
 }
 
 type moments struct {
-	first, second []float32
-	visited       []int // for each row of a table, the last step that updated it
+	first, second []float32 // first is nil if β₁ is 0
+	visited       []int     // for each row of a table, the last step that updated it
 }
 
 // NewAdam returns an optimiser for the blocks.
 func NewAdam(blocks []*Block, opts AdamOptions) *Adam {
 	a := &Adam{opts: opts, blocks: blocks}
 	for _, b := range blocks {
-		m := moments{first: make([]float32, len(b.Values)), second: make([]float32, len(b.Values))}
+		m := moments{second: make([]float32, len(b.Values))}
+		if opts.Beta1 > 0 {
+			m.first = make([]float32, len(b.Values))
+		}
 		if b.RowSize > 0 {
 			m.visited = make([]int, len(b.Values)/b.RowSize)
 		}
@@ -113,8 +116,12 @@ func (a *Adam) Step() error {
 				flush(m.second)
 			}
 		}
+		first := m.first
+		if a.opts.Beta1 == 0 {
+			first = b.Gradient // which the first moment then equals
+		}
 		for from, to := range b.spans() {
-			vec.Adam(b.Values[from:to], b.Gradient[from:to], m.first[from:to], m.second[from:to], update)
+			vec.Adam(b.Values[from:to], b.Gradient[from:to], first[from:to], m.second[from:to], update)
 		}
 	}
 	return nil
@@ -156,7 +163,9 @@ func (a *Adam) catchUp(b *Block, m *moments) {
 	logBeta1, logBeta2 := math.Log(a.opts.Beta1), math.Log(beta2)
 	for _, row := range b.Touched {
 		if missed := float64(a.steps - 1 - m.visited[row]); missed > 0 {
-			decay(m.first[row*b.RowSize:][:b.RowSize], math.Exp(missed*logBeta1))
+			if m.first != nil {
+				decay(m.first[row*b.RowSize:][:b.RowSize], math.Exp(missed*logBeta1))
+			}
 			decay(m.second[row*b.RowSize:][:b.RowSize], math.Exp(missed*logBeta2))
 		}
 		m.visited[row] = a.steps

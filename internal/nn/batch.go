@@ -106,6 +106,9 @@ func (s step) now(m vec.Matrix) vec.Matrix { return denseRows(m, s.from, s.count
 // before returns the rows of the same sequences one step earlier.
 func (s step) before(m vec.Matrix) vec.Matrix { return denseRows(m, s.previous, s.count) }
 
+// running returns the rows of those sequences, where m has a row a sequence.
+func (s step) running(m vec.Matrix) vec.Matrix { return denseRows(m, 0, s.count) }
+
 func denseRows(m vec.Matrix, from, count int) vec.Matrix {
 	return vec.Matrix{Rows: count, Cols: m.Cols, Stride: m.Cols, Data: m.Data[from*m.Cols : (from+count)*m.Cols]}
 }

@@ -15,53 +15,47 @@ func (gru) gates(t *trace, s step) (r, z, n []float32) {
 	return s.now(t.gates[0]).Data, s.now(t.gates[1]).Data, s.now(t.gates[2]).Data
 }
 
-func (g gru) forward(p *Pass, t *trace, b *Batch) {
-	t.memory, t.inner = p.Zeros(t.h.Rows, t.h.Cols), p.Zeros(t.h.Rows, t.h.Cols)
-	for step := range b.stepCount() {
-		s := b.step(step)
-		h, gap := s.now(t.h).Data, s.now(t.memory).Data
-		if !s.first() {
-			previous := s.before(t.h)
-			vec.MatMulAdd(s.now(t.gates[0]), previous, t.state[0])
-			vec.MatMulAdd(s.now(t.gates[1]), previous, t.state[1])
-			vec.MatMulAdd(s.now(t.inner), previous, t.state[2])
-			copy(gap, previous.Data)
-		}
-		r, z, n := g.gates(t, s)
-		vec.Sigmoid(r, r)
-		vec.Sigmoid(z, z)
-		vec.MulAdd(n, r, s.now(t.inner).Data)
-		vec.Tanh(n, n)
-		vec.Sub(gap, gap, n)
-		copy(h, n)
-		vec.MulAdd(h, z, gap)
+func (g gru) forward(t *trace, s step) {
+	h, gap, inner := s.now(t.h).Data, s.now(t.memory).Data, s.now(t.inner)
+	if s.first() {
+		clear(gap)
+		clear(inner.Data)
+	} else {
+		previous := s.before(t.h)
+		vec.MatMulAdd(s.now(t.gates[0]), previous, t.state[0])
+		vec.MatMulAdd(s.now(t.gates[1]), previous, t.state[1])
+		vec.MatMul(inner, previous, t.state[2])
+		copy(gap, previous.Data)
 	}
+	r, z, n := g.gates(t, s)
+	vec.Sigmoid(r, r)
+	vec.Sigmoid(z, z)
+	vec.MulAdd(n, r, inner.Data)
+	vec.Tanh(n, n)
+	vec.Sub(gap, gap, n)
+	copy(h, n)
+	vec.MulAdd(h, z, gap)
 }
 
-func (g gru) backward(p *Pass, t *trace, b *Batch, dStates vec.Matrix) {
-	spare := p.Matrix(b.Len(), t.h.Cols).Data
-	t.dState = [maxGates]vec.Matrix{t.gates[0], t.gates[1], t.inner}
-	for step := b.stepCount() - 1; step >= 0; step-- {
-		s := b.step(step)
-		r, z, n := g.gates(t, s)
-		dh, inner := s.now(dStates).Data, s.now(t.inner).Data
-		tmp := spare[:len(dh)]
+func (g gru) backward(t *trace, s step) {
+	r, z, n := g.gates(t, s)
+	inner := s.now(t.inner).Data
+	dh, dz, tmp := s.running(t.dh).Data, s.running(t.dMemory).Data, s.running(t.spare).Data
 
-		vec.Mul(tmp, dh, z)
-		if !s.first() {
-			AddTo(s.before(dStates).Data, tmp)
-		}
-		vec.Sub(tmp, dh, tmp)
-		vec.TanhGrad(n, tmp, n) // from here on, n is its gradient
-		vec.Mul(tmp, dh, s.now(t.memory).Data)
-		vec.SigmoidGrad(z, tmp, z)
-		vec.Mul(tmp, n, inner)
-		vec.Mul(inner, n, r)
-		vec.SigmoidGrad(r, tmp, r)
-		if !s.first() {
-			for gate, d := range t.dState[:3] {
-				vec.MatMulAdd(s.before(dStates), s.now(d), t.state[gate])
-			}
-		}
+	vec.Mul(dz, dh, s.now(t.memory).Data)
+	copy(tmp, dh)
+	vec.Mul(dh, dh, z)
+	vec.Sub(tmp, tmp, dh)
+	vec.SigmoidGrad(z, dz, z)
+	vec.TanhGrad(n, tmp, n) // from here on, n is its gradient
+	vec.Mul(tmp, n, inner)
+	vec.Mul(inner, n, r)
+	vec.SigmoidGrad(r, tmp, r)
+}
+
+func (gru) dState(t *trace, gate int) vec.Matrix {
+	if gate == 2 {
+		return t.inner
 	}
+	return t.gates[gate]
 }

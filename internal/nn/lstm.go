@@ -15,59 +15,50 @@ func (lstm) gates(t *trace, s step) (i, f, g, o []float32) {
 	return s.now(t.gates[0]).Data, s.now(t.gates[1]).Data, s.now(t.gates[2]).Data, s.now(t.gates[3]).Data
 }
 
-func (l lstm) forward(p *Pass, t *trace, b *Batch) {
-	t.memory, t.inner = p.Matrix(t.h.Rows, t.h.Cols), p.Matrix(t.h.Rows, t.h.Cols)
-	for step := range b.stepCount() {
-		s := b.step(step)
-		if !s.first() {
-			for gate := range t.gates {
-				vec.MatMulAdd(s.now(t.gates[gate]), s.before(t.h), t.state[gate])
-			}
-		}
-		i, f, g, o := l.gates(t, s)
-		c, tanhC := s.now(t.memory).Data, s.now(t.inner).Data
-		vec.Sigmoid(i, i)
-		vec.Sigmoid(f, f)
-		vec.Tanh(g, g)
-		vec.Sigmoid(o, o)
-		vec.Mul(c, i, g)
-		if !s.first() {
-			vec.MulAdd(c, f, s.before(t.memory).Data)
-		}
-		vec.Tanh(tanhC, c)
-		vec.Mul(s.now(t.h).Data, o, tanhC)
-	}
-}
-
-func (l lstm) backward(p *Pass, t *trace, b *Batch, dStates vec.Matrix) {
-	dMemory, spare := p.Zeros(b.Len(), t.h.Cols).Data, p.Matrix(b.Len(), t.h.Cols).Data
-	t.dState = t.gates
-	for step := b.stepCount() - 1; step >= 0; step-- {
-		s := b.step(step)
-		i, f, g, o := l.gates(t, s)
-		dh, tanhC := s.now(dStates).Data, s.now(t.inner).Data
-		dc, tmp := dMemory[:len(dh)], spare[:len(dh)]
-
-		vec.Mul(tmp, dh, o)
-		vec.TanhGrad(tmp, tmp, tanhC)
-		AddTo(dc, tmp)
-		vec.Mul(tmp, dh, tanhC)
-		vec.SigmoidGrad(o, tmp, o)
-
-		di, dg := dh, tmp
-		vec.Mul(di, dc, g)
-		vec.Mul(dg, dc, i)
-		vec.SigmoidGrad(i, di, i)
-		vec.TanhGrad(g, dg, g)
-		if s.first() {
-			clear(f)
-			break
-		}
-		vec.Mul(tmp, dc, s.before(t.memory).Data)
-		vec.Mul(dc, dc, f)
-		vec.SigmoidGrad(f, tmp, f)
+func (l lstm) forward(t *trace, s step) {
+	if !s.first() {
 		for gate := range t.gates {
-			vec.MatMulAdd(s.before(dStates), s.now(t.gates[gate]), t.state[gate])
+			vec.MatMulAdd(s.now(t.gates[gate]), s.before(t.h), t.state[gate])
 		}
 	}
+	i, f, g, o := l.gates(t, s)
+	c, tanhC := s.now(t.memory).Data, s.now(t.inner).Data
+	vec.Sigmoid(i, i)
+	vec.Sigmoid(f, f)
+	vec.Tanh(g, g)
+	vec.Sigmoid(o, o)
+	vec.Mul(c, i, g)
+	if !s.first() {
+		vec.MulAdd(c, f, s.before(t.memory).Data)
+	}
+	vec.Tanh(tanhC, c)
+	vec.Mul(s.now(t.h).Data, o, tanhC)
 }
+
+func (l lstm) backward(t *trace, s step) {
+	i, f, g, o := l.gates(t, s)
+	tanhC := s.now(t.inner).Data
+	dh, dc, tmp := s.running(t.dh).Data, s.running(t.dMemory).Data, s.running(t.spare).Data
+
+	vec.Mul(tmp, dh, o)
+	vec.TanhGrad(tmp, tmp, tanhC)
+	AddTo(dc, tmp)
+	vec.Mul(tmp, dh, tanhC)
+	vec.SigmoidGrad(o, tmp, o)
+
+	di, dg := dh, tmp
+	vec.Mul(di, dc, g)
+	vec.Mul(dg, dc, i)
+	vec.SigmoidGrad(i, di, i)
+	vec.TanhGrad(g, dg, g)
+	if s.first() {
+		clear(f)
+		return
+	}
+	vec.Mul(tmp, dc, s.before(t.memory).Data)
+	vec.Mul(dc, dc, f)
+	vec.SigmoidGrad(f, tmp, f)
+	clear(dh)
+}
+
+func (lstm) dState(t *trace, gate int) vec.Matrix { return t.gates[gate] }

@@ -17,12 +17,15 @@ type direction struct {
 	state []tensor // hidden×hidden, one a gate
 }
 
-// A cell is the arithmetic of one kind of layer. Forward finds the input's
-// share of each gate in t.gates, and fills t.h. Backward uses up dh, and leaves
-// the gradient of the input's share in t.gates and of the state's in t.dState.
+// A cell is the arithmetic of one step of one kind of layer.
 type cell interface {
-	forward(p *Pass, t *trace, b *Batch)
-	backward(p *Pass, t *trace, b *Batch, dh vec.Matrix)
+	// forward finds the input's share of each gate in t.gates, and sets t.h.
+	forward(t *trace, s step)
+	// backward turns t.gates into the gradient of the input's shares, and t.dh
+	// into what reaches the state before without passing through the weights.
+	backward(t *trace, s step)
+	// dState is where backward leaves the gradient of the state's share of a gate.
+	dState(t *trace, gate int) vec.Matrix
 }
 
 // A Trace is what a Recurrent's Forward keeps for its Backward.
@@ -36,9 +39,11 @@ type Trace struct {
 // to itself, so a step's values of it are one long vector.
 type trace struct {
 	state         [maxGates]vec.Matrix // the state weights; transposed on the way back
-	gates, dState [maxGates]vec.Matrix
+	gates         [maxGates]vec.Matrix
 	h             vec.Matrix
 	memory, inner vec.Matrix // the cell's own
+
+	dh, dMemory, spare vec.Matrix // a row a sequence, carried from step to step
 }
 
 func (l *Layout) recurrent(c cell, gates, in, hidden int) *Recurrent {
@@ -62,55 +67,71 @@ func (r *Recurrent) Forward(p *Pass, tr *Trace, x vec.Matrix, b *Batch) vec.Matr
 	y := p.Matrix(n, 2*size)
 	for i, d := range r.directions {
 		t := &tr.directions[i]
-		projected := d.input.Forward(p, x)
+		t.h, t.memory, t.inner = p.Matrix(n, size), p.Matrix(n, size), p.Matrix(n, size)
 		for g, weights := range d.state {
-			t.state[g] = weights.in(p.Weights)
-			t.gates[g] = p.Matrix(n, size)
-			for place, e := range b.element[i] {
-				copy(t.gates[g].Row(place), projected.Row(int(b.rows[e]))[g*size:])
+			t.state[g], t.gates[g] = weights.in(p.Weights), p.Matrix(n, size)
+		}
+		scratch := p.used
+		projected := d.input.Forward(p, x)
+		for step := range b.stepCount() {
+			s := b.step(step)
+			elements := b.element[i][s.from:][:s.count]
+			for k, e := range elements {
+				shares := projected.Row(int(b.rows[e]))
+				for g := range d.state {
+					copy(t.gates[g].Data[(s.from+k)*size:][:size], shares[g*size:])
+				}
+			}
+			r.cell.forward(t, s)
+			for k, e := range elements {
+				copy(y.Row(int(e))[i*size:], t.h.Row(s.from+k))
 			}
 		}
-		t.h = p.Matrix(n, size)
-		r.cell.forward(p, t, b)
-		for place, e := range b.element[i] {
-			copy(y.Row(int(e))[i*size:], t.h.Row(place))
-		}
+		p.used = scratch // so that what follows reuses memory that is in cache
 	}
 	return y
 }
 
 // Backward returns dx for dy, and uses up the trace.
 func (r *Recurrent) Backward(p *Pass, tr *Trace, dy vec.Matrix) vec.Matrix {
-	b, x := tr.batch, tr.x
-	n, size := len(b.rows), r.hidden
-	dx := p.Zeros(x.Rows, x.Cols)
+	b, size := tr.batch, r.hidden
+	dx := p.ZerosLike(tr.x)
 	for i, d := range r.directions {
-		scratch := p.used // reused by the next direction while it is still in cache
+		scratch := p.used
 		t := &tr.directions[i]
-		dh := p.Matrix(n, size)
-		for place, e := range b.element[i] {
-			copy(dh.Row(place), dy.Row(int(e))[i*size:])
-		}
+		t.dh, t.dMemory, t.spare = p.Zeros(b.Len(), size), p.Zeros(b.Len(), size), p.Matrix(b.Len(), size)
 		for g, weights := range d.state {
 			t.state[g] = p.transposed(weights)
 		}
-		r.cell.backward(p, t, b, dh)
-
-		previous := dh // no longer needed, and of the right shape
-		for step := 1; step < b.stepCount(); step++ {
+		dProjected := p.Zeros(dx.Rows, len(d.state)*size)
+		for step := b.stepCount() - 1; step >= 0; step-- {
 			s := b.step(step)
-			copy(s.now(previous).Data, s.before(t.h).Data)
-		}
-		dProjected := p.Zeros(x.Rows, len(d.state)*size)
-		for g, weights := range d.state {
-			if second := b.steps[1]; second < n {
-				vec.MatTMulAdd(weights.in(p.Gradient), previous.RowRange(second, n), t.dState[g].RowRange(second, n))
+			elements := b.element[i][s.from:][:s.count]
+			for k, e := range elements {
+				AddTo(t.dh.Row(k), dy.Row(int(e))[i*size:][:size])
 			}
-			for place, e := range b.element[i] {
-				AddTo(dProjected.Row(int(b.rows[e]))[g*size:][:size], t.gates[g].Row(place))
+			r.cell.backward(t, s)
+			for k, e := range elements {
+				dShares := dProjected.Row(int(b.rows[e]))
+				for g := range d.state {
+					AddTo(dShares[g*size:][:size], t.gates[g].Data[(s.from+k)*size:][:size])
+				}
+			}
+			if !s.first() {
+				for g := range d.state {
+					vec.MatMulAdd(s.running(t.dh), s.now(r.cell.dState(t, g)), t.state[g])
+				}
+				// The step is done with its states. Putting the earlier ones in their
+				// place lines them up with the gates, for one product below.
+				copy(s.now(t.h).Data, s.before(t.h).Data)
 			}
 		}
-		d.input.Backward(p, dx, dProjected, x)
+		if later, n := b.steps[1], len(b.rows); later < n {
+			for g, weights := range d.state {
+				vec.MatTMulAdd(weights.in(p.Gradient), t.h.RowRange(later, n), r.cell.dState(t, g).RowRange(later, n))
+			}
+		}
+		d.input.Backward(p, dx, dProjected, tr.x)
 		p.used = scratch
 	}
 	return dx
