@@ -58,7 +58,12 @@ func apply(w *Weights, dst, x Matrix, from int, accumulate bool) {
 }
 
 func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
-	x := randomMatrix(t, rng, rows, in)
+	x, b := randomMatrix(t, rng, rows, in), randomMatrix(t, rng, in, out)
+	var reused Weights
+	reused.PackCols(b)
+	checkProduct(t, rng, "PackCols", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
+	reused.PackRows(transposed(t, rng, b))
+	checkProduct(t, rng, "PackRows", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
 	for format := Float32; format <= Int8; format++ {
 		// Multiples of 1/64 up to 127/64, which one in each row reaches, are exact in every format.
 		values := randomMatrix(t, rng, out, in)

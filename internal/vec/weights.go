@@ -1,5 +1,7 @@
 package vec
 
+import "slices"
+
 // Format is how Weights stores its values.
 type Format uint8
 
@@ -155,4 +157,25 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)
 		}
 	}
+}
+
+// PackRows makes w a Float32 copy of src, reusing its storage.
+func (w *Weights) PackRows(src Matrix) {
+	w.reshapeFloats(src.Rows, src.Cols)
+	w.SetRows(0, src)
+}
+
+// PackCols makes w a Float32 copy of srcᵀ, reusing its storage.
+func (w *Weights) PackCols(src Matrix) {
+	w.reshapeFloats(src.Cols, src.Rows)
+	for k := range w.in {
+		for row, first := src.Row(k), 0; first < w.out; first += PanelRows {
+			copy(w.floats[first*w.in+k*PanelRows:][:PanelRows], row[first:])
+		}
+	}
+}
+
+func (w *Weights) reshapeFloats(out, in int) {
+	*w = Weights{out: out, in: in, format: Float32, floats: w.floats[:0]}
+	w.floats = slices.Grow(w.floats, w.paddedOut()*in)[:w.paddedOut()*in]
 }

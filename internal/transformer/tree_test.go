@@ -1,0 +1,49 @@
+package transformer
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestBeamComputesOneTokenARowInBoundedSlots(t *testing.T) {
+	const width, steps = 8, 2000
+	var tree prefixTree
+	rng, rows := rand.New(rand.NewPCG(1, 2)), []Row{{Parent: -1, Tokens: []int{0}}}
+	for range steps {
+		if tree.plan(rows); len(tree.work) != len(rows) {
+			t.Fatalf("computes %d tokens for %d rows", len(tree.work), len(rows))
+		}
+		next := make([]Row, width)
+		for i := range next {
+			parent := rng.IntN(len(rows))
+			next[i] = Row{Parent: parent, Tokens: append(slices.Clone(rows[parent].Tokens), i)}
+		}
+		rows = next
+	}
+	if len(tree.nodes) > 2*steps {
+		t.Errorf("%d slots for a beam that shares nearly all of its %d tokens", len(tree.nodes), steps)
+	}
+}
+
+func TestBacktrackingFindsItsPrefixes(t *testing.T) {
+	for _, spare := range []int{1 << 20, 64} {
+		tree, computed, visited := prefixTree{spare: spare}, 0, 0
+		// Breadth first, so that a prefix returns long after it was last seen.
+		for queue := [][]int{{0}}; len(queue[0]) <= 9; queue = queue[1:] {
+			tree.plan([]Row{{Parent: -1, Tokens: queue[0]}})
+			computed, visited = computed+len(tree.work), visited+1
+			parent := int32(noSlot)
+			for depth, slot := range tree.paths[0] {
+				if n := tree.nodes[slot]; int(n.token) != queue[0][depth] || n.parent != parent {
+					t.Fatalf("the path of %v holds %+v at %d", queue[0], n, depth)
+				}
+				parent = slot
+			}
+			queue = append(queue, append(slices.Clone(queue[0]), 0), append(slices.Clone(queue[0]), 1))
+		}
+		if roomy := spare > visited; roomy != (computed == visited) || !roomy && len(tree.nodes) > 2*spare {
+			t.Errorf("spare %d: %d tokens computed in %d slots for %d prefixes", spare, computed, len(tree.nodes), visited)
+		}
+	}
+}
