@@ -30,9 +30,9 @@ type Interval struct {
 //
 // Under Perl it is what ROUGE-1.5.5 prints when the items are numbered from 1.
 func (s *Scorer) Interval(items []Scores, b Bootstrap) (Interval, error) {
-	o, err := b.resolve(len(items))
+	o, err := bootstrap.Options(b).Resolve(len(items))
 	if err != nil {
-		return Interval{}, err
+		return Interval{}, fmt.Errorf("rouge: %w", err)
 	}
 	var result Interval
 	low, mid, high := s.columns(&result.Low), s.columns(&result.Mid), s.columns(&result.High)
@@ -64,12 +64,9 @@ type Comparison struct {
 // in the same order. Both are resampled with the same draws, and P is the share of
 // resamples whose difference strays from the observed one as far as 0 does.
 func (s *Scorer) Compare(baseline, system []Scores, b Bootstrap) (Comparison, error) {
-	if len(baseline) != len(system) {
-		return Comparison{}, fmt.Errorf("rouge: the baseline has %d items and the system %d: want the same items", len(baseline), len(system))
-	}
-	o, err := b.resolve(len(system))
+	o, err := bootstrap.Options(b).Resolve(len(baseline), len(system))
 	if err != nil {
-		return Comparison{}, err
+		return Comparison{}, fmt.Errorf("rouge: %w", err)
 	}
 	table := s.table(system)
 	for i, value := range s.table(baseline) {
@@ -82,17 +79,6 @@ func (s *Scorer) Compare(baseline, system []Scores, b Bootstrap) (Comparison, er
 		*difference[i], *low[i], *high[i], *p[i] = e.Value, e.Low, e.High, e.P
 	}
 	return c, nil
-}
-
-func (b Bootstrap) resolve(items int) (bootstrap.Options, error) {
-	o, err := bootstrap.Options(b).Resolve()
-	if err == nil && items == 0 {
-		err = bootstrap.ErrNoItems
-	}
-	if err != nil {
-		return o, fmt.Errorf("rouge: %w", err)
-	}
-	return o, nil
 }
 
 // columns returns the figures of scores that s computes.

@@ -15,9 +15,6 @@ import (
 // MaxResamples is the limit on Options.Resamples.
 const MaxResamples = 1_000_000
 
-// ErrNoItems reports that there is nothing to resample.
-var ErrNoItems = errors.New("no items to resample")
-
 // Options are the settings of a bootstrap. The zero value works.
 type Options struct {
 	Resamples  int     // 0 means 1000
@@ -25,14 +22,23 @@ type Options struct {
 	Seed       uint64
 }
 
-// Resolve returns o with its defaults filled in, or says what is wrong with it.
-func (o Options) Resolve() (Options, error) {
+// Resolve returns o with its defaults filled in, or says what is wrong with it
+// or with the numbers of items of the systems that are to be resampled together.
+func (o Options) Resolve(items ...int) (Options, error) {
 	o.Resamples, o.Confidence = cmp.Or(o.Resamples, 1000), cmp.Or(o.Confidence, 0.95)
 	if o.Resamples < 2 || o.Resamples > MaxResamples {
 		return o, fmt.Errorf("%d resamples: want 2 to %d", o.Resamples, MaxResamples)
 	}
 	if !(o.Confidence > 0 && o.Confidence < 1) {
 		return o, fmt.Errorf("confidence %v: want a fraction between 0 and 1, such as 0.95", o.Confidence)
+	}
+	for _, n := range items {
+		if n != items[0] {
+			return o, fmt.Errorf("the systems have %d and %d items: want the same items", items[0], n)
+		}
+	}
+	if slices.Contains(items, 0) {
+		return o, errors.New("no items to resample")
 	}
 	return o, nil
 }
@@ -129,12 +135,9 @@ func Interpolate(sorted []float64, i int, fraction float64) float64 {
 // Mean estimates the mean of values. For a paired test between two systems, pass
 // their difference on each item.
 func Mean(values []float64, o Options) (Estimate, error) {
-	o, err := o.Resolve()
+	o, err := o.Resolve(len(values))
 	if err != nil {
 		return Estimate{}, err
-	}
-	if len(values) == 0 {
-		return Estimate{}, ErrNoItems
 	}
 	sum := 0.0
 	for _, v := range values {
