@@ -33,7 +33,13 @@ var (
 // replace applies the first rule whose suffix ends w, provided that the measure
 // of the rest exceeds floor. It reports whether any suffix ended w.
 func replace(w string, floor int, rules ...rule) (string, bool) {
+	if len(w) < 2 {
+		return w, false
+	}
 	for _, r := range rules {
+		if r.suffix[len(r.suffix)-2:] != w[len(w)-2:] {
+			continue // the usual case, decided by one comparison
+		}
 		if rest, ok := strings.CutSuffix(w, r.suffix); ok {
 			if measure(rest) > floor {
 				return rest + r.replacement, true
