@@ -7,7 +7,8 @@ package smoothing
 
 import (
 	"fmt"
-	"math"
+
+	"github.com/plumb/plumb/internal/vec"
 )
 
 // A Scheme says how much of a label's probability is spread, and over what.
@@ -79,19 +80,9 @@ func (s Scheme) Loss(grad, logits []float32, label int) (float64, error) {
 		return 0, fmt.Errorf("smoothing: the gradient has %d values and the logits %d", len(grad), vocab)
 	}
 	floor, kept := s.Floor(vocab), s.kept(vocab)
-	top, total := math.Inf(-1), 0.0
-	for _, x := range logits {
-		top, total = max(top, float64(x)), total+float64(x)
-	}
-	expected := kept*float64(logits[label]) + floor*total
-	sum := 0.0
-	for i, x := range logits {
-		e := math.Exp(float64(x) - top)
-		grad[i], sum = float32(e), sum+e
-	}
-	for i, e := range grad {
-		grad[i] = float32(float64(e)/sum - floor)
-	}
+	expected := kept*float64(logits[label]) + floor*float64(vec.Sum(logits))
+	logSum := vec.Softmax(grad, logits)
+	vec.Affine(grad, grad, 1, -float32(floor))
 	grad[label] -= float32(kept)
-	return top + math.Log(sum) - expected, nil
+	return float64(logSum) - expected, nil
 }
