@@ -74,7 +74,7 @@ func (o Options) marianConfig(vocab int) object {
 func (n *network) arrays() map[string]weights.Array {
 	arrays := make(map[string]weights.Array, len(n.named))
 	for _, p := range n.named {
-		a := weights.Array{Shape: []int{p.val.Rows, p.val.Cols}, Data: p.val.Data}
+		a := weights.Array{Shape: []int{p.val.Rows, p.val.Cols}, Data: p.val.Data, Half: true}
 		switch {
 		case p.name == embeddingName:
 			a.Shape[0]++

@@ -104,9 +104,10 @@ func (e headerEntry) tensor(data *io.SectionReader) (Tensor, error) {
 type Array struct {
 	Shape []int
 	Data  []float32
+	Half  bool // to be stored as float16
 }
 
-// WriteSafetensors writes arrays as a float32 safetensors file that
+// WriteSafetensors writes arrays as a safetensors file that
 // transformers can load. The same arrays always give the same bytes.
 func WriteSafetensors(w io.Writer, arrays map[string]Array) error {
 	names := slices.Sorted(maps.Keys(arrays))
@@ -119,11 +120,31 @@ func WriteSafetensors(w io.Writer, arrays map[string]Array) error {
 	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(header))))
 	_, _ = out.Write(header)
 	for _, name := range names {
-		for _, x := range arrays[name].Data {
-			_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), math.Float32bits(x)))
+		a := arrays[name]
+		for _, x := range a.Data {
+			if a.Half {
+				_, _ = out.Write(binary.LittleEndian.AppendUint16(out.AvailableBuffer(), nearestFloat16(x)))
+			} else {
+				_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), math.Float32bits(x)))
+			}
 		}
 	}
 	return out.Flush()
+}
+
+// nearestFloat16 returns the bits of the float16 nearest to x, the even one on a tie.
+func nearestFloat16(x float32) uint16 {
+	const infinity, nan, smallestNormal, overflow = 0x7c00, 0x7e00, 0x1p-14, 65520
+	sign, size := uint16(math.Float32bits(x)>>16)&0x8000, math.Abs(float64(x))
+	switch {
+	case math.IsNaN(size):
+		return nan
+	case size >= overflow:
+		return sign | infinity
+	}
+	_, exponent := math.Frexp(max(size, smallestNormal))
+	significand := int(math.RoundToEven(math.Ldexp(size, 11-exponent))) // its leading 1 carries into the exponent
+	return sign | uint16((exponent+13)<<10+significand)
 }
 
 func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
@@ -143,9 +164,12 @@ func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
 		case name == metadataKey:
 			return nil, fmt.Errorf("the name %q is reserved", name)
 		}
-		start := end
-		end += 4 * int64(len(a.Data))
-		fields[name] = headerEntry{Float32, dims, [2]int64{start, end}}
+		start, stored := end, Float32
+		if a.Half {
+			stored = Float16
+		}
+		end += stored.size() * int64(len(a.Data))
+		fields[name] = headerEntry{stored, dims, [2]int64{start, end}}
 	}
 	header, err := json.Marshal(fields)
 	for len(header)%8 != 0 { // aligns the data, for readers that map the file
