@@ -46,6 +46,8 @@ linters:
           msg: library code neither prints nor exits
     gocognit:
       min-complexity: 40
+    gocritic:
+      disabled-checks: [appendAssign] # appending to a reused buffer is the usual way here
     govet:
       enable: [deepequalerrors, nilness, sortslice, unusedwrite]
     nolintlint:
@@ -60,7 +62,7 @@ linters:
       - linters: [errcheck]
         source: ^\s*defer .*\.Close\(\)
       - linters: [forbidigo]
-        path: (^cmd/|^examples/|^scripts/|/gen/|_test\.go$)
+        path: (^cmd/|^examples/|^scripts/|/gen/|/main\.go$|_test\.go$)
 
 formatters:
   enable: [gofmt, goimports]
