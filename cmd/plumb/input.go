@@ -11,7 +11,7 @@ import (
 // open opens the named file, or standard input for "-" and "". The caller closes it.
 func (e *env) open(ctx context.Context, path string) (*textio.Reader, error) {
 	if path != "-" && path != "" {
-		return textio.Open(path)
+		return textio.OpenContext(ctx, path)
 	}
 	if e.stdinTaken {
 		return nil, usagef("standard input can stand for one file only")

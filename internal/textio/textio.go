@@ -9,11 +9,14 @@ package textio
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // The limits on input, far above real use.
@@ -57,6 +60,12 @@ type Reader struct {
 
 // Open opens the named file. Its content tells its format, not its name.
 func Open(path string) (*Reader, error) {
+	return OpenContext(context.Background(), path)
+}
+
+// OpenContext is like [Open], but once ctx ends, reading fails with its error,
+// even in the middle of a wait for a named pipe.
+func OpenContext(ctx context.Context, path string) (*Reader, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, &Error{File: path, Err: withoutPath(err)}
@@ -65,9 +74,27 @@ func Open(path string) (*Reader, error) {
 		_ = f.Close()
 		return nil, &Error{File: path, Err: errors.New("is a folder, not a file")}
 	}
-	r := NewReader(path, f)
-	r.closer = f
+	source := &cancellableFile{ctx: ctx, file: f}
+	source.stop = context.AfterFunc(ctx, func() { _ = f.SetReadDeadline(time.Now()) })
+	r := NewReader(path, source)
+	r.closer = source
 	return r, nil
+}
+
+type cancellableFile struct {
+	ctx  context.Context
+	file *os.File
+	stop func() bool
+}
+
+func (c *cancellableFile) Read(p []byte) (int, error) {
+	n, err := c.file.Read(p)
+	return n, cmp.Or(c.ctx.Err(), err)
+}
+
+func (c *cancellableFile) Close() error {
+	c.stop()
+	return c.file.Close()
 }
 
 // NewReader returns a Reader of src, which errors call name. It never waits for
