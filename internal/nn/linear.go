@@ -8,10 +8,10 @@ type Linear struct {
 }
 
 // Linear adds a layer from in values to out.
-func (l *Layout) Linear(in, out int) Linear { return l.linear(in, out, in) }
+func (l *Layout) Linear(in, out int) Linear { return l.linear(in, out, linearGain) }
 
-func (l *Layout) linear(in, out, fanIn int) Linear {
-	return Linear{weight: l.add(in, out, fanIn), bias: l.add(1, out, fanIn)}
+func (l *Layout) linear(in, out int, gain float64) Linear {
+	return Linear{weight: l.add(in, out, gain), bias: l.add(1, out, biasGain)}
 }
 
 // Forward returns y (n×out) for x (n×in).

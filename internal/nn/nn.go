@@ -24,11 +24,12 @@ type Layout struct {
 // A tensor is a matrix within a flat slice.
 type tensor struct {
 	offset, rows, cols int
-	fanIn              int // sets the scale of the first values
+	bound              float64 // of its first values
 }
 
-func (l *Layout) add(rows, cols, fanIn int) tensor {
-	t := tensor{offset: l.size, rows: rows, cols: cols, fanIn: fanIn}
+// add places a matrix whose first values lie within ±gain/√rows.
+func (l *Layout) add(rows, cols int, gain float64) tensor {
+	t := tensor{offset: l.size, rows: rows, cols: cols, bound: gain / math.Sqrt(float64(rows))}
 	l.tensors = append(l.tensors, t)
 	l.size += rows * cols
 	return t
@@ -41,14 +42,27 @@ func (t tensor) in(flat []float32) vec.Matrix {
 // Size returns the number of weights.
 func (l *Layout) Size() int { return l.size }
 
-// Random returns weights drawn uniformly within ±1/√fan-in, as PyTorch does.
+// The gains of a layer's first weights.
+//
+// Under PyTorch's defaults each recurrent layer passes on a quarter of the
+// variation in its input, while its biases mark the first steps of a sequence.
+// After three such layers a network sees where a sentence is and hardly what it
+// says, and policy gradient settles on the lead before that changes. So inputs
+// start with weights that make up for the gates, and biases start at zero.
+const (
+	linearGain = 1.7 // about √3, which keeps the variance
+	inputGain  = 3.5 // of a recurrent layer's input
+	stateGain  = 1
+	biasGain   = 0
+)
+
+// Random returns weights to start training from.
 func (l *Layout) Random(rng *rand.Rand) []float32 {
 	weights := make([]float32, l.size)
 	for _, t := range l.tensors {
-		bound := 1 / math.Sqrt(float64(t.fanIn))
 		values := t.in(weights).Data
 		for i := range values {
-			values[i] = float32(bound * (2*rng.Float64() - 1))
+			values[i] = float32(t.bound * (2*rng.Float64() - 1))
 		}
 	}
 	return weights

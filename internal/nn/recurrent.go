@@ -50,9 +50,9 @@ func (l *Layout) recurrent(c cell, gates, in, hidden int) *Recurrent {
 	r := &Recurrent{cell: c, hidden: hidden}
 	for i := range r.directions {
 		d := &r.directions[i]
-		d.input = l.linear(in, gates*hidden, hidden)
+		d.input = l.linear(in, gates*hidden, inputGain)
 		for range gates {
-			d.state = append(d.state, l.add(hidden, hidden, hidden))
+			d.state = append(d.state, l.add(hidden, hidden, stateGain))
 		}
 	}
 	return r
