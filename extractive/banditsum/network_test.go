@@ -1,0 +1,31 @@
+package banditsum
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/nn/nntest"
+)
+
+func TestGradient(t *testing.T) {
+	doc := extractive.FromSentences([]string{"the cat sat on the mat", "dogs bark", "", "the dogs sat"})
+	m, err := New([]extractive.Sample{{Document: doc}}, Config{Hidden: 3, EmbeddingSize: 4, Vocabulary: 5, MaxWords: 5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	parameters := m.Parameters()
+	for _, p := range parameters {
+		for i := range p.Values {
+			p.Values[i] *= 1.5 // so that the activations are far from linear
+		}
+	}
+	weights := []float32{1, -2, 0.5, 1.5}
+	w := new(workspace)
+	m.forward(w, doc)
+	m.backward(w, slices.Clone(weights))
+	for i, name := range []string{"embeddings", "layers"} {
+		p := parameters[i]
+		nntest.CheckGradient(t, name, p.Values, p.Gradient, 0.02, 2e-3, func() float64 { return nntest.Project(m.forward(w, doc), weights) })
+	}
+}

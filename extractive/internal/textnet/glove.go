@@ -1,0 +1,68 @@
+package textnet
+
+import (
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/plumb/plumb/internal/textio"
+)
+
+// ReadVectors sets embeddings from text in GloVe's format, a word and its values
+// a line, and returns how many words of the vocabulary it found. The others
+// become zero, as in BanditSum's own code. Where a word comes in several cases,
+// the first line counts. On an error nothing is changed.
+func (n *Net) ReadVectors(r io.Reader) (found int, err error) {
+	in := textio.NewReader("vectors", r)
+	size := n.EmbeddingSize
+	table := make([]float32, len(n.table.Values))
+	seen := make([]bool, len(table)/size)
+	number := 0
+	for line, err := range in.Lines() {
+		if err != nil {
+			return 0, err
+		}
+		number++
+		end := strings.IndexAny(line, " \t")
+		if end < 0 {
+			continue
+		}
+		word, rest := line[:end], line[end:]
+		id := n.vocabulary.ids[strings.ToLower(word)]
+		if id == unknown || seen[id] || number == 1 && isHeader(word, rest, size) {
+			continue
+		}
+		fields := strings.Fields(rest)
+		if len(fields) > size && !isNumber(fields[0]) {
+			continue // a phrase that starts with the word
+		}
+		if len(fields) != size {
+			return 0, in.Errorf(number, "%q has %d values, but the embedding size is %d", word, len(fields), size)
+		}
+		for i, field := range fields {
+			value, err := strconv.ParseFloat(field, 32)
+			if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+				return 0, in.Errorf(number, "%q is not a finite number", field)
+			}
+			table[id*size+i] = float32(value)
+		}
+		seen[id] = true
+		found++
+	}
+	if found == 0 {
+		return 0, in.Errorf(0, "no line starts with a word of the vocabulary")
+	}
+	copy(n.table.Values, table)
+	return found, nil
+}
+
+// isHeader recognises the "count size" line with which word2vec and fastText start.
+func isHeader(count, rest string, size int) bool {
+	return isNumber(count) && strings.TrimSpace(rest) == strconv.Itoa(size)
+}
+
+func isNumber(s string) bool {
+	_, err := strconv.ParseFloat(s, 64)
+	return err == nil
+}

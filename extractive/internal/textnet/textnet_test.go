@@ -1,0 +1,96 @@
+package textnet
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/nn"
+	"github.com/plumb/plumb/internal/words"
+)
+
+var small = Sizes{Hidden: 1, EmbeddingSize: 2, Vocabulary: 3, MaxSentences: 4, MaxWords: 4}
+
+func smallNet(sizes Sizes) (*Net, error) {
+	samples := []extractive.Sample{{Document: extractive.FromLines("The dog saw the cat.\nThe dog ran, at last.")}}
+	return New(sizes, func(Sizes) *nn.Layout { return new(nn.Layout) }, samples, 1)
+}
+
+func TestVocabulary(t *testing.T) {
+	n, _ := smallNet(small)
+	if want := []string{"the", "dog", "at"}; !slices.Equal(n.vocabulary.words, want) {
+		t.Errorf("words %q, want %q", n.vocabulary.words, want)
+	}
+	for sentence, want := range map[string][]int{"DOG, the cat at the": {2, 1, unknown, 3}, "?!": {unknown}} {
+		if got := n.vocabulary.appendIDs(nil, new(words.Scanner), sentence, 4); !slices.Equal(got, want) {
+			t.Errorf("%q: ids %v, want %v", sentence, got, want)
+		}
+	}
+}
+
+func TestSizesAreLimited(t *testing.T) {
+	for phrase, sizes := range map[string]Sizes{
+		"hidden size is -1":      {-1, 2, 3, 4, 4},
+		"embedding size is 1025": {1, 1025, 3, 4, 4},
+		"1048576 embeddings":     {1, 1024, 1 << 20, 4, 4},
+		"4096 sentences":         {1024, 2, 3, 4096, 4096},
+	} {
+		if _, err := smallNet(sizes); err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("error %v, want one with %q", err, phrase)
+		}
+	}
+}
+
+var vectorFiles = map[string]string{
+	"GloVe":    "the 1 2\nhorse 9 9\ndog 3e0 -4\n",
+	"word2vec": "3 2\nThe 1 2 \nthe 7 7 \ndog 3 -4 \n",
+	"Windows":  "\uFEFFthe 1 2\r\n\r\ndog 3 -4",
+	"phrases":  "at home 5 5\nthe 1 2\ndog 3 -4\n",
+	"tabs":     "the\t1\t2\ndog\t3 -4\n",
+}
+
+func TestReadVectors(t *testing.T) {
+	for name, text := range vectorFiles {
+		n, _ := smallNet(small)
+		found, err := n.ReadVectors(strings.NewReader(text))
+		if want := []float32{0, 0, 1, 2, 3, -4, 0, 0}; err != nil || found != 2 || !slices.Equal(n.table.Values, want) {
+			t.Errorf("%s: found %d, error %v, table %v", name, found, err, n.table.Values)
+		}
+	}
+}
+
+func TestBadVectorsChangeNothing(t *testing.T) {
+	for text, phrase := range map[string]string{
+		"dog 1 2\nthe 1 2 3\n": `2: "the" has 3 values, but the embedding size is 2`,
+		"the 1 NaN\n":          "not a finite number",
+		"the 1 1e99\n":         "not a finite number",
+		"horse 1 2\n":          "no line starts with a word",
+		"":                     "no line starts with a word",
+	} {
+		n, _ := smallNet(small)
+		before := slices.Clone(n.table.Values)
+		if _, err := n.ReadVectors(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), phrase) || !slices.Equal(n.table.Values, before) {
+			t.Errorf("%q: error %v, want one with %q and the same table", text, err, phrase)
+		}
+	}
+}
+
+func FuzzReadVectors(f *testing.F) {
+	for _, text := range vectorFiles {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		n, _ := smallNet(small)
+		found, err := n.ReadVectors(strings.NewReader(text))
+		if (err == nil) != (found > 0) || found > small.Vocabulary {
+			t.Errorf("found %d, error %v", found, err)
+		}
+		for _, v := range n.table.Values {
+			if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
+				t.Errorf("table %v", n.table.Values)
+			}
+		}
+	})
+}

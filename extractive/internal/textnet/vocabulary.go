@@ -1,0 +1,64 @@
+package textnet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/words"
+)
+
+// unknown is the id of every word outside the vocabulary.
+const unknown = 0
+
+// A vocabulary numbers its words from 1.
+type vocabulary struct {
+	words []string
+	ids   map[string]int
+}
+
+func newVocabulary(list []string) vocabulary {
+	v := vocabulary{words: list, ids: make(map[string]int, len(list))}
+	for i, word := range list {
+		v.ids[word] = i + 1
+	}
+	return v
+}
+
+// commonest returns the most frequent words of the documents, at most limit of
+// them. Ties go to the word that sorts first.
+func commonest(samples []extractive.Sample, limit int) []string {
+	counts := map[string]*int{}
+	var scanner words.Scanner
+	for _, sample := range samples {
+		for _, sentence := range sample.Document.Sentences {
+			for scanner.Reset(sentence.Text); scanner.Next(); {
+				count := counts[string(scanner.Bytes())]
+				if count == nil {
+					count = new(int)
+					counts[string(scanner.Bytes())] = count
+				}
+				*count++
+			}
+		}
+	}
+	list := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(*counts[b], *counts[a]), strings.Compare(a, b))
+	})
+	return slices.Clone(list[:min(limit, len(list))])
+}
+
+// appendIDs appends the ids of a sentence's first words, at most limit of them.
+// A sentence without words reads as one unknown word.
+func (v vocabulary) appendIDs(dst []int, scanner *words.Scanner, sentence string, limit int) []int {
+	start := len(dst)
+	for scanner.Reset(sentence); len(dst)-start < limit && scanner.Next(); {
+		dst = append(dst, v.ids[string(scanner.Bytes())])
+	}
+	if len(dst) == start {
+		dst = append(dst, unknown)
+	}
+	return dst
+}
