@@ -16,13 +16,19 @@ const (
 	maxTokenBytes = 1024
 )
 
+// families is keyed by model_type.
+var families = map[string]struct {
+	load  func(fs.FS, config) (*Tokenizer, error)
+	files []string // beside those that readConfig reads
+}{
+	"t5":     {loadT5, []string{"spiece.model"}},
+	"bart":   {loadBART, []string{"vocab.json", "merges.txt"}},
+	"marian": {loadMarian, []string{"vocab.json", "target_vocab.json", "source.spm", "target.spm"}},
+}
+
 // Load reads the tokenizer of a checkpoint whose model_type is "t5", "bart" or "marian".
 func Load(fsys fs.FS, modelType string) (*Tokenizer, error) {
-	load, ok := map[string]func(fs.FS, config) (*Tokenizer, error){
-		"t5":     loadT5,
-		"bart":   loadBART,
-		"marian": loadMarian,
-	}[modelType]
+	family, ok := families[modelType]
 	if !ok {
 		return nil, fmt.Errorf("no tokenizer for model type %q: want t5, bart or marian", modelType)
 	}
@@ -30,7 +36,23 @@ func Load(fsys fs.FS, modelType string) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(fsys, c)
+	return family.load(fsys, c)
+}
+
+// Files lists every file that [Load] may read. No checkpoint has them all.
+func Files(modelType string) []string {
+	common := []string{"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", pipelineFile}
+	return append(common, families[modelType].files...)
+}
+
+// Present reports whether fsys has the files of a vocabulary, without reading them.
+func Present(fsys fs.FS) bool {
+	has := func(name string) bool {
+		_, err := fs.Stat(fsys, name)
+		return err == nil
+	}
+	return has(pipelineFile) || has("spiece.model") ||
+		has("vocab.json") && (has("merges.txt") || has("source.spm") && has("target.spm"))
 }
 
 // addTokens completes t, whose tokens are its model's, with the added tokens of

@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -39,6 +40,15 @@ var formats = []struct {
 }{
 	{"model.safetensors", parseSafetensors},
 	{"pytorch_model.bin", parseTorch},
+}
+
+// Files lists the files that [Open] looks for. It takes the first that exists.
+func Files() []string {
+	var names []string
+	for _, format := range formats {
+		names = append(names, format.name, format.name+IndexSuffix)
+	}
+	return names
 }
 
 // A Checkpoint is a set of named tensors in open files.
@@ -107,7 +117,7 @@ func Shards(fsys fs.FS, index string) (map[string][]string, error) {
 	}
 	shards := map[string][]string{}
 	for tensor, file := range list.Files {
-		if file == "" || file[0] == '.' || strings.ContainsAny(file, "/\\:\x00") {
+		if !filepath.IsLocal(file) || file[0] == '.' || strings.ContainsAny(file, "/\\:\x00") {
 			return nil, fmt.Errorf("%s: shard %q is not a plain file name", index, file)
 		}
 		shards[file] = append(shards[file], tensor)

@@ -1,0 +1,191 @@
+package hub
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plumb/plumb/internal/atomicfile"
+	"github.com/plumb/plumb/internal/tokenizer"
+	"github.com/plumb/plumb/internal/transformer"
+	"github.com/plumb/plumb/internal/weights"
+)
+
+// A cache is one model's part of the hub cache:
+//
+//	models--OWNER--NAME/
+//		refs/REVISION          holds the commit that the revision stands for
+//		blobs/CHECKSUM         a file's content
+//		snapshots/COMMIT/FILE  a link to a blob
+//		.no_exist/COMMIT/FILE  says that the commit has no such file
+//		trees/COMMIT.json      lists the commit's files; only Python writes it
+//	.locks/models--OWNER--NAME/CHECKSUM.lock
+type cache struct{ root, locks string }
+
+func newCache(dir, model string) cache {
+	folder := "models--" + strings.ReplaceAll(model, "/", "--")
+	return cache{root: filepath.Join(dir, folder), locks: filepath.Join(dir, ".locks", folder)}
+}
+
+func (c cache) blob(checksum string) string { return filepath.Join(c.root, "blobs", checksum) }
+func (c cache) lock(checksum string) string { return filepath.Join(c.locks, checksum+".lock") }
+func (c cache) ref(revision string) string  { return filepath.Join(c.root, "refs", revision) }
+
+// snapshot returns what is cached of a revision. Its commit is "" if that is unknown.
+func (c cache) snapshot(revision string) snapshot {
+	if commitPattern.MatchString(revision) {
+		return snapshot{c, revision}
+	}
+	data, _ := readLimited(c.ref(revision))
+	return snapshot{c, commitPattern.FindString(strings.TrimSpace(string(data)))}
+}
+
+// A snapshot is the cached files of one commit.
+type snapshot struct {
+	cache
+	commit string
+}
+
+func (s snapshot) dir() string { return filepath.Join(s.root, "snapshots", s.commit) }
+
+func (s snapshot) has(file string) bool {
+	info, err := os.Stat(filepath.Join(s.dir(), file))
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (s snapshot) absenceNote(file string) string {
+	return filepath.Join(s.root, ".no_exist", s.commit, file)
+}
+
+// knownAbsent reports whether the cache records that the commit has no such file.
+func (s snapshot) knownAbsent(file string) bool {
+	if _, err := os.Stat(s.absenceNote(file)); err == nil {
+		return true
+	}
+	var tree struct {
+		Version int                 `json:"format_version"`
+		Files   map[string]struct{} `json:"files"`
+	}
+	data, err := readLimited(filepath.Join(s.root, "trees", s.commit+".json"))
+	if err != nil || json.Unmarshal(data, &tree) != nil || tree.Version != 1 {
+		return false
+	}
+	_, listed := tree.Files[file]
+	return !listed
+}
+
+// A state says how much of a checkpoint is cached.
+type state int
+
+const (
+	lacking  state = iota // something that loading needs is missing
+	loadable              // but the hub may have optional files, which would change the output
+	whole
+)
+
+func (s snapshot) state() state {
+	if s.commit == "" {
+		return lacking
+	}
+	optional, err := s.optionalFiles()
+	if err != nil || !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
+		return lacking
+	}
+	for _, file := range optional {
+		if !s.has(file) && !s.knownAbsent(file) {
+			return loadable
+		}
+	}
+	return whole
+}
+
+const configFile = "config.json"
+
+// optionalFiles reads the configuration, and lists the other files that loading
+// looks for, the weights aside.
+func (s snapshot) optionalFiles() ([]string, error) {
+	data, err := readLimited(filepath.Join(s.dir(), configFile))
+	if err != nil {
+		return nil, err
+	}
+	config, err := transformer.ParseConfig(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", configFile, err)
+	}
+	return append([]string{"generation_config.json"}, tokenizer.Files(config.Family)...), nil
+}
+
+// weightsEntry returns the file that loading would take the weights from, or "".
+func (s snapshot) weightsEntry() string {
+	entries := weights.Files()
+	if i := slices.IndexFunc(entries, s.has); i >= 0 {
+		return entries[i]
+	}
+	return ""
+}
+
+// shards returns the files that a weights entry lists, if it is a list.
+func (s snapshot) shards(entry string) ([]string, error) {
+	if !strings.HasSuffix(entry, weights.IndexSuffix) {
+		return nil, nil
+	}
+	shards, err := weights.Shards(os.DirFS(s.dir()), entry)
+	return slices.Sorted(maps.Keys(shards)), err
+}
+
+func (s snapshot) hasWeights() bool {
+	entry := s.weightsEntry()
+	shards, err := s.shards(entry)
+	missing := func(file string) bool { return !s.has(file) }
+	return entry != "" && err == nil && !slices.ContainsFunc(shards, missing)
+}
+
+// link gives a blob its name in the snapshot.
+func (s snapshot) link(file, checksum string) error {
+	if err := os.MkdirAll(s.dir(), 0o777); err != nil {
+		return err
+	}
+	path := filepath.Join(s.dir(), file)
+	if s.has(file) {
+		return nil
+	}
+	_ = os.Remove(path) // a link whose blob was deleted
+	if os.Symlink(filepath.Join("..", "..", "blobs", checksum), path) == nil || s.has(file) {
+		return nil
+	}
+	// Windows makes symbolic links only in developer mode, and some disks have no links at all.
+	if os.Link(s.blob(checksum), path) == nil {
+		return nil
+	}
+	blob, err := os.Open(s.blob(checksum))
+	if err != nil {
+		return err
+	}
+	defer blob.Close()
+	return writeFile(path, blob)
+}
+
+func writeFile(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.Copy(w, content)
+		return err
+	})
+}
+
+// readLimited reads a file that is not weights.
+func readLimited(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxSmallFileBytes {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("the file is too large")}
+	}
+	return os.ReadFile(path)
+}

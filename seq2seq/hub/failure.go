@@ -1,0 +1,121 @@
+package hub
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+var (
+	errNoFile    = errors.New("the hub has no such file")
+	errRedirects = errors.New("too many redirects")
+)
+
+// statusError says what a reply's status means, or returns nil for success.
+func statusError(reply *http.Response, hasToken bool) error {
+	status := reply.StatusCode
+	if status == http.StatusOK || status == http.StatusPartialContent || status/100 == 3 && reply.Request.Method == http.MethodHead {
+		return nil
+	}
+	answer := fmt.Sprintf("the hub answers %d %s", status, http.StatusText(status))
+	if message := reply.Header.Get("X-Error-Message"); message != "" {
+		answer += fmt.Sprintf(", %.200q", message)
+	}
+	remedy := "set HF_TOKEN"
+	if hasToken {
+		remedy = "check that the token gives access"
+	}
+	switch code := reply.Header.Get("X-Error-Code"); {
+	case code == "GatedRepo":
+		return fmt.Errorf("%w: accept its terms on the hub and %s (%s)", ErrGated, remedy, answer)
+	case code == "RevisionNotFound":
+		return fmt.Errorf("%w: it has no such branch, tag or commit", ErrNotFound)
+	case code == "RepoNotFound", status == http.StatusUnauthorized:
+		return fmt.Errorf("%w: check the name, or if it is private, %s (%s)", ErrNotFound, remedy, answer)
+	case status == http.StatusForbidden:
+		return fmt.Errorf("%w, or this endpoint does not serve it: %s (%s)", ErrGated, remedy, answer)
+	case status == http.StatusNotFound:
+		return errNoFile
+	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return transientError{errors.New(answer), retryAfter(reply.Header.Get("Retry-After"))}
+	}
+	return errors.New(answer)
+}
+
+// retryAfter reads a number of seconds or a date. It returns 0 for anything else.
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return time.Until(date).Round(time.Second)
+	}
+	return 0
+}
+
+// connectionError describes a request that got no reply.
+func connectionError(host string, err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err // its address may be a signed one, which has no place in a log
+	}
+	err = fmt.Errorf("no reply from %s: %w", host, err)
+	dns, isDNS := errors.AsType[*net.DNSError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	if isDNS && dns.IsNotFound || badCertificate || errors.Is(err, errRedirects) {
+		return err
+	}
+	return transientError{error: err}
+}
+
+// A watchdog cancels a request on which nothing arrives for too long.
+type watchdog struct {
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	timer    *time.Timer
+	patience time.Duration
+}
+
+func newWatchdog(ctx context.Context, patience time.Duration) *watchdog {
+	w := &watchdog{patience: patience}
+	w.ctx, w.cancel = context.WithCancelCause(ctx)
+	w.timer = time.AfterFunc(patience, func() { w.cancel(fmt.Errorf("the server was silent for %v", patience)) })
+	return w
+}
+
+func (w *watchdog) stop() {
+	w.timer.Stop()
+	w.cancel(nil)
+}
+
+// explain replaces an error that cancelling caused with the reason for cancelling.
+func (w *watchdog) explain(err error) error {
+	if err != nil && w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	return err
+}
+
+// A watchedBody counts only the time spent waiting in Read, not a slow disk's.
+type watchedBody struct {
+	body  io.ReadCloser
+	watch *watchdog
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.watch.timer.Reset(b.watch.patience)
+	n, err := b.body.Read(p)
+	b.watch.timer.Stop()
+	return n, b.watch.explain(err)
+}
+
+func (b watchedBody) Close() error {
+	defer b.watch.stop()
+	return b.body.Close()
+}

@@ -1,0 +1,156 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A remote is one model on the hub.
+type remote struct {
+	model    *url.URL
+	token    string
+	client   http.Client
+	patience time.Duration
+	attempts int
+}
+
+func newRemote(opts Options, model string) (*remote, error) {
+	endpoint, err := url.Parse(opts.Endpoint)
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, fmt.Errorf("the endpoint %q is not an address like https://huggingface.co", opts.Endpoint)
+	}
+	if strings.ContainsFunc(opts.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("the token holds a space or a character that is not ASCII")
+	}
+	return &remote{
+		model:    endpoint.JoinPath(model),
+		token:    opts.Token,
+		client:   http.Client{Transport: opts.Transport, CheckRedirect: checkRedirect},
+		patience: patience(),
+		attempts: defaultAttempts,
+	}, nil
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	const maxRedirects = 10
+	// The hub describes a large file in the reply that points to its storage.
+	if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Size") != "" {
+		return http.ErrUseLastResponse
+	}
+	if len(earlier) > maxRedirects {
+		return errRedirects
+	}
+	// net/http would pass the token on to a subdomain, another port or plain HTTP.
+	if hub := earlier[0].URL; next.URL.Scheme != hub.Scheme || next.URL.Host != hub.Host {
+		next.Header.Del("Authorization")
+	}
+	return nil
+}
+
+// A remoteFile is what the hub says of a file.
+type remoteFile struct {
+	name, commit, checksum string
+	size                   int64
+}
+
+var checksumPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// describe asks about a file of a revision. The error wraps errNoFile if there is none.
+func (r *remote) describe(ctx context.Context, revision, name string) (remoteFile, error) {
+	retries := retrier{attempts: r.attempts}
+	for {
+		reply, err := r.request(ctx, http.MethodHead, revision, name, 0)
+		if err == nil {
+			_ = reply.Body.Close()
+			return parseDescription(reply.Header, revision, name)
+		}
+		if err = retries.pause(ctx, err); errors.Is(err, ErrNotFound) || errors.Is(err, ErrGated) {
+			return remoteFile{}, err
+		} else if err != nil {
+			return remoteFile{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+}
+
+// parseDescription accepts only hexadecimal names, as they become paths in the cache.
+func parseDescription(header http.Header, revision, name string) (remoteFile, error) {
+	etag := cmp.Or(header.Get("X-Linked-Etag"), header.Get("Etag"))
+	size, err := strconv.ParseInt(cmp.Or(header.Get("X-Linked-Size"), header.Get("Content-Length")), 10, 64)
+	file := remoteFile{
+		name:     name,
+		commit:   cmp.Or(commitPattern.FindString(revision), header.Get("X-Repo-Commit")),
+		checksum: strings.Trim(strings.TrimPrefix(etag, "W/"), `"`),
+		size:     size,
+	}
+	switch {
+	case !commitPattern.MatchString(file.commit):
+		return file, fmt.Errorf("%s: the server gives %.80q as its commit: is the endpoint a model hub?", name, file.commit)
+	case !checksumPattern.MatchString(file.checksum):
+		return file, fmt.Errorf("%s cannot be verified: its ETag %.80q is not a checksum", name, etag)
+	case err != nil || size < 0:
+		return file, fmt.Errorf("%s: the server does not give its size", name)
+	}
+	return file, nil
+}
+
+// open asks for a file's content from offset on. The server may send it from
+// the start all the same.
+func (r *remote) open(ctx context.Context, file remoteFile, offset int64) (body io.ReadCloser, fromStart bool, err error) {
+	reply, err := r.request(ctx, http.MethodGet, file.commit, file.name, offset)
+	if err != nil {
+		return nil, false, err
+	}
+	if reply.StatusCode != http.StatusPartialContent {
+		return reply.Body, true, nil
+	}
+	sent := reply.Header.Get("Content-Range")
+	if strings.HasPrefix(sent, fmt.Sprintf("bytes %d-", offset)) {
+		return reply.Body, false, nil
+	}
+	_ = reply.Body.Close()
+	if offset == 0 {
+		return nil, false, fmt.Errorf("the server sends %.80q in place of the whole file", sent)
+	}
+	body, _, err = r.open(ctx, file, 0) // the server gets ranges wrong
+	return body, true, err
+}
+
+// request returns a successful reply. It, or a read of the reply's body, fails
+// when the server is silent for too long.
+func (r *remote) request(ctx context.Context, method, revision, name string, offset int64) (*http.Response, error) {
+	address := r.model.JoinPath("resolve", url.PathEscape(revision), url.PathEscape(name))
+	watch := newWatchdog(ctx, r.patience)
+	req, err := http.NewRequestWithContext(watch.ctx, method, address.String(), nil)
+	if err != nil {
+		watch.stop()
+		return nil, err
+	}
+	req.Header.Set("User-Agent", "plumb")
+	req.Header.Set("Accept-Encoding", "identity") // sizes and ranges must count the file's own bytes
+	if r.token != "" {
+		req.Header.Set("Authorization", "Bearer "+r.token)
+	}
+	if offset > 0 {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	}
+	reply, err := r.client.Do(req)
+	if err != nil {
+		defer watch.stop()
+		return nil, connectionError(r.model.Host, watch.explain(err))
+	}
+	reply.Body = watchedBody{reply.Body, watch}
+	if err := statusError(reply, r.token != ""); err != nil {
+		_ = reply.Body.Close()
+		return nil, err
+	}
+	return reply, nil
+}
