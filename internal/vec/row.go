@@ -1,0 +1,93 @@
+package vec
+
+import "math"
+
+// Block is the number of values that BlockMax sums up in one.
+const Block = 64
+
+// rowKernels are the loops that a search runs over a row of logits.
+type rowKernels struct {
+	blockMax func(dst, x []float32)
+	expTotal func(dst, x []float32, shift float32) float64
+	excess   func(x []float32, level float32) float64
+	maxBelow func(x []float32, limit float32) float32
+	find     func(x []float32, value float32) int
+}
+
+var plainRow = rowKernels{
+	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
+	maxBelow: maxBelowPlain, find: findPlain,
+}
+
+var activeRow = plainRow
+
+// Blocks returns the number of blocks in n values. The last may be short.
+func Blocks(n int) int { return (n + Block - 1) / Block }
+
+// BlockMax sets dst[i] to the largest value in block i of x. A NaN may be passed over.
+func BlockMax(dst, x []float32) {
+	if len(dst) != Blocks(len(x)) {
+		panic("vec: lengths differ")
+	}
+	activeRow.blockMax(dst, x)
+}
+
+func blockMaxPlain(dst, x []float32) {
+	for i := range dst {
+		dst[i] = active.max(x[i*Block : min(len(x), (i+1)*Block)])
+	}
+}
+
+// ExpTotal sets dst to e^(x+shift) and returns its sum, which stays accurate
+// when one term dwarfs thousands of others. No x+shift may be positive.
+func ExpTotal(dst, x []float32, shift float32) float64 {
+	sameLength(dst, x)
+	return activeRow.expTotal(dst, x, shift)
+}
+
+func expTotalPlain(dst, x []float32, shift float32) float64 {
+	total := 0.0
+	for from := 0; from < len(x); from += Block {
+		to := min(len(x), from+Block)
+		total += float64(active.expSum(dst[from:to], x[from:to], shift))
+	}
+	return total
+}
+
+// Excess returns the sum of max(x - level, 0).
+func Excess(x []float32, level float32) float64 { return activeRow.excess(x, level) }
+
+func excessPlain(x []float32, level float32) float64 {
+	total := 0.0
+	for _, v := range x {
+		if v > level {
+			total += float64(v - level)
+		}
+	}
+	return total
+}
+
+// MaxBelow returns the largest value of x that is less than limit, or -Inf.
+func MaxBelow(x []float32, limit float32) float32 { return activeRow.maxBelow(x, limit) }
+
+func maxBelowPlain(x []float32, limit float32) float32 {
+	best := float32(math.Inf(-1))
+	for _, v := range x {
+		if v < limit && v > best {
+			best = v
+		}
+	}
+	return best
+}
+
+// Find returns the index of the first element of x that equals value, or -1.
+func Find(x []float32, value float32) int { return activeRow.find(x, value) }
+
+func findPlain(x []float32, value float32) int {
+	for i, v := range x {
+		if v == value {
+			return i
+		}
+	}
+	return -1
+}
