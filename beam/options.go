@@ -1,27 +1,83 @@
 package beam
 
-// Options are the settings of a search. The zero value works.
+// Options are the settings of a search. The zero value works. A search only
+// reads them, so goroutines may share one value, and it calls the functions in
+// them on its caller's goroutine.
 type Options struct {
-	Width          int // 0 means 4
-	NBest          int // 0 means 1; above Width is an error
-	MinLen, MaxLen int // generated tokens, the end token included; MaxLen 0 means 256
-	EOS            []int
-	LengthPenalty  float64 // Score = LogProb / len(Tokens)^LengthPenalty
-	WordReward     float64 // added to Score for each token
-	GNMTPenalty    float64 // Score = LogProb / ((5+len(Tokens))/6)^GNMTPenalty
-	NoRepeat       int     // no n-gram of this size twice, the prompt included
-	Allow          func(r Row, dst []int) []int
-	Raw            bool
+	Width int // live hypotheses; 0 means 4
+	NBest int // hypotheses returned; 0 means 1, and above Width is an error
 
-	Prefix            []int   // tokens forced at the start
-	ForceEOS          bool    // force the end token at MaxLen
-	Banned            [][]int // tokens and sequences that never appear
-	BannedFirst       []int   // tokens that may not be the first free token
-	RepetitionPenalty float64 // 0 and 1 mean none
-	Stop              StopRule
+	// MinLen and MaxLen bound the generated tokens, the end token included.
+	// MaxLen 0 means 256.
+	MinLen, MaxLen int
+	// EOS lists the tokens that end a hypothesis.
+	EOS []int
+	// Raw uses rows as they are, without normalising them: for top-n replies and
+	// fused models. A positive value is then an error.
+	Raw bool
+
+	// A hypothesis of n tokens has the Score
+	//
+	//	LogProb / n^LengthPenalty + WordReward*n
+	//
+	// GNMTPenalty divides by ((5+n)/6)^GNMTPenalty instead, and excludes
+	// LengthPenalty. With all three at 0, Score is LogProb.
+	LengthPenalty, GNMTPenalty, WordReward float64
+
+	// Prefix is forced at the start of the output, and with ForceEOS the first
+	// token of EOS is forced at MaxLen. Forced tokens cost nothing, count in the
+	// length, and override the rectifier and every ban.
+	Prefix   []int
+	ForceEOS bool
+
+	// Allow, if set, appends to dst the only tokens that may follow r, in any
+	// order: for a [Trie] or a grammar. It is called once for each row.
+	Allow func(r Row, dst []int) []int
+	// Banned lists tokens and sequences that never appear. A sequence may start in the prompt.
+	Banned [][]int
+	// BannedFirst lists tokens that may not come first after Prefix.
+	BannedFirst []int
+	// Required lists phrases that every output contains, in any order. They may overlap.
+	Required [][]int
+	// NoRepeat, if positive, lets no n-gram of this size appear twice, the prompt included.
+	NoRepeat int
+	// NoCopy, if positive, lets no n-gram of this size from Source appear.
+	NoCopy int
+	Source []int
+
+	// Bias is added to the log-probabilities of some tokens. RepetitionPenalty
+	// then multiplies that of each token in the prompt or the output so far, or
+	// divides it if it is positive; 0 means 1. Both count in LogProb.
+	Bias              map[int]float64
+	RepetitionPenalty float64
+
+	// Groups, if above 1, splits Width into groups that choose in turn. A group
+	// ranks a token lower by Diversity for each time that an earlier one chose it
+	// in the same step. That steers the search, and does not count in LogProb.
+	Groups    int
+	Diversity float64
+	// Sampling, if set, draws NBest outputs at random. Width and Stop then play no part.
+	Sampling *Sampling
+
+	// Stop is the rule that ends a search before MaxLen.
+	Stop StopRule
+	// Patience makes [StopEarly] and [StopCTranslate2] wait for Width*Patience
+	// hypotheses to end, and not for Width. 0 means 1.
+	Patience float64
+	// MaxCalls ends a search after this many calls of the Scorer, with the best
+	// so far. 0 means 100,000 for [Exact], and no limit otherwise.
+	MaxCalls int
+
+	// Stream, if set, receives the best hypothesis piece by piece, as soon as all
+	// that can still become the best agree. Tokens is valid during the call.
+	Stream func(input int, tokens []int)
+	// PerInput, if set, is called for each prompt with a shallow copy of these
+	// Options, and may replace any of them for that prompt alone.
+	PerInput func(input int, opts *Options)
 }
 
-// A StopRule decides when a search ends before MaxLen.
+// A StopRule decides when a search ends before MaxLen. All but StopSafe keep a
+// pool of Width finished hypotheses, and are greedy at Width 1.
 type StopRule int
 
 // The stopping rules.
@@ -32,3 +88,21 @@ const (
 	StopNever                       // transformers' early_stopping="never"
 	StopCTranslate2                 // CTranslate2's rule
 )
+
+// Sampling holds the settings for drawing outputs at random. A token is drawn
+// from its row after the rectifier, the constraints, Temperature, TopK and TopP,
+// in that order. Hypotheses come in the order drawn, and their LogProb is that
+// of a search: the last three leave it alone.
+type Sampling struct {
+	// Seed fixes the draws. Each prompt of a batch starts from it, so that none
+	// depends on the others; Options.PerInput can give each its own.
+	Seed uint64
+	// Temperature divides the log-probabilities. 0 means 1.
+	Temperature float64
+	// TopK, if positive, keeps only that many of the likeliest tokens.
+	TopK int
+	// TopP, if positive, keeps the fewest likeliest tokens that have this share of the probability.
+	TopP float64
+	// Distinct draws without replacement, by stochastic beam search.
+	Distinct bool
+}

@@ -29,8 +29,19 @@ type Row struct {
 	Input  int   // which prompt of a batch; rows come grouped by it, and finished inputs drop out
 	Parent int   // the row of the previous call that this one extends by its last token, or -1
 	Tokens []int // the prompt, then what was generated; read-only, valid during the call
+
+	branch *branch // nil in a Row built by the caller
 }
 
-// Allows reports whether the search's constraints permit token next.
-// It is true for a Row built by the caller.
-func (r Row) Allows(token int) bool { return true }
+// Allows reports whether the search's constraints permit token next. It is true
+// for a Row built by the caller. Like Tokens it is valid during the call, and
+// goroutines may share it.
+func (r Row) Allows(token int) bool { return r.branch == nil || r.branch.allows(token) }
+
+// Output returns the part of Tokens that was generated. For a Row built by the caller that is all of it.
+func (r Row) Output() []int {
+	if r.branch == nil {
+		return r.Tokens
+	}
+	return r.Tokens[max(0, len(r.Tokens)-r.branch.length()):]
+}

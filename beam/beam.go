@@ -1,0 +1,103 @@
+package beam
+
+import "math"
+
+// beamStrategy returns the strategy that the Options of a plain Search ask for.
+func (t *task) beamStrategy() strategy {
+	switch {
+	case t.Sampling != nil:
+		return newSampler(t)
+	case t.Groups > 1:
+		return newGroups(t)
+	case t.phrases != nil:
+		return new(allocator)
+	}
+	return plainBeam{}
+}
+
+// plainBeam keeps the best Width candidates of each step.
+type plainBeam struct{}
+
+func (plainBeam) choose(t *task) Reason {
+	t.mergeLive()
+	t.fill(&t.pool, t.Width, t.merger.next)
+	if reason := t.verdict(&t.pool, t.Width, t.next); reason != 0 {
+		return reason
+	}
+	// What cannot enter the pool ranks below all that can, and so do its
+	// continuations. Leaving it out saves rows and changes no result.
+	for t.Stop == StopSafe && !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
+		t.next = t.next[:len(t.next)-1]
+	}
+	return 0
+}
+
+// mergeLive starts t.merger on all live hypotheses, by their log-probability.
+func (t *task) mergeLive() {
+	t.merger.reset(t, nil)
+	for row, b := range t.live {
+		t.merger.add(row, b.total())
+	}
+}
+
+// fill takes candidates, best first, until width of them go on. One that ends
+// counts only if it is among the first width.
+func (t *task) fill(p *pool, width int, next func() (candidate, bool)) {
+	length := t.live[0].length()
+	for rank, kept := 0, 0; kept < width && (rank < width || length+1 < t.MaxLen); rank++ {
+		c, ok := next()
+		if !ok {
+			return
+		}
+		parent := t.live[c.row].node()
+		if !t.ends(length, c.token) {
+			t.next = append(t.next, successor{t.grow(parent, c.token, c.logProb), c.row})
+			kept++
+		} else if rank < width {
+			t.offer(p, t.grow(parent, c.token, c.logProb))
+			p.leaderEnded = p.leaderEnded || rank == 0
+		}
+	}
+}
+
+// canEnter reports whether a node or a continuation of it could enter p.
+func (t *task) canEnter(p *pool, id int) bool {
+	return t.bound(t.nodes[id].logProb, t.nodes[id].length) > p.bar()
+}
+
+// verdict returns the reason for a beam to stop after a step, or 0.
+func (t *task) verdict(p *pool, width int, next []successor) Reason {
+	if t.live[0].length()+1 == t.MaxLen {
+		return ReachedMaxLen
+	}
+	if len(next) == 0 {
+		return Exhausted
+	}
+	best := next[0].node
+	for _, s := range next {
+		if t.nodes[s.node].logProb > t.nodes[best].logProb {
+			best = s.node
+		}
+	}
+	if t.settled(p, width, best) {
+		return Settled
+	}
+	return 0
+}
+
+// settled applies the stopping rule, given the likeliest live node.
+func (t *task) settled(p *pool, width, best int) bool {
+	switch {
+	case t.Stop == StopSafe:
+		return !t.canEnter(p, best)
+	case width == 1:
+		return p.offered > 0
+	case t.Stop == StopNever:
+		return !t.canEnter(p, best)
+	case t.Stop == StopHeuristic:
+		return t.score(t.nodes[best].logProb, t.nodes[best].length) <= p.bar()
+	case t.Stop == StopCTranslate2 && t.LengthPenalty == 0 && t.GNMTPenalty == 0 && t.WordReward == 0:
+		return p.leaderEnded && p.offered >= min(t.NBest, width)
+	}
+	return float64(p.offered) >= max(1, math.Round(float64(width)*t.Patience))
+}

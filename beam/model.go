@@ -1,0 +1,94 @@
+package beam
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/parallel"
+	"github.com/plumb/plumb/internal/scratch"
+)
+
+// valuesPerWorker is the least part of a reply that repays another core.
+const valuesPerWorker = 1 << 16
+
+// A model calls the Scorer and leaves each row's scores with its branch.
+type model struct {
+	scorer Scorer
+	delta  float64 // of a ReLU rectifier that was taken off the Scorer, or 0
+	vocab  int     // 0 until the first reply
+
+	rows    []Row
+	errs    []error      // by row
+	next    atomic.Int64 // the next row to prepare
+	weights [][]float32  // by worker
+	longest int          // the most values in a row
+}
+
+// rectified is a Scorer from debias.ReLU.Wrap.
+type rectified interface {
+	Unwrap() (Scorer, logits.Delta)
+}
+
+func (m *model) reset(s Scorer) {
+	m.scorer, m.delta, m.vocab = s, 0, 0
+	if r, ok := s.(rectified); ok {
+		inner, delta := r.Unwrap()
+		m.scorer, m.delta = inner, float64(delta)
+	}
+}
+
+// call has the Scorer score m.rows.
+func (m *model) call(ctx context.Context) error {
+	if s, ok := m.scorer.(*sparse); ok {
+		return m.callSparse(ctx, s)
+	}
+	reply, err := m.scorer.Score(ctx, m.rows)
+	if err != nil {
+		return err
+	}
+	if m.vocab, err = logits.Vocab(reply, len(m.rows), m.vocab); err != nil {
+		return err
+	}
+	for i, row := range m.rows {
+		s := &row.branch.scores
+		s.reply, s.sparse = reply[i*m.vocab:][:m.vocab], false
+	}
+	m.longest = m.vocab
+	return nil
+}
+
+// prepare readies every row for selection, on as many cores as that is worth.
+func (m *model) prepare() error {
+	workers := 1
+	if worth := len(m.rows) * m.longest / valuesPerWorker; worth > 1 {
+		workers = min(worth, len(m.rows), parallel.Cores())
+	}
+	for len(m.weights) < workers {
+		m.weights = append(m.weights, nil)
+	}
+	m.errs = scratch.Sized(m.errs, len(m.rows))
+	m.next.Store(0)
+	parallel.Do(workers, m)
+	for i, err := range m.errs {
+		if err != nil {
+			return fmt.Errorf("row %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// Run prepares rows until none is left.
+func (m *model) Run(worker int) {
+	m.weights[worker] = scratch.Sized(m.weights[worker], m.longest)
+	for i := m.next.Add(1) - 1; i < int64(len(m.rows)); i = m.next.Add(1) - 1 {
+		b := m.rows[i].branch
+		if b.listed {
+			if m.errs[i] = inVocab("the answer of Allow", m.vocab, b.allowed); m.errs[i] != nil {
+				continue
+			}
+		}
+		m.errs[i] = b.prepare(m.delta, m.weights[worker])
+	}
+}

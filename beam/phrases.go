@@ -1,0 +1,156 @@
+package beam
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Required phrases, by dynamic beam allocation: Post and Vilar, "Fast Lexically
+// Constrained Decoding with Dynamic Beam Allocation for Neural Machine
+// Translation" (2018). Candidates are put in banks by how many required tokens
+// they have, and the banks take turns to fill the beam. Unlike the paper, every
+// phrase is matched at every position, so phrases may overlap and a false start
+// loses no match.
+
+// A phrase matches its tokens by the method of Knuth, Morris and Pratt.
+type phrase struct {
+	tokens   []int
+	fallback []int // for n matched tokens, the longest shorter match that they end in
+}
+
+func newPhrase(tokens []int) phrase {
+	p := phrase{tokens, make([]int, len(tokens))}
+	for n := 2; n < len(tokens); n++ {
+		p.fallback[n] = p.after(p.fallback[n-1], tokens[n-1])
+	}
+	return p
+}
+
+// after returns how many tokens are matched after one more. A full match stays.
+func (p phrase) after(matched, token int) int {
+	if matched == len(p.tokens) {
+		return matched
+	}
+	for matched > 0 && p.tokens[matched] != token {
+		matched = p.fallback[matched]
+	}
+	if p.tokens[matched] == token {
+		matched++
+	}
+	return matched
+}
+
+// matched returns how many tokens of each phrase a node has.
+func (t *task) matched(id int) []int { return t.progress[id*len(t.phrases):][:len(t.phrases)] }
+
+// missingPhrase returns the index of a phrase that a node lacks, or -1.
+func (t *task) missingPhrase(id int) int {
+	for i, matched := range t.matched(id) {
+		if matched < len(t.phrases[i].tokens) {
+			return i
+		}
+	}
+	return -1
+}
+
+// leavesRoomForPhrases reports whether each phrase could still be completed after token.
+func (b *branch) leavesRoomForPhrases(token int) bool {
+	t := b.task
+	room := max(0, t.room()-b.length()-1)
+	if t.isEOS(token) {
+		room = 0
+	}
+	for i, matched := range t.matched(b.node()) {
+		if p := t.phrases[i]; len(p.tokens)-p.after(matched, token) > room {
+			return false
+		}
+	}
+	return true
+}
+
+// bank counts the tokens of the complete phrases and of the longest begun one, after token.
+func (t *task) bank(id, token int) int {
+	complete, begun := 0, 0
+	for i, matched := range t.matched(id) {
+		if matched = t.phrases[i].after(matched, token); matched == len(t.phrases[i].tokens) {
+			complete += matched
+		} else {
+			begun = max(begun, matched)
+		}
+	}
+	return complete + begun
+}
+
+// An allocator shares the beam between banks.
+type allocator struct {
+	candidates []banked
+	taken      int
+}
+
+type banked struct {
+	candidate
+	bank int
+	turn int // the better candidates in the same bank
+}
+
+func (a *allocator) choose(t *task) Reason {
+	a.gather(t)
+	slices.SortFunc(a.candidates, func(c, d banked) int {
+		return cmp.Or(d.bank-c.bank, cmp.Compare(d.key, c.key), c.row-d.row, c.token-d.token)
+	})
+	a.candidates = slices.CompactFunc(a.candidates, func(c, d banked) bool { return c.row == d.row && c.token == d.token })
+	for i := 1; i < len(a.candidates); i++ {
+		if previous := a.candidates[i-1]; previous.bank == a.candidates[i].bank {
+			a.candidates[i].turn = previous.turn + 1
+		}
+	}
+	slices.SortFunc(a.candidates, func(c, d banked) int { return cmp.Or(c.turn-d.turn, d.bank-c.bank) })
+
+	a.taken = 0
+	t.fill(&t.pool, t.Width, a.next)
+	return t.verdict(&t.pool, t.Width, t.next)
+}
+
+// gather lists the best candidates of all, and for each row its best token and
+// those that advance a phrase. Some come twice.
+func (a *allocator) gather(t *task) {
+	a.candidates = a.candidates[:0]
+	t.mergeLive()
+	for kept := 0; kept < t.Width; {
+		c, ok := t.merger.next()
+		if !ok {
+			break
+		}
+		if a.add(t, c.row, c.token); !t.isEOS(c.token) {
+			kept++
+		}
+	}
+	for row, b := range t.live {
+		if token, ok := t.forced(b.length()); ok {
+			a.add(t, row, token)
+		} else if b.scores.first >= 0 {
+			a.add(t, row, b.scores.token(b.scores.first))
+		}
+		for i, matched := range t.matched(b.node()) {
+			if tokens := t.phrases[i].tokens; matched < len(tokens) {
+				a.add(t, row, tokens[matched])
+			}
+		}
+	}
+}
+
+func (a *allocator) add(t *task, row, token int) {
+	b := t.live[row]
+	if logProb := b.logProb(token); !impossible(logProb) {
+		c := candidate{key: b.total() + logProb, logProb: logProb, row: row, token: token}
+		a.candidates = append(a.candidates, banked{candidate: c, bank: t.bank(b.node(), token)})
+	}
+}
+
+func (a *allocator) next() (candidate, bool) {
+	if a.taken == len(a.candidates) {
+		return candidate{}, false
+	}
+	a.taken++
+	return a.candidates[a.taken-1].candidate, true
+}

@@ -1,0 +1,78 @@
+package beam
+
+import (
+	"math"
+	"slices"
+)
+
+// rules are checked Options with the tables made from them. The prompts of a batch may share them.
+type rules struct {
+	Options
+
+	banned  map[int][][]int // for a token, what may not come just before it
+	source  gramIndex
+	phrases []phrase
+	boosted []int   // the tokens with a positive Bias, in order
+	gain    float64 // the most that a token can add to LogProb
+}
+
+func newRules(opts Options) (*rules, error) {
+	r := &rules{Options: opts.withDefaults()}
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	if len(r.Banned) > 0 {
+		r.banned = make(map[int][][]int)
+	}
+	for _, sequence := range r.Banned {
+		last := len(sequence) - 1
+		r.banned[sequence[last]] = append(r.banned[sequence[last]], sequence[:last])
+	}
+	r.source.reset(r.NoCopy, r.Source)
+	for _, tokens := range r.Required {
+		r.phrases = append(r.phrases, newPhrase(tokens))
+	}
+	for token, bias := range r.Bias {
+		if bias > 0 {
+			r.boosted = append(r.boosted, token)
+			r.gain = max(r.gain, bias, bias/r.RepetitionPenalty)
+		}
+	}
+	slices.Sort(r.boosted)
+	return r, nil
+}
+
+// forced returns the token that must follow length generated ones, if there is one.
+func (r *rules) forced(length int) (token int, ok bool) {
+	if length < len(r.Prefix) {
+		return r.Prefix[length], true
+	}
+	if r.ForceEOS && length == r.MaxLen-1 {
+		return r.EOS[0], true
+	}
+	return 0, false
+}
+
+// divisor returns the length penalty.
+func (r *rules) divisor(length int) float64 {
+	switch {
+	case r.LengthPenalty != 0:
+		return math.Pow(float64(length), r.LengthPenalty)
+	case r.GNMTPenalty != 0:
+		return math.Pow(float64(5+length)/6, r.GNMTPenalty)
+	}
+	return 1
+}
+
+func (r *rules) score(logProb float64, length int) float64 {
+	return logProb/r.divisor(length) + r.WordReward*float64(length)
+}
+
+// bound returns a Score that neither a hypothesis nor any continuation of it
+// can exceed. Both terms of Score are monotonic in the length, so each is
+// largest now or at MaxLen.
+func (r *rules) bound(logProb float64, length int) float64 {
+	logProb += r.gain * float64(r.MaxLen-length)
+	return max(logProb/r.divisor(length), logProb/r.divisor(r.MaxLen)) +
+		max(r.WordReward*float64(length), r.WordReward*float64(r.MaxLen))
+}

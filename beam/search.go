@@ -1,0 +1,167 @@
+package beam
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/plumb/plumb/internal/logits"
+)
+
+// Search returns the best continuations of prompt that a beam of Options.Width finds.
+//
+// A nil error means at least one hypothesis. If ctx is done, Search returns the
+// best so far, finished or not, with an error that wraps ctx.Err().
+func Search(ctx context.Context, s Scorer, prompt []int, opts Options) (Result, error) {
+	return only(SearchBatch(ctx, s, [][]int{prompt}, opts))
+}
+
+// SearchBatch is [Search] for several prompts, whose rows share each call of the
+// Scorer. It returns a Result for each. A prompt that leads only to dead ends
+// does not stop the others: its Result has no hypotheses, and the error wraps
+// [ErrNoHypothesis] and names it.
+func SearchBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([]Result, error) {
+	return run(ctx, s, prompts, opts, func(t *task) (strategy, error) { return t.beamStrategy(), nil })
+}
+
+func only[T any](results []T, err error) (T, error) {
+	if len(results) == 0 {
+		var none T
+		return none, err
+	}
+	return results[0], err
+}
+
+// A batch is the storage of one call of run, kept for the next.
+type batch struct {
+	model
+	tasks  []*task // may be more than the prompts
+	active []*task
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// run is every kind of search. They differ in the strategy that plan gives each prompt.
+func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func(*task) (strategy, error)) ([]Result, error) {
+	if s == nil {
+		return nil, errors.New("beam: the Scorer is nil")
+	}
+	b := batches.Get().(*batch)
+	defer b.release()
+	b.reset(s)
+	if err := b.start(prompts, opts, plan); err != nil {
+		return nil, fmt.Errorf("beam: %w", err)
+	}
+
+	scoring := logits.WithReport(ctx, markUnrectified)
+	for step := 0; len(b.active) > 0; step++ {
+		err := ctx.Err()
+		if err == nil {
+			err = b.step(scoring)
+		}
+		if err != nil && ctx.Err() != nil {
+			return b.cancel(len(prompts)), fmt.Errorf("beam: step %d: %w", step, ctx.Err())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("beam: step %d: %w", step, err)
+		}
+	}
+	return b.results(len(prompts))
+}
+
+func markUnrectified(r Row) {
+	if r.branch != nil {
+		r.branch.unrectified.Store(true)
+	}
+}
+
+func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy, error)) (err error) {
+	var r *rules
+	if opts.PerInput == nil {
+		if r, err = newRules(opts); err != nil {
+			return err
+		}
+	}
+	for input, prompt := range prompts {
+		if opts.PerInput != nil {
+			own := opts
+			opts.PerInput(input, &own)
+			if r, err = newRules(own); err != nil {
+				return fmt.Errorf("input %d: %w", input, err)
+			}
+		}
+		if input == len(b.tasks) {
+			b.tasks = append(b.tasks, new(task))
+		}
+		t := b.tasks[input]
+		t.start(input, prompt, r)
+		if t.strategy, err = plan(t); err != nil {
+			return err
+		}
+		if t.result.Reason == 0 {
+			b.active = append(b.active, t)
+		}
+	}
+	return nil
+}
+
+// step scores every live hypothesis and has each task choose its next ones.
+func (b *batch) step(ctx context.Context) error {
+	b.rows = b.rows[:0]
+	for _, t := range b.active {
+		b.rows = t.appendRows(b.rows)
+	}
+	first := b.vocab == 0
+	if err := b.call(ctx); err != nil {
+		return err
+	}
+	for i := 0; first && i < len(b.active); i++ {
+		if err := b.active[i].checkVocab(b.vocab); err != nil {
+			return err
+		}
+	}
+	if err := b.prepare(); err != nil {
+		return err
+	}
+	for _, t := range b.active {
+		t.advance()
+	}
+	b.active = slices.DeleteFunc(b.active, func(t *task) bool { return t.result.Reason != 0 })
+	return nil
+}
+
+func (b *batch) cancel(n int) []Result {
+	for _, t := range b.active {
+		t.cutShort(Canceled)
+	}
+	results, _ := b.results(n) // the cancellation is the error
+	return results
+}
+
+func (b *batch) results(n int) ([]Result, error) {
+	results := make([]Result, n)
+	var errs []error
+	for i, t := range b.tasks[:n] {
+		results[i] = t.result
+		if len(t.result.Hypotheses) > 0 {
+			continue
+		}
+		if n == 1 {
+			return results, fmt.Errorf("%w: %s", ErrNoHypothesis, t.deadEnd)
+		}
+		errs = append(errs, fmt.Errorf("%w for input %d: %s", ErrNoHypothesis, i, t.deadEnd))
+	}
+	return results, errors.Join(errs...)
+}
+
+// release lets go of all that is the caller's, and keeps the storage for another search.
+func (b *batch) release() {
+	for _, t := range b.tasks {
+		t.release()
+	}
+	b.scorer, b.active = nil, b.active[:0]
+	clear(b.errs)
+	batches.Put(b)
+}

@@ -1,0 +1,223 @@
+package beam
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A strategy is what sets one kind of search apart from another.
+type strategy interface {
+	// choose reads the scores of t.live. It adds the hypotheses that end to
+	// t.pool and those to score next to t.next, or gives a reason to stop.
+	choose(t *task) Reason
+}
+
+// A task is the search for one prompt.
+type task struct {
+	*rules
+	input    int
+	prompt   []int
+	strategy strategy
+
+	nodes    []node
+	progress []int // for each node, the tokens that it has of each required phrase
+	pool     pool
+
+	live, spare []*branch
+	next        []successor
+	heirs       []*branch // storage for moveOn
+	firstRow    int       // the place of live[0] in the last call
+	merger      merger
+	stream      stream
+
+	result  Result
+	deadEnd string // why there is no hypothesis
+}
+
+// A successor is a node to score next, and the index in live of its parent, or -1.
+type successor struct{ node, row int }
+
+func (t *task) start(input int, prompt []int, r *rules) {
+	t.rules, t.input, t.prompt = r, input, prompt
+	t.nodes = append(t.nodes[:0], node{})
+	t.progress = append(t.progress[:0], make([]int, len(r.phrases))...)
+	t.pool.reset(r.poolSize(r.Width))
+	t.stream.start(t)
+	t.result, t.deadEnd = Result{}, ""
+	t.next = append(t.next[:0], successor{root, -1})
+	t.moveOn()
+}
+
+func (t *task) release() {
+	t.spare, t.live = append(t.spare, t.live...), t.live[:0]
+	for _, b := range t.spare {
+		b.task, b.scores.reply, b.scores.tokens = nil, nil, nil
+		b.scores.Reset(nil)
+	}
+	t.rules, t.prompt, t.strategy, t.result = nil, nil, nil, Result{}
+}
+
+// checkVocab reports a token that the caller gave and the model does not have.
+func (t *task) checkVocab(vocab int) error {
+	if f, ok := t.strategy.(*follower); ok {
+		if err := inVocab("the output", vocab, f.output); err != nil {
+			return err
+		}
+	}
+	return t.checkTokens(vocab)
+}
+
+func (t *task) appendRows(rows []Row) []Row {
+	start := len(rows)
+	for _, b := range t.live {
+		row := Row{Input: t.input, Parent: -1, Tokens: slices.Clip(b.tokens), branch: b}
+		if b.parent >= 0 {
+			row.Parent = t.firstRow + b.parent
+		}
+		b.unrectified.Store(false)
+		b.list(row)
+		rows = append(rows, row)
+	}
+	t.firstRow = start
+	return rows
+}
+
+// advance takes one step, once the live hypotheses have their scores.
+func (t *task) advance() {
+	t.result.Steps++
+	t.result.Rows += len(t.live)
+	for _, b := range t.live {
+		if _, forced := t.forced(b.length()); !forced && b.unrectified.Load() {
+			t.result.Unrectified++
+		}
+	}
+	t.next = t.next[:0]
+	if reason := t.strategy.choose(t); reason != 0 {
+		t.finish(reason)
+		return
+	}
+	t.moveOn()
+	if t.result.Steps == t.MaxCalls {
+		t.cutShort(OutOfCalls)
+	} else if t.Stream != nil {
+		t.stream.sendAgreed(t)
+	}
+}
+
+// grow adds a node and returns its index.
+func (t *task) grow(parent, token int, logProb float64) int {
+	p := &t.nodes[parent]
+	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb})
+	for i, phrase := range t.phrases {
+		t.progress = append(t.progress, phrase.after(t.matched(parent)[i], token))
+	}
+	return len(t.nodes) - 1
+}
+
+// ends reports whether token is the last, coming after length others.
+func (t *task) ends(length, token int) bool { return length+1 == t.MaxLen || t.isEOS(token) }
+
+// moveOn makes t.next the live hypotheses. A first child takes over its
+// parent's branch, and the others take branches that are no longer needed.
+func (t *task) moveOn() {
+	t.heirs = t.heirs[:0]
+	for _, s := range t.next {
+		var b *branch
+		if s.row >= 0 {
+			b, t.live[s.row] = t.live[s.row], nil
+		}
+		t.heirs = append(t.heirs, b)
+	}
+	for _, b := range t.live {
+		if b != nil {
+			t.spare = append(t.spare, b)
+		}
+	}
+	t.live, t.heirs = t.heirs, t.live
+	for i, s := range t.next {
+		if t.live[i] == nil {
+			t.live[i] = t.spareBranch()
+		}
+		t.live[i].parent = s.row
+		t.live[i].moveTo(s.node)
+	}
+}
+
+func (t *task) spareBranch() *branch {
+	if len(t.spare) == 0 {
+		t.spare = append(t.spare, new(branch))
+	}
+	b := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
+	if b.task == nil {
+		b.start(t)
+	}
+	return b
+}
+
+// cutShort ends the search with the live hypotheses competing as they are.
+func (t *task) cutShort(reason Reason) {
+	t.deadEnd = fmt.Sprintf("none met the constraints within %d calls", t.result.Steps)
+	if s, ok := t.strategy.(interface{ salvage(*task) }); ok {
+		s.salvage(t)
+	} else {
+		t.offerLive()
+	}
+	t.finish(reason)
+}
+
+func (t *task) offerLive() {
+	for _, b := range t.live {
+		if b.node() != root {
+			t.offerNew(&t.pool, b.node())
+		}
+	}
+}
+
+func (t *task) finish(reason Reason) {
+	t.result.Reason = reason
+	best := t.pool.entries[:min(t.NBest, len(t.pool.entries))]
+	t.result.Hypotheses = slices.Grow(t.result.Hypotheses, len(best))
+	for _, e := range best {
+		t.result.Hypotheses = append(t.result.Hypotheses, t.hypothesis(e.node))
+	}
+	if len(best) == 0 && t.deadEnd == "" {
+		t.deadEnd = t.explain(t.live[0])
+	}
+	if len(best) > 0 && t.Stream != nil {
+		t.stream.sendRest(t, best[0].node)
+	}
+}
+
+func (t *task) hypothesis(id int) Hypothesis {
+	end := t.nodes[id]
+	h := Hypothesis{Tokens: make([]int, end.length), TokenLogProbs: make([]float64, end.length), LogProb: end.logProb}
+	if id != root {
+		h.Score, h.Finished = t.score(end.logProb, end.length), t.isEOS(end.token)
+	}
+	for n := end; n.length > 0; n = t.nodes[n.parent] {
+		h.Tokens[n.length-1], h.TokenLogProbs[n.length-1] = n.token, n.tokenLogProb
+	}
+	return h
+}
+
+// explain says why b, the best of the last hypotheses, led nowhere.
+func (t *task) explain(b *branch) string {
+	cause := "the Scorer gives every token probability zero"
+	b.scores.Reset(b.scores.reply)
+	best := b.scores.Next()
+	switch _, forced := t.forced(b.length()); {
+	case forced:
+		cause = "the forced tokens leave no room for Required"
+	case b.listed && len(b.allowed) == 0:
+		cause = "Allow permits no token"
+	case best >= 0:
+		cause = b.objection(b.scores.token(best)) + " rules out the likeliest token, and no other may follow"
+	case b.listed:
+		cause = "the Scorer gives probability zero to all that Allow permits"
+	}
+	if missing := t.missingPhrase(b.node()); missing >= 0 {
+		cause += fmt.Sprintf("; the required phrase %v is missing", t.Required[missing])
+	}
+	return fmt.Sprintf("after %d tokens, %s", b.length(), cause)
+}

@@ -1,0 +1,120 @@
+// Package debias undoes label smoothing at decoding time.
+//
+// A model trained with label smoothing gives every token a floor of probability,
+// and takes it from the likely ones. Each token of an output then pays a
+// penalty, so beam search prefers short outputs, the more so the wider the beam.
+// A [Rectifier] takes the floor away again:
+//
+//	beam.Search(ctx, debias.New(1.0/32000).Wrap(scorer), prompt, opts)
+//
+// Equation numbers refer to Liang, Wang and Cao, "The Implicit Length Bias of
+// Label Smoothing on Beam Search Decoding".
+package debias
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/logits"
+)
+
+// A Rectifier corrects a distribution over the vocabulary.
+type Rectifier interface {
+	// Rectify works in place. The probabilities sum to 1, before and after.
+	Rectify(p []float32) error
+}
+
+// ErrNoMass reports that a Rectifier would leave nothing. The probabilities are unchanged.
+var ErrNoMass = errors.New("debias: no probability would be left")
+
+// Wrap returns a Scorer that gives the rows of s, rectified by r, as
+// log-probabilities. It forwards every call and never writes to the reply of s,
+// whose rows must be full ones.
+//
+// Rectifying never empties a row. Where r returns [ErrNoMass], or leaves no
+// token that [beam.Row.Allows] permits, the row keeps its unrectified
+// log-probabilities, and beam.Result.Unrectified counts it.
+func Wrap(s beam.Scorer, r Rectifier) beam.Scorer {
+	if relu, ok := r.(ReLU); ok {
+		return relu.Wrap(s)
+	}
+	if r == nil {
+		return failing(errors.New("debias: the Rectifier is nil"))
+	}
+	return wrap(s, func(dst []float32, row *logits.Row) error {
+		row.Probs(dst)
+		if err := r.Rectify(dst); err != nil {
+			return err
+		}
+		if err := checkDistribution(dst); err != nil {
+			return fmt.Errorf("after the Rectifier, %w", err)
+		}
+		logits.Log(dst)
+		return nil
+	})
+}
+
+// checkDistribution passes zeros throughout, which Wrap treats like ErrNoMass.
+func checkDistribution(p []float32) error {
+	sum, err := total(p)
+	if err == nil && sum != 0 && math.Abs(sum-1) > 1e-2 {
+		return fmt.Errorf("the probabilities sum to %.4g, want 1", sum)
+	}
+	return err
+}
+
+// total returns the sum of p, and reports a value that is no probability.
+func total(p []float32) (float64, error) {
+	sum := 0.0
+	for token, v := range p {
+		if !(v >= 0 && v <= math.MaxFloat32) {
+			return 0, fmt.Errorf("token %d has the probability %v", token, v)
+		}
+		sum += float64(v)
+	}
+	return sum, nil
+}
+
+// wrap returns a Scorer whose rows rectify writes. It is given what logits.Rewriter gives.
+func wrap(s beam.Scorer, rectify func(dst []float32, row *logits.Row) error) beam.Scorer {
+	if s == nil {
+		return failing(errors.New("debias: the Scorer is nil"))
+	}
+	var rewriter logits.Rewriter
+	return beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
+		reply, err := s.Score(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		reply, err = rewriter.Rewrite(reply, len(rows), func(i int, dst []float32, row *logits.Row) error {
+			err := rectify(dst, row)
+			if errors.Is(err, ErrNoMass) || err == nil && !anyAllowed(rows[i], dst) {
+				row.Unrectify()
+				row.LogProbs(dst)
+				logits.ReportUnrectified(ctx, rows[i])
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("debias: %w", err)
+		}
+		return reply, nil
+	})
+}
+
+func anyAllowed(row beam.Row, logProbs []float32) bool {
+	for token, logProb := range logProbs {
+		if logProb != logits.Impossible && row.Allows(token) {
+			return true
+		}
+	}
+	return false
+}
+
+func failing(err error) beam.Scorer {
+	return beam.ScorerFunc(func(context.Context, []beam.Row) ([]float32, error) { return nil, err })
+}
