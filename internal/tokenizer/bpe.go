@@ -62,7 +62,7 @@ func (b *bpe) encode(ids []int, text string) []int {
 	}
 	m := merger{bpe: b}
 	for text != "" {
-		n := wordLength(text)
+		n := wordLength(text[:min(len(text), maxWordBytes)])
 		ids, text = m.encodeWord(ids, text[:n]), text[n:]
 	}
 	return ids

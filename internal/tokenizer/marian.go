@@ -65,7 +65,7 @@ func (v marianVocab) encoder(fsys fs.FS, name string) (encoder, error) {
 		if code, rest, ok := strings.Cut(text, "<<"); ok && strings.HasPrefix(code, ">>") {
 			ids, text = append(ids, v.id(code+"<<")), rest
 		}
-		for _, s := range u.split(text) {
+		for s := range u.split(text) {
 			ids = append(ids, v.id(s.text))
 		}
 		return ids

@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,9 +23,10 @@ func (n *normalizer) normalize(text string) string {
 	if text == "" {
 		return ""
 	}
-	out := make([]byte, 0, 2*len(text)+len(space))
+	var out strings.Builder
+	out.Grow(len(text) + len(text)/2 + len(space))
 	if n.leadingSpace {
-		out = append(out, space...)
+		out.WriteString(space)
 	}
 	afterSpace := true
 	for text != "" {
@@ -37,16 +37,16 @@ func (n *normalizer) normalize(text string) string {
 		}
 		for i := range len(normal) {
 			if afterSpace = normal[i] == ' '; afterSpace {
-				out = append(out, space...)
+				out.WriteString(space)
 			} else {
-				out = append(out, normal[i])
+				out.WriteByte(normal[i])
 			}
 		}
 	}
-	for n.collapseSpaces && bytes.HasSuffix(out, []byte(space)) {
-		out = out[:len(out)-len(space)]
+	if n.collapseSpaces {
+		return strings.TrimRight(out.String(), space)
 	}
-	return string(out)
+	return out.String()
 }
 
 // next returns the normal form of the start of text, and the rest of text.

@@ -12,8 +12,12 @@ import (
 	"unicode/utf8"
 )
 
+// maxWordBytes bounds the scratch space of encoding. A longer word, which is far
+// more than any model reads, is encoded in parts of this size.
+const maxWordBytes = 1 << 18
+
 // A Tokenizer never changes, and is safe for concurrent use. Its time and
-// memory grow with the length n of a text as n log n at worst.
+// memory are linear in the length of a text.
 type Tokenizer struct {
 	source, target encoder
 	first, last    []int // the ids around every text

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -168,6 +169,27 @@ func TestBadFiles(t *testing.T) {
 	}
 	if _, err := Load(fstest.MapFS{}, "gpt2"); err == nil || !strings.Contains(err.Error(), `"gpt2"`) {
 		t.Errorf("unknown model type: error %v", err)
+	}
+}
+
+// TestLongLines checks that a line with no place to break loses nothing, and
+// that scratch space does not grow with a line.
+func TestLongLines(t *testing.T) {
+	for _, layout := range []string{"t5-spiece", "bart-merges"} {
+		tok := load(t, layout)
+		word := strings.Repeat("the", maxWordBytes/3+100)
+		if tok.Decode(tok.Encode(word)) != word {
+			t.Errorf("%s: a word of %d bytes does not survive", layout, len(word))
+		}
+		prose := strings.Repeat("The mason checks the wall. ", 5000)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		ids := tok.Encode(prose)
+		runtime.ReadMemStats(&after)
+		// Appending allocates about five times what it keeps.
+		if spent, want := after.TotalAlloc-before.TotalAlloc, uint64(3*len(prose)+5*8*len(ids)); spent > want {
+			t.Errorf("%s: %d bytes allocated, want at most %d", layout, spent, want)
+		}
 	}
 }
 

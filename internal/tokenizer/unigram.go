@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -76,50 +77,87 @@ type segment struct {
 	id   int
 }
 
-// split finds the best segmentation by the Viterbi algorithm. Of equally good
-// ones it takes that with the longest last piece. A run of characters that no
-// piece covers is one unknown segment.
-func (u *unigram) split(text string) []segment {
-	text = u.normalize(text)
-	type path struct { // the best that ends at a byte
-		score      float32
-		id, length int32 // of its last piece; a length of 0 means no path yet
+// A path is the best split of the text up to some byte.
+type path struct {
+	score      float32
+	id, length int32 // of its last piece; a length of 0 means no path yet
+}
+
+// split yields the best segmentation, found by the Viterbi algorithm. Of equally
+// good ones it takes that with the longest last piece. A run of characters that
+// no piece covers is one unknown segment.
+func (u *unigram) split(text string) iter.Seq[segment] {
+	return func(yield func(segment) bool) {
+		rest := u.normalize(text)
+		best := make([]path, 1, 64)
+		var segments []segment
+		for rest != "" {
+			var end int
+			best, end = u.searchWord(best, rest)
+			segments = u.trace(segments[:0], best, rest[:end])
+			for _, s := range slices.Backward(segments) {
+				if !yield(s) {
+					return
+				}
+			}
+			// The sum carries over, as its rounding decides near-ties in SentencePiece.
+			// There too it starts afresh before it outgrows float32's digits.
+			const largestSum = 1e5
+			sum := best[end].score
+			if sum < -largestSum {
+				sum = 0
+			}
+			best, rest = append(best[:0], path{score: sum}), rest[end:]
+		}
 	}
-	best := make([]path, len(text)+1)
-	extend := func(start, length, id int, score float32) {
-		score += best[start].score
-		if p := &best[start+length]; p.length == 0 || score > p.score {
+}
+
+// searchWord extends best, which holds the path at the start of text, as far as
+// the first byte that no piece reaches across. Every split passes through that
+// byte, so memory need not grow with the text.
+func (u *unigram) searchWord(best []path, text string) (paths []path, end int) {
+	extend := func(length, id int, score float32) {
+		for len(best) <= end+length {
+			best = append(best, path{})
+		}
+		score += best[end].score
+		if p := &best[end+length]; p.length == 0 || score > p.score {
 			*p = path{score, int32(id), int32(length)}
 		}
 	}
-	for start := 0; start < len(text); {
-		_, char := utf8.DecodeRuneInString(text[start:])
+	for {
+		_, char := utf8.DecodeRuneInString(text[end:])
 		known := false
-		for length, id := range u.index.prefixes(text[start:]) {
-			extend(start, length, id, u.pieces[id].score)
+		for length, id := range u.index.prefixes(text[end:]) {
+			extend(length, id, u.pieces[id].score)
 			known = known || length == char
 		}
 		if !known {
-			extend(start, char, u.unknown, u.unknownScore)
+			extend(char, u.unknown, u.unknownScore)
 		}
-		start += char
+		end += char
+		uncrossed := end == len(best)-1 && int(best[end].id) != u.unknown
+		if uncrossed || end == len(text) || end >= maxWordBytes {
+			return best, end
+		}
 	}
+}
 
-	var segments []segment
-	for end := len(text); end > 0; {
+// trace appends the segments of the best path through word, the last first.
+func (u *unigram) trace(segments []segment, best []path, word string) []segment {
+	for end := len(word); end > 0; {
 		id, start := int(best[end].id), end-int(best[end].length)
 		for id == u.unknown && start > 0 && int(best[start].id) == u.unknown {
 			start -= int(best[start].length)
 		}
-		segments = append(segments, segment{text[start:end], id})
+		segments = append(segments, segment{word[start:end], id})
 		end = start
 	}
-	slices.Reverse(segments)
 	return segments
 }
 
 func (u *unigram) encode(ids []int, text string) []int {
-	for _, s := range u.split(text) {
+	for s := range u.split(text) {
 		ids = append(ids, s.id)
 	}
 	return ids
