@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 )
 
@@ -84,11 +85,11 @@ func (v view) span() (n int64, ok bool) {
 
 func (v view) contiguous() bool {
 	want := int64(1)
-	for i := len(v.shape) - 1; i >= 0; i-- {
-		if v.shape[i] > 1 && v.strides[i] != want {
+	for i, size := range slices.Backward(v.shape) {
+		if size > 1 && v.strides[i] != want {
 			return false
 		}
-		want *= v.shape[i]
+		want *= size
 	}
 	return true
 }

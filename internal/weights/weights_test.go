@@ -163,7 +163,7 @@ func TestWriteSafetensors(t *testing.T) {
 func TestEveryTruncationIsRefusedByName(t *testing.T) {
 	for file, name := range samples {
 		data := sample(t, file)
-		for n := range len(data) {
+		for n := range data {
 			_, err := Open(folder(name, data[:n]))
 			wantError(t, err, name+": ", "truncated")
 		}
