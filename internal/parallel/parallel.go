@@ -90,7 +90,8 @@ func (l *loop) share(shared bool) {
 	if shared {
 		defer l.withdraw()
 	}
-	for l.runOne() {
+	for more := true; more; {
+		more = l.runOne()
 	}
 }
 
@@ -105,7 +106,7 @@ func (l *loop) runOne() bool {
 func (l *loop) withdraw() {
 	offered.CompareAndSwap(l, nil)
 	for i := 1; l.visitors.Load() > 0; i++ {
-		if i%(spins) == 0 {
+		if i%spins == 0 {
 			runtime.Gosched()
 		}
 	}
@@ -135,7 +136,8 @@ func visit() bool {
 		l.visitors.Add(1)
 		// The loop may have been withdrawn, and be in use again, since it was read.
 		if offered.Load() == l {
-			for !crowded() && l.runOne() {
+			for more := true; more && !crowded(); {
+				more = l.runOne()
 			}
 			if l.next.Load() >= l.count {
 				offered.CompareAndSwap(l, nil)

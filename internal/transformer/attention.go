@@ -94,15 +94,16 @@ func (a *crossAttention) Run(i int) {
 // token attends to the slots on its path through the cache, wherever they lie.
 type prefixAttention struct {
 	*pass
-	table vec.Matrix // keys and values by slot
-	paths [][]int32  // by token; each ends with the token's own slot
+	tables []vec.Matrix // by head
+	paths  [][]int32    // by token; each ends with the token's own slot
 }
 
 func (a *prefixAttention) Run(head int) {
 	scratch := headScratches.Get().(*headScratch)
 	defer headScratches.Put(scratch)
 	queries, dst := a.head(a.projected, 0, head), a.head(a.mixed, 0, head)
-	keys, values := a.head(a.table, 0, head), a.head(a.table, 1, head)
+	table := a.tables[head]
+	keys, values := table.ColRange(0, a.headWidth), table.ColRange(a.headWidth, table.Cols)
 	newKeys, newValues := a.head(a.projected, 1, head), a.head(a.projected, 2, head)
 	for i, path := range a.paths { // a token comes after those on its path
 		slot := int(path[len(path)-1])

@@ -22,7 +22,7 @@ type Decoder struct {
 	sources  [][]int
 	memories [][]headMemory // by input; nil until a row names it
 	tree     prefixTree
-	tables   []vec.Matrix // each layer's keys and values, a row for each slot of the tree
+	tables   []vec.Matrix // by layer and head: a key and a value for each slot of the tree
 	logits   vec.Matrix
 
 	self  prefixAttention
@@ -31,8 +31,9 @@ type Decoder struct {
 
 // NewDecoder checks and copies the sources. Each is encoded when first needed.
 func (m *Model) NewDecoder(sources [][]int) (*Decoder, error) {
-	d := &Decoder{model: m, memories: make([][]headMemory, len(sources)), tables: make([]vec.Matrix, len(m.decoder.layers))}
-	d.tree.spare = spareBytes / (len(d.tables) * 2 * m.decoder.inner() * 4)
+	d := &Decoder{model: m, memories: make([][]headMemory, len(sources))}
+	d.tables = make([]vec.Matrix, len(m.decoder.layers)*m.decoder.heads)
+	d.tree.spare = spareBytes / (len(d.tables) * 2 * m.decoder.headWidth * 4)
 	for i, source := range sources {
 		if err := checkTokens(source, m.MaxSource, m.SourceVocab); err != nil {
 			if len(sources) == 1 {
@@ -97,7 +98,7 @@ func (d *Decoder) Step(ctx context.Context, rows []Row) (vec.Matrix, error) {
 func (d *Decoder) growTables() {
 	for i, old := range d.tables {
 		if slots := len(d.tree.nodes); old.Rows < slots {
-			d.tables[i].Resize(slots, 2*d.model.decoder.inner())
+			d.tables[i].Resize(slots, 2*d.model.decoder.headWidth)
 			copy(d.tables[i].Data, old.Data)
 		}
 	}
@@ -117,7 +118,7 @@ func (d *Decoder) decode(ctx context.Context, p *pass) error {
 			return err
 		}
 		y := &p.layers[i]
-		d.self, d.cross = prefixAttention{p, d.tables[i], paths}, crossAttention{p, d.memories, i}
+		d.self, d.cross = prefixAttention{p, d.tables[i*p.heads:], paths}, crossAttention{p, d.memories, i}
 		p.enter(&y.self)
 		p.runAttention(&y.self, p.heads, &d.self)
 		p.enter(&y.cross)

@@ -3,6 +3,7 @@ package transformer
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/plumb/plumb/internal/vec"
 )
@@ -87,7 +88,10 @@ func (m *Model) loadBART(l *loader) {
 	m.decoder = m.bartStack(l, prefix, "decoder", m.Config.decoder)
 	m.loadEmbeddings(l, prefix)
 	if l.has("final_logits_bias") {
-		m.output.bias = l.floats("final_logits_bias", 1, m.TargetVocab)
+		bias := l.floats("final_logits_bias", 1, m.TargetVocab)
+		if slices.ContainsFunc(bias, func(b float32) bool { return b != 0 }) {
+			m.output.bias = bias
+		}
 	}
 }
 

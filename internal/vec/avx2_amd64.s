@@ -6557,6 +6557,41 @@ dot8_row:
 	JMP          dot8
 
 dot8_done:
+dot4:
+	CMPQ    BX, $0x20
+	JL      dot4_done
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	XORQ    R9, R9
+
+dot4_row:
+	MOVLQSX      (SI)(R9*4), R10
+	IMULQ        R8, R10
+	ADDQ         CX, R10
+	VMULPS       (R10), Y0, Y4
+	VMULPS       32(R10), Y1, Y5
+	VFMADD231PS  64(R10), Y2, Y4
+	VFMADD231PS  96(R10), Y3, Y5
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDPS       X5, X4, X4
+	VADDSS       (AX)(R9*4), X4, X4
+	VMOVSS       X4, (AX)(R9*4)
+	INCQ         R9
+	CMPQ         R9, DI
+	JL           dot4_row
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x20, BX
+	JMP          dot4
+
+dot4_done:
 dot1:
 	CMPQ    BX, $0x08
 	JL      dot1_done
@@ -6643,6 +6678,37 @@ sum8_row:
 	JMP          sum8
 
 sum8_done:
+sum4:
+	CMPQ   BX, $0x20
+	JL     sum4_done
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+
+sum4_row:
+	MOVLQSX      (SI)(R9*4), R10
+	IMULQ        R8, R10
+	ADDQ         CX, R10
+	VBROADCASTSS (AX)(R9*4), Y4
+	VFMADD231PS  (R10), Y4, Y0
+	VFMADD231PS  32(R10), Y4, Y1
+	VFMADD231PS  64(R10), Y4, Y2
+	VFMADD231PS  96(R10), Y4, Y3
+	INCQ         R9
+	CMPQ         R9, DI
+	JL           sum4_row
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x20, BX
+	JMP          sum4
+
+sum4_done:
 sum1:
 	CMPQ   BX, $0x08
 	JL     sum1_done

@@ -9,11 +9,11 @@ import (
 )
 
 // gather walks the rows of a table that a list names, a chunk of columns at a
-// time: eight vectors while they last, then one.
+// time: eight vectors while they last, then four, then one.
 func gather(name, perCol string, chunk func(vectors int, eachRow func(body func(row Mem, t Register)), cols Mem)) {
 	table, cols, left := base("table"), base(perCol), length(perCol)
 	rows, count, stride := base("rows"), length("rows"), inBytes(address("stride"))
-	for _, vectors := range []int{8, 1} {
+	for _, vectors := range []int{8, 4, 1} {
 		label := fmt.Sprintf("%s%d", name, vectors)
 		Label(label)
 		CMPQ(left, U8(vectors*lanes))
