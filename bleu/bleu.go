@@ -22,12 +22,12 @@ func New(opts Options) (*Scorer, error) {
 }
 
 // Stats holds the counts behind BLEU, for one segment or the sum of many.
-// The zero value is an empty corpus.
+// The zero value is an empty corpus. It can travel as JSON.
 type Stats struct {
-	Matches         [4]int64 // by n-gram order, less 1: those that a reference has too
-	Totals          [4]int64 // all the candidate's; Totals[0] is its length
-	ReferenceLength int64    // of the reference nearest in length, the shorter on a tie
-	References      int      // for each segment, or -1 if their number varies
+	Matches         [4]int64 `json:"matches"`          // by n-gram order, less 1: those that a reference has too
+	Totals          [4]int64 `json:"totals"`           // all the candidate's; Totals[0] is its length
+	ReferenceLength int64    `json:"reference_length"` // of the reference nearest in length, the shorter on a tie
+	References      int      `json:"references"`       // for each segment, or -1 if their number varies
 }
 
 // Add adds other's counts to s.
@@ -42,12 +42,12 @@ func (s *Stats) Add(other Stats) {
 
 // A Score is BLEU with its parts.
 type Score struct {
-	BLEU            float64    // from 0 to 100
-	Precisions      [4]float64 // by n-gram order, less 1: percentages, after smoothing
-	BrevityPenalty  float64    // exp(1 - 1/LengthRatio) if that ratio is below 1, or else 1
-	LengthRatio     float64    // CandidateLength / ReferenceLength, or 0 without a reference
-	CandidateLength int64      // in tokens
-	ReferenceLength int64
+	BLEU            float64    `json:"bleu"`             // from 0 to 100
+	Precisions      [4]float64 `json:"precisions"`       // by n-gram order, less 1: percentages, after smoothing
+	BrevityPenalty  float64    `json:"brevity_penalty"`  // exp(1 - 1/LengthRatio) if that ratio is below 1, or else 1
+	LengthRatio     float64    `json:"length_ratio"`     // CandidateLength / ReferenceLength, or 0 without a reference
+	CandidateLength int64      `json:"candidate_length"` // in tokens
+	ReferenceLength int64      `json:"reference_length"` // in tokens
 }
 
 // Stats returns the counts of one segment, in time and memory linear in its length.
@@ -68,6 +68,18 @@ func (s *Scorer) Stats(candidate string, references ...string) Stats {
 		stats.Matches[n], stats.Totals[n] = int64(matches[n]), int64(ngram.Count(length, n+1))
 	}
 	return stats
+}
+
+// Tokens returns the words of text that s compares, after its case setting.
+func (s *Scorer) Tokens(text string) []string {
+	w := acquire(1)
+	defer w.release()
+	w.readWords(0, text, s.opts)
+	tokens := make([]string, len(w.texts[0]))
+	for i, id := range w.texts[0] {
+		tokens[i] = w.words.Word(int(id))
+	}
+	return tokens
 }
 
 func nearestLength(length int, references [][]int32) int {

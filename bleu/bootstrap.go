@@ -16,14 +16,17 @@ type Bootstrap struct {
 
 // An Interval is the percentile bootstrap interval of a corpus's score, Mid.
 type Interval struct {
-	Low, Mid, High float64
+	Low  float64 `json:"low"`
+	Mid  float64 `json:"mid"`
+	High float64 `json:"high"`
 }
 
 // A Comparison is the result of a paired bootstrap test.
 type Comparison struct {
-	Difference float64 // the system's score less the baseline's
-	Low, High  float64 // the interval of that difference
-	P          float64 // its two-sided p-value, at least 1/(Resamples+1)
+	Difference float64 `json:"difference"` // the system's score less the baseline's
+	Low        float64 `json:"low"`        // the lower bound of that difference
+	High       float64 `json:"high"`       // and the upper
+	P          float64 `json:"p"`          // its two-sided p-value, at least 1/(Resamples+1)
 }
 
 // Interval bounds the BLEU of the corpus that has the given segments.

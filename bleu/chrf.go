@@ -23,6 +23,7 @@ type ChrFOptions struct {
 const (
 	maxCharOrder = 10
 	maxWordOrder = 4
+	maxOrders    = maxCharOrder + maxWordOrder
 	maxBeta      = 100
 )
 
@@ -48,11 +49,12 @@ func NewChrF(opts ChrFOptions) (*ChrF, error) {
 
 // ChrFStats holds the counts behind chrF, for one segment or the sum of many.
 // The arrays have the character orders first, and straight after them the word
-// orders. The zero value is an empty corpus.
+// orders. The zero value is an empty corpus. It can travel as JSON.
 type ChrFStats struct {
-	Candidate, Reference, Matches [maxCharOrder + maxWordOrder]int64
-
-	References int // for each segment, or -1 if their number varies
+	Candidate  [maxOrders]int64 `json:"candidate"`  // its n-grams
+	Reference  [maxOrders]int64 `json:"reference"`  // those of the best reference
+	Matches    [maxOrders]int64 `json:"matches"`    // those that they share
+	References int              `json:"references"` // for each segment, or -1 if their number varies
 }
 
 // Add adds other's counts to s.

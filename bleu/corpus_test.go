@@ -31,24 +31,6 @@ func readSegments(tb testing.TB, pair, kind string) []string {
 	return readWMT22(tb, "generaltest2022."+pair+"."+kind+"."+target)
 }
 
-func newScorer(tb testing.TB, opts bleu.Options) *bleu.Scorer {
-	tb.Helper()
-	s, err := bleu.New(opts)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
-
-func newChrF(tb testing.TB, opts bleu.ChrFOptions) *bleu.ChrF {
-	tb.Helper()
-	c, err := bleu.NewChrF(opts)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return c
-}
-
 func TestOfficialScoresOfWMT22(t *testing.T) {
 	chrF := newChrF(t, bleu.ChrFOptions{})
 	scorers := map[string]*bleu.Scorer{

@@ -2,7 +2,9 @@ package bleu
 
 import (
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 )
 
 // version changes whenever the same texts and settings would score differently.
@@ -11,15 +13,15 @@ const version = "plumb-1"
 // Signature lists, in SacreBLEU's notation, every setting that can change the
 // score that Corpus gives for total:
 //
-//	bleu|nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:plumb-1
+//	BLEU|nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp|version:plumb-1
 func (s *Scorer) Signature(total Stats) string {
 	o := s.opts
-	name, smoothing := "bleu", o.Smoothing.String()
+	name, smoothing := "BLEU", o.Smoothing.String()
 	if o.Order != maxOrder {
 		name += strconv.Itoa(o.Order)
 	}
 	if o.SmoothValue != 0 {
-		smoothing += fmt.Sprintf("[%v]", o.SmoothValue)
+		smoothing += "[" + formatValue(o.SmoothValue) + "]"
 	}
 	return fmt.Sprintf("%s|%s|eff:no|tok:%v|smooth:%s|version:%s",
 		name, commonFields(total.References, o.Lowercase), o.Tokenizer, smoothing, version)
@@ -31,8 +33,17 @@ func (s *Scorer) Signature(total Stats) string {
 //	chrF2|nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no|version:plumb-1
 func (c *ChrF) Signature(total ChrFStats) string {
 	o := c.opts
-	return fmt.Sprintf("chrF%v|%s|eff:%s|nc:%d|nw:%d|space:%s|version:%s", o.Beta,
-		commonFields(total.References, o.Lowercase), yesOrNo(!o.EpsSmoothing), o.CharOrder, o.WordOrder, yesOrNo(o.Whitespace), version)
+	return fmt.Sprintf("chrF%v%s|%s|eff:%s|nc:%d|nw:%d|space:%s|version:%s", o.Beta, strings.Repeat("+", o.WordOrder),
+		commonFields(total.References, o.Lowercase),
+		yesOrNo(!o.EpsSmoothing), o.CharOrder, o.WordOrder, yesOrNo(o.Whitespace), version)
+}
+
+// formatValue gives two decimals, as SacreBLEU does, unless that would lose some.
+func formatValue(x float64) string {
+	if math.Round(100*x)/100 == x {
+		return strconv.FormatFloat(x, 'f', 2, 64)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
 func commonFields(references int, lowercase bool) string {

@@ -23,8 +23,11 @@ type workspace struct {
 	bytes   int // read for this segment
 }
 
-// maxPooledBytes is the size of a segment past which its workspace is not kept.
-const maxPooledBytes = 1 << 16
+// The size of a segment past which its workspace is not kept.
+const (
+	maxPooledBytes = 1 << 16
+	maxPooledTexts = 32
+)
 
 var workspaces = sync.Pool{New: func() any { return &workspace{lower: cases.Lower(language.Und)} }}
 
@@ -37,7 +40,7 @@ func acquire(texts int) *workspace {
 }
 
 func (w *workspace) release() {
-	if w.bytes <= maxPooledBytes {
+	if w.bytes <= maxPooledBytes && len(w.texts) <= maxPooledTexts {
 		workspaces.Put(w)
 	}
 }

@@ -23,7 +23,9 @@ type Bootstrap struct {
 // Mid is the figure that the profile's tool reports: under Perl the mean of the
 // resampled means, under Google their median, and under Unicode the plain mean.
 type Interval struct {
-	Low, Mid, High Scores
+	Low  Scores `json:"low"`
+	Mid  Scores `json:"mid"`
+	High Scores `json:"high"`
 }
 
 // Interval returns the percentile bootstrap interval of the mean of items.
@@ -55,9 +57,10 @@ func (s *Scorer) Interval(items []Scores, b Bootstrap) (Interval, error) {
 
 // A Comparison is the result of a paired bootstrap test, for each figure of Scores.
 type Comparison struct {
-	Difference Scores // the system's mean less the baseline's
-	Low, High  Scores // the interval of that difference
-	P          Scores // its two-sided p-value, at least 1/(Resamples+1)
+	Difference Scores `json:"difference"` // the system's mean less the baseline's
+	Low        Scores `json:"low"`        // the lower bound of that difference
+	High       Scores `json:"high"`       // and the upper
+	P          Scores `json:"p"`          // its two-sided p-value, at least 1/(Resamples+1)
 }
 
 // Compare tests whether two systems differ, given their Scores on the same items

@@ -50,15 +50,6 @@ func readRecords(tb testing.TB, name string, limit int) []record {
 	return records
 }
 
-func newScorer(tb testing.TB, opts rouge.Options) *rouge.Scorer {
-	tb.Helper()
-	s, err := rouge.New(opts)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
-
 const (
 	pointerGenerator      = "rouge/pointer-gen-cov.jsonl.gz"
 	pointerGeneratorPairs = 11490

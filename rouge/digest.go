@@ -38,6 +38,19 @@ type sentenceDigest struct {
 	first, last    int32 // the units of the outer words, or -1: bigrams span the joins
 }
 
+// maxDigestBytes bounds digests, which grow with the product of the texts' lengths.
+const maxDigestBytes = 32 << 20
+
+// digestBytes returns about how much memory the digests of doc would take.
+func digestBytes(doc *tokenizedExtracts) int64 {
+	const fixedBytes = 64 // of a sentenceDigest
+	var perSentence int64
+	for _, reference := range doc.references {
+		perSentence += fixedBytes + 8*int64(lcs.Words(len(reference.tokens)))
+	}
+	return perSentence * int64(len(doc.sentences))
+}
+
 func digest(doc *tokenizedExtracts, finder *lcs.Finder) *digestedExtracts {
 	finder.Reset(doc.vocabulary)
 	e := &digestedExtracts{scorer: doc.scorer, references: make([]referenceDigest, len(doc.references))}

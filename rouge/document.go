@@ -27,8 +27,8 @@ type extractScorer interface {
 //
 // When the metrics are among Rouge1, Rouge2 and RougeLsum, each sentence is
 // reduced to what it shares with the references, and scoring an extract only adds
-// that up. Other metrics compare the stored tokens. Under a length limit, which
-// may cut a sentence anywhere, each extract is read afresh.
+// that up. Other metrics, and books, compare the stored tokens. Under a length
+// limit, which may cut a sentence anywhere, each extract is read afresh.
 func (s *Scorer) Prepare(sentences []string, references ...string) *Document {
 	d := &Document{scorer: s, length: len(sentences)}
 	if s.opts.MaxWords > 0 || s.opts.MaxBytes > 0 {
@@ -40,7 +40,7 @@ func (s *Scorer) Prepare(sentences []string, references ...string) *Document {
 	tokenized := &tokenizedExtracts{scorer: s, references: w.readEach(references), sentences: w.readEach(sentences)}
 	tokenized.vocabulary = w.vocabulary()
 	d.extract = tokenized
-	if s.opts.Metrics&^defaultMetrics == 0 {
+	if s.opts.Metrics&^defaultMetrics == 0 && digestBytes(tokenized) <= maxDigestBytes {
 		d.extract = digest(tokenized, &w.finder)
 	}
 	return d

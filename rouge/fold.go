@@ -112,7 +112,8 @@ var caseFolder = cases.Fold() // stateless
 // in invisible characters.
 func normalize(text string) string {
 	text = norm.NFKC.String(strings.Map(dropInvisible, text))
-	return norm.NFKC.String(caseFolder.String(text))
+	// Folding swaps the two cases of Cherokee, where it should merge them.
+	return norm.NFKC.String(strings.ToLower(caseFolder.String(text)))
 }
 
 // dropInvisible removes soft hyphens, joiners, direction marks and variation

@@ -46,7 +46,7 @@ const (
 	Rouge2                       // pairs of adjacent words
 	Rouge3                       // trigrams
 	Rouge4                       // 4-grams
-	RougeN                       // n-grams of the order Options.N
+	RougeN                       // n-grams of the order Options.Order
 	RougeL                       // the longest common subsequence of the whole texts
 	RougeLsum                    // its union over sentences; ROUGE-1.5.5 calls this ROUGE-L
 	RougeW                       // a common subsequence that favours unbroken runs
@@ -101,7 +101,7 @@ type Options struct {
 	// shared. Empty tokens are ignored.
 	Tokenizer func(line string) []string
 
-	N      int     // the order of RougeN, from 1 to 100
+	Order  int     // the order of RougeN, from 1 to 100
 	Skip   int     // the most words between a pair of RougeS and RougeSU; 0 means 4, negative any number
 	Weight float64 // RougeW values a run of k words at k^Weight; from 1 to 4, and 0 means 1.2
 }
@@ -132,19 +132,21 @@ func (o Options) resolve() (Options, error) {
 		return o, fmt.Errorf("length limit %d: want a positive number, or 0 for none", min(o.MaxWords, o.MaxBytes))
 	case o.MaxWords > 0 && o.MaxBytes > 0:
 		return o, errors.New("both a word limit and a byte limit: want at most one")
-	case o.Metrics&RougeN != 0 && (o.N < 1 || o.N > maxOrder):
-		return o, fmt.Errorf("n-gram order %d: want 1 to %d", o.N, maxOrder)
-	case o.Metrics&RougeN == 0 && o.N != 0:
-		return o, fmt.Errorf("n-gram order %d has no effect: add RougeN to the metrics", o.N)
+	case o.Metrics&RougeN != 0 && (o.Order < 1 || o.Order > maxOrder):
+		return o, fmt.Errorf("n-gram order %d: want 1 to %d", o.Order, maxOrder)
+	case o.Metrics&RougeN == 0 && o.Order != 0:
+		return o, fmt.Errorf("n-gram order %d has no effect: add RougeN to the metrics", o.Order)
 	case !(o.Weight >= 1 && o.Weight <= maxWeight):
 		return o, fmt.Errorf("weight %v: want 1 to %d", o.Weight, maxWeight)
 	}
 	return o, nil
 }
 
+// The file NOTICE says where the list comes from.
+//
 //go:embed smart.txt
 var smart string
 
 // SMARTStopWords returns the English stop words that ROUGE-1.5.5 removes under
-// -s: its edition of the list of Cornell's SMART retrieval system.
+// -s: its edition of the list of Cornell's SMART retrieval system, 596 words.
 func SMARTStopWords() []string { return strings.Fields(smart) }

@@ -1,6 +1,7 @@
 package rouge
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/internal/intern"
@@ -19,15 +20,22 @@ type text struct {
 type reader struct {
 	scorer *Scorer
 
-	words, terms intern.Table
-	termOf       []int32 // by word; -1 for a stop word
-	idOf         []int32 // by term: 1 + its id in this call, or 0
-	seen         []int32 // by id: the term
+	lexicon intern.Table // words and terms alike, since many a word is its own term
+	entries []entry      // by index in the lexicon
+	seen    []int32      // by id: the term
 
 	folded []byte
 	ends   []int // of the sentences of the text being read
 	bytes  int   // read in this call
 }
+
+// An entry is what a reader knows about a string of its lexicon.
+type entry struct {
+	term int32 // as a word: the index of its term, or unread or stopWord
+	id   int32 // as a term: 1 + its id in this call, or 0
+}
+
+const unread, stopWord = -1, -2
 
 // The bounds past which a workspace is not kept.
 const (
@@ -36,13 +44,13 @@ const (
 )
 
 func (r *reader) overgrown() bool {
-	return r.words.Size() > maxCacheBytes || r.bytes > maxCallBytes
+	return r.lexicon.Size() > maxCacheBytes || r.bytes > maxCallBytes
 }
 
 // begin starts a call: ids are numbered afresh.
 func (r *reader) begin() {
 	for _, term := range r.seen {
-		r.idOf[term] = 0
+		r.entries[term].id = 0
 	}
 	r.seen, r.bytes = r.seen[:0], 0
 }
@@ -104,50 +112,66 @@ func (r *reader) appendLine(dst []int32, line string) []int32 {
 	r.bytes += len(line)
 	start := len(dst)
 	dst = r.appendWords(dst, line)
-	for len(r.termOf) < r.words.Len() {
-		r.learn(r.words.Word(len(r.termOf)))
-	}
-	words, dst := dst[start:], dst[:start]
+	r.addEntries()
+	return dst[:start+r.renumber(dst[start:])]
+}
+
+// renumber replaces words by the ids of their terms, in place, and returns how
+// many are left without the stop words.
+func (r *reader) renumber(words []int32) (kept int) {
+	count := int32(len(r.seen))
+	seen := slices.Grow(r.seen, len(words))[:len(r.seen)+len(words)]
 	for _, word := range words {
-		term := r.termOf[word]
-		if term < 0 {
+		term := r.entries[word].term
+		if term == unread {
+			term = r.learn(word)
+		}
+		if term == stopWord {
 			continue
 		}
-		if r.idOf[term] == 0 {
-			r.seen = append(r.seen, term)
-			r.idOf[term] = int32(len(r.seen))
-		}
-		dst = append(dst, r.idOf[term]-1)
+		// About half the terms are new, so a branch would often be guessed wrong.
+		e := &r.entries[term]
+		isNew := int32(uint32(e.id-1) >> 31)
+		seen[count] = term
+		count += isNew
+		e.id += count * isNew
+		words[kept] = e.id - 1
+		kept++
 	}
-	return dst
+	r.seen = seen[:count]
+	return kept
 }
 
 func (r *reader) appendWords(dst []int32, line string) []int32 {
 	tokenize := r.scorer.opts.Tokenizer
 	if tokenize == nil {
 		r.folded = append(r.scorer.fold(r.folded[:0], line), intern.Padding...)
-		return r.words.AppendFields(dst, r.folded)
+		return r.lexicon.AppendFields(dst, r.folded)
 	}
 	for _, word := range tokenize(line) {
 		if word != "" {
-			dst = append(dst, r.words.ID(word))
+			dst = append(dst, r.lexicon.ID(word))
 		}
 	}
 	return dst
 }
 
-// learn records the term of the next new word.
-func (r *reader) learn(word string) {
-	s := r.scorer
-	if s.stopWords[word] {
-		r.termOf = append(r.termOf, -1)
-		return
+// learn records and returns the term of a word that is read for the first time.
+func (r *reader) learn(index int32) int32 {
+	s, word, term := r.scorer, r.lexicon.Word(int(index)), index
+	switch {
+	case s.stopWords[word]:
+		term = stopWord
+	case s.opts.Stem && isStemmable(word):
+		term = r.lexicon.ID(s.stem(word))
+		r.addEntries()
 	}
-	if s.opts.Stem && isStemmable(word) {
-		word = s.stem(word)
-	}
-	r.termOf = append(r.termOf, r.terms.ID(word))
-	if len(r.idOf) < r.terms.Len() {
-		r.idOf = append(r.idOf, 0)
+	r.entries[index].term = term
+	return term
+}
+
+func (r *reader) addEntries() {
+	for len(r.entries) < r.lexicon.Len() {
+		r.entries = append(r.entries, entry{term: unread})
 	}
 }

@@ -64,7 +64,7 @@ func (s *Scorer) orderOf(m Metric) int {
 	case m < RougeN:
 		return m.index() + 1
 	case m == RougeN:
-		return s.opts.N
+		return s.opts.Order
 	}
 	return 0
 }
@@ -121,7 +121,7 @@ func (s *Scorer) Tokens(text string) []string {
 	w.read(&w.candidate, text)
 	tokens := make([]string, len(w.candidate.tokens))
 	for i, id := range w.candidate.tokens {
-		tokens[i] = w.terms.Word(int(w.seen[id]))
+		tokens[i] = w.lexicon.Word(int(w.seen[id]))
 	}
 	return tokens
 }

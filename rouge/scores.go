@@ -15,9 +15,16 @@ type Score struct {
 
 // Scores holds a Score for each [Metric]. Those that were not asked for are zero.
 type Scores struct {
-	Rouge1, Rouge2, Rouge3, Rouge4, RougeN Score
-	RougeL, RougeLsum, RougeW              Score
-	RougeS, RougeSU                        Score
+	Rouge1    Score `json:"rouge1"`
+	Rouge2    Score `json:"rouge2"`
+	Rouge3    Score `json:"rouge3"`
+	Rouge4    Score `json:"rouge4"`
+	RougeN    Score `json:"rougeN"`
+	RougeL    Score `json:"rougeL"`
+	RougeLsum Score `json:"rougeLsum"`
+	RougeW    Score `json:"rougeW"`
+	RougeS    Score `json:"rougeS"`
+	RougeSU   Score `json:"rougeSU"`
 }
 
 // Get returns the field for m. It panics unless m is exactly one metric.
@@ -54,7 +61,10 @@ const metricCount = 10
 // each yields the members of the set in the order of their declaration.
 func (m Metric) each() iter.Seq[Metric] {
 	return func(yield func(Metric) bool) {
-		for rest := m; rest != 0 && yield(rest&-rest); rest &= rest - 1 {
+		for rest := m; rest != 0; rest &= rest - 1 {
+			if !yield(rest & -rest) {
+				return
+			}
 		}
 	}
 }
@@ -66,8 +76,8 @@ func (m Metric) count() int { return bits.OnesCount(uint(m)) }
 // empty. Totals of the parts of a corpus merge into that of the whole, up to the
 // rounding of the sums, and can travel as JSON.
 type Total struct {
-	Count int
-	Sum   Scores
+	Count int    `json:"count"`
+	Sum   Scores `json:"sum"`
 }
 
 // Add counts one more item.

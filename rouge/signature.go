@@ -10,11 +10,11 @@ import (
 )
 
 // version changes whenever the same texts and settings would score differently.
-const version = 1
+const version = "plumb-1"
 
 // Signature lists every setting that can change a score, to be quoted beside it:
 //
-//	rouge|profile:perl|stem:yes|refs:pool|version:1
+//	ROUGE|profile:perl|stem:yes|refs:pool|version:plumb-1
 //
 // Stop words appear as their number and checksum, and a caller's tokenizer as
 // "tok:custom". The Unicode profile names the version of the standard it follows.
@@ -28,7 +28,7 @@ func (s *Scorer) Signature() string {
 	}
 	stopWords := strings.Join(slices.Sorted(maps.Keys(s.stopWords)), "\n")
 
-	b.WriteString("rouge")
+	b.WriteString("ROUGE")
 	field(true, "profile:%v", o.Profile)
 	field(o.Tokenizer != nil, "tok:custom")
 	field(o.Tokenizer == nil && o.Profile == Unicode, "unicode:%s", unicode.Version)
@@ -37,11 +37,11 @@ func (s *Scorer) Signature() string {
 	field(len(s.stopWords) > 0, "stop:%d-%08x", len(s.stopWords), crc32.ChecksumIEEE([]byte(stopWords)))
 	field(o.MaxWords > 0, "words:%d", o.MaxWords)
 	field(o.MaxBytes > 0, "bytes:%d", o.MaxBytes)
-	field(o.Metrics&RougeN != 0, "n:%d", o.N)
+	field(o.Metrics&RougeN != 0, "n:%d", o.Order)
 	field(o.Metrics&RougeW != 0, "weight:%v", o.Weight)
 	field(o.Metrics&(RougeS|RougeSU) != 0 && o.Skip > 0, "skip:%d", o.Skip)
 	field(o.Metrics&(RougeS|RougeSU) != 0 && o.Skip < 0, "skip:any")
 	field(true, "refs:%v", o.Combine)
-	field(true, "version:%d", version)
+	field(true, "version:%s", version)
 	return b.String()
 }

@@ -5,22 +5,25 @@ package intern
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/plumb/plumb/internal/scratch"
 )
 
 const (
-	maxInline = 15  // the longest word that fits in a key
-	keyBytes  = 16  // the size of a key
-	minSlots  = 256 // a power of two
-	isLong    = 0xff << 56
+	keyBytes = 16  // the size of a key
+	minSlots = 256 // a power of two
 )
 
-// A key holds a word's bytes, little-endian, with the length in the top byte of
-// hi. For a longer word, hi is isLong and lo indexes Table.longWords.
+// A key holds a word of under keyBytes bytes and no space. Its bytes are
+// little-endian and XORed with a space, so that zeros end it. Any other word is
+// long: the top byte of hi is set, and lo indexes Table.longWords.
 type key struct{ lo, hi uint64 }
+
+func (k key) isLong() bool { return k.hi>>56 != 0 }
 
 // seed keeps anyone from crafting words that collide. No id depends on it.
 var seed = key{rand.Uint64(), rand.Uint64()}
@@ -60,76 +63,28 @@ func (t *Table) Reset() {
 
 // ID returns the id of word.
 func (t *Table) ID(word string) int32 {
-	if len(word) > maxInline {
+	if len(word) >= keyBytes || strings.IndexByte(word, ' ') >= 0 {
 		return t.longID([]byte(word))
 	}
-	var b [keyBytes]byte
-	copy(b[:], word)
-	b[maxInline] = byte(len(word))
-	return t.inlineID(key{binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[8:])})
+	var window [keyBytes]byte
+	window[copy(window[:], word)] = ' '
+	return t.inlineID(keyOf(&window))
 }
 
 // Word returns the word that has the given id.
 func (t *Table) Word(id int) string {
 	k := t.keys[id]
-	if k.hi == isLong {
+	if k.isLong() {
 		return t.longWords[k.lo]
 	}
-	var b [keyBytes]byte
-	binary.LittleEndian.PutUint64(b[:], k.lo)
-	binary.LittleEndian.PutUint64(b[8:], k.hi)
-	return string(b[:b[maxInline]])
-}
-
-// Padding must end the text given to AppendFields, which reads ahead.
-const Padding = "                "
-
-// AppendFields appends to dst the id of each run of bytes other than the space
-// in text. It panics unless text ends with Padding.
-func (t *Table) AppendFields(dst []int32, text []byte) []int32 {
-	end := len(text) - len(Padding)
-	if string(text[end:]) != Padding {
-		panic("intern: text is not padded")
-	}
-	for i := 0; i < end; {
-		if text[i] == ' ' {
-			i++
-			continue
-		}
-		window := text[i : i+keyBytes]
-		k := key{lo: binary.LittleEndian.Uint64(window)}
-		n := firstSpace(k.lo)
-		if n < 8 {
-			k.lo &= 1<<(8*n&63) - 1
-		} else {
-			k.hi = binary.LittleEndian.Uint64(window[8:])
-			more := firstSpace(k.hi)
-			k.hi &= 1<<(8*more&63) - 1
-			n += more
-		}
-		if n <= maxInline {
-			k.hi |= uint64(n) << 56
-			dst = append(dst, t.inlineID(k))
-		} else {
-			n = bytes.IndexByte(text[i:], ' ')
-			dst = append(dst, t.longID(text[i:i+n]))
-		}
-		i += n + 1
-	}
-	return dst
-}
-
-// firstSpace returns the index of the lowest byte of x that is a space, or 8.
-func firstSpace(x uint64) int {
-	const ones = 0x0101010101010101
-	x ^= ones * ' '
-	return bits.TrailingZeros64((x-ones)&^x&(ones<<7)) / 8
+	var window [keyBytes]byte
+	binary.LittleEndian.PutUint64(window[:], k.lo^spaces)
+	binary.LittleEndian.PutUint64(window[8:], k.hi^spaces)
+	return string(window[:bytes.IndexByte(window[:], ' ')])
 }
 
 func (t *Table) inlineID(k key) int32 {
-	if 4*len(t.keys) >= len(t.slots) {
-		t.grow()
-	}
+	t.reserve()
 	mask := uint64(len(t.slots) - 1)
 	for i := k.hash() & mask; ; i = (i + 1) & mask {
 		id := t.slots[i] - 1
@@ -153,10 +108,17 @@ func (t *Table) longID(word []byte) int32 {
 	}
 	id, owned := int32(len(t.keys)), string(word)
 	t.longIDs[owned] = id
-	t.keys = append(t.keys, key{uint64(len(t.longWords)), isLong})
+	t.keys = append(t.keys, key{uint64(len(t.longWords)), math.MaxUint64})
 	t.longWords = append(t.longWords, owned)
 	t.longBytes += len(owned)
 	return id
+}
+
+// reserve makes room for one more word.
+func (t *Table) reserve() {
+	if 4*len(t.keys) >= len(t.slots) {
+		t.grow()
+	}
 }
 
 // grow leaves fewer than a quarter of the slots taken.
@@ -165,7 +127,7 @@ func (t *Table) grow() {
 	t.slots = scratch.Zeroed(t.slots, n)
 	mask := uint64(n - 1)
 	for id, k := range t.keys {
-		if k.hi == isLong {
+		if k.isLong() {
 			continue
 		}
 		i := k.hash() & mask

@@ -73,17 +73,23 @@ func (c *Counter) clip(ids int) int {
 	var matches int32
 	for _, list := range c.lists[1:] {
 		for _, g := range list {
-			tallies[g.id].current++
+			t := &tallies[g.id]
+			t.current++
+			// One more than any reference before had, and no more than the candidate has.
+			matches += isNegative((t.most - t.current) & (t.current - 1 - t.candidate))
+			t.most = max(t.most, t.current)
 		}
-		matches = 0
-		for i := range tallies {
-			t := &tallies[i]
-			t.most, t.current = max(t.most, t.current), 0
-			matches += min(t.candidate, t.most)
+		if len(c.lists) > 2 {
+			for _, g := range list {
+				tallies[g.id].current = 0
+			}
 		}
 	}
 	return int(matches)
 }
+
+// isNegative returns 1 or 0, where a branch would be unpredictable.
+func isNegative(x int32) int32 { return int32(uint32(x) >> 31) }
 
 // keepShared drops the n-grams that did not match.
 func (c *Counter) keepShared() {
@@ -93,7 +99,7 @@ func (c *Counter) keepShared() {
 		for _, g := range list {
 			list[kept] = g
 			t := &tallies[g.id]
-			kept += int(uint32(-t.candidate&-t.most) >> 31) // 1 if both are positive; a branch would be unpredictable
+			kept += int(isNegative(-t.candidate & -t.most))
 		}
 		c.lists[i] = list[:kept]
 	}

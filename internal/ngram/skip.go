@@ -1,6 +1,10 @@
 package ngram
 
-import "github.com/plumb/plumb/internal/scratch"
+import (
+	"slices"
+
+	"github.com/plumb/plumb/internal/scratch"
+)
 
 // SkipCount returns the number of ordered pairs of tokens with at most gap
 // tokens between them, in a text of the given length.
@@ -68,7 +72,7 @@ func (o *occurrences) index(vocabulary int, text []int32) {
 	for token := range o.first {
 		o.first[token] = -1
 	}
-	for i := len(text) - 1; i >= 0; i-- {
-		o.next[i], o.first[text[i]] = o.first[text[i]], int32(i)
+	for i, token := range slices.Backward(text) {
+		o.next[i], o.first[token] = o.first[token], int32(i)
 	}
 }

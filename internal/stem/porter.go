@@ -36,8 +36,10 @@ func replace(w string, floor int, rules ...rule) (string, bool) {
 	if len(w) < 2 {
 		return w, false
 	}
-	for _, r := range rules {
-		if r.suffix[len(r.suffix)-2:] != w[len(w)-2:] {
+	ending := lastTwo(w)
+	for i := range rules {
+		r := &rules[i]
+		if lastTwo(r.suffix) != ending {
 			continue // the usual case, decided by one comparison
 		}
 		if rest, ok := strings.CutSuffix(w, r.suffix); ok {
@@ -49,6 +51,8 @@ func replace(w string, floor int, rules ...rule) (string, bool) {
 	}
 	return w, false
 }
+
+func lastTwo(s string) [2]byte { return [2]byte{s[len(s)-2], s[len(s)-1]} }
 
 // isVowel reports whether c is a vowel; y is one only after a consonant.
 func isVowel(c byte, afterConsonant bool) bool {

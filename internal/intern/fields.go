@@ -1,0 +1,82 @@
+package intern
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+// Text is scanned eight bytes at a time and without branching on its content:
+// the lengths of words are unpredictable, and a wrong guess costs more than a word.
+const (
+	blockBytes = 64
+	lowBits    = 0x0101010101010101 // of each byte
+	highBits   = lowBits << 7
+	spaces     = lowBits * ' '
+
+	sixteenSpaces = "                "
+)
+
+// Padding must end the text given to AppendFields, which reads ahead.
+const Padding = sixteenSpaces + sixteenSpaces + sixteenSpaces + sixteenSpaces
+
+// AppendFields appends to dst the id of each run of bytes other than the space
+// in text. It panics unless text ends with Padding.
+func (t *Table) AppendFields(dst []int32, text []byte) []int32 {
+	if !bytes.HasSuffix(text, []byte(Padding)) {
+		panic("intern: text is not padded")
+	}
+	var before uint64            // 1 if the block before ended within a word
+	var keys [blockBytes / 2]key // of the words that start in a block
+	var offsets [blockBytes / 2]uint8
+	t.reserve()
+	for ; len(text) > len(Padding); text = text[blockBytes:] {
+		letters := nonSpaces((*[blockBytes]byte)(text))
+		// Fetching each word's slot before any is looked at lets the cache misses overlap.
+		first, count := len(dst), 0
+		for starts := letters &^ (letters<<1 | before); starts != 0; starts &= starts - 1 {
+			offset := bits.TrailingZeros64(starts)
+			k := keyOf((*[keyBytes]byte)(text[offset:]))
+			keys[count], offsets[count] = k, uint8(offset)
+			dst = append(dst, t.slots[k.hash()&uint64(len(t.slots)-1)]-1)
+			count++
+		}
+		for i, guess := range dst[first:] {
+			switch k := keys[i]; {
+			case k.isLong():
+				word := text[offsets[i]:]
+				dst[first+i] = t.longID(word[:bytes.IndexByte(word, ' ')])
+			case guess < 0 || t.keys[guess] != k:
+				dst[first+i] = t.inlineID(k)
+			}
+		}
+		before = letters >> (blockBytes - 1)
+	}
+	return dst
+}
+
+// nonSpaces returns a bit for each byte of block, set unless it is a space.
+func nonSpaces(block *[blockBytes]byte) (set uint64) {
+	const gather = 0x0002040810204081 // multiplying by it collects the high bits in the top byte
+	for i := 0; i < blockBytes; i += 8 {
+		x := binary.LittleEndian.Uint64(block[i:]) ^ spaces
+		nonZero := ((x&^highBits + ^uint64(highBits)) | x) & highBits
+		set |= nonZero * gather >> 56 << i
+	}
+	return set
+}
+
+// keyOf returns the key of the word that starts window and ends at its first
+// space. If it has no space, the key only says that the word is long.
+func keyOf(window *[keyBytes]byte) key {
+	lo := binary.LittleEndian.Uint64(window[:]) ^ spaces
+	hi := binary.LittleEndian.Uint64(window[8:]) ^ spaces
+	mask := beforeZero(lo)
+	return key{lo & mask, hi & beforeZero(hi) & -(mask >> 63)}
+}
+
+// beforeZero returns a mask of the bytes of x below its lowest zero byte.
+func beforeZero(x uint64) uint64 {
+	zeros := (x - lowBits) &^ x & highBits
+	return (zeros&-zeros)>>7 - 1
+}
