@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,6 +53,8 @@ func (e *env) loadModel(ctx context.Context, name string, precision seq2seq.Prec
 		} else if err != nil {
 			return nil, err
 		}
+	} else if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no folder %s", dir)
 	}
 	return seq2seq.Load(dir, seq2seq.Options{Precision: precision})
 }

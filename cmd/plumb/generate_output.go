@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/plumb/plumb/beam"
+)
+
+// A generated is one line of -json.
+type generated struct {
+	Line     int     `json:"line"` // of the input
+	Text     string  `json:"text"`
+	Tokens   []int   `json:"tokens"`
+	LogProb  float64 `json:"log_prob"`
+	Score    float64 `json:"score"`
+	Finished bool    `json:"finished"`
+}
+
+// oneLine keeps a model that writes line ends from shifting the output.
+var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ")
+
+// printResult prints the same number of lines for every input: empty ones where
+// there are too few hypotheses.
+func (g *generator) printResult(in input, result beam.Result) error {
+	for rank := range max(1, g.options.NBest) {
+		out := generated{Line: in.line, Tokens: []int{}, Finished: in.source == nil}
+		if rank < len(result.Hypotheses) {
+			h := result.Hypotheses[rank]
+			out = generated{in.line, g.model.Decode(h.Tokens), h.Tokens, h.LogProb, h.Score, h.Finished}
+		}
+		var err error
+		if g.json {
+			err = g.env.printJSON(out)
+		} else {
+			_, err = fmt.Fprintln(g.env.stdout, oneLine.Replace(out.Text))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

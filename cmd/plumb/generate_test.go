@@ -1,0 +1,279 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/seq2seq"
+)
+
+func checkpointDir(name string) string { return filepath.Join("..", "..", "seq2seq", "testdata", name) }
+
+func generateWith(t *testing.T, checkpoint, stdin string, args ...string) outcome {
+	t.Helper()
+	return runPlumb(t, stdin, append([]string{"generate", "-model", checkpointDir(checkpoint)}, args...)...)
+}
+
+// sourceLines returns n lines of many lengths, in no order.
+func sourceLines(n int) string {
+	words := strings.Fields("We walked along the river until the light was gone and then we turned back to it")
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintln(&text, strings.Join(words[i%5:][:1+i*7%11], " "))
+	}
+	return text.String()
+}
+
+func TestGenerateEqualsTransformers(t *testing.T) {
+	for _, name := range []string{"t5", "flan-t5", "bart", "marian"} {
+		var cases []struct {
+			Source string
+			Beams  []generated
+		}
+		data, err := os.ReadFile(filepath.Join(checkpointDir(name), "expected.json"))
+		if err != nil || json.Unmarshal(data, &cases) != nil || len(cases) == 0 {
+			t.Fatalf("%s: no cases: %v", name, err)
+		}
+		var stdin string
+		for _, c := range cases {
+			stdin += c.Source + "\n"
+		}
+		outputs := jsonLines[generated](t, generateWith(t, name, stdin, "-json").succeeds(t))
+		for i, c := range cases {
+			got, want := outputs[i], c.Beams[0]
+			if !slices.Equal(got.Tokens, want.Tokens) || got.Text != want.Text || math.Abs(got.Score-want.Score) > 1e-4 {
+				t.Errorf("%s, %q:\n got %+v\nwant %+v", name, c.Source, got, want)
+			}
+		}
+	}
+}
+
+func TestGenerateFlagsReachTheSearch(t *testing.T) {
+	const line = "Who left the gate open?"
+	type settings struct {
+		beam.Options
+		delta     float64
+		prefix    string
+		precision seq2seq.Precision
+	}
+	seen := map[string]string{}
+	for flags, change := range map[string]func(*settings){
+		"":                        func(*settings) {},
+		"-width 1":                func(s *settings) { s.Width = 1 },
+		"-max-len 4":              func(s *settings) { s.MinLen, s.MaxLen = 4, 4 },
+		"-min-len 30 -max-len 31": func(s *settings) { s.MinLen, s.MaxLen = 30, 31 },
+		"-no-repeat 1":            func(s *settings) { s.NoRepeat = 1 },
+		"-length-penalty 0":       func(s *settings) { s.LengthPenalty = 0 },
+		"-delta 3e-5":             func(s *settings) { s.delta = 3e-5 },
+		"-delta 2/V":              func(s *settings) { s.delta = 2.0 / 333 },
+		"-prefix task:":           func(s *settings) { s.prefix = "task:" },
+		"-precision int8":         func(s *settings) { s.precision = seq2seq.Int8 },
+	} {
+		model, err := seq2seq.Load(checkpointDir("bart"), seq2seq.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := settings{Options: model.SearchOptions()}
+		change(&s)
+		model, _ = seq2seq.Load(checkpointDir("bart"), seq2seq.Options{Precision: s.precision})
+		scorer, _ := model.Scorer(model.Encode(s.prefix + line))
+		result, err := beam.Search(t.Context(), debias.New(s.delta).Wrap(scorer), model.Prompt(), s.Options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := result.Hypotheses[0]
+		want := []generated{{Line: 1, Text: model.Decode(h.Tokens), Tokens: h.Tokens, LogProb: h.LogProb, Score: h.Score, Finished: h.Finished}}
+		output := generateWith(t, "bart", line, append(strings.Fields(flags), "-json")...).succeeds(t)
+		if diff := cmp.Diff(want, jsonLines[generated](t, output)); diff != "" {
+			t.Errorf("with %q:\n%s", flags, diff)
+		}
+		if other, ok := seen[output]; ok {
+			t.Errorf("%q and %q give the same, so one proves nothing", flags, other)
+		}
+		seen[output] = flags
+	}
+}
+
+func TestGenerateKeepsTheOrderWhateverTheBatch(t *testing.T) {
+	text := "\n" + sourceLines(9) + " \t\n\n" + sourceLines(12)
+	var want []string
+	for line := range strings.Lines(text) {
+		want = append(want, strings.TrimSuffix(generateWith(t, "marian", line, "-max-len", "6").succeeds(t), "\n"))
+	}
+	if want[0]+want[10]+want[11] != "" || len(slices.Compact(slices.Clone(want))) < 8 {
+		t.Fatalf("line by line the outputs are %q", want)
+	}
+	for _, flags := range [][]string{{}, {"-batch", "1"}, {"-batch", "3"}} {
+		args := slices.Concat(flags, []string{"-max-len", "6", tempFile(t, "input.txt", text)})
+		if got := generateWith(t, "marian", "", args...).succeeds(t); got != strings.Join(want, "\n")+"\n" {
+			t.Errorf("with %q:\n%s", flags, cmp.Diff(want, strings.Split(got, "\n")))
+		}
+	}
+	const empty = `{"line":1,"text":"","tokens":[],"log_prob":0,"score":0,"finished":true}` + "\n"
+	if got := generateWith(t, "t5", "\nRain", "-json", "-prefix", "task: ").succeeds(t); !strings.HasPrefix(got, empty) {
+		t.Errorf("an empty line gives %s", got)
+	}
+}
+
+func TestGenerateBatchesByLength(t *testing.T) {
+	var inputs []input
+	for i, length := range []int{900, 5, 700, 6, 7, 600} {
+		inputs = append(inputs, input{line: i, source: make([]int, length)})
+	}
+	for batch, want := range map[int]string{2: "[1 3] [4 5] [2 0]", 0: "[1 3 4] [5 2] [0]"} {
+		g := generator{batch: batch, options: beam.Options{Width: 4}}
+		batches := g.batches(inputs)
+		var got []string
+		for _, in := range inputs {
+			var lines []int
+			for _, other := range batches[in.line] {
+				lines = append(lines, other.line)
+			}
+			got = append(got, fmt.Sprint(lines))
+		}
+		if got := strings.Join(slices.Compact(got), " "); got != want {
+			t.Errorf("-batch %d gives %s, want %s", batch, got, want)
+		}
+	}
+}
+
+func TestGenerateKeepsALineEndOutOfItsLine(t *testing.T) {
+	model, err := seq2seq.Load(checkpointDir("bart"), seq2seq.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var stdout strings.Builder
+	result := beam.Result{Hypotheses: []beam.Hypothesis{{Tokens: model.EncodeTarget("one\ntwo\r\nthree")}}}
+	if err := newGenerator(&env{stdout: &stdout}, model).print(input{}, result); err != nil || stdout.String() != "one two three\n" {
+		t.Errorf("printed %q, error %v", &stdout, err)
+	}
+}
+
+func TestGenerateOverlongInput(t *testing.T) {
+	long := strings.Repeat(" the", 100) // a token each
+	refused := generateWith(t, "bart", "Rain!\n\n"+long+"\nRain!\n")
+	refused.fails(t, exitFailure, "line 3", "has 102 tokens", "at most 70", "-truncate")
+	if want := generateWith(t, "bart", "Rain!").succeeds(t) + "\n"; refused.stdout != want {
+		t.Errorf("kept %q, want the two lines before: %q", refused.stdout, want)
+	}
+	got, want := generateWith(t, "bart", long, "-json", "-truncate"), generateWith(t, "bart", strings.Repeat(" the", 68), "-json")
+	if got.succeeds(t) != want.succeeds(t) {
+		t.Errorf("truncated: %s, want %s", got.stdout, want.stdout)
+	}
+}
+
+func TestGenerateNamesTheLineThatFails(t *testing.T) {
+	model, err := seq2seq.Load(checkpointDir("t5"), seq2seq.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var stdout strings.Builder
+	e := &env{stdout: &stdout}
+	g := newGenerator(e, model)
+	g.bar = e.progress("", 0)
+	err = g.runWindow(t.Context(), []input{{1, []int{5, 6, 1}}, {2, []int{7, 1}}, {3, []int{-1}}, {4, []int{1}}})
+	if err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || strings.Count(stdout.String(), "\n") != 2 {
+		t.Errorf("error %v after %q", err, &stdout)
+	}
+}
+
+func TestGenerateWarnsOfCutOutputs(t *testing.T) {
+	generateWith(t, "t5", "Rain!\nWho?", "-min-len", "3", "-max-len", "2").fails(t, exitUsage, "-min-len 3 is above -max-len 2")
+	generateWith(t, "t5", "Rain!", "-max-len", "1").fails(t, exitOK, "1 of the outputs were cut off at 1 tokens")
+}
+
+// A program may write a line and wait for the answer before it writes the next.
+func TestGenerateAnswersAPipeAndKeepsItOnInterrupt(t *testing.T) {
+	stdin, ask := io.Pipe()
+	answers, stdout := io.Pipe()
+	defer ask.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	status := make(chan int)
+	go func() {
+		status <- commands.execute(ctx, []string{"generate", "-model", checkpointDir("t5")}, stdin, stdout, io.Discard)
+	}()
+	reader := bufio.NewReader(answers)
+	for line := range strings.Lines(sourceLines(2)) {
+		fmt.Fprint(ask, line)
+		if got, _ := reader.ReadString('\n'); got != generateWith(t, "t5", line).succeeds(t) {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+	interrupt()
+	if got := <-status; got != exitInterrupted {
+		t.Errorf("exit status %d, want %d", got, exitInterrupted)
+	}
+}
+
+// An interrupter interrupts a command at its first output.
+type interrupter struct {
+	strings.Builder
+	interrupt func()
+}
+
+func (w *interrupter) Write(p []byte) (int, error) {
+	w.interrupt()
+	return w.Builder.Write(p)
+}
+
+func TestGenerateInterruptKeepsTheFinishedBatch(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	stdout := &interrupter{interrupt: interrupt}
+	args := []string{"generate", "-model", checkpointDir("t5"), "-batch", "3", tempFile(t, "input.txt", sourceLines(50))}
+	status := commands.execute(ctx, args, nil, stdout, io.Discard)
+	if want := generateWith(t, "t5", sourceLines(3)).succeeds(t); status != exitInterrupted || stdout.String() != want {
+		t.Errorf("exit status %d after %q, want %q", status, stdout, want)
+	}
+}
+
+func TestGenerateBadUsage(t *testing.T) {
+	for flags, phrase := range map[string]string{
+		"-width 0":                "-width is 0, want at least 1",
+		"-width 100000 -batch 90": "above this model's limit",
+		"-batch 5000":             "the limit is 4096",
+		"-max-len -1":             "-max-len is -1",
+		"-min-len 20":             "above the checkpoint's limit of 15 tokens",
+		"-length-penalty NaN":     "LengthPenalty is NaN",
+		"-precision half":         "want full or int8",
+		"-delta -1":               "a multiple of 1/V",
+		"-delta NaN":              "a multiple of 1/V",
+		"-delta 1":                "a multiple of 1/V",
+		"-delta 1/2":              "a multiple of 1/V",
+		"-delta 200/V":            "want less than 1",
+		"one two":                 "at most one file",
+	} {
+		generateWith(t, "t5", "Rain!", strings.Fields(flags)...).fails(t, exitUsage, phrase)
+	}
+	runPlumb(t, "Rain!", "generate").fails(t, exitUsage, "-model is required")
+}
+
+func TestGenerateMissingModel(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	for name, value := range map[string]string{"HF_ENDPOINT": server.URL, "HF_HUB_CACHE": t.TempDir(), "HF_TOKEN": "none", "HF_HUB_OFFLINE": ""} {
+		t.Setenv(name, value)
+	}
+	for model, phrase := range map[string]string{
+		"owner/absent": "owner/absent: model not found",
+		"./absent":     "there is no folder ./absent",
+		"a/b/absent":   "there is no folder a/b/absent",
+		t.TempDir():    "config.json",
+	} {
+		runPlumb(t, "Rain!", "generate", "-model", model).fails(t, exitFailure, phrase)
+	}
+}
