@@ -127,3 +127,18 @@ func dotRowsAVX2(dst []float32, x []float32, table []float32, stride int, rows [
 
 //go:noescape
 func sumRowsAVX2(dst []float32, x []float32, table []float32, stride int, rows []int32)
+
+//go:noescape
+func blockMaxAVX2(dst []float32, x []float32)
+
+//go:noescape
+func expTotalAVX2(dst []float32, x []float32, shift float32) float64
+
+//go:noescape
+func excessAVX2(x []float32, level float32) float64
+
+//go:noescape
+func maxBelowAVX2(x []float32, limit float32) float32
+
+//go:noescape
+func findAVX2(x []float32, value float32) int

@@ -6733,3 +6733,588 @@ sum1_row:
 sum1_done:
 	VZEROUPPER
 	RET
+
+// func blockMaxAVX2(dst []float32, x []float32)
+// Requires: AVX
+TEXT ·blockMaxAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+
+block:
+	CMPQ         DX, $0x00000040
+	JL           short
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y1
+	VMAXPS       64(CX), Y0, Y0
+	VMAXPS       96(CX), Y1, Y1
+	VMAXPS       128(CX), Y0, Y0
+	VMAXPS       160(CX), Y1, Y1
+	VMAXPS       192(CX), Y0, Y0
+	VMAXPS       224(CX), Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSS       X0, (AX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, AX
+	SUBQ         $0x00000040, DX
+	JMP          block
+
+short:
+	TESTQ   DX, DX
+	JZ      end
+	VMOVUPS splatff800000<>+0(SB), Y0
+	XORQ    BX, BX
+
+single:
+	CMPQ    DX, $0x00000008
+	JL      single_done
+	VMOVUPS (CX)(BX*4), Y1
+	VMAXPS  Y1, Y0, Y0
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, DX
+	JMP     single
+
+single_done:
+	TESTQ      DX, DX
+	JZ         done
+	LEAQ       masks<>+64(SB), SI
+	NEGQ       DX
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y1
+	VMASKMOVPS (CX)(BX*4), Y1, Y2
+	VMOVUPS    splatff800000<>+0(SB), Y3
+	VBLENDVPS  Y1, Y2, Y3, Y2
+	VMAXPS     Y2, Y0, Y0
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSS       X0, (AX)
+
+end:
+	VZEROUPPER
+	RET
+
+// func expTotalAVX2(dst []float32, x []float32, shift float32) float64
+// Requires: AVX, AVX2, FMA3, MMX+, SSE2
+TEXT ·expTotalAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         x_len+32(FP), DX
+	VBROADCASTSS shift+48(FP), Y0
+	VMOVUPS      splatc2b00000<>+0(SB), Y1
+	VMOVUPS      splat3fb8aa3b<>+0(SB), Y2
+	VMOVUPS      splat4b40007f<>+0(SB), Y3
+	VMOVUPS      splat3c1e7544<>+0(SB), Y4
+	VMOVUPS      splat3d635ba9<>+0(SB), Y5
+	VMOVUPS      splat3e75fcde<>+0(SB), Y6
+	VMOVUPS      splat3f317215<>+0(SB), Y7
+	VMOVUPS      splat3f800000<>+0(SB), Y8
+	LEAQ         (CX)(DX*4), BX
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	XORQ         SI, SI
+
+unrolled:
+	CMPQ         DX, $0x00000040
+	JL           unrolled_done
+	PREFETCHT1   (BX)(SI*4)
+	VMOVUPS      (CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, (AX)(SI*4)
+	VCVTPS2PD    X9, Y13
+	VADDPD       Y13, Y10, Y10
+	VEXTRACTF128 $0x01, Y9, X9
+	VCVTPS2PD    X9, Y13
+	VADDPD       Y13, Y11, Y11
+	VMOVAPS      Y12, Y9
+	VMOVUPS      32(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 32(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	PREFETCHT1   64(BX)(SI*4)
+	VMOVUPS      64(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 64(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      96(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 96(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	PREFETCHT1   128(BX)(SI*4)
+	VMOVUPS      128(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 128(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      160(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 160(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	PREFETCHT1   192(BX)(SI*4)
+	VMOVUPS      192(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 192(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      224(CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, 224(AX)(SI*4)
+	VADDPS       Y12, Y9, Y9
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000040, DX
+	JMP          unrolled
+
+unrolled_done:
+single:
+	CMPQ         DX, $0x00000008
+	JL           single_done
+	PREFETCHT1   (BX)(SI*4)
+	VMOVUPS      (CX)(SI*4), Y12
+	VADDPS       Y0, Y12, Y12
+	VMAXPS       Y12, Y1, Y12
+	VMOVUPS      Y3, Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VSUBPS       Y3, Y13, Y14
+	VFMSUB213PS  Y14, Y2, Y12
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y14
+	VFMADD213PS  Y4, Y12, Y14
+	VFMADD213PS  Y5, Y12, Y14
+	VFMADD213PS  Y6, Y12, Y14
+	VFMADD213PS  Y7, Y12, Y14
+	VFMADD213PS  Y8, Y12, Y14
+	VPSLLD       $0x17, Y13, Y12
+	VMULPS       Y12, Y14, Y12
+	VMOVUPS      Y12, (AX)(SI*4)
+	VCVTPS2PD    X9, Y13
+	VADDPD       Y13, Y10, Y10
+	VEXTRACTF128 $0x01, Y9, X9
+	VCVTPS2PD    X9, Y13
+	VADDPD       Y13, Y11, Y11
+	VMOVAPS      Y12, Y9
+	ADDQ         $0x00000008, SI
+	SUBQ         $0x00000008, DX
+	JMP          single
+
+single_done:
+	TESTQ        DX, DX
+	JZ           done
+	LEAQ         masks<>+64(SB), DI
+	NEGQ         DX
+	LEAQ         (DI)(DX*4), DI
+	VMOVUPS      (DI), Y12
+	PREFETCHT1   (BX)(SI*4)
+	VMASKMOVPS   (CX)(SI*4), Y12, Y13
+	VADDPS       Y0, Y13, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      Y3, Y1
+	VFMADD231PS  Y2, Y0, Y1
+	VSUBPS       Y3, Y1, Y3
+	VFMSUB213PS  Y3, Y2, Y0
+	VMOVUPS      splat3aaddd0a<>+0(SB), Y2
+	VFMADD213PS  Y4, Y0, Y2
+	VFMADD213PS  Y5, Y0, Y2
+	VFMADD213PS  Y6, Y0, Y2
+	VFMADD213PS  Y7, Y0, Y2
+	VFMADD213PS  Y8, Y0, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VMULPS       Y0, Y2, Y0
+	VMASKMOVPS   Y0, Y12, (AX)(SI*4)
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VBLENDVPS    Y12, Y0, Y1, Y0
+	VCVTPS2PD    X9, Y1
+	VADDPD       Y1, Y10, Y10
+	VEXTRACTF128 $0x01, Y9, X1
+	VCVTPS2PD    X1, Y1
+	VADDPD       Y1, Y11, Y11
+	VMOVAPS      Y0, Y9
+
+done:
+	VCVTPS2PD    X9, Y0
+	VADDPD       Y0, Y10, Y10
+	VEXTRACTF128 $0x01, Y9, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       Y0, Y11, Y11
+	VADDPD       Y11, Y10, Y10
+	VEXTRACTF128 $0x01, Y10, X0
+	VADDPD       X0, X10, X0
+	VHADDPD      X0, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+56(FP)
+	RET
+
+DATA splat3c1e7544<>+0(SB)/8, $0x3c1e75443c1e7544
+DATA splat3c1e7544<>+8(SB)/8, $0x3c1e75443c1e7544
+DATA splat3c1e7544<>+16(SB)/8, $0x3c1e75443c1e7544
+DATA splat3c1e7544<>+24(SB)/8, $0x3c1e75443c1e7544
+GLOBL splat3c1e7544<>(SB), RODATA|NOPTR, $32
+
+DATA splat3d635ba9<>+0(SB)/8, $0x3d635ba93d635ba9
+DATA splat3d635ba9<>+8(SB)/8, $0x3d635ba93d635ba9
+DATA splat3d635ba9<>+16(SB)/8, $0x3d635ba93d635ba9
+DATA splat3d635ba9<>+24(SB)/8, $0x3d635ba93d635ba9
+GLOBL splat3d635ba9<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e75fcde<>+0(SB)/8, $0x3e75fcde3e75fcde
+DATA splat3e75fcde<>+8(SB)/8, $0x3e75fcde3e75fcde
+DATA splat3e75fcde<>+16(SB)/8, $0x3e75fcde3e75fcde
+DATA splat3e75fcde<>+24(SB)/8, $0x3e75fcde3e75fcde
+GLOBL splat3e75fcde<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f317215<>+0(SB)/8, $0x3f3172153f317215
+DATA splat3f317215<>+8(SB)/8, $0x3f3172153f317215
+DATA splat3f317215<>+16(SB)/8, $0x3f3172153f317215
+DATA splat3f317215<>+24(SB)/8, $0x3f3172153f317215
+GLOBL splat3f317215<>(SB), RODATA|NOPTR, $32
+
+DATA splat3aaddd0a<>+0(SB)/8, $0x3aaddd0a3aaddd0a
+DATA splat3aaddd0a<>+8(SB)/8, $0x3aaddd0a3aaddd0a
+DATA splat3aaddd0a<>+16(SB)/8, $0x3aaddd0a3aaddd0a
+DATA splat3aaddd0a<>+24(SB)/8, $0x3aaddd0a3aaddd0a
+GLOBL splat3aaddd0a<>(SB), RODATA|NOPTR, $32
+
+// func excessAVX2(x []float32, level float32) float64
+// Requires: AVX, SSE2
+TEXT ·excessAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS level+24(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         x_len+8(FP), CX
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	XORQ         DX, DX
+
+unrolled:
+	CMPQ         CX, $0x00000040
+	JL           unrolled_done
+	VMOVUPS      (AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VCVTPS2PD    X2, Y6
+	VADDPD       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y2, X2
+	VCVTPS2PD    X2, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVAPS      Y5, Y2
+	VMOVUPS      32(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      64(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      96(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      128(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      160(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      192(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      224(AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, CX
+	JMP          unrolled
+
+unrolled_done:
+single:
+	CMPQ         CX, $0x00000008
+	JL           single_done
+	VMOVUPS      (AX)(DX*4), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VCVTPS2PD    X2, Y6
+	VADDPD       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y2, X2
+	VCVTPS2PD    X2, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVAPS      Y5, Y2
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000008, CX
+	JMP          single
+
+single_done:
+	TESTQ        CX, CX
+	JZ           done
+	LEAQ         masks<>+64(SB), BX
+	NEGQ         CX
+	LEAQ         (BX)(CX*4), BX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   (AX)(DX*4), Y5, Y6
+	VSUBPS       Y0, Y6, Y0
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      splat00000000<>+0(SB), Y1
+	VBLENDVPS    Y5, Y0, Y1, Y0
+	VCVTPS2PD    X2, Y1
+	VADDPD       Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y2, X1
+	VCVTPS2PD    X1, Y1
+	VADDPD       Y1, Y4, Y4
+	VMOVAPS      Y0, Y2
+
+done:
+	VCVTPS2PD    X2, Y0
+	VADDPD       Y0, Y3, Y3
+	VEXTRACTF128 $0x01, Y2, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       Y0, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X0
+	VHADDPD      X0, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+32(FP)
+	RET
+
+// func maxBelowAVX2(x []float32, limit float32) float32
+// Requires: AVX, SSE
+TEXT ·maxBelowAVX2(SB), NOSPLIT, $0-36
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS limit+24(FP), Y0
+	VMOVUPS      splatff800000<>+0(SB), Y1
+	MOVQ         x_len+8(FP), CX
+	VMOVUPS      splatff800000<>+0(SB), Y2
+	VMOVUPS      splatff800000<>+0(SB), Y3
+	VMOVUPS      splatff800000<>+0(SB), Y4
+	VMOVUPS      splatff800000<>+0(SB), Y5
+	XORQ         DX, DX
+
+unrolled:
+	CMPQ      CX, $0x00000020
+	JL        unrolled_done
+	VMOVUPS   (AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y2, Y2
+	VMOVUPS   32(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y3, Y3
+	VMOVUPS   64(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y4, Y4
+	VMOVUPS   96(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y5, Y5
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000020, CX
+	JMP       unrolled
+
+unrolled_done:
+single:
+	CMPQ      CX, $0x00000008
+	JL        single_done
+	VMOVUPS   (AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y2, Y2
+	ADDQ      $0x00000008, DX
+	SUBQ      $0x00000008, CX
+	JMP       single
+
+single_done:
+	TESTQ      CX, CX
+	JZ         done
+	LEAQ       masks<>+64(SB), BX
+	NEGQ       CX
+	LEAQ       (BX)(CX*4), BX
+	VMOVUPS    (BX), Y6
+	VMASKMOVPS (AX)(DX*4), Y6, Y7
+	VCMPPS     $0x11, Y0, Y7, Y0
+	VBLENDVPS  Y0, Y7, Y1, Y7
+	VMOVUPS    splatff800000<>+0(SB), Y0
+	VBLENDVPS  Y6, Y7, Y0, Y7
+	VMAXPS     Y7, Y2, Y2
+
+done:
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VMAXPS       X0, X2, X2
+	VMOVHLPS     X2, X2, X0
+	VMAXPS       X0, X2, X2
+	VMOVSHDUP    X2, X0
+	VMAXPS       X0, X2, X2
+	VZEROUPPER
+	MOVSS        X2, ret+32(FP)
+	RET
+
+// func findAVX2(x []float32, value float32) int
+// Requires: AVX
+TEXT ·findAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS value+24(FP), Y0
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+
+single:
+	CMPQ      BX, $0x00000008
+	JL        single_done
+	VMOVUPS   (AX)(SI*4), Y1
+	VCMPPS    $0x00, Y0, Y1, Y1
+	VMOVMSKPS Y1, CX
+	MOVQ      SI, DX
+	TESTL     CX, CX
+	JNZ       found
+	ADDQ      $0x00000008, SI
+	SUBQ      $0x00000008, BX
+	JMP       single
+
+single_done:
+	TESTQ      BX, BX
+	JZ         done
+	LEAQ       masks<>+64(SB), CX
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       (CX)(DX*4), CX
+	VMOVUPS    (CX), Y1
+	VMASKMOVPS (AX)(SI*4), Y1, Y2
+	VCMPPS     $0x00, Y0, Y2, Y0
+	VMOVUPS    splat00000000<>+0(SB), Y2
+	VBLENDVPS  Y1, Y0, Y2, Y0
+	VMOVMSKPS  Y0, CX
+	MOVQ       SI, DX
+	TESTL      CX, CX
+	JNZ        found
+
+done:
+	MOVQ $-1, DX
+	JMP  end
+
+found:
+	BSFL CX, CX
+	ADDQ CX, DX
+
+end:
+	MOVQ DX, ret+32(FP)
+	VZEROUPPER
+	RET

@@ -2,7 +2,7 @@ package vec
 
 import "math"
 
-// Block is the number of values that BlockMax sums up in one.
+// Block is the number of values that BlockMax reduces to one.
 const Block = 64
 
 // rowKernels are the loops that a search runs over a row of logits.
@@ -19,7 +19,7 @@ var plainRow = rowKernels{
 	maxBelow: maxBelowPlain, find: findPlain,
 }
 
-var activeRow = plainRow
+var activeRow = fastestRow()
 
 // Blocks returns the number of blocks in n values. The last may be short.
 func Blocks(n int) int { return (n + Block - 1) / Block }

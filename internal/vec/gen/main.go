@@ -13,5 +13,6 @@ func main() {
 	products()
 	quantize()
 	gathers()
+	rows()
 	Generate()
 }

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// block is vec.Block.
+const block = 64
+
+// Predicates of VCMPPS, both false for NaN.
+const (
+	equal = U8(0x00)
+	less  = U8(0x11)
+)
+
+func rows() {
+	blockMax()
+	expTotal()
+
+	function("excess", "func(x []float32, level float32) float64")
+	x, level, floor := base("x"), broadcast("level"), zero()
+	total(length("x"), func(c cursor) VecVirtual { return op3(VMAXPS, op3(VSUBPS, c.load(x), level), floor) })
+
+	function("maxBelow", "func(x []float32, limit float32) float32")
+	x, limit, none := base("x"), broadcast("limit"), copyOf(constant(math.Inf(-1)))
+	reduce(length("x"), VMAXPS, math.Inf(-1), func(c cursor) VecVirtual {
+		v := c.load(x)
+		VBLENDVPS(compare(less, v, limit), v, none, v)
+		return v
+	})
+
+	find()
+}
+
+func blockMax() {
+	function("blockMax", "func(dst, x []float32)")
+	dst, x, n := base("dst"), base("x"), length("x")
+	Label("block")
+	CMPQ(n, U32(block))
+	JL(LabelRef("short"))
+	peaks := []VecVirtual{copyOf(Mem{Base: x}), copyOf(Mem{Base: x, Disp: vectorBytes})}
+	for i := len(peaks); i < block/lanes; i++ {
+		VMAXPS(Mem{Base: x, Disp: i * vectorBytes}, peaks[i%2], peaks[i%2])
+	}
+	VMOVSS(fold(VMAXPS, peaks...), Mem{Base: dst})
+	ADDQ(U32(4*block), x)
+	ADDQ(U32(4), dst)
+	SUBQ(U32(block), n)
+	JMP(LabelRef("block"))
+
+	Label("short")
+	TESTQ(n, n)
+	JZ(LabelRef("end"))
+	peak := copyOf(constant(math.Inf(-1)))
+	each(n, 1, func(c cursor) { VMAXPS(c.pad(c.load(x), math.Inf(-1)), peak, peak) })
+	VMOVSS(fold(VMAXPS, peak), Mem{Base: dst})
+	Label("end")
+	finish()
+}
+
+// total returns the sum of term over n elements. It adds a block in float32 and the blocks in float64.
+func total(n Register, term func(cursor) VecVirtual) {
+	recent, low, high := zero(), zero(), zero()
+	carry := func() {
+		wide, half := YMM(), XMM()
+		VCVTPS2PD(recent.AsX(), wide)
+		VADDPD(wide, low, low)
+		VEXTRACTF128(U8(1), recent, half)
+		VCVTPS2PD(half, wide)
+		VADDPD(wide, high, high)
+	}
+	each(n, block/lanes, func(c cursor) {
+		v := c.pad(term(c), 0)
+		if c.copy == 0 {
+			carry()
+			VMOVAPS(v, recent)
+		} else {
+			VADDPS(v, recent, recent)
+		}
+	})
+	carry()
+	half := XMM()
+	VADDPD(high, low, low)
+	VEXTRACTF128(U8(1), low, half)
+	VADDPD(half, low.AsX(), half)
+	VHADDPD(half, half, half)
+	returnFloat(half)
+}
+
+// expTotal is most of a search step, so it has a shorter exponential than exp:
+// 2^n times a polynomial in x·log2(e) - n, for x that is not positive. Its
+// relative error is 2e-7, and grows by 1.4e-8 for each unit that x is below 0.
+func expTotal() {
+	function("expTotal", "func(dst, x []float32, shift float32) float64")
+	dst, x, n, shift := base("dst"), base("x"), length("x"), broadcast("shift")
+	lowest, log2e, magic := copyOf(constant(-88)), copyOf(constant(math.Log2E)), copyOf(constant(3<<22+127))
+	var coefficients []VecVirtual // minimax for 2^r on [-1/2, 1/2]
+	for _, c := range []float64{0.00967151265, 0.0555073374, 0.240222421, 0.693146978, 1} {
+		coefficients = append(coefficients, copyOf(constant(c)))
+	}
+	// The next row of a reply follows this one. Fetching it now hides the wait for memory.
+	next := GP64()
+	LEAQ(Mem{Base: x, Index: n, Scale: 4}, next)
+
+	total(n, func(c cursor) VecVirtual {
+		if c.copy%2 == 0 {
+			PREFETCHT1(c.at(next))
+		}
+		r := op3(VMAXPS, lowest, op3(VADDPS, c.load(x), shift)) // keeps NaN
+		biased := copyOf(magic)
+		VFMADD231PS(log2e, r, biased)
+		VFMSUB213PS(op3(VSUBPS, biased, magic), log2e, r)
+		series := copyOf(constant(0.00132647271))
+		for _, coefficient := range coefficients {
+			VFMADD213PS(coefficient, r, series)
+		}
+		e := op3(VMULPS, series, op3(VPSLLD, biased, U8(23)))
+		c.store(dst, e)
+		return e
+	})
+}
+
+func find() {
+	function("find", "func(x []float32, value float32) int")
+	x, value, matches, index := base("x"), broadcast("value"), GP64(), GP64()
+	each(length("x"), 1, func(c cursor) {
+		VMOVMSKPS(c.pad(compare(equal, c.load(x), value), 0), matches.As32())
+		MOVQ(c.index, index)
+		TESTL(matches.As32(), matches.As32())
+		JNZ(LabelRef("found"))
+	})
+	MOVQ(I32(-1), index)
+	JMP(LabelRef("end"))
+	Label("found")
+	BSFL(matches.As32(), matches.As32())
+	ADDQ(matches, index)
+	Label("end")
+	Store(index, ReturnIndex(0))
+	finish()
+}

@@ -1,0 +1,5 @@
+//go:build purego || !amd64
+
+package vec
+
+func fastestRow() rowKernels { return plainRow }
