@@ -38,19 +38,15 @@ func (b *branch) length() int    { return len(b.path) - 1 }
 func (b *branch) total() float64 { return b.task.nodes[b.node()].logProb }
 func (b *branch) output() []int  { return b.tokens[len(b.task.prompt):] }
 
-// start puts b at the root of a task.
-func (b *branch) start(t *task) {
-	const usualLength = 64
-	room := min(t.MaxLen, usualLength)
-	b.task = t
-	b.path = append(slices.Grow(b.path[:0], 1+room), root)
-	b.tokens = append(slices.Grow(b.tokens[:0], len(t.prompt)+room), t.prompt...)
-	b.repeats.reset(t.NoRepeat, b.tokens)
+// newBranch returns a branch at the root.
+func newBranch(t *task) *branch {
+	b := &branch{task: t, path: make([]int, 1, 1+t.reserved)}
+	b.tokens = append(make([]int, 0, len(t.prompt)+t.reserved), t.prompt...)
+	b.repeats = newGramIndex(t.NoRepeat, b.tokens, cap(b.tokens))
 	if t.RepetitionPenalty != 1 {
-		b.seen.reset(1, b.tokens)
-	} else {
-		b.seen.reset(0, nil)
+		b.seen = newGramIndex(1, b.tokens, cap(b.tokens))
 	}
+	return b
 }
 
 // moveTo makes b spell out another node.

@@ -30,6 +30,17 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+// Validate reports the first setting that is out of range or contradicts
+// another. A search does the same, and once it knows the vocabulary it checks
+// the tokens against that.
+func (o Options) Validate() error {
+	o = o.withDefaults()
+	if err := o.check(); err != nil {
+		return fmt.Errorf("beam: %w", err)
+	}
+	return nil
+}
+
 // check reports the first setting that is wrong whatever the vocabulary.
 func (o *Options) check() error {
 	return cmp.Or(o.checkRanges(), o.checkCombination(), o.checkSequences(), o.checkTokens(math.MaxInt))

@@ -26,5 +26,6 @@
 //
 // A step takes time in proportion to its rows times the vocabulary, whatever the
 // length so far, and spreads large replies over the free cores. Storage grows
-// with Width times the length, and is reused by later searches.
+// with Width times the length. Once the beam is full, a step does not allocate
+// unless that storage has to grow.
 package beam

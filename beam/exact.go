@@ -34,9 +34,7 @@ func Exact(ctx context.Context, s Scorer, prompt []int, opts Options) (Result, e
 
 // ExactBatch is [Exact] for several prompts, as [SearchBatch] is [Search].
 func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([]Result, error) {
-	var m model
-	m.reset(s)
-	if _, ok := m.scorer.(*sparse); ok {
+	if _, ok := newModel(s).scorer.(*sparse); ok {
 		return nil, errors.New("beam: Exact can prove nothing about the tokens that a Sparse Scorer leaves out")
 	}
 	return run(ctx, s, prompts, opts, func(t *task) (strategy, error) {

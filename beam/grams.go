@@ -1,9 +1,8 @@
 package beam
 
 import (
+	"math/bits"
 	"slices"
-
-	"github.com/plumb/plumb/internal/scratch"
 )
 
 // A gramIndex finds the n-grams of a text that grows and shrinks at its end, in
@@ -19,20 +18,16 @@ type gramIndex struct {
 // unlinked marks a repeat, which would only lengthen its chain, and an end too early for an n-gram.
 const unlinked = -1
 
-// reset indexes the n-grams of text.
-func (g *gramIndex) reset(n int, text []int) {
-	g.n = n
+// newGramIndex indexes the n-grams of text, with room for it to reach some length.
+func newGramIndex(n int, text []int, room int) gramIndex {
 	if n == 0 {
-		return
+		return gramIndex{}
 	}
-	buckets := 64
-	for buckets < 2*len(text) {
-		buckets *= 2
-	}
-	g.heads, g.links = scratch.Zeroed(g.heads, buckets), append(g.links[:0], unlinked)
+	g := gramIndex{n, make([]int32, 1<<bits.Len(uint(room))), make([]int32, 1, 1+room)}
 	for end := range text {
 		g.push(text[:end+1])
 	}
+	return g
 }
 
 func (g *gramIndex) head(context []int, token int) *int32 {
@@ -50,7 +45,7 @@ func (g *gramIndex) push(text []int) {
 	switch {
 	case g.n == 0:
 	case len(text) > len(g.heads):
-		g.reset(g.n, text)
+		*g = newGramIndex(g.n, text, 2*len(text))
 	case len(text) < g.n || g.completes(text, text[:last], text[last]):
 		g.links = append(g.links, unlinked)
 	default:

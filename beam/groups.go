@@ -21,7 +21,7 @@ func newGroups(t *task) *groups {
 	g := &groups{groups: make([]group, t.Groups), penalty: make(map[int]float64), debts: []float64{0}}
 	for i := range g.groups {
 		g.groups[i].to = 1
-		g.groups[i].pool.reset(t.poolSize(t.Width / t.Groups))
+		g.groups[i].pool.size = t.poolSize(t.Width / t.Groups)
 	}
 	return g
 }

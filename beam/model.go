@@ -31,12 +31,12 @@ type rectified interface {
 	Unwrap() (Scorer, logits.Delta)
 }
 
-func (m *model) reset(s Scorer) {
-	m.scorer, m.delta, m.vocab = s, 0, 0
+func newModel(s Scorer) *model {
 	if r, ok := s.(rectified); ok {
 		inner, delta := r.Unwrap()
-		m.scorer, m.delta = inner, float64(delta)
+		return &model{scorer: inner, delta: float64(delta)}
 	}
+	return &model{scorer: s}
 }
 
 // call has the Scorer score m.rows.

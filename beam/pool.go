@@ -29,8 +29,6 @@ func (r *rules) poolSize(width int) int {
 	return width
 }
 
-func (p *pool) reset(size int) { *p = pool{entries: p.entries[:0], size: size} }
-
 // bar returns the key that a hypothesis must exceed to enter.
 func (p *pool) bar() float64 {
 	if len(p.entries) < p.size {

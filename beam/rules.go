@@ -28,7 +28,7 @@ func newRules(opts Options) (*rules, error) {
 		last := len(sequence) - 1
 		r.banned[sequence[last]] = append(r.banned[sequence[last]], sequence[:last])
 	}
-	r.source.reset(r.NoCopy, r.Source)
+	r.source = newGramIndex(r.NoCopy, r.Source, len(r.Source))
 	for _, tokens := range r.Required {
 		r.phrases = append(r.phrases, newPhrase(tokens))
 	}

@@ -29,7 +29,7 @@ type draw struct {
 func newSampler(t *task) *sampler {
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], t.Sampling.Seed)
-	t.pool.reset(t.NBest)
+	t.pool.size = t.NBest
 	return &sampler{random: rand.New(rand.NewChaCha8(seed)), live: []draw{{}}}
 }
 

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/plumb/plumb/internal/logits"
 )
+
+// reservedTokens is the most that a batch makes room for before it has generated them.
+const reservedTokens = 1 << 18
 
 // Search returns the best continuations of prompt that a beam of Options.Width finds.
 //
@@ -34,23 +36,18 @@ func only[T any](results []T, err error) (T, error) {
 	return results[0], err
 }
 
-// A batch is the storage of one call of run, kept for the next.
+// A batch is the searches that share a Scorer.
 type batch struct {
-	model
-	tasks  []*task // may be more than the prompts
-	active []*task
+	*model
+	tasks, active []*task
 }
-
-var batches = sync.Pool{New: func() any { return new(batch) }}
 
 // run is every kind of search. They differ in the strategy that plan gives each prompt.
 func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func(*task) (strategy, error)) ([]Result, error) {
 	if s == nil {
 		return nil, errors.New("beam: the Scorer is nil")
 	}
-	b := batches.Get().(*batch)
-	defer b.release()
-	b.reset(s)
+	b := batch{model: newModel(s)}
 	if err := b.start(prompts, opts, plan); err != nil {
 		return nil, fmt.Errorf("beam: %w", err)
 	}
@@ -62,13 +59,13 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 			err = b.step(scoring)
 		}
 		if err != nil && ctx.Err() != nil {
-			return b.cancel(len(prompts)), fmt.Errorf("beam: step %d: %w", step, ctx.Err())
+			return b.cancel(), fmt.Errorf("beam: step %d: %w", step, ctx.Err())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("beam: step %d: %w", step, err)
 		}
 	}
-	return b.results(len(prompts))
+	return b.results()
 }
 
 func markUnrectified(r Row) {
@@ -92,11 +89,8 @@ func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy,
 				return fmt.Errorf("input %d: %w", input, err)
 			}
 		}
-		if input == len(b.tasks) {
-			b.tasks = append(b.tasks, new(task))
-		}
-		t := b.tasks[input]
-		t.start(input, prompt, r)
+		t := newTask(input, prompt, r, reservedTokens/len(prompts))
+		b.tasks = append(b.tasks, t)
 		if t.strategy, err = plan(t); err != nil {
 			return err
 		}
@@ -132,36 +126,26 @@ func (b *batch) step(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) cancel(n int) []Result {
+func (b *batch) cancel() []Result {
 	for _, t := range b.active {
 		t.cutShort(Canceled)
 	}
-	results, _ := b.results(n) // the cancellation is the error
+	results, _ := b.results() // the cancellation is the error
 	return results
 }
 
-func (b *batch) results(n int) ([]Result, error) {
-	results := make([]Result, n)
+func (b *batch) results() ([]Result, error) {
+	results := make([]Result, len(b.tasks))
 	var errs []error
-	for i, t := range b.tasks[:n] {
+	for i, t := range b.tasks {
 		results[i] = t.result
 		if len(t.result.Hypotheses) > 0 {
 			continue
 		}
-		if n == 1 {
+		if len(b.tasks) == 1 {
 			return results, fmt.Errorf("%w: %s", ErrNoHypothesis, t.deadEnd)
 		}
 		errs = append(errs, fmt.Errorf("%w for input %d: %s", ErrNoHypothesis, i, t.deadEnd))
 	}
 	return results, errors.Join(errs...)
-}
-
-// release lets go of all that is the caller's, and keeps the storage for another search.
-func (b *batch) release() {
-	for _, t := range b.tasks {
-		t.release()
-	}
-	b.scorer, b.active = nil, b.active[:0]
-	clear(b.errs)
-	batches.Put(b)
 }

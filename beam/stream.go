@@ -5,15 +5,8 @@ import "slices"
 // A stream hands Options.Stream the tokens on which all contenders agree.
 type stream struct {
 	sent       int
-	leader     branch // spells out the best hypothesis that has ended
+	leader     *branch // the best hypothesis that has ended
 	contenders [][]int
-}
-
-func (s *stream) start(t *task) {
-	s.sent = 0
-	if t.Stream != nil {
-		s.leader.start(t)
-	}
 }
 
 // sendAgreed follows a step. The best hypothesis in the end is the pool's best,
@@ -25,8 +18,7 @@ func (s *stream) sendAgreed(t *task) {
 	s.contenders = s.contenders[:0]
 	ended := t.pool.entries
 	if len(ended) > 0 {
-		s.leader.moveTo(ended[0].node)
-		s.contenders = append(s.contenders, s.leader.output())
+		s.contenders = append(s.contenders, s.spell(t, ended[0].node))
 	}
 	for _, b := range t.live {
 		if len(ended) == 0 || t.Sampling != nil || t.bound(b.total(), b.length()) > ended[0].key {
@@ -41,9 +33,12 @@ func (s *stream) sendAgreed(t *task) {
 	s.send(t, first[:agreed])
 }
 
-func (s *stream) sendRest(t *task, best int) {
-	s.leader.moveTo(best)
-	s.send(t, s.leader.output())
+func (s *stream) spell(t *task, id int) []int {
+	if s.leader == nil {
+		s.leader = newBranch(t)
+	}
+	s.leader.moveTo(id)
+	return s.leader.output()
 }
 
 func (s *stream) send(t *task, output []int) {

@@ -18,6 +18,7 @@ type task struct {
 	input    int
 	prompt   []int
 	strategy strategy
+	reserved int // the length that a new branch has room for
 
 	nodes    []node
 	progress []int // for each node, the tokens that it has of each required phrase
@@ -37,24 +38,15 @@ type task struct {
 // A successor is a node to score next, and the index in live of its parent, or -1.
 type successor struct{ node, row int }
 
-func (t *task) start(input int, prompt []int, r *rules) {
-	t.rules, t.input, t.prompt = r, input, prompt
-	t.nodes = append(t.nodes[:0], node{})
-	t.progress = append(t.progress[:0], make([]int, len(r.phrases))...)
-	t.pool.reset(r.poolSize(r.Width))
-	t.stream.start(t)
-	t.result, t.deadEnd = Result{}, ""
-	t.next = append(t.next[:0], successor{root, -1})
+// newTask starts at the root, with room for at most reserve tokens in all its hypotheses.
+func newTask(input int, prompt []int, r *rules, reserve int) *task {
+	t := &task{rules: r, input: input, prompt: prompt, reserved: min(r.MaxLen, reserve/r.Width)}
+	t.nodes = make([]node, 1, 1+t.reserved*r.Width)
+	t.progress = make([]int, len(r.phrases))
+	t.pool.size = r.poolSize(r.Width)
+	t.next = append(t.next, successor{root, -1})
 	t.moveOn()
-}
-
-func (t *task) release() {
-	t.spare, t.live = append(t.spare, t.live...), t.live[:0]
-	for _, b := range t.spare {
-		b.task, b.scores.reply, b.scores.tokens = nil, nil, nil
-		b.scores.Reset(nil)
-	}
-	t.rules, t.prompt, t.strategy, t.result = nil, nil, nil, Result{}
+	return t
 }
 
 // checkVocab reports a token that the caller gave and the model does not have.
@@ -145,13 +137,10 @@ func (t *task) moveOn() {
 
 func (t *task) spareBranch() *branch {
 	if len(t.spare) == 0 {
-		t.spare = append(t.spare, new(branch))
+		return newBranch(t)
 	}
 	b := t.spare[len(t.spare)-1]
 	t.spare = t.spare[:len(t.spare)-1]
-	if b.task == nil {
-		b.start(t)
-	}
 	return b
 }
 
@@ -185,7 +174,7 @@ func (t *task) finish(reason Reason) {
 		t.deadEnd = t.explain(t.live[0])
 	}
 	if len(best) > 0 && t.Stream != nil {
-		t.stream.sendRest(t, best[0].node)
+		t.stream.send(t, t.result.Hypotheses[0].Tokens)
 	}
 }
 
