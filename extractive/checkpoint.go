@@ -125,6 +125,9 @@ func (t *trainer) restore(file *store.File) error {
 	if err := errors.Join(file.JSON("settings", &saved), file.JSON("position", &at)); err != nil {
 		return err
 	}
+	if at.Steps == 0 {
+		return t.save() // it holds no work, so it need not be of this run
+	}
 	if err := t.checkSameRun(saved, at); err != nil {
 		return fmt.Errorf("the checkpoint is of another run (%w); remove it to start afresh", err)
 	}

@@ -29,7 +29,8 @@ func (t *trainer) setWeights(all [][]float32) {
 // updateAverage moves the average toward the weights, if that is due. Early in a
 // run it reaches back only a tenth of the way, so as to forget the random start.
 func (t *trainer) updateAverage() {
-	if t.average == nil || t.Steps%averageEvery != 0 {
+	young := t.Steps < 10*averageEvery // the average is then the weights themselves
+	if t.average == nil || t.Steps%averageEvery != 0 && !young {
 		return
 	}
 	share := float32(averageEvery) / float32(max(averageEvery, min(t.opts.Average, t.Steps/10)))
