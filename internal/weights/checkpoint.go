@@ -23,6 +23,7 @@ const (
 	maxIndexBytes    = 16 << 20 // a safetensors header, a pickle or a list of shards
 	maxShards        = 1000
 	maxRank          = 8
+	maxSharing       = 8         // the tensors' bytes over the file's; tied embeddings make at most 4
 	maxElements      = 1<<31 - 1 // of one tensor
 	maxBufferedBytes = 1<<31 - 1 // of a file that cannot be read at an offset
 )

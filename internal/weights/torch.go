@@ -106,12 +106,17 @@ func parseTorch(file *io.SectionReader) (map[string]Tensor, error) {
 		return nil, err
 	}
 	tensors := map[string]Tensor{}
+	var total int64
 	for name, v := range state {
 		if v, ok := v.(view); ok {
 			if tensors[name], err = v.tensor(); err != nil {
 				return nil, fmt.Errorf("tensor %q: %w", name, err)
 			}
+			total += int64(tensors[name].Len()) * v.storage.typ.size()
 		}
+	}
+	if total/maxSharing > file.Size() {
+		return nil, fmt.Errorf("its tensors overlap to make %d bytes, over %d times the size of the file", total, maxSharing)
 	}
 	if len(tensors) == 0 {
 		return nil, errors.New("holds no tensor at its top level: want a model's state_dict")
@@ -212,9 +217,10 @@ func parseLegacy(file *io.SectionReader) (dict, error) {
 		return nil, errBigEndian
 	}
 	offset := int64(head - len(u.input))
-	for _, key := range keys.items {
-		s := u.storages[u.name(key)]
-		if s == nil {
+	for _, item := range keys.items {
+		key := u.name(item)
+		s := u.storages[key]
+		if s == nil || u.err != nil {
 			return nil, errMalformed
 		}
 		var length [8]byte

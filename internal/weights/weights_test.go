@@ -250,3 +250,16 @@ func BenchmarkReadAt(b *testing.B) {
 		})
 	}
 }
+
+func FuzzShards(f *testing.F) {
+	f.Add(`{"metadata": {}, "weight_map": {"a": "one.safetensors", "b": "two.safetensors"}}`)
+	f.Add(`{"weight_map": {"a": "../one", "b": "C:\\two"}}`)
+	f.Fuzz(func(t *testing.T, index string) {
+		shards, _ := Shards(folder("index", []byte(index)), "index")
+		for file := range shards {
+			if !fs.ValidPath(file) || strings.ContainsAny(file, `/\`) || file == "." {
+				t.Errorf("shard %q is accepted", file)
+			}
+		}
+	})
+}
