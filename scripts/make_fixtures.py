@@ -12,6 +12,7 @@ import json
 import shutil
 import string
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -158,7 +159,7 @@ def bart_shape(width: int, layers: tuple[int, int], heads: int, hidden: int) -> 
 def randomize(model: Any, embedding_scale: float) -> None:
     """Give every parameter a part to play: transformers starts norms at 1 and biases at 0."""
     for name, p in model.named_parameters():
-        if not p.requires_grad or model.config.model_type == "marian" and "positions" in name:
+        if not p.requires_grad or (model.config.model_type == "marian" and "positions" in name):
             continue  # sinusoids, which are not saved
         if "norm" in name and name.endswith("weight"):
             p.normal_(1, 0.2)
@@ -230,15 +231,11 @@ def save_t5(folder: Path) -> None:
 def save_flan_t5(folder: Path) -> None:
     """Bfloat16, gated, with an output layer of its own and fewer layers in the decoder."""
     tokenizer = resave(t5_tokenizer(folder), folder)
-    config = t5_config(
-        num_layers=3, num_decoder_layers=2, feed_forward_proj="gated-gelu", tie_word_embeddings=False
-    )
+    config = t5_config(num_layers=3, num_decoder_layers=2, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
     model = hf.T5ForConditionalGeneration(config)
     model.lm_head.weight = torch.nn.Parameter(torch.empty_like(model.shared.weight))
     randomize(model, embedding_scale=0.5)
-    model.generation_config.update(
-        num_beams=3, max_new_tokens=14, early_stopping="never", length_penalty=0.6
-    )
+    model.generation_config.update(num_beams=3, max_new_tokens=14, early_stopping="never", length_penalty=0.6)
     teach_to_end(model, tokenizer)
     model.to(torch.bfloat16).save_pretrained(folder)
 
@@ -295,9 +292,7 @@ def expected_of_model(folder: Path) -> list[dict[str, Any]]:
             output_scores=True,
         )
         beams = []
-        for sequence, parents, score in zip(
-            out.sequences, out.beam_indices, out.sequences_scores, strict=True
-        ):
+        for sequence, parents, score in zip(out.sequences, out.beam_indices, out.sequences_scores, strict=True):
             tokens = sequence[1 : 1 + int((parents >= 0).sum())].tolist()
             text = tokenizer.decode(tokens, skip_special_tokens=True)
             beams.append({"tokens": tokens, "score": round(float(score), 6), "text": text})
@@ -343,14 +338,15 @@ def main() -> None:
         save(folder)
         write_json(folder / "expected.json", expected_of_model(folder))
 
-    for name, write in {
+    layouts: dict[str, Callable[[Path], Any]] = {
         "t5-spiece": t5_tokenizer,
         "t5-json": lambda folder: resave(extended(t5_tokenizer(folder)), folder),
         "bart-merges": bart_tokenizer,
         "bart-json": lambda folder: resave(extended(bart_tokenizer(folder)), folder),
         "marian-joint": marian_tokenizer,
         "marian-separate": lambda folder: marian_tokenizer(folder, size=110, separate=True),
-    }.items():
+    }
+    for name, write in layouts.items():
         folder = fresh(ROOT / "internal/tokenizer/testdata" / name)
         write_json(folder / "expected.json", expected_of_tokenizer(write(folder)))
 

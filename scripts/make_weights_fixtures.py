@@ -39,8 +39,7 @@ def main() -> None:
     torch.save(state, OUT / "zip-protocol4.bin", pickle_protocol=4)
     torch.save(state, OUT / "legacy.bin", _use_new_zipfile_serialization=False)
     expected = {
-        name: {"shape": list(t.shape), "data": t.detach().float().flatten().tolist()}
-        for name, t in state.items()
+        name: {"shape": list(t.shape), "data": t.detach().float().flatten().tolist()} for name, t in state.items()
     }
     (OUT / "expected.json").write_text(json.dumps(expected) + "\n")
 
