@@ -29,8 +29,13 @@ func Load(config Config, checkpoint *weights.Checkpoint, quantize bool) (*Model,
 	}
 	// The token tables take longest, so they start first.
 	slices.SortStableFunc(l.pending, func(a, b matrixSource) int { return cmp.Compare(b.rows, a.rows) })
+	var values int64
+	for _, s := range l.pending {
+		values += int64(len(s.parts)*s.rows+vec.PanelRows) * int64(s.cols)
+	}
+	arena := vec.NewArena(4 * values) // enough for the widest format
 	errs := make([]error, len(l.pending))
-	parallel.Do(len(errs), parallel.Func(func(i int) { errs[i] = l.pending[i].pack(formats) }))
+	parallel.Do(len(errs), parallel.Func(func(i int) { errs[i] = l.pending[i].pack(arena, formats) }))
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
@@ -108,7 +113,7 @@ type matrixSource struct {
 }
 
 // pack reads the matrix into the first of the formats that can hold it.
-func (s matrixSource) pack(formats []vec.Format) error {
+func (s matrixSource) pack(arena *vec.Arena, formats []vec.Format) error {
 	total := s.rows * len(s.parts)
 	buffer := make([]float32, vec.PanelRows*s.cols)
 	fill := func(w *vec.Weights) (exact bool, err error) {
@@ -125,7 +130,7 @@ func (s matrixSource) pack(formats []vec.Format) error {
 		// One row rules out nearly every wrong format, before the whole is allocated.
 		exact, err := fill(vec.NewWeights(1, s.cols, format))
 		if exact {
-			s.dst.weights = vec.NewWeights(total, s.cols, format)
+			s.dst.weights = arena.NewWeights(total, s.cols, format)
 			exact, err = fill(s.dst.weights)
 		}
 		if exact || err != nil {

@@ -1,6 +1,9 @@
 package vec
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+)
 
 // Format is how Weights stores its values.
 type Format uint8
@@ -32,19 +35,25 @@ type Weights struct {
 	halves  []uint16
 	bytes   []int8
 	scales  []float32
+	arena   *Arena // owns the slices, so w must be kept alive while they are in use
 }
 
 // NewWeights returns a zero matrix of out rows and in columns. Both must be positive.
 func NewWeights(out, in int, format Format) *Weights {
-	w := &Weights{out: out, in: in, format: format}
+	return (*Arena)(nil).NewWeights(out, in, format)
+}
+
+// NewWeights is the function of that name, with the values kept in a.
+func (a *Arena) NewWeights(out, in int, format Format) *Weights {
+	w := &Weights{out: out, in: in, format: format, arena: a}
 	switch format {
 	case Float32:
-		w.floats = make([]float32, w.paddedOut()*in)
+		w.floats = take[float32](a, w.paddedOut()*in)
 	case BFloat16, Float16:
-		w.halves = make([]uint16, w.paddedOut()*in)
+		w.halves = take[uint16](a, w.paddedOut()*in)
 	case Int8:
-		w.bytes = make([]int8, w.paddedOut()*2*pairs(in))
-		w.scales = make([]float32, w.paddedOut())
+		w.bytes = take[int8](a, w.paddedOut()*2*pairs(in))
+		w.scales = take[float32](a, w.paddedOut())
 	}
 	return w
 }
@@ -67,6 +76,7 @@ func (w *Weights) Bytes() int {
 // SetRows stores src as the rows that start at from. It returns false, and
 // leaves those rows unspecified, if a 16-bit format cannot hold them exactly.
 func (w *Weights) SetRows(from int, src Matrix) bool {
+	defer runtime.KeepAlive(w)
 	w.checkRange(from, src.Rows)
 	src.mustBe(src.Rows, w.in)
 	for i := 0; i < src.Rows; i += PanelRows {
@@ -111,6 +121,7 @@ func (w *Weights) Row(dst []float32, i int) {
 			dst[k] = w.scales[i] * float32(w.bytes[first*2*pairs(w.in)+int8Slot(lane, k)])
 		}
 	}
+	runtime.KeepAlive(w)
 }
 
 // Apply sets dst to x·Wᵀ for dst.Cols outputs, starting at output from; with
@@ -157,6 +168,7 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)
 		}
 	}
+	runtime.KeepAlive(w)
 }
 
 // PackRows makes w a Float32 copy of src, reusing its storage.
