@@ -17,6 +17,8 @@ const (
 	minShare = 1 << 18
 	// maxShare is the most outputs in a share, which are finished while they are in cache.
 	maxShare = 1024
+	// rowShare is the number of rows in a share of work that goes row by row.
+	rowShare = 16
 )
 
 // product is one run of a linear layer, shared between cores by outputs.
@@ -42,9 +44,7 @@ func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) 
 	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
 	if l.weights.Format() == vec.Int8 {
 		p.quantized.Resize(x.Rows, x.Cols)
-		for i := range x.Rows {
-			p.quantized.SetRow(i, x.Row(i))
-		}
+		parallel.Do(ceilDiv(x.Rows, rowShare), (*quantizing)(p))
 	}
 	// Up to four rows cost the same: the time goes in reading the weights.
 	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
@@ -70,6 +70,15 @@ func (p *product) Run(i int) {
 		if p.activation != nil {
 			p.activation(row, row)
 		}
+	}
+}
+
+// quantizing rounds a product's input, a share of its rows at a time.
+type quantizing product
+
+func (q *quantizing) Run(share int) {
+	for i := share * rowShare; i < min((share+1)*rowShare, q.x.Rows); i++ {
+		q.quantized.SetRow(i, q.x.Row(i))
 	}
 }
 

@@ -3,6 +3,7 @@ package transformer
 import (
 	"math"
 
+	"github.com/plumb/plumb/internal/parallel"
 	"github.com/plumb/plumb/internal/vec"
 )
 
@@ -25,8 +26,19 @@ func (n *norm) apply(dst, x []float32) {
 	}
 }
 
-func (n *norm) applyRows(dst, x vec.Matrix) {
-	for i := range x.Rows {
-		n.apply(dst.Row(i), x.Row(i))
+// normalizing is one run of a norm over many rows, shared between cores.
+type normalizing struct {
+	*norm
+	dst, x vec.Matrix
+}
+
+func (r *normalizing) set(dst vec.Matrix, n *norm, x vec.Matrix) {
+	*r = normalizing{n, dst, x}
+	parallel.Do(ceilDiv(x.Rows, rowShare), r)
+}
+
+func (r *normalizing) Run(share int) {
+	for i := share * rowShare; i < min((share+1)*rowShare, r.x.Rows); i++ {
+		r.apply(r.dst.Row(i), r.x.Row(i))
 	}
 }

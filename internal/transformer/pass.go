@@ -9,11 +9,12 @@ import (
 // pass carries a set of tokens through a stack. All matrices have a row a token.
 type pass struct {
 	*stack
-	state     vec.Matrix
-	normed    vec.Matrix
-	projected vec.Matrix // what a block's first projection gave
-	mixed     vec.Matrix // attention's result, or a gate
-	product   product
+	state       vec.Matrix
+	normed      vec.Matrix
+	projected   vec.Matrix // what a block's first projection gave
+	mixed       vec.Matrix // attention's result, or a gate
+	product     product
+	normalizing normalizing
 
 	spans []span // the tokens of each input
 }
@@ -59,7 +60,7 @@ func (p *pass) enter(b *block) vec.Matrix {
 	x := p.state
 	if p.normFirst {
 		p.normed.Resize(x.Rows, x.Cols)
-		b.norm.applyRows(p.normed, x)
+		p.normalizing.set(p.normed, b.norm, x)
 		x = p.normed
 	}
 	p.product.set(&p.projected, b.in, x)
@@ -70,7 +71,7 @@ func (p *pass) enter(b *block) vec.Matrix {
 func (p *pass) leave(b *block, x vec.Matrix) {
 	p.product.add(p.state, b.out, x)
 	if !p.normFirst {
-		b.norm.applyRows(p.state, p.state)
+		p.normalizing.set(p.state, b.norm, p.state)
 	}
 }
 
@@ -86,6 +87,6 @@ func (p *pass) feedForward(y *layer) {
 // finish turns the state into the stack's output.
 func (p *pass) finish() {
 	if p.outputNorm != nil {
-		p.outputNorm.applyRows(p.state, p.state)
+		p.normalizing.set(p.state, p.outputNorm, p.state)
 	}
 }
