@@ -60,7 +60,7 @@ func (k Kind[M]) Run(t *testing.T) {
 // the lead on others. A perfect model beats it by about 0.55.
 func (k Kind[M]) Margin(t *testing.T, opts extractive.TrainOptions) float64 {
 	samples := toy.Marked(100, 1)
-	opts.Validation, opts.Rate, opts.EmbeddingRate = toy.Marked(20, 2), 0.01, 0.03
+	opts.Validation, opts.Rate, opts.EmbeddingRate = toy.Marked(20, 2), 0.003, 0.03
 	curve := must(extractive.Train(t.Context(), must(k.New(samples)), samples, opts)).Curve
 	last := curve[len(curve)-1]
 	return last.Reward - last.LeadReward
