@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/plumb/plumb/internal/study/lead"
+	"github.com/plumb/plumb/internal/study/report"
+)
+
+func init() {
+	register(command{
+		name:    "study lead",
+		args:    "TRAIN.jsonl[.gz]...",
+		summary: "repeat the lead-bias paper's experiments",
+		help: `Trains BanditSum and RNES in each of the lead-bias paper's settings, and prints
+its Tables 2 to 4. They are also written to the -out folder, with Figure 1 and
+the models. Only what that folder lacks is computed, so the same command goes on
+with a study that was stopped.
+
+  plumb study lead -lines -out lead -validation val.jsonl.gz -test test.jsonl.gz train.jsonl.gz`,
+		run: runStudyLead,
+	})
+}
+
+func runStudyLead(ctx context.Context, e *env, args []string) error {
+	c := lead.Default()
+	corpus := e.corpusFlags()
+	validation := e.flags.String("validation", "", "the `file` of validation documents (required)")
+	test := e.flags.String("test", "", "the `file` of test documents (required)")
+	e.flags.StringVar(&c.Dir, "out", "", "the `folder` for models, checkpoints and results (required)")
+	e.flags.IntVar(&c.Seeds, "seeds", c.Seeds, "runs each of BanditSum and BanditSum+KL")
+	e.flags.IntVar(&c.Jobs, "jobs", c.Jobs, "runs at a time, a core each")
+	e.flags.IntVar(&c.Epochs, "epochs", c.Epochs, "of each run; pretraining and RNES's supervised stage take half")
+	e.flags.IntVar(&c.Hidden, "hidden", c.Hidden, "recurrent units, each way")
+	e.flags.IntVar(&c.EmbeddingSize, "embedding-size", c.EmbeddingSize, "values in a word's embedding")
+	e.flags.IntVar(&c.Vocabulary, "vocabulary", c.Vocabulary, "words that get an embedding")
+	e.flags.IntVar(&c.MaxSentences, "max-sentences", c.MaxSentences, "sentences read of a training document")
+	e.flags.IntVar(&c.MaxWords, "max-words", c.MaxWords, "words read of a sentence")
+	e.flags.Float64Var(&c.Rate, "rate", c.Rate, "Adam's learning rate")
+	e.flags.Float64Var(&c.EmbeddingRate, "embedding-rate", c.EmbeddingRate, "the same for embeddings")
+	e.flags.Float64Var(&c.Beta, "beta", c.Beta, "the weight of the KL and entropy losses")
+	e.flags.IntVar(&c.Average, "average", c.Average, "documents over which the weights are averaged; 0 for none")
+	files, err := e.parse(args)
+	if err != nil {
+		return err
+	}
+	if c.Dir == "" || *validation == "" || *test == "" {
+		return usagef("-out, -validation and -test are required")
+	}
+	if err := e.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "rate", "embedding-rate", "beta"); err != nil {
+		return err
+	}
+	if err := c.Validate(); err != nil {
+		return usageError{err}
+	}
+
+	var data lead.Data
+	if data.Validation, err = corpus.read(ctx, *validation); err != nil {
+		return err
+	}
+	if data.Test, err = corpus.read(ctx, *test); err != nil {
+		return err
+	}
+	if data.Train, err = corpus.read(ctx, orStdin(files)...); err != nil {
+		return err
+	}
+	bar := e.progress("training", int64(c.Documents(data)))
+	c.Progress, c.Logf = func(n int) { bar.add(int64(n)) }, e.logf
+	tables, err := lead.Run(ctx, data, c)
+	if err != nil {
+		return err
+	}
+	e.endProgress()
+	fmt.Fprint(e.stdout, report.Markdown(tables...))
+	e.logf("wrote %s and %s", filepath.Join(c.Dir, lead.TablesFile), filepath.Join(c.Dir, lead.FigureFile))
+	return nil
+}

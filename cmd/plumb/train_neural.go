@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/banditsum"
+	"github.com/plumb/plumb/extractive/rnes"
+	"github.com/plumb/plumb/shuffle"
+)
+
+const trainNeuralHelp = `
+
+Each JSON record holds an article and its reference summary. The model is
+written to -out, for 'plumb summarize -policy FILE'. A checkpoint is kept beside
+it: the same command goes on from there after a stop, or with more epochs.
+
+`
+
+func init() {
+	register(command{
+		name:    "train banditsum",
+		args:    "[TRAIN.jsonl[.gz]...]",
+		summary: "train a BanditSum summarizer",
+		help: "Trains BanditSum by policy gradient, with ROUGE as its reward." + trainNeuralHelp +
+			"  plumb train banditsum -loss kl -validation val.jsonl -out my.model train.jsonl",
+		run: runTrainBanditSum,
+	})
+	register(command{
+		name:    "train rnes",
+		args:    "[TRAIN.jsonl[.gz]...]",
+		summary: "train an RNES summarizer",
+		help: "Trains RNES on labels, then by policy gradient with ROUGE as its reward." + trainNeuralHelp +
+			"  plumb train rnes -validation val.jsonl -out my.model train.jsonl",
+		run: runTrainRNES,
+	})
+}
+
+var auxiliaryLosses = map[string]extractive.Loss{"none": nil, "kl": extractive.KL, "entropy": extractive.NegativeEntropy}
+
+func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
+	t := e.neuralFlags(banditsum.Config{Hidden: 200, EmbeddingSize: 100, Vocabulary: 50_000, MaxSentences: 100, MaxWords: 80})
+	loss := e.flags.String("loss", "kl", "the auxiliary loss: kl, entropy or none")
+	e.flags.Float64Var(&t.opts.AuxiliaryWeight, "beta", 0.0095, "the weight of that loss")
+	files, err := e.parse(args)
+	if err != nil {
+		return err
+	}
+	var known bool
+	if t.opts.Auxiliary, known = auxiliaryLosses[*loss]; !known {
+		return usagef("-loss is %q, want kl, entropy or none", *loss)
+	}
+	t.opts.Identity = "BanditSum with loss " + *loss
+	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return banditsum.New(samples, t.sizes) })
+}
+
+func runTrainRNES(ctx context.Context, e *env, args []string) error {
+	t := e.neuralFlags(banditsum.Config{Hidden: 256, EmbeddingSize: 128, Vocabulary: 150_000, MaxSentences: 80, MaxWords: 50})
+	e.flags.IntVar(&t.opts.SupervisedEpochs, "supervised", 1, "how many of the first epochs learn from labels")
+	files, err := e.parse(args)
+	if err != nil {
+		return err
+	}
+	t.opts.Identity = "RNES"
+	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return rnes.New(samples, rnes.Config(t.sizes)) })
+}
+
+type neuralModel interface {
+	extractive.Learner
+	ReadVectors(r io.Reader) (int, error)
+	Save(path string) error
+}
+
+// A neuralTraining is the command line of either model.
+type neuralTraining struct {
+	env                      *env
+	corpus                   corpusReader
+	out, validation, vectors string
+	sizes                    banditsum.Config // which has the fields of rnes.Config
+	opts                     extractive.TrainOptions
+}
+
+func (e *env) neuralFlags(sizes banditsum.Config) *neuralTraining {
+	t := &neuralTraining{env: e, corpus: e.corpusFlags()}
+	f := e.flags
+	f.StringVar(&t.out, "out", "", "the model's `file` (required)")
+	f.StringVar(&t.validation, "validation", "", "a `file` of documents on which the best weights are chosen")
+	f.StringVar(&t.vectors, "vectors", "", "a `file` of word vectors in GloVe's format, to start from")
+	f.IntVar(&t.sizes.Hidden, "hidden", sizes.Hidden, "recurrent units, each way")
+	f.IntVar(&t.sizes.EmbeddingSize, "embedding-size", sizes.EmbeddingSize, "values in a word's embedding")
+	f.IntVar(&t.sizes.Vocabulary, "vocabulary", sizes.Vocabulary, "words that get an embedding")
+	f.IntVar(&t.sizes.MaxSentences, "max-sentences", sizes.MaxSentences, "sentences read of a document")
+	f.IntVar(&t.sizes.MaxWords, "max-words", sizes.MaxWords, "words read of a sentence")
+	f.TextVar(&t.opts.Schedule, "schedule", shuffle.Schedule{{Epochs: 4}}, "`stages` of perturbation:epochs, such as random:2,original:2")
+	f.IntVar(&t.opts.Sentences, "n", 3, "sentences in a summary")
+	f.IntVar(&t.opts.Samples, "samples", 20, "summaries sampled from each document")
+	f.Float64Var(&t.opts.Rate, "rate", 3e-4, "Adam's learning rate")
+	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", 3e-3, "the same for embeddings")
+	f.IntVar(&t.opts.Average, "average", 5000, "documents over which the weights are averaged; 0 for none")
+	f.IntVar(&t.opts.Interval, "interval", 10_000, "documents between validations and checkpoints")
+	f.BoolVar(&t.opts.Unicode, "unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
+	f.Uint64Var(&t.opts.Seed, "seed", 1, "of the first weights, the order of documents and the sampling")
+	return t
+}
+
+func (t *neuralTraining) run(ctx context.Context, files []string, newModel func([]extractive.Sample) (neuralModel, error)) error {
+	if t.out == "" {
+		return usagef("-out is required")
+	}
+	if info, err := os.Stat(t.out); err == nil && info.IsDir() {
+		return usagef("-out names the model's file, but %s is a folder", t.out)
+	}
+	if err := t.env.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "n", "samples", "rate", "embedding-rate", "interval", "beta"); err != nil {
+		return err
+	}
+	samples, err := t.corpus.read(ctx, orStdin(files)...)
+	if err != nil {
+		return err
+	}
+	if t.validation != "" {
+		if t.opts.Validation, err = t.corpus.read(ctx, t.validation); err != nil {
+			return err
+		}
+	}
+	t.sizes.Seed = t.opts.Seed
+	model, err := newModel(samples)
+	if err != nil {
+		return err
+	}
+	if t.vectors != "" {
+		if err := t.readVectors(ctx, model); err != nil {
+			return err
+		}
+	}
+	return t.train(ctx, model, samples)
+}
+
+func (t *neuralTraining) readVectors(ctx context.Context, model neuralModel) error {
+	file, err := os.Open(t.vectors)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	found, err := model.ReadVectors(interruptible(ctx, file))
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.vectors, err)
+	}
+	t.env.logf("%s has vectors for %d words of the vocabulary", t.vectors, found)
+	return nil
+}
+
+func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples []extractive.Sample) error {
+	e, opts := t.env, t.opts
+	opts.MaxSentences, opts.Checkpoint = t.sizes.MaxSentences, t.out+".checkpoint"
+	opts.Identity += fmt.Sprintf(", %d words a sentence, vectors %t", t.sizes.MaxWords, t.vectors != "")
+	bar := e.progress("training", int64(opts.Schedule.Epochs())*int64(len(samples)))
+	opts.Progress = func(p extractive.Progress) {
+		bar.set(int64(p.Step))
+		if v := p.Validation; v != nil {
+			e.logf("%d of %d documents: mean ROUGE %.2f, %+.2f over the lead, %.0f%% lead overlap",
+				p.Step, p.Steps, 100*v.Reward, 100*(v.Reward-v.LeadReward), 100*v.LeadOverlap)
+		}
+	}
+	result, err := extractive.Train(ctx, model, samples, opts)
+	e.endProgress()
+	if result.Skipped > 0 {
+		e.warnf("skipped %d of %d documents, which have at most %d sentences or no word of their reference", result.Skipped, len(samples), opts.Sentences)
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			e.logf("the same command goes on from %s", opts.Checkpoint)
+		}
+		return err
+	}
+	if err := model.Save(t.out); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "wrote %s after %d documents%s\n", t.out, result.Steps, describeBest(result.Curve))
+	return nil
+}
+
+// describeBest says which point of the curve the model's weights are from.
+func describeBest(curve []extractive.Validation) (text string) {
+	for _, v := range curve {
+		if v.Best {
+			text = fmt.Sprintf(", with the weights from document %d: mean ROUGE %.2f on validation, where the lead has %.2f",
+				v.Step, 100*v.Reward, 100*v.LeadReward)
+		}
+	}
+	return text
+}
