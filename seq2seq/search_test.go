@@ -1,0 +1,76 @@
+package seq2seq_test
+
+import (
+	"math"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/seq2seq"
+)
+
+func TestBeamsEqualTransformers(t *testing.T) {
+	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
+		var sources [][]int
+		for _, c := range cases {
+			sources = append(sources, c.SourceIDs)
+		}
+		opts := m.SearchOptions()
+		opts.NBest = opts.Width
+		prompts := slices.Repeat([][]int{m.Prompt()}, len(cases))
+		for i, result := range must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts)) {
+			if len(result.Hypotheses) != len(cases[i].Beams) {
+				t.Fatalf("input %d: %d hypotheses, want %d", i, len(result.Hypotheses), len(cases[i].Beams))
+			}
+			for rank, want := range cases[i].Beams {
+				got := result.Hypotheses[rank]
+				if !slices.Equal(got.Tokens, want.Tokens) || !(math.Abs(got.Score-want.Score) < 1e-3) {
+					t.Errorf("input %d, rank %d: %v at %g, want %v at %g", i, rank, got.Tokens, got.Score, want.Tokens, want.Score)
+				}
+				if text := m.Decode(got.Tokens); text != want.Text {
+					t.Errorf("input %d, rank %d: %q, want %q", i, rank, text, want.Text)
+				}
+			}
+		}
+	})
+}
+
+func TestExactAgreesWithAFreshScorer(t *testing.T) {
+	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
+		scorer := func() beam.Scorer { return must(m.Scorer(cases[0].SourceIDs)) }
+		opts := beam.Options{Width: 3, NBest: 3, MinLen: 2, MaxLen: 3, EOS: m.SearchOptions().EOS}
+		exact := must(beam.Exact(t.Context(), scorer(), m.Prompt(), opts))
+		found := must(beam.Search(t.Context(), scorer(), m.Prompt(), opts))
+		if exact.Reason != beam.Proven || exact.Hypotheses[0].Score < found.Hypotheses[0].Score {
+			t.Fatalf("%v with %+v, and the beam found %+v", exact.Reason, exact.Hypotheses[0], found.Hypotheses[0])
+		}
+		for _, h := range exact.Hypotheses {
+			if want := must(beam.Score(t.Context(), scorer(), m.Prompt(), h.Tokens, opts)); !(math.Abs(h.LogProb-want.LogProb) < 1e-5) {
+				t.Errorf("%v has log-probability %g, want %g", h.Tokens, h.LogProb, want.LogProb)
+			}
+		}
+	})
+}
+
+func TestWarmStepDoesNotAllocate(t *testing.T) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes pools drop their items")
+	}
+	for _, precision := range []seq2seq.Precision{seq2seq.Full, seq2seq.Int8} {
+		eachFixture(t, seq2seq.Options{Precision: precision}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
+			scorer := must(m.Scorer(cases[0].SourceIDs))
+			rows := []beam.Row{{Tokens: append(m.Prompt(), 5, 6)}, {Tokens: append(m.Prompt(), 7, 8)}}
+			step := func() {
+				rows[0].Tokens[2] = 5 + (rows[0].Tokens[2]+1)%3
+				must(scorer.Score(t.Context(), rows))
+			}
+			for range 3 {
+				step()
+			}
+			if n := testing.AllocsPerRun(10, step); n > 0 {
+				t.Errorf("a step allocates %g times", n)
+			}
+		})
+	}
+}
