@@ -10,6 +10,7 @@ and each input counts with its best time. Run nothing else meanwhile.
 import argparse
 import gzip
 import json
+import math
 import os
 import subprocess
 import sys
@@ -107,7 +108,7 @@ def run(command: list[str], job: Job, env: dict[str, str]) -> Reply:
 
 
 def best_seconds(replies: list[Reply]) -> float:
-    return sum(map(min, zip(*(reply.seconds for reply in replies), strict=True)))
+    return math.fsum(map(min, zip(*(reply.seconds for reply in replies), strict=True)))
 
 
 def in_python(code: str) -> str:
