@@ -193,6 +193,20 @@ var kernelCases = []kernelCase{
 		SumRows(sums, f.floats(len(rows), 1), table, rows)
 		return slices.Concat(dots, sums)
 	}},
+	{"BlockMax, MaxBelow and Find", 0, func(f *fence, n int) []float32 {
+		peaks, x := f.anyFloats(Blocks(n)), f.anyFloats(n)
+		BlockMax(peaks, f.floats(n, 1e38))
+		value := float32(0)
+		if n > 0 {
+			value = x[f.shape(n)-1]
+		}
+		return append(peaks, MaxBelow(x, value), float32(Find(x, value)), float32(Find(x, 0)))
+	}},
+	{"ExpTotal and Excess", 4e-6, func(f *fence, n int) []float32 {
+		dst, x := f.anyFloats(n), f.floats(n, float32(f.shape(100)))
+		total := ExpTotal(dst, x, -Max(x))
+		return append(dst, float32(total), float32(Excess(x, 0.25)))
+	}},
 }
 
 // FuzzAssemblyAgainstPlain crashes if a kernel reads or writes across the
@@ -211,11 +225,11 @@ func FuzzAssemblyAgainstPlain(f *testing.F) {
 		if len(data) == 0 {
 			return
 		}
-		defer func(saved kernels) { active = saved }(active)
+		defer func() { active, activeRow = fastest(), fastestRow() }()
 		for _, c := range kernelCases {
 			var results [2][]float32
 			for i, k := range []kernels{plain, fastest()} {
-				active = k
+				active, activeRow = k, []rowKernels{plainRow, fastestRow()}[i]
 				fence := fence{pens: pens.pens, atStart: atStart, data: data}
 				results[i] = slices.Clone(c.run(&fence, int(n)))
 				if !fence.intact() {

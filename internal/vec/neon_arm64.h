@@ -44,6 +44,8 @@
 #define ZERO(d)          ENCODE(0x6e201c00, d, d, d) // d = 0
 #define MASK(m, n, d)    ENCODE(0x4e201c00, m, n, d) // d = n & m
 #define UNMASK(m, n, d)  ENCODE(0x4e601c00, m, n, d) // d = n &^ m
+#define EITHER(m, n, d)  ENCODE(0x4ea01c00, m, n, d) // d = n | m
+#define UNLESS(m, n, d)  ENCODE(0x6ee01c00, m, n, d) // d = n where m is zero
 #define SPREAD(d)        ENCODE(0x4e040400, 0, d, d) // every lane of d = d[0]
 #define SHL(by, n, d)    ENCODE(0x4f205400, by, n, d) // d = n << by
 
@@ -61,12 +63,19 @@
 #define FMIN(m, n, d)    ENCODE(0x4ea0f400, m, n, d) // d = min(n, m), NaN if either is
 #define FMAX(m, n, d)    ENCODE(0x4e20f400, m, n, d) // d = max(n, m), NaN if either is
 #define FMAXNM(m, n, d)  ENCODE(0x4e20c400, m, n, d) // d = max(n, m), passing over NaN
+#define FCMEQ(m, n, d)   ENCODE(0x4e20e400, m, n, d) // d = all ones where n == m
 #define FCMGT(m, n, d)   ENCODE(0x6ea0e400, m, n, d) // d = all ones where n > m
 #define FACGT(m, n, d)   ENCODE(0x6ea0ec00, m, n, d) // d = all ones where |n| > |m|
 
 #define FADDP(m, n, d)   ENCODE(0x6e20d400, m, n, d) // d = the sums of n's pairs, then of m's
 #define FMAXV(n, d)      ENCODE(0x6e30f800, 0, n, d) // d[0] = FMAX over n's lanes
 #define FMAXNMV(n, d)    ENCODE(0x6e30c800, 0, n, d) // d[0] = FMAXNM over n's lanes
+#define UMAXV(n, d)      ENCODE(0x6eb0a800, 0, n, d) // d[0] = the largest of n's uint32
+
+#define WIDEN(n, d)      ENCODE(0x0e617800, 0, n, d) // the low two float32 to float64
+#define WIDEN2(n, d)     ENCODE(0x4e617800, 0, n, d) // the high two
+#define FADD64(m, n, d)  ENCODE(0x4e60d400, m, n, d) // FADD on two float64
+#define FADDP64(m, n, d) ENCODE(0x6e60d400, m, n, d) // FADDP on two float64
 
 #define FCVTNS(n, d)     ENCODE(0x4e21a800, 0, n, d) // to int32, ties to even
 #define SCVTF(n, d)      ENCODE(0x4e21d800, 0, n, d) // from int32

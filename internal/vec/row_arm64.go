@@ -1,0 +1,44 @@
+//go:build !purego
+
+package vec
+
+import "math"
+
+func fastestRow() rowKernels {
+	return rowKernels{
+		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
+		maxBelow: maxBelowNEON, find: findNEON,
+	}
+}
+
+func blockMaxNEON(dst, x []float32) {
+	whole := len(x) / Block
+	wholeBlockMaxNEON(dst[:whole], x)
+	if whole < len(dst) {
+		dst[whole] = maxNEON(x[whole*Block:])
+	}
+}
+
+//go:noescape
+func wholeBlockMaxNEON(dst, x []float32)
+
+//go:noescape
+func expTotalNEON(dst, x []float32, shift float32) float64
+
+//go:noescape
+func excessNEON(x []float32, level float32) float64
+
+//go:noescape
+func maxBelowNEON(x []float32, limit float32) float32
+
+//go:noescape
+func findNEON(x []float32, value float32) int
+
+// expTotalConstants are explained in gen/row.go.
+//
+//nolint:unused // the linter does not look into assembly
+var expTotalConstants = [...]float32{
+	-88, math.Log2E, 3<<22 + 127, 0.00132647271,
+	0.00967151265, 0.0555073374, 0.240222421, 0.693146978,
+	1,
+}
