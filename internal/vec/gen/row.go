@@ -91,15 +91,27 @@ func total(n Register, term func(cursor) VecVirtual) {
 	returnFloat(half)
 }
 
-// expTotal is most of a search step, so it has a shorter exponential than exp:
-// 2^n times a polynomial in x·log2(e) - n, for x that is not positive. Its
-// relative error is 2e-7, and grows by 1.4e-8 for each unit that x is below 0.
+// expTotal is most of a search step, so it has a shorter exponential than exp,
+// for x that is not positive. With n the nearest eighth to x·log2(e), it takes 2^n
+// from a table of one vector and the rest from a cubic. Its relative error is
+// 2e-7, and grows by 1.4e-8 for each unit that x is below 0.
 func expTotal() {
+	const (
+		rounder  = 3 << 19 // adding it rounds to an eighth, and leaves 8n in the low bits
+		position = 20      // moves the whole part of n to the exponent
+		ln2      = math.Ln2
+	)
+	powers := GLOBL("eighthPowers", RODATA|NOPTR)
+	for i := range lanes {
+		DATA(4*i, U32(math.Float32bits(float32(math.Exp2(float64(i)/lanes)))-uint32(i)<<position))
+	}
+
 	function("expTotal", "func(dst, x []float32, shift float32) float64")
 	dst, x, n, shift := base("dst"), base("x"), length("x"), broadcast("shift")
-	lowest, log2e, magic := copyOf(constant(-88)), copyOf(constant(math.Log2E)), copyOf(constant(3<<22+127))
-	var coefficients []VecVirtual // minimax for 2^r on [-1/2, 1/2]
-	for _, c := range []float64{0.00967151265, 0.0555073374, 0.240222421, 0.693146978, 1} {
+	table, log2e, magic := copyOf(powers), copyOf(constant(math.Log2E)), copyOf(constant(rounder))
+	lowest := copyOf(constant(-127 * ln2)) // where the bits of 2^n are all 0
+	var coefficients []VecVirtual
+	for _, c := range []float64{ln2 * ln2 / 2, ln2, 1} {
 		coefficients = append(coefficients, copyOf(constant(c)))
 	}
 	// The next row of a reply follows this one. Fetching it now hides the wait for memory.
@@ -111,14 +123,15 @@ func expTotal() {
 			PREFETCHT1(c.at(next))
 		}
 		r := op3(VMAXPS, lowest, op3(VADDPS, c.load(x), shift)) // keeps NaN
-		biased := copyOf(magic)
-		VFMADD231PS(log2e, r, biased)
-		VFMSUB213PS(op3(VSUBPS, biased, magic), log2e, r)
-		series := copyOf(constant(0.00132647271))
+		rounded, power := copyOf(magic), YMM()
+		VFMADD231PS(log2e, r, rounded)
+		VFMSUB213PS(op3(VSUBPS, rounded, magic), log2e, r)
+		series := copyOf(constant(ln2 * ln2 * ln2 / 6))
 		for _, coefficient := range coefficients {
 			VFMADD213PS(coefficient, r, series)
 		}
-		e := op3(VMULPS, series, op3(VPSLLD, biased, U8(23)))
+		VPERMPS(table, rounded, power)
+		e := op3(VMULPS, series, op3(VPADDD, power, op3(VPSLLD, rounded, U8(position))))
 		c.store(dst, e)
 		return e
 	})
