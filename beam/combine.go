@@ -20,8 +20,8 @@ type Member struct {
 }
 
 // Ensemble returns a Scorer that averages the probabilities of its members, in
-// proportion to their weights, and returns the logarithms. A token is possible
-// if any member allows it. Bad weights are reported on first use.
+// proportion to their weights, and returns the logarithms. An average too small
+// for a float32 counts as 0. Bad weights are reported on first use.
 func Ensemble(members ...Member) Scorer { return newCombined(members, true) }
 
 // Fusion returns a Scorer that sums the log-probabilities of its members, each
@@ -86,46 +86,36 @@ func (c *combined) Score(ctx context.Context, rows []Row) ([]float32, error) {
 			return nil, fmt.Errorf("member %d has a vocabulary of %d tokens and member %d of %d, so they cannot be combined", first, len(c.work), i, vocab)
 		}
 		for row := range rows {
-			if err := c.add(c.out[row*vocab:][:vocab], reply[row*vocab:][:vocab], m.Weight, i == first); err != nil {
+			if err := c.add(c.out[row*vocab:][:vocab], reply[row*vocab:][:vocab], m.Weight); err != nil {
 				return nil, fmt.Errorf("member %d: row %d: %w", i, row, err)
 			}
 		}
+	}
+	if c.average {
+		vec.LogProbs(c.out, c.out, 0)
 	}
 	return c.out, nil
 }
 
 // add brings one member's row into the result.
-func (c *combined) add(dst, values []float32, weight float64, first bool) error {
+func (c *combined) add(dst, values []float32, weight float64) error {
 	if err := c.row.Normalize(values, c.work); err != nil {
 		return err
 	}
-	c.row.LogProbs(c.work)
-	switch {
-	case c.average && first:
-		vec.Affine(dst, c.work, 1, float32(math.Log(weight/c.total)))
-	case c.average:
-		share := float32(math.Log(weight / c.total))
-		for i, logProb := range c.work {
-			dst[i] = logAdd(dst[i], logProb+share)
+	if c.average {
+		if !c.row.Dead() {
+			c.row.Probs(c.work)
+			vec.Axpy(dst, float32(weight/c.total), c.work)
 		}
-	default:
-		for i, logProb := range c.work {
-			if logProb == logits.Impossible || dst[i] == logits.Impossible {
-				dst[i] = logits.Impossible
-			} else {
-				dst[i] += float32(weight * float64(logProb))
-			}
+		return nil
+	}
+	c.row.LogProbs(c.work)
+	for i, logProb := range c.work {
+		if logProb == logits.Impossible || dst[i] == logits.Impossible {
+			dst[i] = logits.Impossible
+		} else {
+			dst[i] += float32(weight * float64(logProb))
 		}
 	}
 	return nil
-}
-
-// logAdd returns the log of the sum of two probabilities. Staying with
-// logarithms keeps possible a token that is too unlikely for a float32.
-func logAdd(a, b float32) float32 {
-	high, low := max(a, b), min(a, b)
-	if low == logits.Impossible {
-		return high
-	}
-	return min(0, high+float32(math.Log(1+math.Exp(float64(low-high)))))
 }

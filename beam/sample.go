@@ -51,6 +51,9 @@ func (s *sampler) choose(t *task) Reason {
 		if ended := t.pool.above(d.key); ended+len(s.live) >= t.NBest {
 			break
 		}
+		if impossible(d.logProb) { // on the rectifier's threshold, where the urn may round the other way
+			continue
+		}
 		id := t.grow(t.live[d.row].node(), d.token, d.logProb)
 		if t.ends(length, d.token) {
 			t.pool.add(id, d.key)

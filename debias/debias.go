@@ -19,6 +19,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/vec"
 )
 
 // A Rectifier corrects a distribution over the vocabulary.
@@ -52,7 +53,7 @@ func Wrap(s beam.Scorer, r Rectifier) beam.Scorer {
 		if err := checkDistribution(dst); err != nil {
 			return fmt.Errorf("after the Rectifier, %w", err)
 		}
-		logits.Log(dst)
+		vec.LogProbs(dst, dst, 0)
 		return nil
 	})
 }

@@ -62,7 +62,7 @@ func (s Scheme) Wrap(scorer beam.Scorer) beam.Scorer {
 			if err := s.Smooth(dst); err != nil {
 				return err
 			}
-			logits.Log(dst)
+			vec.LogProbs(dst, dst, 0)
 			return nil
 		})
 	})

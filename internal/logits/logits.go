@@ -18,6 +18,10 @@ var Impossible = float32(math.Inf(-1))
 // that lies on the threshold from surviving by rounding alone.
 const Margin = 2e-6
 
+// Where the rectifier leaves less than littleMass, float32's rounding would be
+// a large part of it, and float64 takes over.
+const littleMass = 1.0 / 16
+
 // A Row maps logits to log-probabilities and ranks them. The zero value is
 // ready for Normalize or Accept, and reuses its storage from row to row.
 type Row struct {
@@ -86,8 +90,7 @@ func (r *Row) Rectify(delta float64, weights []float32) bool {
 	}
 	sum := math.Exp(r.logSum)
 	mass := vec.Excess(weights, float32(delta*sum)) / sum
-	// Where little is left, float32's rounding is a large part of it.
-	if mass < 1.0/16 {
+	if mass < littleMass {
 		mass = r.exactMass(delta)
 	}
 	r.delta, r.logMass = delta, math.Log(mass)
@@ -132,7 +135,13 @@ func (r *Row) LogProb(x float32) float64 {
 func (r *Row) LogProbs(dst []float32) {
 	if r.delta == 0 {
 		vec.Affine(dst, r.values, 1, float32(-r.peak))
-		vec.Affine(dst, dst, 1, float32(-max(r.logSum, 0)))
+		vec.Affine(dst, dst, 1, float32(-r.logSum))
+		return
+	}
+	if mass := math.Exp(r.logMass); mass >= littleMass {
+		vec.ExpTotal(dst, r.values, float32(-r.peak))
+		vec.Affine(dst, dst, float32(math.Exp(-r.logSum)/mass), float32(-r.delta/mass))
+		vec.LogProbs(dst, dst, float32(r.delta*Margin/mass))
 		return
 	}
 	cut := r.cut(r.delta)
@@ -147,14 +156,4 @@ func (r *Row) LogProbs(dst []float32) {
 // Probs turns the weights that Normalize left into probabilities.
 func (r *Row) Probs(weights []float32) {
 	vec.Affine(weights, weights, float32(math.Exp(-r.logSum)), 0)
-}
-
-// Log replaces probabilities by their logarithms, none of which is positive.
-func Log(p []float32) {
-	for i, v := range p {
-		p[i] = Impossible
-		if v != 0 {
-			p[i] = float32(min(0, math.Log(float64(v))))
-		}
-	}
 }

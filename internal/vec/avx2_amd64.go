@@ -142,3 +142,6 @@ func maxBelowAVX2(x []float32, limit float32) float32
 
 //go:noescape
 func findAVX2(x []float32, value float32) int
+
+//go:noescape
+func logProbsAVX2(dst []float32, p []float32, floor float32)

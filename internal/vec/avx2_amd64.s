@@ -7327,3 +7327,106 @@ end:
 	MOVQ DX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func logProbsAVX2(dst []float32, p []float32, floor float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logProbsAVX2(SB), NOSPLIT, $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         p_base+24(FP), CX
+	VBROADCASTSS floor+48(FP), Y0
+	VMOVUPS      splat3f800000<>+0(SB), Y1
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+
+single:
+	CMPQ        DX, $0x00000008
+	JL          single_done
+	VMOVUPS     (CX)(BX*4), Y2
+	VMINPS      Y1, Y2, Y2
+	VPSUBD      splat3f3504f3<>+0(SB), Y2, Y3
+	VPSRAD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y3, Y4
+	VPSUBD      Y4, Y2, Y4
+	VSUBPS      Y1, Y4, Y5
+	VADDPS      Y1, Y4, Y4
+	VDIVPS      Y4, Y5, Y4
+	VMULPS      Y4, Y4, Y5
+	VMOVUPS     splat3e638e39<>+0(SB), Y6
+	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
+	VMULPS      Y4, Y6, Y4
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS splat3f317218<>+0(SB), Y3, Y4
+	VCMPPS      $0x1e, Y0, Y2, Y2
+	VMOVUPS     splatff800000<>+0(SB), Y3
+	VBLENDVPS   Y2, Y4, Y3, Y4
+	VMOVUPS     Y4, (AX)(BX*4)
+	ADDQ        $0x00000008, BX
+	SUBQ        $0x00000008, DX
+	JMP         single
+
+single_done:
+	TESTQ       DX, DX
+	JZ          done
+	LEAQ        masks<>+64(SB), SI
+	NEGQ        DX
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     (SI), Y2
+	VMASKMOVPS  (CX)(BX*4), Y2, Y3
+	VMINPS      Y1, Y3, Y3
+	VPSUBD      splat3f3504f3<>+0(SB), Y3, Y4
+	VPSRAD      $0x17, Y4, Y4
+	VPSLLD      $0x17, Y4, Y5
+	VPSUBD      Y5, Y3, Y5
+	VSUBPS      Y1, Y5, Y6
+	VADDPS      Y1, Y5, Y1
+	VDIVPS      Y1, Y6, Y1
+	VMULPS      Y1, Y1, Y5
+	VMOVUPS     splat3e638e39<>+0(SB), Y6
+	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
+	VMULPS      Y1, Y6, Y1
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS splat3f317218<>+0(SB), Y4, Y1
+	VCMPPS      $0x1e, Y0, Y3, Y0
+	VMOVUPS     splatff800000<>+0(SB), Y3
+	VBLENDVPS   Y0, Y1, Y3, Y1
+	VMASKMOVPS  Y1, Y2, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA splat3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL splat3f3504f3<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e638e39<>+0(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+8(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+16(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+24(SB)/8, $0x3e638e393e638e39
+GLOBL splat3e638e39<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e924925<>+0(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+8(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+16(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+24(SB)/8, $0x3e9249253e924925
+GLOBL splat3e924925<>(SB), RODATA|NOPTR, $32
+
+DATA splat3ecccccd<>+0(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+8(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+16(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+24(SB)/8, $0x3ecccccd3ecccccd
+GLOBL splat3ecccccd<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
+GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $32

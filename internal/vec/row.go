@@ -12,11 +12,12 @@ type rowKernels struct {
 	excess   func(x []float32, level float32) float64
 	maxBelow func(x []float32, limit float32) float32
 	find     func(x []float32, value float32) int
+	logProbs func(dst, p []float32, floor float32)
 }
 
 var plainRow = rowKernels{
 	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
-	maxBelow: maxBelowPlain, find: findPlain,
+	maxBelow: maxBelowPlain, find: findPlain, logProbs: logProbsPlain,
 }
 
 var activeRow = fastestRow()
@@ -90,4 +91,20 @@ func findPlain(x []float32, value float32) int {
 		}
 	}
 	return -1
+}
+
+// LogProbs sets dst to the logarithms of the probabilities p, which hold no NaN.
+// It gives -Inf for one that is at most floor or 2e-38, and 0 for one above 1.
+func LogProbs(dst, p []float32, floor float32) {
+	sameLength(dst, p)
+	activeRow.logProbs(dst, p, max(floor, 2e-38))
+}
+
+func logProbsPlain(dst, p []float32, floor float32) {
+	for i, v := range p {
+		dst[i] = float32(math.Inf(-1))
+		if v = min(v, 1); v > floor {
+			dst[i] = float32(math.Log(float64(v)))
+		}
+	}
 }

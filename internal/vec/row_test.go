@@ -49,6 +49,16 @@ func checkRowKernels(t *testing.T, rng *rand.Rand, n int) {
 	if got := Find(x, 0); got != -1 {
 		t.Fatalf("Find gave %d of %d for a value that is not there", got, n)
 	}
+	logs := randomVector(t, rng, n)
+	Affine(weights, weights, 1.5, 0)
+	LogProbs(logs, weights, 1e-30)
+	for i, p := range weights {
+		want := min(0, math.Log(float64(p)))
+		if p <= 1e-30 {
+			want = math.Inf(-1)
+		}
+		assertNear(t, "LogProbs", logs[i], want, -3e-7*max(want, -100))
+	}
 	if n > 0 {
 		x[rng.IntN(n)] = float32(math.NaN())
 		if got := ExpTotal(weights, x, 0); !math.IsNaN(got) {

@@ -34,6 +34,7 @@ func rows() {
 	})
 
 	find()
+	logProbs()
 }
 
 func blockMax() {
@@ -153,5 +154,23 @@ func find() {
 	ADDQ(matches, index)
 	Label("end")
 	Store(index, ReturnIndex(0))
+	finish()
+}
+
+// logProbs splits p into 2^n times m in [√½, √2), and takes ln m = 2 atanh((m-1)/(m+1)) from its series.
+func logProbs() {
+	function("logProbs", "func(dst, p []float32, floor float32)")
+	dst, source, floor, one := base("dst"), base("p"), broadcast("floor"), copyOf(constant(1))
+	each(length("dst"), 1, func(c cursor) {
+		p := op3(VMINPS, c.load(source), one)
+		n := op3(VPSRAD, op3(VPSUBD, p, constant(math.Sqrt2/2)), U8(23))
+		m := op3(VPSUBD, p, op3(VPSLLD, n, U8(23)))
+		z := op3(VDIVPS, op3(VSUBPS, m, one), op3(VADDPS, m, one))
+		result := op3(VMULPS, horner(op3(VMULPS, z, z), 2.0/9, 2.0/7, 2.0/5, 2.0/3, 2), z)
+		VCVTDQ2PS(n, n)
+		VFMADD231PS(constant(math.Ln2), n, result)
+		VBLENDVPS(compare(greater, p, floor), result, copyOf(constant(math.Inf(-1))), result)
+		c.store(dst, result)
+	})
 	finish()
 }
