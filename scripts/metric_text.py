@@ -98,13 +98,16 @@ def own_pairs(count: int, sentences: int, rng: random.Random) -> list[Pair]:
     return [Pair(candidate=c, references=r) for c, r in edges] + mangled(clean, count, rng)
 
 
+ROOTS = "t sk ow hop fil fizz say cry agr geo rat troubl relat gener profess environ control yy"
+SUFFIXES = """s ss sses ies ied eed ed ing ping y ly e ll ational tional enci ancy izer bly ally ently ely ously
+ization ation ator alism iveness fulness ousness ality ivity bility logy fully icate ative alize icity ical
+ful ness al ance ence er ic able ible ant ement ment ent ion sion ou ism ate ity ous ive ize"""
+IRREGULAR = "skies dying lying news innings proceed exceed succeed mice went better best testes"
+
+
 def coined_words(count: int, rng: random.Random) -> list[str]:
-    """Returns words that reach every rule of Porter's stemmer, alone and one after another."""
-    roots = "t sk ow hop fil fizz say cry agr geo rat troubl relat gener profess environ control yy".split()
-    suffixes = """s ss sses ies ied eed ed ing ping y ly e ll ational tional enci ancy izer bly ally ently ely ously
-        ization ation ator alism iveness fulness ousness ality ivity bility logy fully icate ative alize icity ical
-        ful ness al ance ence er ic able ible ant ement ment ent ion sion ou ism ate ity ous ive ize""".split()
-    single = [root + suffix for root, suffix in itertools.product(roots, suffixes)]
+    """Returns words that reach the rules of Porter's stemmer, alone and one after another."""
+    suffixes = SUFFIXES.split()
+    single = [root + suffix for root, suffix in itertools.product(ROOTS.split(), suffixes)]
     double = [rng.choice(single) + rng.choice(suffixes) for _ in range(count)]
-    irregular = "skies dying lying news innings proceed exceed succeed mice went better best testes".split()
-    return sorted({word for word in single + double + irregular if len(word) > 3})
+    return sorted({word for word in single + double + IRREGULAR.split() if len(word) > 3})

@@ -74,7 +74,9 @@ class Perl:
         subs = "".join(re.findall(r"^sub MorphStem .*?^}\n|^sub stem\b.*", source, re.M | re.S))
         loop = 'tie %exceptiondb, "DB_File", shift; initialise(); while (<STDIN>) { chomp; print MorphStem($_), "\n" }'
         command = ["perl", "-MDB_File", "-e", subs + loop, str(self.data / "WordNet-2.0.exc.db")]
-        return subprocess.run(command, input="\n".join(words), check=True, capture_output=True, text=True).stdout.split()
+        return subprocess.run(
+            command, input="\n".join(words), check=True, capture_output=True, text=True
+        ).stdout.split()
 
 
 def stem_table(words: list[str], perl: Perl) -> str:

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/plumb/plumb/bleu"
+)
+
+func init() {
+	register(command{
+		name:    "bleu",
+		args:    metricArgs,
+		summary: "score translations by BLEU and chrF",
+		help: `Scores translations against references by BLEU and chrF, from 0 to 100, as
+SacreBLEU does. Give the text as people read it, not tokenized.
+
+` + metricInputHelp + `
+
+  plumb bleu output.de reference.de
+  plumb bleu -tokenize zh -baseline old.zh new.zh reference1.zh reference2.zh`,
+		run: runBLEU,
+	})
+}
+
+// A bleuRun scores a corpus by BLEU and chrF.
+type bleuRun struct {
+	*metricRun
+	options bleu.Options
+	scorer  *bleu.Scorer
+	chrF    *bleu.ChrF
+
+	system, baseline bleuSystem
+}
+
+// bleuCounts are the counts behind both metrics.
+type bleuCounts struct {
+	words bleu.Stats
+	chars bleu.ChrFStats
+}
+
+// A bleuSystem gathers the counts of one system.
+type bleuSystem struct {
+	count int
+	total bleuCounts
+
+	// Those of each pair, only if they are to be resampled.
+	words []bleu.Stats
+	chars []bleu.ChrFStats
+}
+
+func (s *bleuSystem) add(c bleuCounts, keep bool) {
+	s.count++
+	s.total.words.Add(c.words)
+	s.total.chars.Add(c.chars)
+	if keep {
+		s.words, s.chars = append(s.words, c.words), append(s.chars, c.chars)
+	}
+}
+
+func runBLEU(ctx context.Context, e *env, args []string) error {
+	r := &bleuRun{metricRun: newMetricRun(e)}
+	if err := r.configure(args); err != nil {
+		return err
+	}
+	advice := bleuAdvice{tokenizer: r.options.Tokenizer}
+	if r.each {
+		err := scorePairs(ctx, r.metricRun, r.scoreSentence, func(p textPair, figures, _ bleuFigures) error {
+			advice.observe(p)
+			return r.printPair(p.number, figures)
+		})
+		if err == nil {
+			advice.warn(e)
+		}
+		return err
+	}
+	err := scorePairs(ctx, r.metricRun, r.count, func(p textPair, system, baseline bleuCounts) error {
+		advice.observe(p)
+		r.system.add(system, r.resamples())
+		r.baseline.add(baseline, r.compares())
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	advice.warn(e)
+	return r.printTotal(ctx)
+}
+
+// configure reads the command line and makes the scorers.
+func (r *bleuRun) configure(args []string) (err error) {
+	flags, o := r.env.flags, &r.options
+	var chrF bleu.ChrFOptions
+	tokenize := flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")
+	smooth := flags.String("smooth", "exp", "BLEU's smoothing: exp, floor, add-k or none")
+	flags.Float64Var(&o.SmoothValue, "smooth-value", 0, "the value for floor (default 0.1) or add-k (default 1)")
+	flags.BoolVar(&o.Lowercase, "lowercase", false, "ignore case, in both metrics")
+	flags.IntVar(&chrF.WordOrder, "chrf-word-order", 0, "the longest word n-gram in chrF; 2 gives chrF++")
+	if err := r.parse(args); err != nil {
+		return err
+	}
+
+	o.Tokenizer, err = memberNamed("tokenize", *tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
+	if err != nil {
+		return err
+	}
+	if o.Smoothing, err = memberNamed("smooth", *smooth, bleu.SmoothExp, bleu.SmoothFloor, bleu.SmoothAddK, bleu.SmoothNone); err != nil {
+		return err
+	}
+	chrF.Lowercase = o.Lowercase
+	if r.scorer, err = bleu.New(*o); err != nil {
+		return usageError{withoutPackageName(err)}
+	}
+	if r.chrF, err = bleu.NewChrF(chrF); err != nil {
+		return usageError{withoutPackageName(err)}
+	}
+	return nil
+}
+
+func (r *bleuRun) count(candidate string, references ...string) bleuCounts {
+	return bleuCounts{r.scorer.Stats(candidate, references...), r.chrF.Stats(candidate, references...)}
+}
+
+func (r *bleuRun) scoreSentence(candidate string, references ...string) bleuFigures {
+	return bleuFigures{r.scorer.Score(candidate, references...), r.chrF.Score(candidate, references...)}
+}
+
+// A bleuAdvice watches for text that the chosen settings would score badly.
+type bleuAdvice struct {
+	tokenizer bleu.Tokenizer
+
+	tokenized, unspaced, blankReference symptom // of pairs
+}
+
+func (a *bleuAdvice) observe(p textPair) {
+	a.tokenized.observe(strings.HasSuffix(p.candidate, " ."))
+	a.unspaced.observe(strings.ContainsFunc(p.references[0], isUnspacedLetter))
+	a.blankReference.observe(p.candidate != "" && slices.Contains(p.references, ""))
+}
+
+// isUnspacedLetter reports whether r is of a common script written without spaces.
+func isUnspacedLetter(r rune) bool {
+	return r > unicode.MaxLatin1 &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
+
+func (a *bleuAdvice) warn(e *env) {
+	if a.tokenizer != bleu.TokenizeNone && a.tokenized.percent() > 25 {
+		e.warnf("%d of %d candidates end in \" .\"; BLEU on text that is already tokenized cannot be compared with published figures",
+			a.tokenized.found, a.tokenized.of)
+	}
+	if (a.tokenizer == bleu.Tokenize13a || a.tokenizer == bleu.TokenizeIntl) && a.unspaced.percent() > 50 {
+		e.warnf("-tokenize %v does not split text written without spaces; use zh for Chinese, or char", a.tokenizer)
+	}
+	if a.blankReference.found > 0 {
+		e.warnf("%d of %d pairs have a blank reference, which counts as one of no words", a.blankReference.found, a.blankReference.of)
+	}
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/rouge"
+)
+
+func init() {
+	register(command{
+		name:    "rouge",
+		args:    metricArgs,
+		summary: "score summaries by ROUGE",
+		help: `Scores summaries against references by ROUGE. Tables show percentages, and JSON
+fractions.
+
+` + metricInputHelp + `
+
+rougeLsum, which ROUGE-1.5.5 calls ROUGE-L, takes each line of a text as a
+sentence. For text on one line, see -split and -separator.
+
+  plumb rouge -profile perl -stem -interval pairs.jsonl
+  plumb rouge -split -baseline old.txt new.txt references.txt`,
+		run: runRouge,
+	})
+}
+
+// A rougeRun scores a corpus by ROUGE.
+type rougeRun struct {
+	*metricRun
+	options   rouge.Options
+	metrics   []rougeMetric
+	separator string
+	split     bool
+	scorer    *rouge.Scorer
+
+	system, baseline rougeSystem
+}
+
+// A rougeSystem gathers the scores of one system.
+type rougeSystem struct {
+	total rouge.Total
+	items []rouge.Scores // only if they are to be resampled
+}
+
+func (s *rougeSystem) add(scores rouge.Scores, keep bool) {
+	s.total.Add(scores)
+	if keep {
+		s.items = append(s.items, scores)
+	}
+}
+
+func runRouge(ctx context.Context, e *env, args []string) error {
+	r := &rougeRun{metricRun: newMetricRun(e)}
+	if err := r.configure(ctx, args); err != nil {
+		return err
+	}
+	advice := newRougeAdvice(r.options, r.split)
+	err := scorePairs(ctx, r.metricRun, r.scorer.Score, func(p textPair, system, baseline rouge.Scores) error {
+		advice.observe(p)
+		if r.each {
+			return r.printPair(p.number, system)
+		}
+		r.system.add(system, r.resamples())
+		r.baseline.add(baseline, r.compares())
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	advice.warn(e)
+	if r.each {
+		return nil
+	}
+	return r.printTotal(ctx)
+}
+
+// configure reads the command line and makes the scorer.
+func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
+	flags, o := r.env.flags, &r.options
+	profile := flags.String("profile", "unicode", "whose figures to give: unicode (any script), google (rouge-score) or perl (ROUGE-1.5.5)")
+	metrics := flags.String("metrics", "rouge1,rouge2,rougeLsum", "a `list` of "+rougeMetricForms)
+	combine := flags.String("combine", "", "how several references count: best-f, best-recall or pool (default pool under perl, else best-f)")
+	stopWords := flags.String("stop-words", "", "leave out the words in this `file`, or with \"smart\" those of ROUGE-1.5.5's -s")
+	flags.BoolVar(&o.Stem, "stem", false, "stem English words")
+	flags.IntVar(&o.MaxWords, "max-words", 0, "cut every text to this many words")
+	flags.IntVar(&o.MaxBytes, "max-bytes", 0, "cut every text to this many bytes")
+	flags.Float64Var(&o.Weight, "weight", 1.2, "rougeW values a run of k words at k to this power")
+	flags.StringVar(&r.separator, "separator", "", "the `text`, such as <n>, that marks the end of a sentence")
+	flags.BoolVar(&r.split, "split", false, "find the ends of sentences by their punctuation")
+	if err := r.parse(args); err != nil {
+		return err
+	}
+
+	if o.Profile, err = memberNamed("profile", *profile, rouge.Unicode, rouge.Google, rouge.Perl); err != nil {
+		return err
+	}
+	if *combine != "" {
+		if o.Combine, err = memberNamed("combine", *combine, rouge.BestF, rouge.BestRecall, rouge.Pool); err != nil {
+			return err
+		}
+	}
+	if r.metrics, err = parseRougeMetrics(o, *metrics); err != nil {
+		return err
+	}
+	if r.env.isSet("weight") && o.Metrics&rouge.RougeW == 0 {
+		return usagef("-weight has no effect without rougeW among -metrics")
+	}
+	if o.StopWords, err = readStopWords(ctx, r.env, *stopWords); err != nil {
+		return err
+	}
+	if r.scorer, err = rouge.New(*o); err != nil {
+		return usageError{withoutPackageName(err)}
+	}
+	r.input.rewrite = r.breakLines
+	return nil
+}
+
+func readStopWords(ctx context.Context, e *env, source string) ([]string, error) {
+	switch source {
+	case "":
+		return nil, nil
+	case "smart":
+		return rouge.SMARTStopWords(), nil
+	}
+	f, err := e.open(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := f.Text()
+	if err == nil && len(text) > maxScoredBytes {
+		return nil, f.Errorf(0, "%d bytes of stop words; the limit is %d", len(text), maxScoredBytes)
+	}
+	return strings.Fields(text), err
+}
+
+// breakLines puts each sentence of text on a line, as far as the flags ask.
+func (r *rougeRun) breakLines(text string) string {
+	if r.separator != "" {
+		text = strings.ReplaceAll(text, r.separator, "\n")
+	}
+	if !r.split {
+		return text
+	}
+	var sentences []string
+	for line := range strings.Lines(text) {
+		for _, sentence := range extractive.Split(line).Sentences {
+			sentences = append(sentences, sentence.Text)
+		}
+	}
+	return strings.Join(sentences, "\n")
+}
+
+func (r *rougeRun) signature() string {
+	signature := r.scorer.Signature()
+	if r.separator != "" {
+		signature += fmt.Sprintf("|separator:%q", r.separator)
+	}
+	if r.split {
+		signature += "|split:yes"
+	}
+	return r.sign(signature)
+}
