@@ -14,8 +14,8 @@ import (
 
 var nearly = cmpopts.EquateApprox(0, 1e-12)
 
-func randomItems(s *rouge.Scorer, seed uint64) []rouge.Scores {
-	r := rand.New(rand.NewPCG(seed, 0))
+func randomItems(s *rouge.Scorer) []rouge.Scores {
+	r := rand.New(rand.NewPCG(1, 0))
 	items := make([]rouge.Scores, 100)
 	for i := range items {
 		items[i] = s.Score(randomText(r, 10), randomText(r, 10))
@@ -31,7 +31,7 @@ func totalOf(items []rouge.Scores) (total rouge.Total) {
 }
 
 func TestTotalsMergeThroughJSON(t *testing.T) {
-	items := randomItems(newScorer(t, rouge.Options{Metrics: everyMetric}), 1)
+	items := randomItems(newScorer(t, rouge.Options{Metrics: everyMetric}))
 	message, err := json.Marshal(totalOf(items[:30]))
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func TestTotalsMergeThroughJSON(t *testing.T) {
 func TestIntervalSurroundsTheMean(t *testing.T) {
 	for _, profile := range profiles {
 		s := newScorer(t, rouge.Options{Profile: profile})
-		items := randomItems(s, 1)
+		items := randomItems(s)
 		wide, _ := s.Interval(items, rouge.Bootstrap{})
 		narrow, _ := s.Interval(items, rouge.Bootstrap{Confidence: 0.5})
 		mean := totalOf(items).Mean()
@@ -75,7 +75,7 @@ func TestIntervalSurroundsTheMean(t *testing.T) {
 
 func TestCompareIsPaired(t *testing.T) {
 	s := newScorer(t, rouge.Options{})
-	baseline, system := randomItems(s, 1), randomItems(s, 1)
+	baseline, system := randomItems(s), randomItems(s)
 	for i := range system {
 		system[i].Rouge1.F += 0.001 // far less than the items differ from one another
 	}
