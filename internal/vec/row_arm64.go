@@ -7,7 +7,7 @@ import "math"
 func fastestRow() rowKernels {
 	return rowKernels{
 		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
-		maxBelow: maxBelowNEON, find: findNEON,
+		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsPlain,
 	}
 }
 
