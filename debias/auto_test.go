@@ -19,13 +19,13 @@ func TestAutoDeltaLeavesAlone(t *testing.T) {
 
 func ExampleAutoDelta() {
 	const vocab = 32000
-	for _, alpha := range []float64{0.003, 0.05, 0.1, 0.2} { // as smoothing.EstimateAlpha might find
+	for _, alpha := range []float64{0.003, 0.03, 0.1, 0.2} { // as smoothing.EstimateAlpha might find
 		delta := debias.AutoDelta(smoothing.Estimate{Alpha: alpha, Vocab: vocab})
 		fmt.Printf("alpha %g: delta %.1f/V\n", alpha, delta*vocab)
 	}
 	// Output:
 	// alpha 0.003: delta 0.0/V
-	// alpha 0.05: delta 0.5/V
+	// alpha 0.03: delta 0.6/V
 	// alpha 0.1: delta 1.0/V
 	// alpha 0.2: delta 1.0/V
 }
