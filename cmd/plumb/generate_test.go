@@ -98,7 +98,7 @@ func TestGenerateFlagsReachTheSearch(t *testing.T) {
 		}
 		h := result.Hypotheses[0]
 		want := []generated{{Line: 1, Text: model.Decode(h.Tokens), Tokens: h.Tokens, LogProb: h.LogProb, Score: h.Score, Finished: h.Finished}}
-		output := generateWith(t, "bart", line, append(strings.Fields(flags), "-json")...).succeeds(t)
+		output := generateWith(t, "bart", line+" \t\r\n", append(strings.Fields(flags), "-json")...).succeeds(t)
 		if diff := cmp.Diff(want, jsonLines[generated](t, output)); diff != "" {
 			t.Errorf("with %q:\n%s", flags, diff)
 		}

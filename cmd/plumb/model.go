@@ -98,8 +98,9 @@ func (e *env) sourceFlags() *sourceFlags {
 	return f
 }
 
+// encode drops the spaces that end a line: nobody sees them, but BART would.
 func (f *sourceFlags) encode(model *seq2seq.Model, line string) ([]int, error) {
-	source := model.Encode(f.prefix + line)
+	source := model.Encode(f.prefix + strings.TrimRight(line, " \t"))
 	if len(source) > model.MaxSourceLen() && !f.truncate {
 		return nil, fmt.Errorf("the input has %d tokens, and the model takes at most %d (-truncate cuts it)", len(source), model.MaxSourceLen())
 	}
