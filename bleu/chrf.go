@@ -82,7 +82,7 @@ func (c *ChrF) Stats(candidate string, references ...string) ChrFStats {
 		stats := ChrFStats{References: len(references)}
 		stats.count(w, 0, c.opts.CharOrder, w.texts[candidateChars], w.texts[referenceChars])
 		stats.count(w, c.opts.CharOrder, c.opts.WordOrder, w.texts[candidateWords], w.texts[referenceWords])
-		if score := c.Corpus(stats); score > bestScore {
+		if score := c.score(&stats); score > bestScore {
 			best, bestScore = stats, score
 		}
 	}
@@ -108,31 +108,55 @@ func (c *ChrF) Score(candidate string, references ...string) float64 {
 
 // Corpus returns the chrF of a corpus from the sum of its segments' Stats.
 func (c *ChrF) Corpus(total ChrFStats) float64 {
-	var precisions, recalls, scores, occurring float64
-	for n := range c.orders() {
-		if total.Candidate[n] == 0 || total.Reference[n] == 0 {
-			continue
-		}
-		matches := float64(total.Matches[n])
-		precision, recall := matches/float64(total.Candidate[n]), matches/float64(total.Reference[n])
-		precisions, recalls, scores = precisions+precision, recalls+recall, scores+c.f(precision, recall)
-		occurring++
-	}
-	switch {
-	case occurring == 0:
+	if total.Matches == [maxOrders]int64{} {
 		return 0
-	case c.opts.EpsSmoothing:
-		return 100 * scores / float64(c.orders())
+	}
+	return c.score(&total)
+}
+
+func (c *ChrF) score(s *ChrFStats) float64 {
+	if c.opts.EpsSmoothing {
+		return c.meanOfScores(s)
+	}
+	var precisions, recalls, occurring float64
+	for n := range c.orders() {
+		if s.Candidate[n] > 0 && s.Reference[n] > 0 {
+			precisions += float64(s.Matches[n]) / float64(s.Candidate[n])
+			recalls += float64(s.Matches[n]) / float64(s.Reference[n])
+			occurring++
+		}
+	}
+	if recalls == 0 {
+		return 0
 	}
 	return 100 * c.f(precisions/occurring, recalls/occurring)
+}
+
+// meanOfScores is the score under EpsSmoothing. Its eps is too small to show,
+// but it decides between references that share nothing with the candidate.
+func (c *ChrF) meanOfScores(s *ChrFStats) float64 {
+	const eps = 1e-16
+	share := func(matches, total int64) float64 {
+		if total == 0 {
+			return eps
+		}
+		return float64(matches) / float64(total)
+	}
+	sum := 0.0
+	for n := range c.orders() {
+		precision, recall := share(s.Matches[n], s.Candidate[n]), share(s.Matches[n], s.Reference[n])
+		if precision+recall == 0 {
+			sum += eps
+		} else {
+			sum += c.f(precision, recall)
+		}
+	}
+	return 100 * sum / float64(c.orders())
 }
 
 func (c *ChrF) orders() int { return c.opts.CharOrder + c.opts.WordOrder }
 
 func (c *ChrF) f(precision, recall float64) float64 {
-	if recall == 0 {
-		return 0
-	}
 	// The conversions forbid fusing, so that ties between references fall alike on every CPU.
 	weight := float64(c.opts.Beta * c.opts.Beta)
 	return (1 + weight) * precision * recall / (float64(weight*precision) + recall)

@@ -119,16 +119,19 @@ func TestExtractsOfNewsEqualJoinedText(t *testing.T) {
 
 // BenchmarkCorpus scores each pair once with a new Scorer, so stemming is paid for.
 func BenchmarkCorpus(b *testing.B) {
-	records := readRecords(b, pointerGenerator, pointerGeneratorPairs)
+	var candidates, references []string
+	for _, r := range readRecords(b, pointerGenerator, pointerGeneratorPairs) {
+		candidates, references = append(candidates, r.Candidate), append(references, r.Reference)
+	}
 	for _, profile := range []rouge.Profile{rouge.Unicode, rouge.Google, rouge.Perl} {
 		b.Run(profile.String(), func(b *testing.B) {
 			for b.Loop() {
 				s := newScorer(b, rouge.Options{Profile: profile, Stem: true})
-				for i := range records {
-					s.Score(records[i].Candidate, records[i].Reference)
+				for i, candidate := range candidates {
+					s.Score(candidate, references[i])
 				}
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(records)), "ns/pair")
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(candidates)), "ns/pair")
 		})
 	}
 }

@@ -38,7 +38,7 @@ func (s *Scorer) Prepare(sentences []string, references ...string) *Document {
 	w := s.acquire()
 	defer s.release(w)
 	tokenized := &tokenizedExtracts{scorer: s, references: w.readEach(references), sentences: w.readEach(sentences)}
-	tokenized.vocabulary = w.vocabulary()
+	tokenized.vocabulary = w.vocabulary
 	d.extract = tokenized
 	if s.opts.Metrics&^defaultMetrics == 0 && digestBytes(tokenized) <= maxDigestBytes {
 		d.extract = digest(tokenized, &w.finder)

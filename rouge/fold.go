@@ -1,7 +1,7 @@
 package rouge
 
 import (
-	"slices"
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,33 +14,38 @@ import (
 // Each profile's tokenizer is a fold: it appends a line's tokens to dst, with one
 // or more spaces between them.
 
-// asciiFold maps a letter or digit to its lower case, and other bytes to a space.
-var asciiFold = func() (table [256]byte) {
-	for c := range table {
-		switch {
-		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
-			table[c] = byte(c)
-		case 'A' <= c && c <= 'Z':
-			table[c] = byte(c - 'A' + 'a')
-		default:
-			table[c] = ' '
-		}
-	}
-	return table
-}()
-
 // foldASCII keeps the runs of ASCII letters and digits, and reports whether the
 // line was all ASCII.
 func foldASCII(dst []byte, line string) (_ []byte, ascii bool) {
 	start := len(dst)
-	dst = slices.Grow(dst, len(line))[:start+len(line)]
-	folded := dst[start:][:len(line)]
-	var union byte
-	for i := range folded {
-		union |= line[i]
-		folded[i] = asciiFold[line[i]]
+	dst = append(append(dst, line...), "       "...) // to fill the last eight bytes
+	var union uint64
+	for rest := dst[start:]; len(rest) >= 8; rest = rest[8:] {
+		eight := binary.LittleEndian.Uint64(rest)
+		union |= eight
+		binary.LittleEndian.PutUint64(rest, foldEight(eight))
 	}
-	return dst, union < utf8.RuneSelf
+	return dst[:start+len(line)], union&highBits == 0
+}
+
+// The lowest and the highest bit of each of eight bytes.
+const (
+	lowBits  = 0x0101010101010101
+	highBits = lowBits << 7
+)
+
+// foldEight maps each byte that is a letter or a digit to its lower case, and the
+// others to a space.
+func foldEight(eight uint64) uint64 {
+	const spaces = lowBits * ' ' // also the bit that lower case and digits have
+	low := eight &^ highBits
+	kept := (inRange(low|spaces, 'a', 'z') | inRange(low, '0', '9')) &^ eight & highBits
+	return eight&(kept-kept>>7) | spaces
+}
+
+// inRange sets the high bit of each byte that lies from first to last. All must be ASCII.
+func inRange(eight, first, last uint64) uint64 {
+	return (eight + lowBits*(0x80-first)) &^ (eight + lowBits*(0x7f-last))
 }
 
 func foldPerl(dst []byte, line string) []byte {
@@ -48,16 +53,15 @@ func foldPerl(dst []byte, line string) []byte {
 	return dst
 }
 
-// lowersToASCII holds the two letters that Python's str.lower takes into ASCII:
-// the Kelvin sign, and the dotted capital I, whose dot then ends the word.
-var lowersToASCII = strings.NewReplacer("\u212a", "k", "\u0130", "i ")
-
 func foldGoogle(dst []byte, line string) []byte {
 	folded, ascii := foldASCII(dst, line)
 	if ascii {
 		return folded
 	}
-	return foldPerl(dst, lowersToASCII.Replace(line))
+	// Python's str.lower takes two letters into ASCII: the Kelvin sign, and the
+	// dotted capital I, whose dot then ends the word.
+	line = strings.ReplaceAll(line, "\u212a", "k")
+	return foldPerl(dst, strings.ReplaceAll(line, "\u0130", "i "))
 }
 
 func foldUnicode(dst []byte, line string) []byte {

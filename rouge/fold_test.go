@@ -32,6 +32,22 @@ func TestUnicodeTokens(t *testing.T) {
 	}
 }
 
+func TestPerlKeepsOnlyASCIILettersAndDigits(t *testing.T) {
+	s := newScorer(t, rouge.Options{Profile: rouge.Perl})
+	for c := range 256 {
+		for before := range 9 {
+			prefix := strings.Repeat("z", before+1)
+			want := []string{prefix, "0"}
+			if r := rune(c); r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+				want = []string{prefix + string(unicode.ToLower(r)) + "0"}
+			}
+			if got := s.Tokens(prefix + string([]byte{byte(c), '0'})); !slices.Equal(got, want) {
+				t.Fatalf("byte %#x: got %q, want %q", c, got, want)
+			}
+		}
+	}
+}
+
 func TestEveryLetterMatchesItsOtherCases(t *testing.T) {
 	s := newScorer(t, rouge.Options{})
 	for r := range unicode.MaxRune {

@@ -1,6 +1,8 @@
 package rouge
 
 import (
+	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -11,6 +13,25 @@ type budget struct {
 	words   bool // the limit counts words, not bytes
 	perl    bool
 	perLine bool // only a line that alone reaches the limit is cut, and ends the text
+}
+
+// lines yields the lines of parts, as far as b allows. A zero budget is no limit.
+func (b budget) lines(parts []string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		limited, more := b.left > 0, true
+		for _, part := range parts {
+			for found := true; found; {
+				var line string
+				line, part, found = strings.Cut(part, "\n")
+				if limited {
+					line, more = b.take(line)
+				}
+				if !yield(line) || !more {
+					return
+				}
+			}
+		}
+	}
 }
 
 // take returns as much of line as the budget allows, and whether any is left.

@@ -1,9 +1,6 @@
 package rouge
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/plumb/plumb/internal/intern"
 )
 
@@ -22,20 +19,30 @@ type reader struct {
 
 	lexicon intern.Table // words and terms alike, since many a word is its own term
 	entries []entry      // by index in the lexicon
-	seen    []int32      // by id: the term
+
+	// Of the current call:
+	seen       []int32 // the terms read, in order
+	vocabulary int     // the ids given out
+	bytes      int     // the size of the texts
 
 	folded []byte
 	ends   []int // of the sentences of the text being read
-	bytes  int   // read in this call
 }
 
 // An entry is what a reader knows about a string of its lexicon.
 type entry struct {
-	term int32 // as a word: the index of its term, or unread or stopWord
+	term int32 // as a word: the index of its term, or one of the values below
 	id   int32 // as a term: 1 + its id in this call, or 0
 }
 
-const unread, stopWord = -1, -2
+const (
+	unread    = -1 - iota // it has come up only as a term
+	stopWord              // it is left out
+	lineBreak             // it is endOfLine
+)
+
+// endOfLine is the word that follows each line, so that a whole text can be looked up at once.
+const endOfLine = "\n"
 
 // The bounds past which a workspace is not kept.
 const (
@@ -52,11 +59,8 @@ func (r *reader) begin() {
 	for _, term := range r.seen {
 		r.entries[term].id = 0
 	}
-	r.seen, r.bytes = r.seen[:0], 0
+	r.seen, r.vocabulary, r.bytes = r.seen[:0], 0, 0
 }
-
-// vocabulary returns the bound on the ids given out since begin.
-func (r *reader) vocabulary() int { return len(r.seen) }
 
 // read sets t to the text that has the given parts, each on lines of its own.
 func (r *reader) read(t *text, parts ...string) {
@@ -86,80 +90,78 @@ func (r *reader) readEach(texts []string) []text {
 	return result
 }
 
-// appendLines appends the ids of parts to dst, and sets r.ends. A zero budget is
-// no limit.
+// appendLines appends the ids of parts to dst, and sets r.ends.
 func (r *reader) appendLines(dst []int32, parts []string, limit budget) []int32 {
-	r.ends = r.ends[:0]
-	limited, more := limit.left > 0, true
-	for _, part := range parts {
-		for line := range strings.SplitSeq(part, "\n") {
-			if limited {
-				line, more = limit.take(line)
-			}
-			start := len(dst)
-			if dst = r.appendLine(dst, line); len(dst) > start {
-				r.ends = append(r.ends, len(dst))
-			}
-			if !more {
-				return dst
+	start := len(dst)
+	dst = r.appendWords(dst, parts, limit)
+	r.addEntries()
+	terms := r.findTerms(dst[start:], start)
+	r.number(terms)
+	return dst[:start+len(terms)]
+}
+
+// appendWords appends the index in the lexicon of each word, and of each endOfLine.
+func (r *reader) appendWords(dst []int32, parts []string, limit budget) []int32 {
+	tokenize := r.scorer.opts.Tokenizer
+	r.folded = r.folded[:0]
+	for line := range limit.lines(parts) {
+		r.bytes += len(line) + len(endOfLine)
+		if tokenize == nil {
+			r.folded = append(r.scorer.fold(r.folded, line), " "+endOfLine+" "...)
+			continue
+		}
+		for _, word := range tokenize(line) {
+			if word != "" {
+				dst = append(dst, r.lexicon.ID(word))
 			}
 		}
+		dst = append(dst, r.lexicon.ID(endOfLine))
 	}
-	return dst
+	r.folded = append(r.folded, intern.Padding...)
+	return r.lexicon.AppendFields(dst, r.folded)
 }
 
-func (r *reader) appendLine(dst []int32, line string) []int32 {
-	r.bytes += len(line)
-	start := len(dst)
-	dst = r.appendWords(dst, line)
-	r.addEntries()
-	return dst[:start+r.renumber(dst[start:])]
-}
-
-// renumber replaces words by the ids of their terms, in place, and returns how
-// many are left without the stop words.
-func (r *reader) renumber(words []int32) (kept int) {
-	count := int32(len(r.seen))
-	seen := slices.Grow(r.seen, len(words))[:len(r.seen)+len(words)]
+// findTerms returns the terms of words, which it overwrites, and sets r.ends as
+// if they stood at the given offset.
+func (r *reader) findTerms(words []int32, offset int) []int32 {
+	terms, previous := words[:0], 0
+	r.ends = r.ends[:0]
 	for _, word := range words {
 		term := r.entries[word].term
 		if term == unread {
 			term = r.learn(word)
 		}
-		if term == stopWord {
-			continue
+		if term >= 0 {
+			terms = append(terms, term)
+		} else if term == lineBreak && len(terms) > previous {
+			previous = len(terms)
+			r.ends = append(r.ends, offset+previous)
 		}
-		// About half the terms are new, so a branch would often be guessed wrong.
-		e := &r.entries[term]
-		isNew := int32(uint32(e.id-1) >> 31)
-		seen[count] = term
-		count += isNew
-		e.id += count * isNew
-		words[kept] = e.id - 1
-		kept++
 	}
-	r.seen = seen[:count]
-	return kept
+	return terms
 }
 
-func (r *reader) appendWords(dst []int32, line string) []int32 {
-	tokenize := r.scorer.opts.Tokenizer
-	if tokenize == nil {
-		r.folded = append(r.scorer.fold(r.folded[:0], line), intern.Padding...)
-		return r.lexicon.AppendFields(dst, r.folded)
+// number replaces terms by their ids.
+func (r *reader) number(terms []int32) {
+	r.seen = append(r.seen, terms...)
+	entries, count := r.entries, int32(r.vocabulary)
+	for i, term := range terms {
+		// About half the terms are new, so a branch would often be guessed wrong.
+		e := &entries[term]
+		isNew := int32(uint32(e.id-1) >> 31)
+		count += isNew
+		e.id += count * isNew
+		terms[i] = e.id - 1
 	}
-	for _, word := range tokenize(line) {
-		if word != "" {
-			dst = append(dst, r.lexicon.ID(word))
-		}
-	}
-	return dst
+	r.vocabulary = int(count)
 }
 
 // learn records and returns the term of a word that is read for the first time.
 func (r *reader) learn(index int32) int32 {
 	s, word, term := r.scorer, r.lexicon.Word(int(index)), index
 	switch {
+	case word == endOfLine:
+		term = lineBreak
 	case s.stopWords[word]:
 		term = stopWord
 	case s.opts.Stem && isStemmable(word):

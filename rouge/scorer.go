@@ -88,7 +88,7 @@ func (s *Scorer) tally(t *tally, parts, references []string) {
 	w.read(&w.candidate, parts...)
 	for _, reference := range references {
 		w.read(&w.reference, reference)
-		w.compare(s, t, w.vocabulary(), &w.candidate, &w.reference)
+		w.compare(s, t, w.vocabulary, &w.candidate, &w.reference)
 	}
 	s.release(w)
 }
@@ -120,8 +120,8 @@ func (s *Scorer) Tokens(text string) []string {
 	defer s.release(w)
 	w.read(&w.candidate, text)
 	tokens := make([]string, len(w.candidate.tokens))
-	for i, id := range w.candidate.tokens {
-		tokens[i] = w.lexicon.Word(int(w.seen[id]))
+	for i := range tokens {
+		tokens[i] = w.lexicon.Word(int(w.seen[i]))
 	}
 	return tokens
 }

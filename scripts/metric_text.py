@@ -84,6 +84,7 @@ def own_pairs(count: int, sentences: int, rng: random.Random) -> list[Pair]:
         ("rain", [""]),
         ("?! ...", ["?! ..."]),
         ("rain", ["rain"]),
+        ("xy", ["a long shot", ""]),  # chrF's eps chooses between these
         ("a b c", ["x y c"]),
         ("a b c d", ["a b", "a b c d x y"]),
         ("the children went home", ["the child goes home"]),

@@ -75,7 +75,7 @@ def write_suites(path: Path, suites: Iterable[Suite]) -> None:
 
 def save(perl: Perl) -> None:
     rng = random.Random(1)
-    write_suites(ROOT / "rouge/testdata/reference.jsonl", rouge_suites(own_pairs(30, 3, rng), perl, 39))
+    write_suites(ROOT / "rouge/testdata/reference.jsonl", rouge_suites(own_pairs(30, 3, rng), perl, 40))
     write_suites(ROOT / "bleu/testdata/reference.jsonl", [bleu_suite(own_pairs(50, 1, rng))])
     (ROOT / "internal/stem/testdata").mkdir(exist_ok=True)
     (ROOT / "internal/stem/testdata/reference.tsv").write_text(stem_table(coined_words(800, rng), perl))

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/plumb/plumb/bleu"
 )
 
@@ -131,14 +133,17 @@ func (r *bleuRun) scoreSentence(candidate string, references ...string) bleuFigu
 type bleuAdvice struct {
 	tokenizer bleu.Tokenizer
 
-	tokenized, unspaced, blankReference symptom // of pairs
+	tokenized, unspaced, mixedForms, blankReference symptom // of pairs
 }
 
 func (a *bleuAdvice) observe(p textPair) {
 	a.tokenized.observe(strings.HasSuffix(p.candidate, " ."))
 	a.unspaced.observe(strings.ContainsFunc(p.references[0], isUnspacedLetter))
+	a.mixedForms.observe(isComposed(p.candidate) != isComposed(p.references[0]))
 	a.blankReference.observe(p.candidate != "" && slices.Contains(p.references, ""))
 }
+
+func isComposed(text string) bool { return norm.NFC.IsNormalString(text) }
 
 // isUnspacedLetter reports whether r is of a common script written without spaces.
 func isUnspacedLetter(r rune) bool {
@@ -153,6 +158,10 @@ func (a *bleuAdvice) warn(e *env) {
 	}
 	if (a.tokenizer == bleu.Tokenize13a || a.tokenizer == bleu.TokenizeIntl) && a.unspaced.percent() > 50 {
 		e.warnf("-tokenize %v does not split text written without spaces; use zh for Chinese, or char", a.tokenizer)
+	}
+	if a.mixedForms.percent() >= 5 {
+		e.warnf("in %d of %d pairs only one side is in Unicode's composed form (NFC), so letters that look alike may not match",
+			a.mixedForms.found, a.mixedForms.of)
 	}
 	if a.blankReference.found > 0 {
 		e.warnf("%d of %d pairs have a blank reference, which counts as one of no words", a.blankReference.found, a.blankReference.of)

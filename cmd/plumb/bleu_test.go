@@ -80,6 +80,7 @@ func TestBLEUWarnings(t *testing.T) {
 		{"it rained .", "it rained .", "-tokenize none", ""},
 		{"下雨了。", "下雨了。", "-each", "use zh"},
 		{"下雨了。", "下雨了。", "-tokenize zh", ""},
+		{"cafe\u0301", "café", "", "composed form"},
 		{"It rained.", "", "", "blank reference"},
 		{"It rained.", "It rained.", "", ""},
 	} {

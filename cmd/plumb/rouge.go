@@ -132,10 +132,15 @@ func readStopWords(ctx context.Context, e *env, source string) ([]string, error)
 	}
 	defer f.Close()
 	text, err := f.Text()
-	if err == nil && len(text) > maxScoredBytes {
+	switch {
+	case err != nil:
+		return nil, err
+	case text == "":
+		return nil, f.Errorf(0, "there are no stop words in it")
+	case len(text) > maxScoredBytes:
 		return nil, f.Errorf(0, "%d bytes of stop words; the limit is %d", len(text), maxScoredBytes)
 	}
-	return strings.Fields(text), err
+	return strings.Fields(text), nil
 }
 
 // breakLines puts each sentence of text on a line, as far as the flags ask.

@@ -126,6 +126,10 @@ func TestRougeWarnings(t *testing.T) {
 	}
 }
 
+func TestRougeRefusesEmptyStopWords(t *testing.T) {
+	runPlumb(t, rougePairs, "rouge", "-stop-words", tempFile(t, "stop.txt", "\n")).fails(t, exitFailure, "no stop words")
+}
+
 func TestRougeBadUsage(t *testing.T) {
 	for flags, want := range map[string]string{
 		"-profile java":                   "unicode, google, perl",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Text is scanned eight bytes at a time and without branching on its content:
@@ -26,32 +27,52 @@ func (t *Table) AppendFields(dst []int32, text []byte) []int32 {
 	if !bytes.HasSuffix(text, []byte(Padding)) {
 		panic("intern: text is not padded")
 	}
-	var before uint64            // 1 if the block before ended within a word
-	var keys [blockBytes / 2]key // of the words that start in a block
-	var offsets [blockBytes / 2]uint8
-	t.reserve()
-	for ; len(text) > len(Padding); text = text[blockBytes:] {
-		letters := nonSpaces((*[blockBytes]byte)(text))
-		// Fetching each word's slot before any is looked at lets the cache misses overlap.
-		first, count := len(dst), 0
+	var before uint64 // 1 if the block before ended within a word
+	for block := 0; block < len(text)-len(Padding); block += blockBytes {
+		letters := nonSpaces((*[blockBytes]byte)(text[block:]))
+		batch := t.batch
 		for starts := letters &^ (letters<<1 | before); starts != 0; starts &= starts - 1 {
-			offset := bits.TrailingZeros64(starts)
-			k := keyOf((*[keyBytes]byte)(text[offset:]))
-			keys[count], offsets[count] = k, uint8(offset)
-			dst = append(dst, t.slots[k.hash()&uint64(len(t.slots)-1)]-1)
-			count++
-		}
-		for i, guess := range dst[first:] {
-			switch k := keys[i]; {
-			case k.isLong():
-				word := text[offsets[i]:]
-				dst[first+i] = t.longID(word[:bytes.IndexByte(word, ' ')])
-			case guess < 0 || t.keys[guess] != k:
-				dst[first+i] = t.inlineID(k)
-			}
+			start := block + bits.TrailingZeros64(starts)
+			k := keyOf((*[keyBytes]byte)(text[start:]))
+			batch = append(batch, field{k, k.hash(), start})
 		}
 		before = letters >> (blockBytes - 1)
+		if t.batch = batch; len(batch) >= batchWords {
+			dst = t.appendBatch(dst, text)
+		}
 	}
+	return t.appendBatch(dst, text)
+}
+
+// A field is a word of a text that is waiting to be looked up.
+type field struct {
+	key   key
+	hash  uint64
+	start int
+}
+
+const batchWords = 128
+
+// appendBatch appends the ids of t.batch, and empties it. Each step of the look-up
+// has a short loop of its own, so that the cache misses of many words overlap.
+func (t *Table) appendBatch(dst []int32, text []byte) []int32 {
+	t.reserve()
+	batch, slots, first := t.batch, t.slots, len(dst)
+	dst = slices.Grow(dst, len(batch))[:first+len(batch)]
+	ids := dst[first:][:len(batch)]
+	for i := range batch {
+		ids[i] = slots[batch[i].hash&uint64(len(slots)-1)] - 1
+	}
+	for i, guess := range ids {
+		switch f := &batch[i]; {
+		case f.key.isLong():
+			word := text[f.start:]
+			ids[i] = t.longID(word[:bytes.IndexByte(word, ' ')])
+		case guess < 0 || t.keys[guess] != f.key:
+			ids[i] = t.inlineID(f.key)
+		}
+	}
+	t.batch = batch[:0]
 	return dst
 }
 

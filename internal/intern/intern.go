@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/internal/scratch"
@@ -41,6 +42,8 @@ type Table struct {
 	longIDs   map[string]int32
 	longWords []string
 	longBytes int
+
+	batch []field // empty between calls
 }
 
 // Len returns the number of distinct words.
@@ -125,6 +128,7 @@ func (t *Table) reserve() {
 func (t *Table) grow() {
 	n := max(minSlots, 4<<bits.Len(uint(len(t.keys))))
 	t.slots = scratch.Zeroed(t.slots, n)
+	t.keys = slices.Grow(t.keys, n/4-len(t.keys))
 	mask := uint64(n - 1)
 	for id, k := range t.keys {
 		if k.isLong() {
