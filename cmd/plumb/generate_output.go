@@ -7,7 +7,7 @@ import (
 	"github.com/plumb/plumb/beam"
 )
 
-// A generated is one line of -json.
+// A generated is what each line of -json has.
 type generated struct {
 	Line     int     `json:"line"` // of the input
 	Text     string  `json:"text"`
@@ -17,6 +17,13 @@ type generated struct {
 	Finished bool    `json:"finished"`
 }
 
+// A detailed is one line of -json, with what only a search gives.
+type detailed struct {
+	generated
+	TokenLogProbs []float64 `json:"token_log_probs,omitempty"`
+	Reason        string    `json:"reason,omitempty"` // why the search stopped
+}
+
 // oneLine keeps a model that writes line ends from shifting the output.
 var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ")
 
@@ -24,10 +31,11 @@ var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ")
 // there are too few hypotheses.
 func (g *generator) printResult(in input, result beam.Result) error {
 	for rank := range max(1, g.options.NBest) {
-		out := generated{Line: in.line, Tokens: []int{}, Finished: in.source == nil}
+		out := detailed{generated: generated{Line: in.line, Tokens: []int{}, Finished: in.source == nil}}
 		if rank < len(result.Hypotheses) {
 			h := result.Hypotheses[rank]
-			out = generated{in.line, g.model.Decode(h.Tokens), h.Tokens, h.LogProb, h.Score, h.Finished}
+			out.generated = generated{in.line, g.model.Decode(h.Tokens), h.Tokens, h.LogProb, h.Score, h.Finished}
+			out.TokenLogProbs, out.Reason = h.TokenLogProbs, result.Reason.String()
 		}
 		var err error
 		if g.json {
