@@ -202,6 +202,16 @@ var kernelCases = []kernelCase{
 		}
 		return append(peaks, MaxBelow(x, value), float32(Find(x, value)), float32(Find(x, 0)))
 	}},
+	{"LogProbs", 1e-6, func(f *fence, n int) []float32 {
+		dst, p := f.anyFloats(n), f.anyFloats(n)
+		for i, v := range p {
+			if math.IsNaN(float64(v)) {
+				p[i] = 0
+			}
+		}
+		LogProbs(dst, p, f.floats(1, 1e-20)[0])
+		return dst
+	}},
 	{"ExpTotal and Excess", 4e-6, func(f *fence, n int) []float32 {
 		dst, x := f.anyFloats(n), f.floats(n, float32(f.shape(100)))
 		total := ExpTotal(dst, x, -Max(x))
@@ -241,7 +251,7 @@ func FuzzAssemblyAgainstPlain(f *testing.F) {
 			}
 			for i, want := range results[0] {
 				if got := results[1][i]; !math.IsNaN(float64(got)) || !math.IsNaN(float64(want)) {
-					assertNear(t, c.name, got, float64(want), c.tolerance*max(1, math.Abs(float64(want))))
+					assertNear(t, c.name, got, float64(want), c.tolerance*min(max(1, math.Abs(float64(want))), math.MaxFloat32))
 				}
 			}
 		}

@@ -48,6 +48,8 @@
 #define UNLESS(m, n, d)  ENCODE(0x6ee01c00, m, n, d) // d = n where m is zero
 #define SPREAD(d)        ENCODE(0x4e040400, 0, d, d) // every lane of d = d[0]
 #define SHL(by, n, d)    ENCODE(0x4f205400, by, n, d) // d = n << by
+#define SHR(by, n, d)    ENCODE(0x4f200400, 32-(by), n, d) // d = n >> by, on int32
+#define ISUB(m, n, d)    ENCODE(0x6ea08400, m, n, d) // d = n - m, on int32
 
 #define FADD(m, n, d)    ENCODE(0x4e20d400, m, n, d) // d = n + m
 #define FSUB(m, n, d)    ENCODE(0x4ea0d400, m, n, d) // d = n - m

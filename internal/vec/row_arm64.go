@@ -7,7 +7,7 @@ import "math"
 func fastestRow() rowKernels {
 	return rowKernels{
 		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
-		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsPlain,
+		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsNEON,
 	}
 }
 
@@ -34,11 +34,21 @@ func maxBelowNEON(x []float32, limit float32) float32
 //go:noescape
 func findNEON(x []float32, value float32) int
 
-// expTotalConstants are explained in gen/row.go.
+//go:noescape
+func logProbsNEON(dst, p []float32, floor float32)
+
+// What the assembly reads. The methods are explained in gen/row.go.
 //
 //nolint:unused // the linter does not look into assembly
-var expTotalConstants = [...]float32{
-	-88, math.Log2E, 3<<22 + 127, 0.00132647271,
-	0.00967151265, 0.0555073374, 0.240222421, 0.693146978,
-	1,
-}
+var (
+	// The last six are a minimax polynomial for 2^r on [-1/2, 1/2].
+	expTotalConstants = [...]float32{
+		-88, math.Log2E, 3<<22 + 127, 0.00132647271,
+		0.00967151265, 0.0555073374, 0.240222421, 0.693146978,
+		1,
+	}
+	logConstants = [...]float32{
+		math.Sqrt2 / 2, math.Ln2, 1, 2.0 / 9,
+		2.0 / 7, 2.0 / 5, 2.0 / 3, 2,
+	}
+)

@@ -165,3 +165,42 @@ found:
 	SUB  COUNT, R0
 	MOVD R0, ret+32(FP)
 	RET
+
+// LOG has logConstants in v16 to v23, the floor in v24 and -Inf in v25. It writes
+// p as 2^v2 * m, and sums a series in v3 = (m-1) / (m+1).
+#define LOG \
+	FMIN(v18, v1, v1);        \
+	ISUB(v16, v1, v2);        \
+	SHR(23, v2, v2);          \
+	SHL(23, v2, v3);          \
+	ISUB(v3, v1, v3);         \
+	FADD(v18, v3, v4);        \
+	FSUB(v18, v3, v3);        \
+	FDIV(v4, v3, v3);         \
+	FMUL(v3, v3, v4);         \
+	MULADD(v4, v19, v20, v5); \
+	MULADD(v4, v5, v21, v0);  \
+	MULADD(v4, v0, v22, v5);  \
+	MULADD(v4, v5, v23, v0);  \
+	FMUL(v3, v0, v0);         \
+	SCVTF(v2, v2);            \
+	FMLA(v17, v2, v0);        \
+	FCMGT(v24, v1, v1);       \
+	UNLESS(v1, v25, v0)
+
+#define LOG_STEP(MOVE, SIZE) UNARY(MOVE, SIZE, LOG)
+
+// func logProbsNEON(dst, p []float32, floor float32)
+TEXT ·logProbsNEON(SB), NOSPLIT, $0-52
+	MOVD    dst_base+0(FP), R0
+	MOVD    dst_len+8(FP), COUNT
+	MOVD    p_base+24(FP), R1
+	FMOVS   floor+48(FP), F24
+	SPREAD(v24)
+	MOVW    $NEGATIVE_INFINITY, R2
+	VDUP    R2, V25.S4
+	MOVD    $·logConstants(SB), R8
+	VLD4R.P 16(R8), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD4R   (R8), [V20.S4, V21.S4, V22.S4, V23.S4]
+	EACH(LOG_STEP)
+	RET
