@@ -112,7 +112,7 @@ func TestStudy(t *testing.T) {
 
 // The study shares rows between searches, and spares most exact ones. Here each is run on its own.
 func testAgreesWithDirectSearches(t *testing.T, c Config) {
-	c.Simulate = 0.3
+	c.Simulate = 0.7
 	tables, anyEmpty := mustRun(t, c), false
 	for column, delta := range []float64{0, 1} {
 		var outputs string
@@ -148,7 +148,7 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 		if want := []string{fraction(mass / n), fraction(found / n), percent(empty / n)}; !slices.Equal(got, want) {
 			t.Errorf("delta %v/V: the mass, references found and empty outputs are %v; want %v", delta, got, want)
 		}
-		saved, err := os.ReadFile(filepath.Join(c.Dir, "outputs", fmt.Sprintf("simulation-0.3_width6_delta%g_list.txt", delta)))
+		saved, err := os.ReadFile(filepath.Join(c.Dir, "outputs", fmt.Sprintf("simulation-0.7_width6_delta%g_list.txt", delta)))
 		if string(saved) != outputs {
 			t.Errorf("delta %v/V: the outputs are %q, error %v; want %q", delta, saved, err, outputs)
 		}
