@@ -146,3 +146,11 @@ func randomProblem(seed uint64, maxVocab, maxLen int) problem {
 	model := randomModel{seed, vocab, pick(0.5, 2, 5), pick(0, 0, 0.3), pick(0, 0, 0.1, 1, 1.7) / float64(vocab)}
 	return problem{model, words(rng.IntN(3)), o}
 }
+
+// seeds returns how many random cases to try.
+func seeds(n uint64) uint64 {
+	if testing.Short() {
+		return n / 4
+	}
+	return n
+}

@@ -170,7 +170,9 @@ func (p problem) peerStops(ended []beam.Hypothesis, leader beam.Hypothesis, lead
 }
 
 // near allows for float32, whose error the rectifier magnifies just above delta.
-func near(a, b float64) bool { return a == b || math.Abs(a-b) <= 2e-3*max(1, math.Abs(b)) }
+func near(a, b float64) bool {
+	return a == b || math.Abs(a-b) <= 2e-3*max(1, min(math.Abs(a), math.Abs(b)))
+}
 
 func sameHypothesis(a, b beam.Hypothesis) bool {
 	return slices.Equal(a.Tokens, b.Tokens) && a.Finished == b.Finished && near(a.LogProb, b.LogProb) &&
