@@ -1,0 +1,219 @@
+package news
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/internal/textio"
+)
+
+// The tests of this file print the figures of docs/summarizing.md, from the data in $PLUMB_DATA.
+
+type record struct{ article, highlights string }
+
+func readRecords(tb testing.TB, name string) (records []record) {
+	tb.Helper()
+	dir := os.Getenv("PLUMB_DATA")
+	if dir == "" {
+		tb.Skip("PLUMB_DATA is not set")
+	}
+	in := must(textio.Open(filepath.Join(dir, name+".jsonl.gz")))
+	defer in.Close()
+	for r, err := range in.Records() {
+		r := must(r, err)
+		records = append(records, record{must(r.Text("article")), must(r.Text("highlights"))})
+	}
+	return records
+}
+
+func readSamples(tb testing.TB, name string, split func(string) extractive.Document) (samples []extractive.Sample) {
+	for _, r := range readRecords(tb, name) {
+		samples = append(samples, extractive.Sample{Document: split(r.article), Reference: r.highlights})
+	}
+	return samples
+}
+
+func evaluate(t *testing.T, name string, p extractive.Policy, samples []extractive.Sample, opts extractive.Options) *extractive.Evaluation {
+	t.Helper()
+	e := must(extractive.Evaluate(t.Context(), p, samples, extractive.EvalOptions{Summary: opts}))
+	f := rougeOf(e)
+	t.Logf("%-24s %.2f / %.2f / %.2f, lead overlap %.1f%%", name, f[0], f[1], f[2], 100*e.LeadOverlap())
+	return e
+}
+
+func rougeOf(e *extractive.Evaluation) [3]float64 {
+	mean := e.Mean()
+	return [3]float64{100 * mean.Rouge1.F, 100 * mean.Rouge2.F, 100 * mean.RougeLsum.F}
+}
+
+// gain returns the mean of rewards less base, in points, over the given samples or else all.
+func gain(rewards, base []float64, members ...int) (value float64, shown string) {
+	var differences []float64
+	for i := range rewards {
+		if members == nil || slices.Contains(members, i) {
+			differences = append(differences, 100*(rewards[i]-base[i]))
+		}
+	}
+	e := must(bootstrap.Mean(differences, bootstrap.Options{}))
+	return e.Value, fmt.Sprintf("%+.2f [%+.2f, %+.2f]", e.Value, e.Low, e.High)
+}
+
+func TestCorpusNews(t *testing.T) {
+	samples := readSamples(t, "cnndm/test", extractive.FromLines)
+	lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
+	news := evaluate(t, "news", Default(), samples, extractive.Options{})
+	oracle := evaluate(t, "oracle", extractive.Oracle{}, samples, extractive.Options{})
+	evaluate(t, "news, free length", Default(), samples, extractive.Options{FreeLength: true})
+	evaluate(t, "textrank", extractive.TextRank{}, samples, extractive.Options{})
+	evaluate(t, "lexrank", extractive.LexRank{}, samples, extractive.Options{})
+	for i, least := range []float64{2.6, 1.7, 2.5} {
+		if margin := rougeOf(news)[i] - rougeOf(lead)[i]; margin < least {
+			t.Errorf("metric %d gains %.2f over the lead, want %v", i, margin, least)
+		}
+	}
+	if overlap := news.LeadOverlap(); overlap >= 0.55 {
+		t.Errorf("lead overlap is %.2f", overlap)
+	}
+
+	leadRewards, newsRewards, oracleRewards := lead.Rewards(), news.Rewards(), oracle.Rewards()
+	var predicted, observed []float64
+	for i, s := range samples {
+		predicted = append(predicted, must(Default().Summarize(t.Context(), s.Document, extractive.Options{})).LeadEnough)
+		observed = append(observed, float64(flag(leadRewards[i] >= enoughShare*oracleRewards[i])))
+	}
+	checkCalibration(t, predicted, observed)
+
+	strata := extractive.Stratify(samples, 100)
+	for _, threshold := range []float64{math.Inf(1), 0.7, 0.5, 0.3} {
+		rewards, switched := slices.Clone(newsRewards), 0
+		for i, p := range predicted {
+			if p > threshold {
+				rewards[i] = leadRewards[i]
+				switched++
+			}
+		}
+		_, all := gain(rewards, leadRewards)
+		_, early := gain(rewards, leadRewards, strata.Early...)
+		_, median := gain(rewards, leadRewards, strata.Median...)
+		_, late := gain(rewards, leadRewards, strata.Late...)
+		t.Logf("the lead above %v (%d documents): all %s, early %s, median %s, late %s", threshold, switched, all, early, median, late)
+	}
+	if late, _ := gain(newsRewards, leadRewards, strata.Late...); late <= 1.9 {
+		t.Errorf("the gain on late documents is %.2f", late)
+	}
+}
+
+func checkCalibration(t *testing.T, predicted, observed []float64) {
+	t.Helper()
+	var bins [10]struct{ count, predicted, observed float64 }
+	var brier, calibrationError float64
+	n := float64(len(predicted))
+	for i, p := range predicted {
+		bin := &bins[min(int(10*p), 9)]
+		bin.count, bin.predicted, bin.observed = bin.count+1, bin.predicted+p, bin.observed+observed[i]
+		brier += (p - observed[i]) * (p - observed[i]) / n
+	}
+	for _, bin := range bins {
+		t.Logf("%5.0f documents: predicted %.3f, observed %.3f", bin.count, bin.predicted/bin.count, bin.observed/bin.count)
+		calibrationError += math.Abs(bin.predicted-bin.observed) / n
+	}
+	rate := stat.Mean(observed, nil)
+	t.Logf("rate %.3f, calibration error %.3f, Brier score %.4f against a constant's %.4f", rate, calibrationError, brier, rate*(1-rate))
+	if calibrationError > 0.05 || brier >= rate*(1-rate) {
+		t.Error("LeadEnough is not calibrated, or says nothing")
+	}
+}
+
+// None of the built-in model's training articles is in these files.
+func TestCorpusRaw(t *testing.T) {
+	for _, name := range []string{"cnndm/raw-train", "cnndm/raw-test-sample"} {
+		samples := readSamples(t, name, extractive.Split)
+		lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
+		news := evaluate(t, "news", Default(), samples, extractive.Options{})
+		value, shown := gain(news.Rewards(), lead.Rewards())
+		if t.Logf("%s: %s", name, shown); len(samples) > 1000 && value < 2 {
+			t.Errorf("%s: the gain is lost", name)
+		}
+	}
+}
+
+func TestCorpusScience(t *testing.T) {
+	for name, opts := range map[string]extractive.Options{"scitldr-test": {Sentences: 1}, "scisummnet": {Sentences: 5}} {
+		t.Run(name, func(t *testing.T) {
+			samples := readSamples(t, "science/"+name, extractive.FromLines)
+			samples = slices.DeleteFunc(samples, func(s extractive.Sample) bool {
+				_, err := Default().Affinities(t.Context(), s.Document)
+				if err != nil {
+					t.Logf("left out: %v: %.100s", err, s.Document.Sentences[0].Text)
+				}
+				return err != nil
+			})
+			policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default()}
+			ceiling := rougeOf(evaluate(t, "oracle", extractive.Oracle{}, samples, opts))
+			for _, p := range policies {
+				if got := rougeOf(evaluate(t, fmt.Sprintf("%T", p), p, samples, opts)); got[0] >= ceiling[0] {
+					t.Errorf("%T beats the oracle", p)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkArticles goes from raw text to three sentences.
+// scripts/bench_summarize.py times sumy on the same articles.
+func BenchmarkArticles(b *testing.B) {
+	records := readRecords(b, "cnndm/raw-train")[:300]
+	for name, p := range map[string]extractive.Policy{"news": nil, "textrank": extractive.TextRank{}, "lexrank": extractive.LexRank{}} {
+		b.Run(name, func(b *testing.B) {
+			model := Default()
+			for b.Loop() {
+				for _, r := range records {
+					summarizeText(b.Context(), cmp.Or[extractive.Policy](p, model), r.article)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")
+		})
+	}
+}
+
+func summarizeText(ctx context.Context, p extractive.Policy, text string) {
+	if m, ok := p.(*Model); ok {
+		must(m.Summarize(ctx, extractive.Split(text), extractive.Options{}))
+	} else {
+		must(extractive.Summarize(ctx, p, extractive.Split(text), extractive.Options{}))
+	}
+}
+
+// BenchmarkGrowth summarizes articles joined into one, with no buffers to reuse.
+func BenchmarkGrowth(b *testing.B) {
+	records := readRecords(b, "cnndm/raw-train")
+	for _, p := range []extractive.Policy{Default(), extractive.TextRank{}} {
+		for _, words := range []int{700, 7000, 70_000} {
+			var text []byte
+			for i := 0; len(text) < 6*words; i++ {
+				text = fmt.Appendln(text, records[i].article)
+			}
+			b.Run(fmt.Sprintf("%T/%d", p, words), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					b.StopTimer()
+					runtime.GC() // twice empties a sync.Pool
+					runtime.GC()
+					b.StartTimer()
+					summarizeText(b.Context(), p, string(text[:6*words]))
+				}
+			})
+		}
+	}
+}

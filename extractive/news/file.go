@@ -1,0 +1,143 @@
+package news
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/plumb/plumb/internal/store"
+)
+
+var format = store.Format{Kind: "news model", Version: 1}
+
+//go:embed english.model
+var english []byte
+
+// Default returns the built-in model for English news, which it loads on first use.
+func Default() *Model { return defaultModel() }
+
+var defaultModel = sync.OnceValue(func() *Model {
+	m, err := parse(english)
+	if err != nil {
+		panic(fmt.Errorf("news: the built-in model: %w", err)) // a fault of the build
+	}
+	return m
+})
+
+// Load reads a file written by [Model.Save]. A file that is damaged, or from a
+// later version of this package, gives an error that says so.
+func Load(path string) (*Model, error) {
+	file, err := format.Load(path)
+	if err != nil {
+		return nil, fmt.Errorf("news: %w", err)
+	}
+	m, err := decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("news: %s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Save writes the model to path. A reader finds the old file or the new one, never a part.
+func (m *Model) Save(path string) error {
+	if m == nil || m.vocabulary == nil {
+		return errNoModel
+	}
+	return format.Save(path, m.sections()...)
+}
+
+func (m *Model) sections() []store.Section {
+	levels := make([]byte, len(m.vectors.Data))
+	for i, x := range m.vectors.Data {
+		levels[i] = byte(level(x))
+	}
+	return []store.Section{
+		store.Bytes("words", []byte(strings.Join(m.vocabulary.words, "\n"))),
+		store.Floats("rarity", m.vocabulary.rarity),
+		store.Bytes("vectors", levels),
+		store.Floats("weights", m.weights),
+		store.JSON("language", m.language),
+		store.JSON("lead", m.lead),
+	}
+}
+
+// Word vectors are saved in a byte a value, as multiples of vectorStep.
+const vectorStep = 1.0 / 64
+
+func level(x float32) int8 { return int8(min(max(math.Round(float64(x)/vectorStep), -127), 127)) }
+
+// roundVectors makes the vectors what they will be when saved and loaded.
+func (m *Model) roundVectors() {
+	for i, x := range m.vectors.Data {
+		m.vectors.Data[i] = float32(level(x)) * vectorStep
+	}
+}
+
+func parse(data []byte) (*Model, error) {
+	file, err := format.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return decode(file)
+}
+
+func decode(file *store.File) (*Model, error) {
+	v, err := decodeVocabulary(file)
+	if err != nil {
+		return nil, err
+	}
+	levels, err := file.Bytes("vectors")
+	if err != nil {
+		return nil, err
+	}
+	if len(levels) != len(v.words)*vectorSize {
+		return nil, fmt.Errorf("%w: %d values for the vectors of %d words", store.ErrDamaged, len(levels), len(v.words))
+	}
+	m := &Model{vocabulary: v, weights: make([]float32, layers.Size())}
+	m.vectors.Resize(len(v.words), vectorSize)
+	for i, b := range levels {
+		m.vectors.Data[i] = float32(int8(b)) * vectorStep
+	}
+	if err := file.FloatsInto(m.weights, "weights"); err != nil {
+		return nil, err
+	}
+	if err := file.JSON("language", &m.language); err != nil {
+		return nil, err
+	}
+	if err := file.JSON("lead", &m.lead); err != nil {
+		return nil, err
+	}
+	if outOfRange(m.weights) || outOfRange(v.rarity) || outOfRange(m.lead[:]) {
+		return nil, fmt.Errorf("%w: a weight is beyond ±%d", store.ErrDamaged, maxWeight)
+	}
+	return m, nil
+}
+
+// maxWeight is far above what training gives.
+const maxWeight = 64
+
+func outOfRange[T float32 | float64](values []T) bool {
+	return slices.ContainsFunc(values, func(x T) bool { return x < -maxWeight || x > maxWeight })
+}
+
+func decodeVocabulary(file *store.File) (*vocabulary, error) {
+	text, err := file.Bytes("words")
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxVocabulary*(maxWordBytes+1) {
+		return nil, fmt.Errorf("%w: the vocabulary takes %d bytes", store.ErrDamaged, len(text))
+	}
+	list := strings.SplitN(string(text), "\n", maxVocabulary+1)
+	if len(list) > maxVocabulary || list[unknownWord] != "" {
+		return nil, fmt.Errorf("%w: the vocabulary is malformed, or has more than %d words", store.ErrDamaged, maxVocabulary)
+	}
+	rarity := make([]float32, len(list))
+	if err := file.FloatsInto(rarity, "rarity"); err != nil {
+		return nil, err
+	}
+	return newVocabulary(list, rarity), nil
+}

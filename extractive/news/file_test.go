@@ -1,0 +1,126 @@
+package news
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/toy"
+	"github.com/plumb/plumb/internal/store"
+)
+
+// storedPath holds a model that version 1 trained on toy.Marked(200, 1).
+const storedPath = "testdata/v1.model"
+
+func encode(m *Model) []byte {
+	var file bytes.Buffer
+	if err := format.Write(&file, m.sections()...); err != nil {
+		panic(err)
+	}
+	return file.Bytes()
+}
+
+func TestSaveAndLoad(t *testing.T) {
+	trained, _, err := Train(t.Context(), toy.Marked(20, 1), oneEpoch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "model")
+	if err := trained.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	summarize := func(m *Model) Summary {
+		return must(m.Summarize(t.Context(), toy.Marked(1, 1)[0].Document, extractive.Options{}))
+	}
+	if diff := cmp.Diff(summarize(trained), summarize(must(Load(path)))); diff != "" {
+		t.Errorf("before saving and after loading:\n%s", diff)
+	}
+}
+
+// A change to the features or the layers fails this test, and needs a new version of the format.
+func TestVersion1StillReadsAlike(t *testing.T) {
+	sample := toy.Marked(1, 9)[0]
+	got := must(must(Load(storedPath)).Summarize(t.Context(), sample.Document, extractive.Options{}))
+	const leadEnough = 0.004556
+	if got.Text != sample.Reference || math.Abs(got.LeadEnough-leadEnough) > 1e-4 {
+		t.Errorf("got %+v, want %q and a probability of %v", got, sample.Reference, leadEnough)
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	good := must(os.ReadFile(storedPath))
+	changed := func(change func(m *Model)) []byte {
+		m := must(parse(good))
+		change(m)
+		return encode(m)
+	}
+	empty := func(f store.Format) []byte {
+		var file bytes.Buffer
+		if err := f.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		return file.Bytes()
+	}
+	for name, c := range map[string]struct {
+		data []byte
+		want error
+	}{
+		"cut short":       {good[:len(good)-9], store.ErrDamaged},
+		"no sections":     {empty(format), store.ErrDamaged},
+		"later":           {empty(store.Format{Kind: format.Kind, Version: format.Version + 1}), store.ErrNewer},
+		"other kind":      {empty(store.Format{Kind: "RNES model", Version: 1}), store.ErrKind},
+		"text":            {[]byte("these are not the weights"), store.ErrForeign},
+		"too few weights": {changed(func(m *Model) { m.weights = m.weights[1:] }), store.ErrDamaged},
+		"too few vectors": {changed(func(m *Model) { m.vectors.Data = m.vectors.Data[1:] }), store.ErrDamaged},
+		"a huge weight":   {changed(func(m *Model) { m.weights[7] = 1e30 }), store.ErrDamaged},
+		"too many words":  {changed(func(m *Model) { m.vocabulary.words = make([]string, maxVocabulary+1) }), store.ErrDamaged},
+	} {
+		if _, err := parse(c.data); !errors.Is(err, c.want) {
+			t.Errorf("%s: error %v, want %v", name, err, c.want)
+		}
+	}
+	if _, err := Load("testdata/absent"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
+	}
+}
+
+func TestTheBuiltInModelIsSmall(t *testing.T) {
+	if len(english) > 8_000_000 {
+		t.Errorf("it takes %d bytes", len(english))
+	}
+}
+
+// FuzzLoad checks that a file is either refused, or gives a model that runs.
+func FuzzLoad(f *testing.F) {
+	good := must(os.ReadFile(storedPath))
+	for _, at := range []int{0, 20, 40, 900, 1700, len(good) - 200} {
+		f.Add(uint(at), uint(1), []byte{'\n'})
+	}
+	doc := toy.Marked(1, 9)[0].Document
+	// The input is an edit, because a whole model is too large for the fuzzer to explore.
+	f.Fuzz(func(t *testing.T, at, cut uint, insert []byte) {
+		from := int(at % uint(len(good)))
+		to := from + int(cut%uint(len(good)-from+1))
+		m, err := parse(toy.Reseal(slices.Concat(good[:from], insert, good[to:])))
+		if err != nil {
+			return
+		}
+		if summary, err := m.Summarize(t.Context(), doc, extractive.Options{}); err == nil && len(summary.Indices) != 3 {
+			t.Errorf("picks %v", summary.Indices)
+		}
+	})
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for b.Loop() {
+		must(parse(english))
+	}
+}

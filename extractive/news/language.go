@@ -1,0 +1,37 @@
+package news
+
+import "fmt"
+
+// commonWords is how many of a vocabulary's first words count as common.
+const commonWords = 100
+
+// A language is how familiar a text's words are to a model. Numbers are left out.
+type language struct {
+	Known  float64 `json:"known"`  // the share that is in the vocabulary
+	Common float64 `json:"common"` // the share that is among its commonest words
+}
+
+func languageOf(a *article) (l language, total int) {
+	for i, word := range a.word {
+		if a.terms[a.term[i]].number {
+			continue
+		}
+		total++
+		if word != unknownWord {
+			l.Known++
+			l.Common += float64(flag(word <= commonWords))
+		}
+	}
+	return language{Known: l.Known / float64(max(total, 1)), Common: l.Common / float64(max(total, 1))}, total
+}
+
+// check returns an error if a falls well short of l in both shares. Either alone
+// would not do: headlines lack common words, and science has many unknown ones.
+func (l language) check(a *article) error {
+	const fewestWords = 8 // in fewer, a few names look like another language
+	got, total := languageOf(a)
+	if total >= fewestWords && got.Known < 0.75*l.Known && got.Common < 0.6*l.Common {
+		return fmt.Errorf("%w: it knows %.0f%% of the words, where %.0f%% is usual", ErrLanguage, 100*got.Known, 100*l.Known)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package news
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/stem"
+	"github.com/plumb/plumb/internal/words"
+)
+
+const (
+	unknownWord   = 0 // the id of every word that a vocabulary lacks
+	maxVocabulary = 30_000
+	maxWordBytes  = 64
+)
+
+// A vocabulary is the words that have a vector, commonest first.
+type vocabulary struct {
+	words  []string  // by id
+	rarity []float32 // by id: -ln of the share of training documents that hold the word
+	stems  []string  // by id
+	ids    map[string]int32
+}
+
+func newVocabulary(list []string, rarity []float32) *vocabulary {
+	v := &vocabulary{words: list, rarity: rarity, stems: make([]string, len(list)), ids: make(map[string]int32, len(list))}
+	for id, word := range list {
+		v.ids[word], v.stems[id] = int32(id), stemOf(word)
+	}
+	return v
+}
+
+// stemOf returns the form under which ROUGE matches a word.
+func stemOf(word string) string {
+	if len(word) < 4 || utf8.RuneCountInString(word) != len(word) {
+		return word
+	}
+	return stem.Perl(word)
+}
+
+// countVocabulary keeps the words that several of the documents hold.
+func countVocabulary(ctx context.Context, samples []extractive.Sample) (*vocabulary, error) {
+	type tally struct{ documents, last int }
+	tallies := map[string]*tally{}
+	var scanner words.Scanner
+	for i, s := range samples {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for _, sentence := range s.Document.Sentences {
+			for scanner.Reset(sentence.Text); scanner.Next(); {
+				switch t := tallies[string(scanner.Bytes())]; {
+				case t == nil:
+					tallies[string(scanner.Bytes())] = &tally{documents: 1, last: i}
+				case t.last != i:
+					t.documents, t.last = t.documents+1, i
+				}
+			}
+		}
+	}
+
+	// A vector that few documents train only helps to learn those by heart.
+	const minDocuments = 5
+	maps.DeleteFunc(tallies, func(word string, t *tally) bool { return t.documents < minDocuments || len(word) > maxWordBytes })
+	ranked := slices.SortedFunc(maps.Keys(tallies), func(a, b string) int {
+		return cmp.Or(tallies[b].documents-tallies[a].documents, strings.Compare(a, b))
+	})
+	list, rarity := []string{""}, []float32{ln(len(samples))}
+	for _, word := range ranked[:min(len(ranked), maxVocabulary-1)] {
+		list, rarity = append(list, word), append(rarity, ln(len(samples))-ln(tallies[word].documents))
+	}
+	return newVocabulary(list, rarity), nil
+}
