@@ -6,6 +6,7 @@
 // words. [Lead], [TextRank] and [LexRank] are policies that need no training, and
 // an [Oracle] reads the reference to show the best that extraction can do. For
 // English news, the package news below this one has a trained policy built in.
+// [Train] fits a model of the caller's, or one from the packages banditsum and rnes.
 //
 // [Evaluate] scores a policy against references, and [Audit] reports its lead
 // bias. Both follow Grenander et al., "Countering the Effects of Lead Bias in

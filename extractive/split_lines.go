@@ -94,13 +94,15 @@ func isMarkedHeading(line string) bool {
 	return rest != line && strings.HasPrefix(rest, " ")
 }
 
+var bullets = wordSet("- * + • ‣ ◦ ▪ ●")
+
 // isListItem reports whether line begins with a bullet or an item's number.
 func isListItem(line, previous string) bool {
 	marker, _, spaced := strings.Cut(line, " ")
 	if !spaced || marker == "" {
 		return false
 	}
-	if strings.Contains("- * + • ‣ ◦ ▪ ● ", marker+" ") {
+	if bullets[marker] {
 		return true
 	}
 	number := strings.TrimRight(marker, ".)")
