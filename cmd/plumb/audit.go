@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/news"
+	"github.com/plumb/plumb/internal/study/report"
+)
+
+func init() {
+	register(command{
+		name:    "audit",
+		args:    "[DATA.jsonl[.gz]...]",
+		summary: "measure how far a summarizer leans on the first sentences",
+		help: `Summarizes each document as it is, shuffled, reversed, and with a foreign sentence
+put into its lead. It reports how far the picks move and where they lie. Where
+records have a reference summary, it adds ROUGE under each perturbation, the
+oracle's positions, and the documents whose references draw earliest and latest.
+
+  plumb audit -policy textrank -figure audit.svg test.jsonl.gz`,
+		run: runAudit,
+	})
+}
+
+func runAudit(ctx context.Context, e *env, args []string) error {
+	corpus, flags, asJSON := e.corpusFlags(), e.summaryFlags(), e.jsonFlag()
+	figure := e.flags.String("figure", "", "also draw the audit in this .svg or .png `file`")
+	seed := e.flags.Uint64("seed", 0, "of the perturbations and the intervals")
+	files, err := e.parse(args)
+	if err != nil {
+		return err
+	}
+	if ext := strings.ToLower(filepath.Ext(*figure)); *figure != "" && ext != ".svg" && ext != ".png" {
+		return usagef("-figure %s: want a name that ends in .svg or .png", *figure)
+	}
+	policy, err := flags.load()
+	if err != nil {
+		return err
+	}
+	samples, err := readForAudit(ctx, corpus, files)
+	if err != nil {
+		return err
+	}
+
+	var refusals atomic.Int64
+	if model, ok := policy.(*news.Model); ok {
+		policy = withTextRank{model, &refusals}
+	}
+	var bar *progressBar
+	audit, err := extractive.Audit(ctx, policy, samples, extractive.EvalOptions{
+		Summary: flags.opts, Seed: *seed, Unicode: flags.unicode,
+		Progress: func(done, total int) {
+			if bar == nil {
+				bar = e.progress("auditing", int64(total))
+			}
+			bar.set(int64(done))
+		},
+	})
+	if err != nil {
+		return err
+	}
+	e.endProgress()
+	if n := refusals.Load(); n > 0 {
+		e.warnf("TextRank made %d of the %d summaries, of text that is too long for the model or not in its language",
+			n, audit.Documents*len(audit.Trials))
+	}
+	if skipped := len(samples) - audit.Documents; skipped > 0 {
+		e.warnf("left out %d empty documents", skipped)
+	}
+
+	if *asJSON {
+		err = e.printJSON(audit)
+	} else {
+		fmt.Fprint(e.stdout, report.Markdown(auditTables(audit)...))
+	}
+	if err != nil || *figure == "" {
+		return err
+	}
+	return report.SaveFigure(*figure, auditCharts(audit, filepath.Base(flags.policy))...)
+}
+
+func readForAudit(ctx context.Context, corpus corpusReader, files []string) ([]extractive.Sample, error) {
+	var samples []extractive.Sample
+	for doc, err := range corpus.documents(ctx, files) {
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, doc.Sample)
+	}
+	if len(samples) == 0 {
+		return nil, errors.New("the input holds no documents")
+	}
+	return samples, nil
+}
+
+// withTextRank leaves to TextRank the documents that its model refuses, and counts them.
+type withTextRank struct {
+	model    *news.Model
+	refusals *atomic.Int64
+}
+
+func (p withTextRank) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
+	affinities, err := p.model.Affinities(ctx, doc)
+	if needsTextRank(err) {
+		p.refusals.Add(1)
+		return extractive.TextRank{}.Affinities(ctx, doc)
+	}
+	return affinities, err
+}
+
+// Select prefers no sentences of a refused document, so affinities decide.
+func (p withTextRank) Select(ctx context.Context, doc extractive.Document, n int) ([]int, error) {
+	picks, err := p.model.Select(ctx, doc, n)
+	if needsTextRank(err) {
+		return nil, nil
+	}
+	return picks, err
+}

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb/extractive"
+)
+
+const (
+	ferryPath  = "../../extractive/news/testdata/ferry.txt"
+	ferryNews  = "The ferry between Port Ellery and Skarra Island will close"
+	germanText = "Die Fähre bleibt ab Oktober geschlossen. Die Reparatur kostet vier Millionen. Die Fähre braucht eine Reparatur."
+)
+
+func fileText(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestSummarizeAText(t *testing.T) {
+	out := runPlumb(t, "", "summarize", ferryPath).succeeds(t)
+	if strings.Count(out, "\n") != 3 || !strings.HasPrefix(out, ferryNews) {
+		t.Errorf("got:\n%s", out)
+	}
+	if both := runPlumb(t, fileText(t, ferryPath), "summarize", ferryPath, "-").succeeds(t); both != out+"\n"+out {
+		t.Errorf("a file and standard input:\n%s", both)
+	}
+	if short := runPlumb(t, "", "summarize", "-words", "40", ferryPath).succeeds(t); short == "" || len(strings.Fields(short)) > 40 {
+		t.Errorf("within 40 words:\n%s", short)
+	}
+	if empty := runPlumb(t, " \n", "summarize").succeeds(t); empty != "" {
+		t.Errorf("an empty text gives %q", empty)
+	}
+}
+
+func TestSummarizeRecords(t *testing.T) {
+	const records = `{"id": 7, "article": "One way or other. Two way or other. Three dogs.\nFour eggs.", "highlights": "Three dogs."}
+{"article": ["One. Still one.", "", "Two."], "highlights": ["Two."]}
+{"article": "", "highlights": "None."}`
+	for flags, want := range map[string]string{
+		"-policy lead -n 2":                 "[[0 1] [0 2] []]",
+		"-policy lead -n 2 -block-trigrams": "[[0 2] [0 2] []]",
+		"-policy lead -lines":               "[[0 1] [0 2] []]",
+		"-policy oracle -free-length":       "[[2] [2] []]",
+		"-policy textrank -n 9":             "[[0 1 2 3] [0 2] []]",
+		"-n 9":                              "[[0 1 2 3] [0 2] []]",
+	} {
+		lines := jsonLines[summarized](t, runPlumb(t, records, strings.Fields("summarize -json "+flags)...).succeeds(t))
+		var indices [][]int
+		for _, line := range lines {
+			indices = append(indices, line.Indices)
+		}
+		if got := fmt.Sprint(indices); got != want || string(lines[0].ID) != "7" || lines[1].ID != nil {
+			t.Errorf("%s: indices %s, want %s; ids %s and %s", flags, got, want, lines[0].ID, lines[1].ID)
+		}
+	}
+}
+
+func TestSummarizeKeepsWhatCameBeforeAnError(t *testing.T) {
+	page := filepath.Join(t.TempDir(), "page.html")
+	o := runPlumb(t, `{"article": "Kept."}`+"\n"+`{"text": "Lost."}`, "summarize", "-html", page)
+	o.fails(t, exitFailure, "standard input: line 2", "-article-field")
+	if o.stdout != "Kept.\n" || !strings.Contains(fileText(t, page), "Kept.") {
+		t.Errorf("printed %q, and wrote:\n%s", o.stdout, fileText(t, page))
+	}
+	runPlumb(t, "", "summarize", "-html", page, "absent.txt").fails(t, exitFailure, "absent.txt")
+	if !strings.Contains(fileText(t, page), "Kept.") {
+		t.Error("a run without a summary replaced the page")
+	}
+}
+
+func TestSummarizeFallsBackToTextRank(t *testing.T) {
+	o := runPlumb(t, germanText, "summarize", "-json", "-n", "1")
+	got := jsonLines[summarized](t, o.succeeds(t))[0]
+	if got.Policy != "textrank" || got.LeadEnough != nil || !slices.Equal(got.Indices, []int{2}) {
+		t.Errorf("got %+v", got)
+	}
+	o.fails(t, exitOK, "warning", "language", "TextRank")
+}
+
+func TestSummarizeShowsAffinities(t *testing.T) {
+	const hostile = `Two </li><script>alert("x")</script> & ` + "\x1b[2J."
+	path, page := tempFile(t, "a&b.txt", "One.\n"+hostile), filepath.Join(t.TempDir(), "page.html")
+	out := runPlumb(t, "", "summarize", "-policy", "lead", "-n", "1", "-lines", "-affinities", "-html", page, path).succeeds(t)
+	if want := "*   0 1.00 ████████ One.\n    1 0.50 ████     " + strings.ReplaceAll(hostile, "\x1b", " ") + "\n"; out != want {
+		t.Errorf("got:\n%swant:\n%s", out, want)
+	}
+	html := fileText(t, page)
+	for _, want := range []string{`class="picked" style="--shade: 1.00"`, "&lt;/li&gt;&lt;script&gt;", "a&amp;b.txt"} {
+		if !strings.Contains(html, want) || strings.Contains(html, "<script") {
+			t.Errorf("the page lacks %s, or has a script:\n%s", want, html)
+		}
+	}
+	got := jsonLines[summarized](t, runPlumb(t, "", "summarize", "-json", "-affinities", ferryPath).succeeds(t))[0]
+	if len(got.Affinities) != 14 || got.LeadEnough == nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSummarizeLoadsEachKindOfModel(t *testing.T) {
+	for _, kind := range []string{"news", "banditsum", "rnes"} {
+		path := filepath.Join("..", "..", "extractive", kind, "testdata", "v1.model")
+		out := runPlumb(t, "wb wc\nnotably wd\nwe wf", "summarize", "-lines", "-n", "1", "-policy", path).succeeds(t)
+		if out != "notably wd\n" {
+			t.Errorf("%s picks %q", kind, out)
+		}
+	}
+}
+
+func TestSummarizeRefuses(t *testing.T) {
+	damaged := tempFile(t, "damaged", fileText(t, "../../extractive/news/testdata/v1.model")[:500])
+	text := tempFile(t, "a.txt", "One.")
+	for _, c := range []struct {
+		args   []string
+		status int
+		phrase string
+	}{
+		{[]string{"-n", "0"}, exitUsage, "-n is 0"},
+		{[]string{"-words", "-3"}, exitUsage, "-words is -3"},
+		{[]string{"-policy", "nwes"}, exitUsage, "textrank"},
+		{[]string{"-policy", "lead", "-free-length"}, exitUsage, "cannot choose"},
+		{[]string{"-html", text, text}, exitUsage, "both read and written"},
+		{[]string{"-policy", "oracle"}, exitFailure, "needs a reference"},
+		{[]string{"-policy", text}, exitFailure, "not a file saved by plumb"},
+		{[]string{"-policy", damaged}, exitFailure, "damaged"},
+		{[]string{"-policy", "../../extractive/testdata/v1.checkpoint"}, exitFailure, "not a summarizer"},
+	} {
+		runPlumb(t, "One.", append([]string{"summarize"}, c.args...)...).fails(t, c.status, c.phrase)
+	}
+}
+
+// ferryRecords returns n records of the ferry article, each with one of its sentences as the reference.
+func ferryRecords(t *testing.T, n int) string {
+	t.Helper()
+	text := fileText(t, ferryPath)
+	sentences := extractive.Split(text).Sentences
+	var records strings.Builder
+	for i := range n {
+		record := map[string]string{"article": text, "highlights": sentences[i%len(sentences)].Text}
+		if err := json.NewEncoder(&records).Encode(record); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return records.String()
+}
+
+func TestTrainNews(t *testing.T) {
+	dir := t.TempDir()
+	model := filepath.Join(dir, "my.model")
+	out := runPlumb(t, ferryRecords(t, 20), "train", "news", "-schedule", "random:1", "-out", model).succeeds(t)
+	if !strings.Contains(out, "Trained on 18 documents and skipped 0") {
+		t.Errorf("got %q", out)
+	}
+	if summary := runPlumb(t, "", "summarize", "-policy", model, ferryPath).succeeds(t); strings.Count(summary, "\n") != 3 {
+		t.Errorf("the model gives:\n%s", summary)
+	}
+	runPlumb(t, ferryRecords(t, 3), "train", "news", "-out", model).fails(t, exitFailure, "20 are needed")
+	runPlumb(t, "", "train", "news").fails(t, exitUsage, "-out")
+	runPlumb(t, "", "train", "news", "-out", dir).fails(t, exitFailure, "folder")
+	runPlumb(t, "", "train", "news", "-out", filepath.Join(dir, "absent", "m")).fails(t, exitFailure, "cannot write")
+}
