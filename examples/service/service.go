@@ -108,12 +108,16 @@ type scores struct {
 	BLEU      float64     `json:"bleu"`
 }
 
-const maxReferences = 16
+// Scoring cannot be called off, and ROUGE-Lsum compares each line of the candidate
+// with each of every reference. These limits and that on the body bound its time.
+const maxReferences, maxLines = 16, 1000
 
-// score cannot be called off, so the limits on the body and the references bound its time.
 func (s *service) score(_ context.Context, request scoreRequest, out *reply) error {
 	if n := len(request.References); n == 0 || n > maxReferences {
 		return badRequest{fmt.Errorf("got %d references, want 1 to %d", n, maxReferences)}
+	}
+	if n := strings.Count(request.Candidate+strings.Join(request.References, ""), "\n"); n > maxLines {
+		return badRequest{fmt.Errorf("the texts have %d line breaks, want at most %d", n, maxLines)}
 	}
 	overlap := s.rouge.Score(request.Candidate, request.References...)
 	out.send(scores{

@@ -156,6 +156,7 @@ func TestBadRequests(t *testing.T) {
 		{"/translate", asJSON(translateRequest{strings.Repeat("wall ", 100)}), http.StatusBadRequest, "at most 70"},
 		{"/summarize", `{"sentences": -1}`, http.StatusBadRequest, "sentences"},
 		{"/score", `{"candidate": "a"}`, http.StatusBadRequest, "got 0 references"},
+		{"/score", asJSON(scoreRequest{"a", []string{strings.Repeat("a\n", 1001)}}), http.StatusBadRequest, "1001 line breaks"},
 		{"/score", asJSON(scoreRequest{Candidate: strings.Repeat("a", 5000)}), http.StatusRequestEntityTooLarge, "too large"},
 	} {
 		if status, lines := server.post(t.Context(), c.path, c.body); status != c.status || !strings.Contains(lines[0], c.want) {
