@@ -26,7 +26,7 @@ func (plainBeam) choose(t *task) Reason {
 	}
 	// What cannot enter the pool ranks below all that can, and so do its
 	// continuations. Leaving it out saves rows and changes no result.
-	for t.Stop == StopSafe && !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
+	for t.Prune && t.Stop == StopSafe && !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
 		t.next = t.next[:len(t.next)-1]
 	}
 	return 0

@@ -18,7 +18,7 @@
 //   - An end token counts only among a step's best Width candidates. The beam is
 //     then refilled with the next best that go on.
 //   - By default a search stops only when no live hypothesis can still enter the
-//     NBest, and it does not score those that cannot.
+//     NBest.
 //   - Ties go to the lower parent row, then the lower token. Given the same rows,
 //     a result does not depend on threads or on the rest of the batch.
 //

@@ -41,7 +41,7 @@ func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([
 		if t.Sampling != nil || t.Groups > 1 {
 			return nil, errors.New("with Sampling or Groups the outputs are not the best ones, so Exact can prove nothing")
 		}
-		t.MaxCalls = cmp.Or(t.MaxCalls, defaultExactCalls)
+		t.MaxCalls, t.Prune = cmp.Or(t.MaxCalls, defaultExactCalls), true
 		return &prover{beam: t.beamStrategy()}, nil
 	})
 }
@@ -74,7 +74,7 @@ func (p *prover) choose(t *task) Reason {
 		return 0
 	}
 
-	for row := len(t.live) - 1; row >= 0; row-- {
+	for row := range slices.Backward(t.live) {
 		p.expand(t, row)
 	}
 	p.visiting = p.visiting[:0]

@@ -61,6 +61,9 @@ type Options struct {
 
 	// Stop is the rule that ends a search before MaxLen.
 	Stop StopRule
+	// Prune narrows a plain beam under [StopSafe] by leaving out the hypotheses
+	// that can no longer enter the NBest. That saves rows and changes no result.
+	Prune bool
 	// Patience makes [StopEarly] and [StopCTranslate2] wait for Width*Patience
 	// hypotheses to end, and not for Width. 0 means 1.
 	Patience float64

@@ -25,7 +25,7 @@ type Result struct {
 	Unrectified int          // rows that a rectifier would have left with no permitted token
 }
 
-// A Reason says why a search stopped. It is 0 if the search failed.
+// A Reason says why a search stopped.
 type Reason int
 
 // The reasons for stopping.

@@ -33,6 +33,10 @@ func (p problem) chances(dst map[string]float64, h beam.Hypothesis, chance float
 	}
 }
 
+func deviation(count, expected float64) float64 {
+	return (count - expected) * (count - expected) / expected
+}
+
 // checkFrequencies is Pearson's test at the level 0.001, with rare outcomes pooled.
 func checkFrequencies(t *testing.T, counts, chances map[string]float64, draws float64) {
 	t.Helper()
@@ -44,13 +48,13 @@ func checkFrequencies(t *testing.T, counts, chances map[string]float64, draws fl
 	var statistic, cells, rareCount, rareExpected float64
 	for outcome, chance := range chances {
 		if expected := chance * draws; expected >= 5 {
-			statistic, cells = statistic+math.Pow(counts[outcome]-expected, 2)/expected, cells+1
+			statistic, cells = statistic+deviation(counts[outcome], expected), cells+1
 		} else {
 			rareCount, rareExpected = rareCount+counts[outcome], rareExpected+expected
 		}
 	}
 	if rareExpected > 0 {
-		statistic, cells = statistic+math.Pow(rareCount-rareExpected, 2)/rareExpected, cells+1
+		statistic, cells = statistic+deviation(rareCount, rareExpected), cells+1
 	}
 	if limit := (distuv.ChiSquared{K: cells - 1}).Quantile(0.999); cells < 4 || statistic > limit {
 		t.Errorf("chi-squared is %.1f over %.0f cells, want at most %.1f", statistic, cells, limit)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/plumb/plumb/internal/logits"
@@ -74,6 +75,9 @@ func (s *sparse) fetch(ctx context.Context, rows []Row) error {
 func (s *sparse) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	if err := s.fetch(ctx, rows); err != nil {
 		return nil, err
+	}
+	if len(rows) > math.MaxInt32/s.vocab {
+		return nil, fmt.Errorf("%d full rows of %d tokens are above the limit of %d values", len(rows), s.vocab, math.MaxInt32)
 	}
 	s.full = scratch.Sized(s.full, len(rows)*s.vocab)
 	for i := range s.full {

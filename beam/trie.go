@@ -34,11 +34,13 @@ func (t *Trie) Allow(r Row, dst []int) []int {
 	if t.children == nil {
 		return dst
 	}
-	at, ok := 0, true
+	at := 0
 	for _, token := range r.Output() {
-		if at, ok = t.next[trieEdge{at, token}]; !ok {
+		next, ok := t.next[trieEdge{at, token}]
+		if !ok {
 			return dst
 		}
+		at = next
 	}
 	return append(dst, t.children[at]...)
 }

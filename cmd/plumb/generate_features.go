@@ -153,7 +153,7 @@ func (s *featureSearch) prepare(inputs []input) (beam.Scorer, [][]int, beam.Opti
 	}
 
 	opts := s.options
-	opts.NBest = s.nBest
+	opts.NBest, opts.Prune = s.nBest, true
 	opts.PerInput = func(i int, own *beam.Options) {
 		own.NoCopy, own.Source = s.noCopy, inputs[i].source
 		if own.Sampling != nil {

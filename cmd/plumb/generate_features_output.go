@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/beam"
@@ -89,7 +90,7 @@ func settledText(text string) string {
 		if space < 0 || len(text)-space > len("n't") {
 			return text
 		}
-		if after := text[space+1:]; !strings.HasPrefix("n't", after) && !strings.HasPrefix(after, "'") {
+		if after := text[space+1:]; !slices.Contains([]string{"", "n", "n'"}, after) && !strings.HasPrefix(after, "'") {
 			return text
 		}
 		text = text[:space]
