@@ -8,6 +8,8 @@ for some rounds, and each keeps its fastest. Run it from the repository's root:
 """
 
 import argparse
+import ctypes
+import platform
 import re
 import subprocess
 import tempfile
@@ -63,12 +65,22 @@ def time_plumb(binary: Path, seconds: float) -> Timings:
     return {(name, int(width)): float(ns) / 1e9 for name, width, ns in lines}
 
 
+def keep_freed_memory() -> None:
+    """Stop glibc from unmapping PyTorch's large tensors, which would cost it page faults in every step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(mmap_max, 0)
+
+
 def main() -> None:
     """Print a table of the times and their ratios."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each timing")
     args = parser.parse_args()
+    keep_freed_memory()
     torch.set_num_threads(1)
     torch.manual_seed(1)
 
