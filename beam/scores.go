@@ -67,7 +67,11 @@ func (b *branch) prepare(delta float64, weights []float32) error {
 		return nil
 	}
 
-	if err := s.Normalize(s.reply, weights); err != nil {
+	normalize := s.Measure
+	if delta > 0 {
+		normalize = s.Normalize
+	}
+	if err := normalize(s.reply, weights); err != nil {
 		return s.blame(err)
 	}
 	wanted := delta > 0 && !s.Dead()

@@ -36,12 +36,19 @@ type Row struct {
 // Normalize takes logits, and reports a NaN or +Inf among them. It leaves in
 // weights, which must be as long, values in proportion to the probabilities.
 func (r *Row) Normalize(values, weights []float32) error {
+	return r.normalize(values, weights, vec.ExpTotal)
+}
+
+// Measure is a faster Normalize that leaves nothing of use in work.
+func (r *Row) Measure(values, work []float32) error { return r.normalize(values, work, vec.SumExp) }
+
+func (r *Row) normalize(values, weights []float32, sumExp func(dst, x []float32, shift float32) float64) error {
 	r.Reset(values)
 	r.peak, r.logSum, r.delta = 0, 0, 0
 	if !(math.Abs(float64(r.top)) <= math.MaxFloat32) {
 		return firstAbove(values, math.MaxFloat32)
 	}
-	sum := vec.ExpTotal(weights, values, -r.top)
+	sum := sumExp(weights, values, -r.top)
 	if math.IsNaN(sum) {
 		return firstAbove(values, math.MaxFloat32)
 	}

@@ -135,6 +135,9 @@ func blockMaxAVX2(dst []float32, x []float32)
 func expTotalAVX2(dst []float32, x []float32, shift float32) float64
 
 //go:noescape
+func sumExpAVX2(x []float32, shift float32) float64
+
+//go:noescape
 func excessAVX2(x []float32, level float32) float64
 
 //go:noescape

@@ -13,6 +13,8 @@ type rowKernels struct {
 	maxBelow func(x []float32, limit float32) float32
 	find     func(x []float32, value float32) int
 	logProbs func(dst, p []float32, floor float32)
+
+	sumExp func(x []float32, shift float32) float64 // nil where expTotal serves
 }
 
 var plainRow = rowKernels{
@@ -53,6 +55,15 @@ func expTotalPlain(dst, x []float32, shift float32) float64 {
 		total += float64(active.expSum(dst[from:to], x[from:to], shift))
 	}
 	return total
+}
+
+// SumExp is ExpTotal for a caller that wants only the sum. It may write to work, which must be as long as x.
+func SumExp(work, x []float32, shift float32) float64 {
+	sameLength(work, x)
+	if activeRow.sumExp == nil {
+		return activeRow.expTotal(work, x, shift)
+	}
+	return activeRow.sumExp(x, shift)
 }
 
 // Excess returns the sum of max(x - level, 0).

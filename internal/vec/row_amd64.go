@@ -8,6 +8,6 @@ func fastestRow() rowKernels {
 	}
 	return rowKernels{
 		blockMax: blockMaxAVX2, expTotal: expTotalAVX2, excess: excessAVX2,
-		maxBelow: maxBelowAVX2, find: findAVX2, logProbs: logProbsAVX2,
+		maxBelow: maxBelowAVX2, find: findAVX2, logProbs: logProbsAVX2, sumExp: sumExpAVX2,
 	}
 }

@@ -43,6 +43,7 @@ func checkRowKernels(t *testing.T, rng *rand.Rand, n int) {
 		}
 	}
 	assertNear(t, "ExpTotal", float32(got), total, 1e-37+2e-6*total)
+	assertNear(t, "SumExp", float32(SumExp(weights, x, 1)), total, 1e-37+2e-6*total)
 	assertNear(t, "Excess", float32(Excess(x, -4)), excess, 1e-6*excess)
 	assertNear(t, "MaxBelow", MaxBelow(x, -3), below, 0)
 	assertNear(t, "MaxBelow", MaxBelow(x, 1), float64(Max(x)), 0)
@@ -61,8 +62,8 @@ func checkRowKernels(t *testing.T, rng *rand.Rand, n int) {
 	}
 	if n > 0 {
 		x[rng.IntN(n)] = float32(math.NaN())
-		if got := ExpTotal(weights, x, 0); !math.IsNaN(got) {
-			t.Fatalf("ExpTotal of %d values with a NaN is %g", n, got)
+		if a, b := ExpTotal(weights, x, 0), SumExp(weights, x, 0); !math.IsNaN(a) || !math.IsNaN(b) {
+			t.Fatalf("of %d values with a NaN, ExpTotal is %g and SumExp %g", n, a, b)
 		}
 	}
 }

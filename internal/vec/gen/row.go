@@ -19,11 +19,13 @@ const (
 
 func rows() {
 	blockMax()
-	expTotal()
+	exponentials()
 
 	function("excess", "func(x []float32, level float32) float64")
 	x, level, floor := base("x"), broadcast("level"), zero()
-	total(length("x"), func(c cursor) VecVirtual { return op3(VMAXPS, op3(VSUBPS, c.load(x), level), floor) })
+	total(length("x"), func(c cursor, sum VecVirtual) {
+		VADDPS(c.pad(op3(VMAXPS, op3(VSUBPS, c.load(x), level), floor), 0), sum, sum)
+	})
 
 	function("maxBelow", "func(x []float32, limit float32) float32")
 	x, limit, none := base("x"), broadcast("limit"), copyOf(constant(math.Inf(-1)))
@@ -63,40 +65,39 @@ func blockMax() {
 	finish()
 }
 
-// total returns the sum of term over n elements. It adds a block in float32 and the blocks in float64.
-func total(n Register, term func(cursor) VecVirtual) {
-	recent, low, high := zero(), zero(), zero()
+// total returns what add makes of n elements. It adds a block in float32, in two
+// chains, and the blocks in float64.
+func total(n Register, add func(c cursor, sum VecVirtual)) {
+	recent, whole := []VecVirtual{zero(), zero()}, zero()
 	carry := func() {
-		wide, half := YMM(), XMM()
-		VCVTPS2PD(recent.AsX(), wide)
-		VADDPD(wide, low, low)
-		VEXTRACTF128(U8(1), recent, half)
-		VCVTPS2PD(half, wide)
-		VADDPD(wide, high, high)
+		both, half := op3(VADDPS, recent[0], recent[1]), XMM()
+		VEXTRACTF128(U8(1), both, half)
+		VADDPS(both.AsX(), half, half)
+		VCVTPS2PD(half, both)
+		VADDPD(both, whole, whole)
+		for _, sum := range recent {
+			VXORPS(sum, sum, sum)
+		}
 	}
 	each(n, block/lanes, func(c cursor) {
-		v := c.pad(term(c), 0)
 		if c.copy == 0 {
 			carry()
-			VMOVAPS(v, recent)
-		} else {
-			VADDPS(v, recent, recent)
 		}
+		add(c, recent[c.copy%2])
 	})
 	carry()
 	half := XMM()
-	VADDPD(high, low, low)
-	VEXTRACTF128(U8(1), low, half)
-	VADDPD(half, low.AsX(), half)
+	VEXTRACTF128(U8(1), whole, half)
+	VADDPD(half, whole.AsX(), half)
 	VHADDPD(half, half, half)
 	returnFloat(half)
 }
 
-// expTotal is most of a search step, so it has a shorter exponential than exp,
-// for x that is not positive. With n the nearest eighth to x·log2(e), it takes 2^n
-// from a table of one vector and the rest from a cubic. Its relative error is
+// exponentials are most of a search step, so they are shorter than exp, and take
+// only an x that is not positive. With n the nearest eighth to x·log2(e), 2^n comes
+// from a table of one vector and the rest from a cubic. The relative error is
 // 2e-7, and grows by 1.4e-8 for each unit that x is below 0.
-func expTotal() {
+func exponentials() {
 	const (
 		rounder  = 3 << 19 // adding it rounds to an eighth, and leaves 8n in the low bits
 		position = 20      // moves the whole part of n to the exponent
@@ -107,35 +108,43 @@ func expTotal() {
 		DATA(4*i, U32(math.Float32bits(float32(math.Exp2(float64(i)/lanes)))-uint32(i)<<position))
 	}
 
-	function("expTotal", "func(dst, x []float32, shift float32) float64")
-	dst, x, n, shift := base("dst"), base("x"), length("x"), broadcast("shift")
-	table, log2e, magic := copyOf(powers), copyOf(constant(math.Log2E)), copyOf(constant(rounder))
-	lowest := copyOf(constant(-127 * ln2)) // where the bits of 2^n are all 0
-	var coefficients []VecVirtual
-	for _, c := range []float64{ln2 * ln2 / 2, ln2, 1} {
-		coefficients = append(coefficients, copyOf(constant(c)))
-	}
-	// The next row of a reply follows this one. Fetching it now hides the wait for memory.
-	next := GP64()
-	LEAQ(Mem{Base: x, Index: n, Scale: 4}, next)
+	// emit has use add the product of two factors, which is e^(x+shift), to sum.
+	emit := func(use func(c cursor, power, series, sum VecVirtual)) {
+		x, n, shift := base("x"), length("x"), broadcast("shift")
+		table, log2e, magic := copyOf(powers), copyOf(constant(math.Log2E)), copyOf(constant(rounder))
+		lowest := copyOf(constant(-127 * ln2)) // where the bits of 2^n are all 0
+		coefficients := []VecVirtual{copyOf(constant(ln2 * ln2 / 2)), copyOf(constant(ln2)), copyOf(constant(1))}
+		// The next row of a reply follows this one. Fetching it now hides the wait for memory.
+		next := GP64()
+		LEAQ(Mem{Base: x, Index: n, Scale: 4}, next)
 
-	total(n, func(c cursor) VecVirtual {
-		if c.copy%2 == 0 {
-			PREFETCHT1(c.at(next))
-		}
-		r := op3(VMAXPS, lowest, op3(VADDPS, c.load(x), shift)) // keeps NaN
-		rounded, power := copyOf(magic), YMM()
-		VFMADD231PS(log2e, r, rounded)
-		VFMSUB213PS(op3(VSUBPS, rounded, magic), log2e, r)
-		series := copyOf(constant(ln2 * ln2 * ln2 / 6))
-		for _, coefficient := range coefficients {
-			VFMADD213PS(coefficient, r, series)
-		}
-		VPERMPS(table, rounded, power)
-		e := op3(VMULPS, series, op3(VPADDD, power, op3(VPSLLD, rounded, U8(position))))
+		total(n, func(c cursor, sum VecVirtual) {
+			if c.copy%2 == 0 {
+				PREFETCHT1(c.at(next))
+			}
+			r := op3(VMAXPS, lowest, op3(VADDPS, c.pad(c.load(x), math.Inf(-1)), shift)) // keeps NaN
+			rounded, power := copyOf(magic), YMM()
+			VFMADD231PS(log2e, r, rounded)
+			VFMSUB213PS(op3(VSUBPS, rounded, magic), log2e, r)
+			series := copyOf(constant(ln2 * ln2 * ln2 / 6))
+			for _, coefficient := range coefficients {
+				VFMADD213PS(coefficient, r, series)
+			}
+			VPERMPS(table, rounded, power)
+			use(c, op3(VPADDD, power, op3(VPSLLD, rounded, U8(position))), series, sum)
+		})
+	}
+
+	function("expTotal", "func(dst, x []float32, shift float32) float64")
+	dst := base("dst")
+	emit(func(c cursor, power, series, sum VecVirtual) {
+		e := op3(VMULPS, power, series)
 		c.store(dst, e)
-		return e
+		VADDPS(e, sum, sum)
 	})
+
+	function("sumExp", "func(x []float32, shift float32) float64")
+	emit(func(_ cursor, power, series, sum VecVirtual) { VFMADD231PS(power, series, sum) })
 }
 
 func find() {
