@@ -22,7 +22,7 @@ type model struct {
 	rows    []Row
 	errs    []error      // by row
 	next    atomic.Int64 // the next row to prepare
-	weights [][]float32  // by worker
+	work    [][]float32  // by worker
 	longest int          // the most values in a row
 }
 
@@ -65,8 +65,8 @@ func (m *model) prepare() error {
 	if worth := len(m.rows) * m.longest / valuesPerWorker; worth > 1 {
 		workers = min(worth, len(m.rows), parallel.Cores())
 	}
-	for len(m.weights) < workers {
-		m.weights = append(m.weights, nil)
+	for len(m.work) < workers {
+		m.work = append(m.work, nil)
 	}
 	m.errs = scratch.Sized(m.errs, len(m.rows))
 	m.next.Store(0)
@@ -81,7 +81,6 @@ func (m *model) prepare() error {
 
 // Run prepares rows until none is left.
 func (m *model) Run(worker int) {
-	m.weights[worker] = scratch.Sized(m.weights[worker], m.longest)
 	for i := m.next.Add(1) - 1; i < int64(len(m.rows)); i = m.next.Add(1) - 1 {
 		b := m.rows[i].branch
 		if b.listed {
@@ -89,6 +88,6 @@ func (m *model) Run(worker int) {
 				continue
 			}
 		}
-		m.errs[i] = b.prepare(m.delta, m.weights[worker])
+		m.errs[i] = b.prepare(m.delta, &m.work[worker])
 	}
 }

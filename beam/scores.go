@@ -52,10 +52,9 @@ func (s *scores) narrow(tokens []int) {
 }
 
 // prepare normalises, rectifies and starts to rank the reply. It touches only
-// b, and weights, which has room for the reply, so branches may run in parallel.
-func (b *branch) prepare(delta float64, weights []float32) error {
+// b and work, so branches may run in parallel.
+func (b *branch) prepare(delta float64, work *[]float32) error {
 	s := &b.scores
-	weights = weights[:len(s.reply)]
 	if b.task.Raw && delta == 0 {
 		if b.listed {
 			s.narrow(b.allowed)
@@ -67,7 +66,8 @@ func (b *branch) prepare(delta float64, weights []float32) error {
 		return nil
 	}
 
-	normalize := s.Measure
+	*work = scratch.Sized(*work, len(s.reply))
+	weights, normalize := *work, s.Measure
 	if delta > 0 {
 		normalize = s.Normalize
 	}

@@ -98,6 +98,9 @@ func (t *task) advance() {
 
 // grow adds a node and returns its index.
 func (t *task) grow(parent, token int, logProb float64) int {
+	if len(t.nodes) == cap(t.nodes) {
+		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append's smaller steps would copy five times as much
+	}
 	p := &t.nodes[parent]
 	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb})
 	for i, phrase := range t.phrases {
