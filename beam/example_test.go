@@ -59,8 +59,8 @@ func ExampleSearch_forced() {
 }
 
 func ExampleSearch_banned() {
-	show(beam.Search(context.Background(), model, prompt, beam.Options{EOS: eos, MinLen: 4, Banned: [][]int{ids("line hangs"), ids("the")}}))
-	// Output: -3.95 a wall stands .
+	show(beam.Search(context.Background(), model, prompt, beam.Options{EOS: eos, MinLen: 3, Banned: [][]int{ids("line hangs"), ids("the")}}))
+	// Output: -3.55 wall stands .
 }
 
 func ExampleSearch_required() {
