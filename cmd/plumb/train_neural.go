@@ -94,6 +94,7 @@ func (e *env) neuralFlags(sizes banditsum.Config) *neuralTraining {
 	f.IntVar(&t.sizes.Vocabulary, "vocabulary", sizes.Vocabulary, "words that get an embedding")
 	f.IntVar(&t.sizes.MaxSentences, "max-sentences", sizes.MaxSentences, "sentences read of a document")
 	f.IntVar(&t.sizes.MaxWords, "max-words", sizes.MaxWords, "words read of a sentence")
+	f.BoolVar(&t.sizes.WordCounts, "word-counts", true, "tell the model how often the document uses each word, which the paper does not")
 	f.TextVar(&t.opts.Schedule, "schedule", shuffle.Schedule{{Epochs: 4}}, "`stages` of perturbation:epochs, such as random:2,original:2")
 	f.IntVar(&t.opts.Sentences, "n", 3, "sentences in a summary")
 	f.IntVar(&t.opts.Samples, "samples", 20, "summaries sampled from each document")

@@ -30,6 +30,11 @@ type Config struct {
 	MaxSentences  int // later sentences get an affinity of zero; 0 means 100
 	MaxWords      int // later words of a sentence are not read; 0 means 80
 	Seed          uint64
+
+	// WordCounts adds to each word's embedding a second, for how often the
+	// document uses the word. The paper has no such input. It helps where there
+	// are few samples or no pretrained vectors.
+	WordCounts bool
 }
 
 // A Model is an [extractive.Learner]. Goroutines may share it, except while it is
@@ -50,6 +55,7 @@ func New(samples []extractive.Sample, c Config) (*Model, error) {
 		Vocabulary:    cmp.Or(c.Vocabulary, 50_000),
 		MaxSentences:  cmp.Or(c.MaxSentences, 100),
 		MaxWords:      cmp.Or(c.MaxWords, 80),
+		WordCounts:    c.WordCounts,
 	}
 	m := new(Model)
 	var err error

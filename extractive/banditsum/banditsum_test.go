@@ -10,7 +10,7 @@ import (
 
 var kind = modeltest.Kind[*Model]{
 	New: func(samples []extractive.Sample) (*Model, error) {
-		return New(samples, Config{Hidden: 8, EmbeddingSize: 8, Vocabulary: 20, MaxSentences: 10, MaxWords: 5})
+		return New(samples, Config{Hidden: 8, EmbeddingSize: 8, Vocabulary: 20, MaxSentences: 10, MaxWords: 5, WordCounts: true})
 	},
 	Load: Load, Read: Read, Format: format,
 	Stored: []int{1, 3, 6}, StoredAffinity: 0.032374,

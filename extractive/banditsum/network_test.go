@@ -9,8 +9,13 @@ import (
 )
 
 func TestGradient(t *testing.T) {
+	t.Run("paper", func(t *testing.T) { checkGradient(t, false) })
+	t.Run("word counts", func(t *testing.T) { checkGradient(t, true) })
+}
+
+func checkGradient(t *testing.T, wordCounts bool) {
 	doc := extractive.FromSentences([]string{"the cat sat on the mat", "dogs bark", "", "the dogs sat"})
-	m, err := New([]extractive.Sample{{Document: doc}}, Config{Hidden: 3, EmbeddingSize: 4, Vocabulary: 5, MaxWords: 5})
+	m, err := New([]extractive.Sample{{Document: doc}}, Config{Hidden: 3, EmbeddingSize: 4, Vocabulary: 5, MaxWords: 5, WordCounts: wordCounts})
 	if err != nil {
 		t.Fatal(err)
 	}

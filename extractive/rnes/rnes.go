@@ -33,6 +33,11 @@ type Config struct {
 	MaxSentences  int // later sentences are never taken; 0 means 80
 	MaxWords      int // later words of a sentence are not read; 0 means 50
 	Seed          uint64
+
+	// WordCounts adds to each word's embedding a second, for how often the
+	// document uses the word. The paper has no such input. It helps where there
+	// are few samples or no pretrained vectors.
+	WordCounts bool
 }
 
 // A Model is an [extractive.Selector] and an [extractive.Learner]. Goroutines may
@@ -53,6 +58,7 @@ func New(samples []extractive.Sample, c Config) (*Model, error) {
 		Vocabulary:    cmp.Or(c.Vocabulary, 150_000),
 		MaxSentences:  cmp.Or(c.MaxSentences, 80),
 		MaxWords:      cmp.Or(c.MaxWords, 50),
+		WordCounts:    c.WordCounts,
 	}
 	m := new(Model)
 	var err error

@@ -11,7 +11,7 @@ import (
 
 var kind = modeltest.Kind[*Model]{
 	New: func(samples []extractive.Sample) (*Model, error) {
-		return New(samples, Config{Hidden: 8, EmbeddingSize: 8, Vocabulary: 20, MaxSentences: 10, MaxWords: 5})
+		return New(samples, Config{Hidden: 8, EmbeddingSize: 8, Vocabulary: 20, MaxSentences: 10, MaxWords: 5, WordCounts: true})
 	},
 	Load: Load, Read: Read, Format: format,
 	Stored: []int{5, 6, 7}, StoredAffinity: 0.380437,

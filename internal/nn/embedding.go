@@ -6,6 +6,10 @@ import "github.com/plumb/plumb/internal/vec"
 // embedding table that they use. The zero value is empty.
 type Lookup struct {
 	Batch Batch
+	// If Tags is positive, an id is row·Tags + tag. Its embedding is the sum of
+	// that row and of the tag's, which is among the last Tags rows of the table.
+	Tags int
+
 	ids   []int   // distinct, in order of first use
 	place []int32 // for each id, 1 + its place in ids, or 0
 }
@@ -38,15 +42,28 @@ func (l *Lookup) Add(ids []int) {
 func (l *Lookup) Forward(p *Pass, table vec.Matrix) vec.Matrix {
 	x := p.Matrix(len(l.ids), table.Cols)
 	for i, id := range l.ids {
-		copy(x.Row(i), table.Row(id))
+		if l.Tags == 0 {
+			copy(x.Row(i), table.Row(id))
+		} else {
+			vec.Add(x.Row(i), table.Row(id/l.Tags), table.Row(table.Rows-l.Tags+id%l.Tags))
+		}
 	}
 	return x
 }
 
 // Backward adds dx to the table's gradient, and lists the rows as touched.
 func (l *Lookup) Backward(table *Block, dx vec.Matrix) {
+	gradient := vec.Dense(len(table.Gradient)/table.RowSize, table.RowSize, table.Gradient)
+	firstTag := gradient.Rows - l.Tags
 	for i, id := range l.ids {
-		AddTo(table.Gradient[id*table.RowSize:][:table.RowSize], dx.Row(i))
+		if l.Tags > 0 {
+			AddTo(gradient.Row(firstTag+id%l.Tags), dx.Row(i))
+			id /= l.Tags
+		}
+		AddTo(gradient.Row(id), dx.Row(i))
+		table.Touched = append(table.Touched, id)
 	}
-	table.Touched = append(table.Touched, l.ids...)
+	for tag := range l.Tags {
+		table.Touched = append(table.Touched, firstTag+tag)
+	}
 }

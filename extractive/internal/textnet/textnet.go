@@ -11,7 +11,6 @@ import (
 	"github.com/plumb/plumb/internal/nn"
 	"github.com/plumb/plumb/internal/store"
 	"github.com/plumb/plumb/internal/vec"
-	"github.com/plumb/plumb/internal/words"
 )
 
 // Sizes are the sizes of a network, and of what it reads of a document.
@@ -21,7 +20,20 @@ type Sizes struct {
 	Vocabulary    int `json:"vocabulary"`
 	MaxSentences  int `json:"max_sentences"`
 	MaxWords      int `json:"max_words"`
+	// WordCounts adds to a word's embedding one for how often the document uses it.
+	WordCounts bool `json:"word_counts,omitempty"`
 }
+
+// tags returns how many rows of the embedding table, at its end, stand for counts.
+func (s Sizes) tags() int {
+	if s.WordCounts {
+		return len(countClasses) + 1
+	}
+	return 0
+}
+
+// tableSize returns the number of values in the embeddings of so many known words.
+func (s Sizes) tableSize(known int) int { return (1 + known + s.tags()) * s.EmbeddingSize }
 
 const (
 	maxWidth      = 1 << 10
@@ -75,7 +87,7 @@ func New(sizes Sizes, layOut func(Sizes) *nn.Layout, samples []extractive.Sample
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	layers := layOut(sizes).Random(rng)
-	table := make([]float32, (1+len(list))*sizes.EmbeddingSize)
+	table := make([]float32, sizes.tableSize(len(list)))
 	for i := range table {
 		table[i] = float32(embeddingSpread * rng.NormFloat64())
 	}
@@ -111,8 +123,7 @@ type Workspace struct {
 	Words nn.Lookup // a sequence a sentence
 	Order nn.Batch  // the sentences as one sequence
 
-	scanner words.Scanner
-	ids     []int
+	reader reader
 }
 
 // Embed starts a pass over the first MaxSentences of a document, and returns the
@@ -122,12 +133,10 @@ func (n *Net) Embed(w *Workspace, doc extractive.Document) vec.Matrix {
 	w.Reset()
 	w.Words.Reset()
 	sentences := doc.Sentences[:min(len(doc.Sentences), n.MaxSentences)]
-	for _, sentence := range sentences {
-		w.ids = n.vocabulary.appendIDs(w.ids[:0], &w.scanner, sentence.Text, n.MaxWords)
-		w.Words.Add(w.ids)
-	}
+	w.Words.Tags = n.tags()
+	w.reader.read(&w.Words, n.vocabulary, sentences, n.MaxWords)
 	w.Order.Chain(len(sentences))
-	return w.Words.Forward(&w.Pass, vec.Dense(1+len(n.vocabulary.words), n.EmbeddingSize, n.table.Values))
+	return w.Words.Forward(&w.Pass, vec.Dense(len(n.table.Values)/n.EmbeddingSize, n.EmbeddingSize, n.table.Values))
 }
 
 // EmbedBackward adds to the gradient of the embeddings, given that of Embed's rows.
@@ -154,7 +163,7 @@ func Decode(file *store.File, layOut func(Sizes) *nn.Layout) (*Net, error) {
 	if err := sizes.validate(); err != nil {
 		return nil, fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
-	if len(list) > sizes.Vocabulary || len(table) != (1+len(list))*sizes.EmbeddingSize || len(layers) != layOut(sizes).Size() {
+	if len(list) > sizes.Vocabulary || len(table) != sizes.tableSize(len(list)) || len(layers) != layOut(sizes).Size() {
 		return nil, fmt.Errorf("%w: its weights do not fit its sizes", store.ErrDamaged)
 	}
 	return newNet(sizes, list, table, layers), nil

@@ -8,7 +8,6 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/words"
 )
 
 var small = Sizes{Hidden: 1, EmbeddingSize: 2, Vocabulary: 3, MaxSentences: 4, MaxWords: 4}
@@ -23,19 +22,43 @@ func TestVocabulary(t *testing.T) {
 	if want := []string{"the", "dog", "at"}; !slices.Equal(n.vocabulary.words, want) {
 		t.Errorf("words %q, want %q", n.vocabulary.words, want)
 	}
-	for sentence, want := range map[string][]int{"DOG, the cat at the": {2, 1, unknown, 3}, "?!": {unknown}} {
-		if got := n.vocabulary.appendIDs(nil, new(words.Scanner), sentence, 4); !slices.Equal(got, want) {
-			t.Errorf("%q: ids %v, want %v", sentence, got, want)
+}
+
+func TestEmbed(t *testing.T) {
+	const text = "DOG, the cat at the\n?!\ndog cow cat cat\ndog dog\ndog past the limit"
+	for counts, want := range map[bool][]float32{
+		false: {2, 1, 0, 3},        // dog, the, unknown, at
+		true:  {302, 1, 200, 3, 0}, // dog four times, the once, cat three times, at, and unknown words once
+	} {
+		sizes := small
+		sizes.WordCounts = counts
+		n, _ := smallNet(sizes)
+		for row := range 4 {
+			n.table.Values[2*row] = float32(row)
+		}
+		for class := range n.tags() {
+			n.table.Values[2*(4+class)] = float32(100 * class)
+		}
+		w := new(Workspace)
+		for range 2 { // nothing carries over from one document to the next
+			rows := n.Embed(w, extractive.FromLines(text))
+			var got []float32
+			for i := range rows.Rows {
+				got = append(got, rows.Row(i)[0])
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("word counts %v: distinct embeddings %v, want %v", counts, got, want)
+			}
 		}
 	}
 }
 
 func TestSizesAreLimited(t *testing.T) {
 	for phrase, sizes := range map[string]Sizes{
-		"hidden size is -1":      {-1, 2, 3, 4, 4},
-		"embedding size is 1025": {1, 1025, 3, 4, 4},
-		"1048576 embeddings":     {1, 1024, 1 << 20, 4, 4},
-		"4096 sentences":         {1024, 2, 3, 4096, 4096},
+		"hidden size is -1":      {-1, 2, 3, 4, 4, false},
+		"embedding size is 1025": {1, 1025, 3, 4, 4, false},
+		"1048576 embeddings":     {1, 1024, 1 << 20, 4, 4, false},
+		"4096 sentences":         {1024, 2, 3, 4096, 4096, false},
 	} {
 		if _, err := smallNet(sizes); err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("error %v, want one with %q", err, phrase)

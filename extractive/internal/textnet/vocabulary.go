@@ -49,16 +49,3 @@ func commonest(samples []extractive.Sample, limit int) []string {
 	})
 	return slices.Clone(list[:min(limit, len(list))])
 }
-
-// appendIDs appends the ids of a sentence's first words, at most limit of them.
-// A sentence without words reads as one unknown word.
-func (v vocabulary) appendIDs(dst []int, scanner *words.Scanner, sentence string, limit int) []int {
-	start := len(dst)
-	for scanner.Reset(sentence); len(dst)-start < limit && scanner.Next(); {
-		dst = append(dst, v.ids[string(scanner.Bytes())])
-	}
-	if len(dst) == start {
-		dst = append(dst, unknown)
-	}
-	return dst
-}
