@@ -9,11 +9,11 @@ import (
 
 func TestStudyLead(t *testing.T) {
 	data, dir := tempFile(t, "data.jsonl", neuralCorpus), filepath.Join(t.TempDir(), "new")
-	args := []string{"study", "lead", "-hidden", "2", "-seeds", "1", "-jobs", "4", "-out", dir, "-validation", data, "-test", data}
+	args := []string{"study", "lead", "-hidden", "2", "-seeds", "1", "-epochs", "2", "-jobs", "4", "-out", dir, "-validation", data, "-test", data}
 	got := runPlumb(t, neuralCorpus, args...).succeeds(t)
 	if saved, _ := os.ReadFile(filepath.Join(dir, "tables.md")); got != string(saved) || !strings.Contains(got, "Table 4") {
 		t.Errorf("printed\n%s\nsaved\n%s", got, saved)
 	}
-	runPlumb(t, "", append(args, "-epochs", "1")...).fails(t, exitUsage, "at least 2")
+	runPlumb(t, "", append(args, "-epochs", "0")...).fails(t, exitUsage, "at least 1")
 	runPlumb(t, "", "study", "lead", "-out", dir).fails(t, exitUsage, "-test")
 }

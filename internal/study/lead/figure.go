@@ -4,7 +4,7 @@ import "github.com/plumb/plumb/internal/study/report"
 
 // charts returns Figure 1, and the lead overlap beside it. A curve is the mean
 // over seeds. A pretrained run appears from when its documents are in order.
-func (r *results) charts(epochSize int) []report.Chart {
+func (r *results) charts(epochSize, pretrainingSteps int) []report.Chart {
 	reward := report.Chart{Title: "Mean ROUGE on validation", XLabel: "epochs"}
 	overlap := report.Chart{Title: "Lead overlap, %", XLabel: "epochs"}
 	curve := r.bySystem[plain][0].Curve
@@ -15,7 +15,7 @@ func (r *results) charts(epochSize int) []report.Chart {
 		rewards, overlaps := report.Series{Name: s.name}, report.Series{Name: s.name}
 		runs := r.bySystem[s]
 		for i, point := range runs[0].Curve {
-			if s.pretrain && point.Step <= epochs/2*epochSize {
+			if s.pretrain && point.Step <= pretrainingSteps {
 				continue
 			}
 			var sumReward, sumOverlap float64

@@ -27,7 +27,8 @@ type Settings struct {
 	Hidden, EmbeddingSize, Vocabulary int
 	MaxSentences                      int // of a training document; a trained model reads 100
 	MaxWords                          int
-	Epochs                            int // half of them, rounded down, are the first stage of a run in two
+	WordCounts                        bool
+	Epochs                            int // a run in two stages gives half to each
 	Rate, EmbeddingRate               float64
 	Beta                              float64 // the weight of an auxiliary loss
 	Average                           int     // documents over which the weights are averaged, or 0
@@ -50,7 +51,8 @@ func Default() Config {
 	return Config{
 		Settings: Settings{
 			Hidden: 48, EmbeddingSize: 48, Vocabulary: 20_000, MaxSentences: 40, MaxWords: 36,
-			Epochs: 2, Rate: 3e-4, EmbeddingRate: 3e-3, Beta: 0.0095, Average: 5000,
+			WordCounts: true,
+			Epochs:     1, Rate: 1e-3, EmbeddingRate: 3e-3, Beta: 0.0095, Average: 5000,
 		},
 		Seeds: 3,
 		Jobs:  1,
@@ -65,8 +67,8 @@ const (
 // Validate checks the settings that the models and the trainer do not.
 func (c Config) Validate() error {
 	switch {
-	case c.Epochs < 2:
-		return fmt.Errorf("%d epochs: want at least 2, one for each stage", c.Epochs)
+	case c.Epochs < 1:
+		return fmt.Errorf("%d epochs: want at least 1", c.Epochs)
 	case c.Seeds < 1 || c.Seeds > maxSeeds:
 		return fmt.Errorf("%d seeds: want 1 to %d", c.Seeds, maxSeeds)
 	case c.Jobs < 1 || c.Jobs > maxJobs:
@@ -101,8 +103,8 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	if len(data.Train) == 0 || len(data.Validation) == 0 || len(data.Test) < 3 {
-		return nil, errors.New("the study needs training and validation documents, and at least three to test on")
+	if len(data.Train) < 2 || len(data.Validation) == 0 || len(data.Test) < 3 {
+		return nil, errors.New("the study needs at least two documents to train on, one to validate on and three to test on")
 	}
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return nil, err
@@ -121,7 +123,9 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 	if err := report.SaveTables(filepath.Join(c.Dir, TablesFile), tables...); err != nil {
 		return nil, err
 	}
-	return tables, report.SaveFigure(filepath.Join(c.Dir, FigureFile), all.charts(len(s.train))...)
+	pretraining := withPretrain.stages(s.train, c.Epochs)[0]
+	charts := all.charts(len(s.train), pretraining.epochs*len(pretraining.samples))
+	return tables, report.SaveFigure(filepath.Join(c.Dir, FigureFile), charts...)
 }
 
 // split holds a few documents out of training. With some of the validation

@@ -16,6 +16,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/study/report"
+	"github.com/plumb/plumb/shuffle"
 )
 
 // corpus returns documents of six sentences whose reference is the first three.
@@ -49,8 +50,8 @@ func TestStudyResumes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := int(documents.Load()); got != 12*2*4 || got != c.Documents(tinyData) {
-		t.Errorf("progress reached %d of %d, want 96", got, c.Documents(tinyData))
+	if got := int(documents.Load()); got != 12*4 || got != c.Documents(tinyData) {
+		t.Errorf("progress reached %d of %d, want 48", got, c.Documents(tinyData))
 	}
 	if row := want[0].Rows[0]; row[1] != "100.00" || row[3] != "0.00" {
 		t.Errorf("Lead-3 in Table 2: %q, want all in the original order and nothing in reverse", row)
@@ -60,7 +61,7 @@ func TestStudyResumes(t *testing.T) {
 	defer cancel()
 	steps := 0
 	c = tinyConfig(t.TempDir(), func(n int) {
-		if steps += n; steps == 19 { // within the third run
+		if steps += n; steps == 11 { // within the second stage of the third run
 			cancel()
 		}
 	})
@@ -129,5 +130,30 @@ func TestTables(t *testing.T) {
 		if !strings.Contains(text, row) {
 			t.Errorf("no row %s in\n%s", row, report.Markdown(tables...))
 		}
+	}
+}
+
+func TestStagesTakeAsManyStepsAsOneRun(t *testing.T) {
+	for _, s := range tested {
+		for epochs := 1; epochs <= 4; epochs++ {
+			stages, steps := s.stages(corpus(5, 1), epochs), 0
+			for _, st := range stages {
+				steps += st.epochs * len(st.samples)
+			}
+			first, last := stages[0], stages[len(stages)-1]
+			if steps != 5*epochs || (first.perturbation == shuffle.Random) != s.pretrain || first.supervised != s.rnes {
+				t.Errorf("%s, %d epochs: %d steps, starting with %v", s.name, epochs, steps, first.perturbation)
+			}
+			if last.supervised || last.perturbation != shuffle.Original {
+				t.Errorf("%s does not end with reinforcement on the originals", s.name)
+			}
+		}
+	}
+}
+
+func TestStoredScores(t *testing.T) {
+	got, err := cached("testdata/v1.scores", "key", func() (measurement, error) { return measurement{}, errors.New("not found") })
+	if diff := cmp.Diff(constant(0.5, 0.3, 0.2, 0.1), got); err != nil || diff != "" {
+		t.Errorf("error %v\n%s", err, diff)
 	}
 }

@@ -47,12 +47,12 @@ func (s *study) measureRun(ctx context.Context, r run) (measurement, error) {
 		if err := ctx.Err(); err != nil {
 			return m, err
 		}
-		policy, result, err := s.trainRun(ctx, r, reached)
+		policy, curve, err := s.trainRun(ctx, r, reached)
 		if err != nil {
 			return m, err
 		}
-		s.Logf("%s: trained, with %d of %d documents skipped; scoring it", r.name(), result.Skipped, len(s.train))
-		m.Curve = result.Curve
+		s.Logf("%s: scoring", r.name())
+		m.Curve = curve
 		if r.seed == 1 && slices.Contains(perturbed, r.system) {
 			if m.Perturbed, err = s.scorePerturbed(ctx, policy); err != nil {
 				return m, err

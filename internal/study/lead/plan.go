@@ -13,7 +13,7 @@ type system struct {
 	name         string
 	rnes         bool                 // or else BanditSum
 	perturbation shuffle.Perturbation // of the training documents
-	pretrain     bool                 // they are shuffled for the first half of the epochs
+	pretrain     bool                 // they are shuffled for the first half of the run
 	auxiliary    extractive.Loss
 }
 
@@ -37,11 +37,31 @@ var (
 	tested = []*system{rnesPlain, rnesPretrain, plain, withPretrain, withEntropy, withKL}
 )
 
-func (s *system) schedule(epochs int) shuffle.Schedule {
-	if s.pretrain {
-		return shuffle.Schedule{{Perturbation: shuffle.Random, Epochs: epochs / 2}, {Perturbation: s.perturbation, Epochs: epochs - epochs/2}}
+// A stage is a part of a run that one call of Train takes.
+type stage struct {
+	samples      []extractive.Sample
+	perturbation shuffle.Perturbation
+	epochs       int
+	supervised   bool
+}
+
+// stages splits the steps of a pretrained run, or of RNES, in two halves. With a
+// single epoch, each half takes every other document.
+func (s *system) stages(samples []extractive.Sample, epochs int) []stage {
+	if !s.pretrain && !s.rnes {
+		return []stage{{samples: samples, perturbation: s.perturbation, epochs: epochs}}
 	}
-	return shuffle.Schedule{{Perturbation: s.perturbation, Epochs: epochs}}
+	halves := []stage{{samples: samples, epochs: epochs / 2, supervised: s.rnes}, {samples: samples, epochs: epochs - epochs/2}}
+	if s.pretrain {
+		halves[0].perturbation = shuffle.Random
+	}
+	if epochs == 1 {
+		halves[0].epochs, halves[0].samples, halves[1].samples = 1, nil, nil
+		for i, sample := range samples {
+			halves[i%2].samples = append(halves[i%2].samples, sample)
+		}
+	}
+	return halves
 }
 
 // A run is one training of a system.

@@ -7,6 +7,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/banditsum"
 	"github.com/plumb/plumb/extractive/rnes"
+	"github.com/plumb/plumb/shuffle"
 )
 
 const (
@@ -23,7 +24,7 @@ type model interface {
 func (s *study) newModel(r run) (model, error) {
 	c := banditsum.Config{
 		Hidden: s.Hidden, EmbeddingSize: s.EmbeddingSize, Vocabulary: s.Vocabulary,
-		MaxSentences: max(sentencesRead, s.MaxSentences), MaxWords: s.MaxWords, Seed: r.seed,
+		MaxSentences: max(sentencesRead, s.MaxSentences), MaxWords: s.MaxWords, WordCounts: s.WordCounts, Seed: r.seed,
 	}
 	if r.system.rnes {
 		return rnes.New(s.train, rnes.Config(c))
@@ -31,11 +32,11 @@ func (s *study) newModel(r run) (model, error) {
 	return banditsum.New(s.train, c)
 }
 
-func (s *study) trainOptions(r run) extractive.TrainOptions {
+func (s *study) trainOptions(r run, number int, st stage) extractive.TrainOptions {
 	opts := extractive.TrainOptions{
-		Schedule:        r.system.schedule(s.Epochs),
+		Schedule:        shuffle.Schedule{{Perturbation: st.perturbation, Epochs: st.epochs}},
 		MaxSentences:    s.MaxSentences,
-		Seed:            r.seed,
+		Seed:            r.seed + uint64(number)*maxSeeds,
 		Auxiliary:       r.system.auxiliary,
 		AuxiliaryWeight: s.Beta,
 		Rate:            s.Rate,
@@ -43,33 +44,48 @@ func (s *study) trainOptions(r run) extractive.TrainOptions {
 		Average:         s.Average,
 		Validation:      s.selection,
 		Interval:        (len(s.train) + validationsEpoch - 1) / validationsEpoch,
-		Checkpoint:      s.path(r.name(), ".checkpoint"),
-		Identity:        fmt.Sprintf("%d words a sentence", s.MaxWords),
+		Checkpoint:      s.path(r.name(), fmt.Sprintf(".stage%d.checkpoint", number+1)),
+		Identity:        fmt.Sprintf("%d words a sentence, %d epochs", s.MaxWords, s.Epochs),
+	}
+	if st.supervised {
+		opts.SupervisedEpochs = st.epochs
 	}
 	if r.system.rnes {
-		opts.SupervisedEpochs, opts.Samples = s.Epochs/2, rnesWalks
+		opts.Samples = rnesWalks
 	}
 	return opts
 }
 
-// trainRun takes a run from its checkpoint to its end, and saves the model. It
+// trainRun takes a run from its checkpoints to its end, and saves the model. It
 // calls reached with the number of documents taken so far.
-func (s *study) trainRun(ctx context.Context, r run, reached func(step int)) (model, extractive.TrainResult, error) {
+func (s *study) trainRun(ctx context.Context, r run, reached func(step int)) (model, []extractive.Validation, error) {
 	m, err := s.newModel(r)
 	if err != nil {
-		return nil, extractive.TrainResult{}, err
+		return nil, nil, err
 	}
-	opts := s.trainOptions(r)
-	opts.Progress = func(p extractive.Progress) {
-		reached(p.Step)
-		if v := p.Validation; v != nil {
-			s.Logf("%s: %d of %d documents: %+.2f over the lead, %.0f%% lead overlap",
-				r.name(), p.Step, p.Steps, 100*(v.Reward-v.LeadReward), 100*v.LeadOverlap)
+	var curve []extractive.Validation
+	before := 0 // the steps of earlier stages
+	for number, st := range r.system.stages(s.train, s.Epochs) {
+		opts := s.trainOptions(r, number, st)
+		opts.Progress = func(p extractive.Progress) {
+			reached(before + p.Step)
+			if v := p.Validation; v != nil {
+				s.Logf("%s: %d of %d documents: %+.2f over the lead, %.0f%% lead overlap",
+					r.name(), before+p.Step, s.Epochs*len(s.train), 100*(v.Reward-v.LeadReward), 100*v.LeadOverlap)
+			}
 		}
+		result, err := extractive.Train(ctx, m, st.samples, opts)
+		if err != nil {
+			return nil, nil, err
+		}
+		if result.Skipped > 0 {
+			s.Logf("%s: skipped %d of %d documents", r.name(), result.Skipped, len(st.samples))
+		}
+		for _, v := range result.Curve {
+			v.Step += before
+			curve = append(curve, v)
+		}
+		before += result.Steps
 	}
-	result, err := extractive.Train(ctx, m, s.train, opts)
-	if err != nil {
-		return nil, result, err
-	}
-	return m, result, m.Save(s.path(r.name(), ".model"))
+	return m, curve, m.Save(s.path(r.name(), ".model"))
 }
