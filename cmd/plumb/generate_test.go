@@ -49,11 +49,11 @@ func TestGenerateEqualsTransformers(t *testing.T) {
 		if err != nil || json.Unmarshal(data, &cases) != nil || len(cases) == 0 {
 			t.Fatalf("%s: no cases: %v", name, err)
 		}
-		var stdin string
+		var stdin strings.Builder
 		for _, c := range cases {
-			stdin += c.Source + "\n"
+			fmt.Fprintln(&stdin, c.Source)
 		}
-		outputs := jsonLines[generated](t, generateWith(t, name, stdin, "-json").succeeds(t))
+		outputs := jsonLines[generated](t, generateWith(t, name, stdin.String(), "-json").succeeds(t))
 		for i, c := range cases {
 			got, want := outputs[i], c.Beams[0]
 			if !slices.Equal(got.Tokens, want.Tokens) || got.Text != want.Text || math.Abs(got.Score-want.Score) > 1e-4 {

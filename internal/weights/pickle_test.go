@@ -37,11 +37,11 @@ func zipped(t testing.TB, pickle string) fstest.MapFS {
 
 // aliases returns a state dictionary that has one tensor under n names.
 func aliases(n int) string {
-	pickle := "}(U\x010" + pickledTensor + "q\x00"
+	var others strings.Builder
 	for i := 1; i < n; i++ {
-		pickle += fmt.Sprintf("U\x03%03dh\x00", i)
+		fmt.Fprintf(&others, "U\x03%03dh\x00", i)
 	}
-	return pickle + "u."
+	return "}(U\x010" + pickledTensor + "q\x00" + others.String() + "u."
 }
 
 func TestPickleLimits(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -143,9 +144,7 @@ func toStorage(q request) bool { return q.storage }
 func (h *fakeHub) sendPart(w http.ResponseWriter, r *http.Request, n int) {
 	whole := httptest.NewRecorder()
 	http.ServeContent(whole, r, "", time.Time{}, bytes.NewReader(h.files[weightsFile]))
-	for key, values := range whole.Header() {
-		w.Header()[key] = values
-	}
+	maps.Copy(w.Header(), whole.Header())
 	w.WriteHeader(whole.Code)
 	_, _ = w.Write(whole.Body.Next(n))
 	_ = http.NewResponseController(w).Flush()
