@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/plumb/plumb/beam"
@@ -30,7 +31,7 @@ func runGenerate(ctx context.Context, e *env, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := searchFlags.check(e); err != nil {
+	if err := cmp.Or(searchFlags.check(e), features.check(e)); err != nil {
 		return err
 	}
 	file, err := e.openOne(ctx, files)
@@ -52,17 +53,18 @@ func runGenerate(ctx context.Context, e *env, args []string) error {
 	if err := searchFlags.override(e, &g.options); err != nil {
 		return err
 	}
-	// A search of no prompts only checks the settings.
-	if _, err := g.beamSearch(ctx, nil); err != nil {
-		return usageError{err}
-	}
+	features.precision = modelFlags.precision
 	if err := features.apply(ctx, e, g); err != nil {
 		return err
 	}
-	if most := maxStepLogits / model.VocabSize(); g.options.Width > most/g.batchSize() {
-		return usagef("-width %d times -batch %d is above this model's limit of %d", g.options.Width, g.batchSize(), most)
+	if most := maxStepLogits / model.VocabSize(); g.rowsPerInput() > most/g.batchSize() {
+		return usagef("%d hypotheses in a batch of %d are above this model's limit of %d in all", g.rowsPerInput(), g.batchSize(), most)
 	}
-	return g.run(ctx, newInputReader(file, files, func(line string) ([]int, error) { return sourceFlags.encode(model, line) }))
+	encode := func(line string) ([]int, error) { return sourceFlags.encode(model, line) }
+	if err := g.run(ctx, newInputReader(file, files, encode)); err != nil {
+		return err
+	}
+	return features.finish()
 }
 
 // searchFlags are the settings that every search has.

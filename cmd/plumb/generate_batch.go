@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -36,6 +35,7 @@ type generator struct {
 	batch     int // inputs a search; 0 chooses by width and length
 	window    int // the most lines that are sorted together; 0 chooses
 
+	// search is set by featureFlags.apply.
 	search func(ctx context.Context, inputs []input) ([]beam.Result, error)
 	// print is called in the order of the file, with a zero Result for an empty line.
 	print func(in input, result beam.Result) error
@@ -46,7 +46,7 @@ type generator struct {
 
 func newGenerator(e *env, model *seq2seq.Model) *generator {
 	g := &generator{env: e, model: model, options: model.SearchOptions()}
-	g.search, g.print = g.beamSearch, g.printResult
+	g.print = g.printResult
 	return g
 }
 
@@ -125,8 +125,11 @@ func (g *generator) runWindow(ctx context.Context, window []input) error {
 	return nil
 }
 
+// rowsPerInput is the width, or the number of samples.
+func (g *generator) rowsPerInput() int { return max(1, g.options.Width, g.options.NBest) }
+
 func (g *generator) batchSize() int {
-	return cmp.Or(g.batch, max(1, usualBatchRows/max(1, g.options.Width)))
+	return cmp.Or(g.batch, max(1, usualBatchRows/g.rowsPerInput()))
 }
 
 // batches groups inputs of like length, which tend to finish together. It
@@ -163,21 +166,4 @@ func (g *generator) chooseDelta(ctx context.Context, inputs []input) error {
 	g.delta, g.autoDelta = delta, false
 	g.env.logf("%s: alpha is about %.2g, so delta is %.3g", g.env.title(), alpha, delta)
 	return nil
-}
-
-// scorer returns the model's Scorer for a batch, rectified.
-func (g *generator) scorer(inputs []input) (beam.Scorer, error) {
-	scorer, err := g.model.Scorer(sourcesOf(inputs)...)
-	if err != nil {
-		return nil, err
-	}
-	return debias.New(g.delta).Wrap(scorer), nil
-}
-
-func (g *generator) beamSearch(ctx context.Context, inputs []input) ([]beam.Result, error) {
-	scorer, err := g.scorer(inputs)
-	if err != nil {
-		return nil, err
-	}
-	return beam.SearchBatch(ctx, scorer, slices.Repeat([][]int{g.model.Prompt()}, len(inputs)), g.options)
 }

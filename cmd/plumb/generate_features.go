@@ -69,9 +69,6 @@ func (f *featureFlags) check(e *env) error {
 
 // apply changes g, which already has the model and the other flags' settings.
 func (f *featureFlags) apply(ctx context.Context, e *env, g *generator) error {
-	if err := f.check(e); err != nil {
-		return err
-	}
 	if err := f.tuning.apply(e, &g.options, f.mbr != ""); err != nil {
 		return err
 	}

@@ -185,7 +185,7 @@ func TestGenerateNamesTheLineThatFails(t *testing.T) {
 	var stdout strings.Builder
 	e := &env{stdout: &stdout}
 	g := newGenerator(e, model)
-	g.bar = e.progress("", 0)
+	g.bar, g.search = e.progress("", 0), (&featureSearch{generator: g}).search
 	err = g.runWindow(t.Context(), []input{{1, []int{5, 6, 1}}, {2, []int{7, 1}}, {3, []int{-1}}, {4, []int{1}}})
 	if err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || strings.Count(stdout.String(), "\n") != 2 {
 		t.Errorf("error %v after %q", err, &stdout)
