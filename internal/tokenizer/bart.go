@@ -60,8 +60,8 @@ func readVocabAndMerges(fsys fs.FS) (bpeModel, error) {
 	if err != nil {
 		return bpeModel{}, err
 	}
-	for line := range strings.Lines(string(merges)) {
-		line = strings.TrimRight(line, "\r\n")
+	for line := range strings.FieldsFuncSeq(string(merges), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = strings.Trim(line, " \t\ufeff")
 		if line == "" || strings.HasPrefix(line, "#version") {
 			continue
 		}
@@ -71,5 +71,26 @@ func readVocabAndMerges(fsys fs.FS) (bpeModel, error) {
 		}
 		model.Merges = append(model.Merges, pair)
 	}
+	// Lines carry no sign that the file was cut short, and the rest would split words wrongly.
+	if n := model.unmadeWords(); n > len(model.Vocab.ids)/100 {
+		return bpeModel{}, fmt.Errorf("merges.txt is truncated, or is another model's: no merge makes %d words of vocab.json", n)
+	}
 	return model, nil
+}
+
+// unmadeWords counts the tokens that start with a space and that no merge makes.
+// Training leaves none, but a few may have been added by hand.
+func (m bpeModel) unmadeWords() int {
+	blank := string(byteToRune[' '])
+	made := map[string]bool{blank: true}
+	for _, pair := range m.Merges {
+		made[pair[0]+pair[1]] = true
+	}
+	n := 0
+	for token := range m.Vocab.ids {
+		if strings.HasPrefix(token, blank) && !made[token] {
+			n++
+		}
+	}
+	return n
 }

@@ -138,6 +138,7 @@ func TestWriteUnigramRefuses(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	const absent = "absent"
 	spiece := string(files(t, "t5-spiece")["spiece.model"].Data)
+	merges := string(files(t, "bart-merges")["merges.txt"].Data)
 	for _, c := range []struct{ layout, file, content, want string }{
 		{"t5-spiece", "spiece.model", absent, "want spiece.model or tokenizer.json"},
 		{"t5-spiece", "spiece.model", "", "spiece.model: truncated"},
@@ -150,7 +151,9 @@ func TestBadFiles(t *testing.T) {
 		{"t5-json", "tokenizer.json", `{"model": {"byte_fallback": true}}`, "byte fallback"},
 		{"t5-json", "tokenizer.json", `{"model": `, "tokenizer.json: "},
 		{"bart-merges", "merges.txt", absent, "vocab.json and merges.txt"},
-		{"bart-merges", "merges.txt", "q q\n", "merges.txt: merge 1"},
+		{"bart-merges", "merges.txt", "q q\n" + merges, "merges.txt: merge 1"},
+		{"bart-merges", "merges.txt", "", "merges.txt is truncated"},
+		{"bart-merges", "merges.txt", merges[:strings.LastIndex(merges[:len(merges)/2], "\n")], "merges.txt is truncated"},
 		{"bart-merges", "merges.txt", "qq\n", "not two tokens"},
 		{"bart-merges", "vocab.json", `{"a": 2000000000}`, `vocab.json: token "a" has id`},
 		{"bart-json", "tokenizer.json", `{"pre_tokenizer": {"type": "Metaspace"}}`, `"Metaspace"`},
@@ -169,6 +172,18 @@ func TestBadFiles(t *testing.T) {
 	}
 	if _, err := Load(fstest.MapFS{}, "gpt2"); err == nil || !strings.Contains(err.Error(), `"gpt2"`) {
 		t.Errorf("unknown model type: error %v", err)
+	}
+}
+
+func TestMergesAsEditorsSaveThem(t *testing.T) {
+	const text = "The mason checks the wall."
+	want := load(t, "bart-merges").Encode(text)
+	for _, lineEnd := range []string{"\r\n", "\r", " \n \n"} {
+		fsys := files(t, "bart-merges")
+		fsys["merges.txt"].Data = []byte("\ufeff" + strings.ReplaceAll(string(fsys["merges.txt"].Data), "\n", lineEnd))
+		if tok, err := Load(fsys, "bart"); err != nil || !slices.Equal(tok.Encode(text), want) {
+			t.Errorf("line ends of %q change the ids (error %v)", lineEnd, err)
+		}
 	}
 }
 
