@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -44,10 +45,9 @@ const (
 	fewestSamples = 20
 	mostHeldOut   = 1500
 
-	batchSize   = 8
-	rate        = 3e-3
-	tableRate   = 6e-3
-	wordDropout = 0.1
+	batchSize = 8
+	rate      = 5e-3
+	tableRate = 8e-3
 )
 
 // Train makes a model from documents with reference summaries, in any one
@@ -192,16 +192,7 @@ func (t *trainer) learn(s extractive.Sample) error {
 	if err := r.read(t.model.vocabulary, s.Document); err != nil {
 		return err
 	}
-	// Hiding some terms' vectors keeps the network from knowing a document by its names.
-	hidden := make([]bool, len(r.terms))
-	for i := range hidden {
-		hidden[i] = t.rng.Float64() < wordDropout
-	}
-	for i, term := range r.term {
-		if hidden[term] {
-			r.word[i] = unknownWord
-		}
-	}
+	t.hideWords()
 	r.forward()
 	rewards := t.rewards(s)
 	r.forecastLoss(t.model.vocabulary, s.Reference)
@@ -209,6 +200,25 @@ func (t *trainer) learn(s extractive.Sample) error {
 	r.rankLoss(rewards, t.rng)
 	r.tape.Backward()
 	return nil
+}
+
+// hideWords makes some terms of the article unknown, the rare ones most often.
+// Their vectors would otherwise tell the network which document it is reading.
+func (t *trainer) hideWords() {
+	const always = 0.1 // the share of terms that is hidden however common they are
+	a, logDocuments := &t.reading.article, t.model.vocabulary.rarity[unknownWord]
+	// A term that this many documents hold is hidden half of the time besides.
+	evenOdds := 0.75 * math.Exp(float64(logDocuments)/2)
+	hidden := make([]bool, len(a.terms))
+	for i, term := range a.terms {
+		holders := math.Exp(float64(logDocuments - term.rarity))
+		hidden[i] = t.rng.Float64() < always+evenOdds/(evenOdds+holders)
+	}
+	for i, term := range a.term {
+		if hidden[term] {
+			a.word[i] = unknownWord
+		}
+	}
 }
 
 // calibrate fits what must not be learned from documents that the network has seen.
