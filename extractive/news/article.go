@@ -17,7 +17,7 @@ type article struct {
 	term     []int32
 	previous []int32 // the term before, or -1
 	pair     []int32 // the pair that ends here, or -1
-	triple   []int32 // likewise for three terms
+	triple   []int32 // likewise for three terms, if they may occur again
 	sentence []int32
 	marks    []marks
 
@@ -28,7 +28,7 @@ type article struct {
 
 	spellings, stems   intern.Table
 	spelled            []spelling // by id in spellings
-	pairIDs, tripleIDs map[[2]int32]int32
+	pairIDs, tripleIDs map[phrase]int32
 	scanner            words.Scanner
 }
 
@@ -42,6 +42,9 @@ type termStats struct {
 	letters          int
 	number           bool
 }
+
+// A phrase is a term after a term or a pair.
+type phrase struct{ before, term int32 }
 
 type phraseStats struct{ count, firstToken int32 }
 
@@ -70,6 +73,7 @@ func (a *article) read(v *vocabulary, doc extractive.Document) error {
 		a.ends = append(a.ends, len(a.word))
 	}
 	a.scanner.Reset("")
+	a.countTriples()
 	return nil
 }
 
@@ -80,7 +84,7 @@ func (a *article) reset() {
 	a.spellings.Reset()
 	a.stems.Reset()
 	if a.pairIDs == nil {
-		a.pairIDs, a.tripleIDs = map[[2]int32]int32{}, map[[2]int32]int32{}
+		a.pairIDs, a.tripleIDs = map[phrase]int32{}, map[phrase]int32{}
 	}
 	clear(a.pairIDs)
 	clear(a.tripleIDs)
@@ -92,11 +96,7 @@ func (a *article) lookUp(v *vocabulary) spelling {
 	if id := int(a.spellings.ID(string(text))); id < len(a.spelled) {
 		return a.spelled[id]
 	}
-	word := v.ids[string(text)]
-	stem := v.stems[word]
-	if word == unknownWord {
-		stem = stemOf(a.scanner.String())
-	}
+	word, stem := v.lookUp(&a.scanner)
 	s := spelling{word, a.stems.ID(stem)}
 	if int(s.term) == len(a.terms) {
 		a.terms = append(a.terms, termStats{rarity: v.rarity[word], letters: len(text), number: text[0] <= '9'})
@@ -120,19 +120,28 @@ func (a *article) addToken(s spelling, sentence int, opens bool) {
 	t.count, t.last = t.count+1, sentence
 
 	token := len(a.word)
-	previous, pair, triple := int32(-1), int32(-1), int32(-1)
+	previous, pair := int32(-1), int32(-1)
 	if !opens {
 		previous = a.term[token-1]
-		pair = countPhrase(&a.pairs, a.pairIDs, [2]int32{previous, s.term}, token)
-		if before := a.pair[token-1]; before >= 0 {
-			triple = countPhrase(&a.triples, a.tripleIDs, [2]int32{before, s.term}, token)
-		}
+		pair = countPhrase(&a.pairs, a.pairIDs, phrase{previous, s.term}, token)
 	}
 	a.word, a.term, a.previous = append(a.word, s.word), append(a.term, s.term), append(a.previous, previous)
-	a.pair, a.triple, a.sentence = append(a.pair, pair), append(a.triple, triple), append(a.sentence, int32(sentence))
+	a.pair, a.sentence = append(a.pair, pair), append(a.sentence, int32(sentence))
 }
 
-func countPhrase(stats *[]phraseStats, ids map[[2]int32]int32, key [2]int32, token int) int32 {
+// countTriples passes over those with a pair that occurs once, which are most.
+func (a *article) countTriples() {
+	recurs := func(token int) bool { return a.pair[token] >= 0 && a.pairs[a.pair[token]].count > 1 }
+	for i, term := range a.term {
+		triple := int32(-1)
+		if recurs(i) && recurs(i-1) {
+			triple = countPhrase(&a.triples, a.tripleIDs, phrase{a.pair[i-1], term}, i)
+		}
+		a.triple = append(a.triple, triple)
+	}
+}
+
+func countPhrase(stats *[]phraseStats, ids map[phrase]int32, key phrase, token int) int32 {
 	id, seen := ids[key]
 	if !seen {
 		id = int32(len(*stats))

@@ -1,30 +1,37 @@
 package news
 
-import (
-	"math"
-
-	"github.com/plumb/plumb/internal/scratch"
-	"github.com/plumb/plumb/internal/vec"
-)
+import "math"
 
 // A forecast is the network's guess at the reference summary. It gives the
 // ROUGE that a set of sentences can expect, with repetition counted as ROUGE does.
 type forecast struct {
-	terms  []float32 // at term*termLevels+k: the chance that the reference has it more than k times
-	pairs  []float32 // the chance that the reference has it
-	length float32   // in words
-
-	termUses, pairUses []int32 // zero between calls
+	terms  []termForecast
+	pairs  []pairForecast
+	length float32 // in words
+	stamp  int32   // marks what the set in hand has used
 }
 
-func (f *forecast) set(r *reading) {
-	f.terms = scratch.Sized(f.terms, len(r.termLogits.Data))
-	f.pairs = scratch.Sized(f.pairs, len(r.pairLogits.Data))
-	vec.Sigmoid(f.terms, r.termLogits.Data)
-	vec.Sigmoid(f.pairs, r.pairLogits.Data)
-	f.length = typicalReference * float32(math.Exp(float64(min(max(r.logLength.Data[0], -3), 3))))
-	f.termUses = scratch.Zeroed(f.termUses, len(r.terms))
-	f.pairUses = scratch.Zeroed(f.pairUses, len(r.pairs))
+type termForecast struct {
+	chances     [termLevels]float32 // that the reference has it more than 0, 1, ... times
+	rarity      float32
+	stamp, uses int32
+}
+
+type pairForecast struct {
+	chance float32 // that the reference has it
+	stamp  int32
+}
+
+// set takes termLevels chances for each term of a, and one for each pair.
+func (f *forecast) set(a *article, terms, pairs []float32, logLength float32) {
+	f.terms, f.pairs, f.stamp = f.terms[:0], f.pairs[:0], 0
+	for i, t := range a.terms {
+		f.terms = append(f.terms, termForecast{chances: [termLevels]float32(terms[i*termLevels:]), rarity: t.rarity})
+	}
+	for _, chance := range pairs {
+		f.pairs = append(f.pairs, pairForecast{chance: chance})
+	}
+	f.length = typicalReference * float32(math.Exp(float64(min(max(logLength, -3), 3))))
 }
 
 // An overlap is what a set of sentences is expected to share with the reference.
@@ -38,42 +45,43 @@ type overlap struct {
 	repeatedPairs float32
 }
 
-func (f *forecast) overlap(a *article, set []int) (o overlap) {
+func (f *forecast) overlap(a *article, set []int) overlap {
+	// Locals, unlike the fields of so large a struct, stay in registers.
+	var length, terms, pairs, rareTerms, lostTerms, lostPairs, repeatedTerms, repeatedPairs float32
+	f.stamp++
 	for _, s := range set {
 		from, to := a.span(s)
-		o.length += float32(to - from)
-		for i := from; i < to; i++ {
-			term := a.term[i]
-			chances, uses, rarity := f.terms[term*termLevels:][:termLevels], f.termUses[term], a.terms[term].rarity
-			f.termUses[term]++
+		length += float32(to - from)
+		for _, term := range a.term[from:to] {
+			t := &f.terms[term]
+			if t.stamp != f.stamp {
+				t.stamp, t.uses = f.stamp, 1
+				terms += t.chances[0]
+				rareTerms += t.chances[0] * t.rarity
+				continue
+			}
 			var hit float32
-			if uses < termLevels {
-				hit = chances[uses]
+			if t.uses < termLevels {
+				hit = t.chances[t.uses]
 			}
-			o.terms += hit
-			o.rareTerms += hit * rarity
-			o.lostTerms += chances[0] - hit
-			o.repeatedTerms += flag(uses > 0) * rarity
-
-			if pair := a.pair[i]; pair >= 0 {
-				repeated := flag(f.pairUses[pair] > 0)
-				f.pairUses[pair]++
-				o.pairs += (1 - repeated) * f.pairs[pair]
-				o.lostPairs += repeated * f.pairs[pair]
-				o.repeatedPairs += repeated
+			t.uses++
+			terms += hit
+			rareTerms += hit * t.rarity
+			lostTerms += t.chances[0] - hit
+			repeatedTerms += t.rarity
+		}
+		for _, pair := range a.pair[min(from+1, to):to] {
+			p := &f.pairs[pair]
+			if p.stamp != f.stamp {
+				p.stamp = f.stamp
+				pairs += p.chance
+				continue
 			}
+			lostPairs += p.chance
+			repeatedPairs++
 		}
 	}
-	for _, s := range set {
-		from, to := a.span(s)
-		for i := from; i < to; i++ {
-			f.termUses[a.term[i]] = 0
-			if pair := a.pair[i]; pair >= 0 {
-				f.pairUses[pair] = 0
-			}
-		}
-	}
-	return o
+	return overlap{length, terms, pairs, rareTerms, lostTerms, lostPairs, repeatedTerms, repeatedPairs}
 }
 
 // reward returns the expected mean of ROUGE-1, 2 and L, taking L to be 1.

@@ -25,10 +25,7 @@ func (a *article) label(v *vocabulary, reference string, terms, pairs []float32)
 	clear(pairs)
 	previous := int32(-1)
 	for a.scanner.Reset(reference); a.scanner.Next(); length++ {
-		stem := v.stems[v.ids[string(a.scanner.Bytes())]]
-		if stem == "" {
-			stem = stemOf(a.scanner.String())
-		}
+		_, stem := v.lookUp(&a.scanner)
 		term := a.stems.ID(stem)
 		if int(term) < len(a.terms) {
 			levels := terms[term*termLevels:][:termLevels]
@@ -36,7 +33,7 @@ func (a *article) label(v *vocabulary, reference string, terms, pairs []float32)
 				levels[k] = 1
 			}
 		}
-		if pair, ok := a.pairIDs[[2]int32{previous, term}]; ok {
+		if pair, ok := a.pairIDs[phrase{previous, term}]; ok {
 			pairs[pair] = 1
 		}
 		previous = term
@@ -47,10 +44,10 @@ func (a *article) label(v *vocabulary, reference string, terms, pairs []float32)
 // forecastLoss sets the gradient of the cross-entropy of the forecast against
 // the reference, and of the squared error of its log length.
 func (r *reading) forecastLoss(v *vocabulary, reference string) {
-	terms, pairs := r.termLogits.Grad.Data, r.pairLogits.Grad.Data
+	terms, pairs := r.termChances.Grad.Data, r.pairChances.Grad.Data
 	length := r.label(v, reference, terms, pairs)
-	vec.Sub(terms, r.forecast.terms, terms)
-	vec.Sub(pairs, r.forecast.pairs, pairs)
+	vec.Sub(terms, r.termChances.Data, terms)
+	vec.Sub(pairs, r.pairChances.Data, pairs)
 	vec.Affine(terms, terms, termWeight, 0)
 	vec.Affine(pairs, pairs, pairWeight, 0)
 	r.logLength.Grad.Data[0] = r.logLength.Data[0] - (ln(max(length, 1)) - ln(typicalReference))

@@ -68,10 +68,10 @@ type reading struct {
 	rankings [maxSet + 1]ranking // by size
 
 	// The outputs of the network.
-	termLogits, pairLogits tape.Node // whether the reference holds each
-	logLength              tape.Node // of the reference, less ln typicalReference
-	affinityLogits         tape.Node // by sentence
-	members                tape.Node // by sentence: what it brings to a set
+	termChances, pairChances tape.Node // that the reference holds each; Grad is by their logits
+	logLength                tape.Node // of the reference, less ln typicalReference
+	affinityLogits           tape.Node // by sentence
+	members                  tape.Node // by sentence: what it brings to a set
 
 	vectors   vec.Matrix
 	gradient  *nn.Block // of the vectors, in training
@@ -91,16 +91,16 @@ func (r *reading) forward() {
 	t.Reset()
 	clear(r.rankings[:])
 	termInput := t.Input(t.Matrix(len(a.terms), termFeatures))
-	tokenInput := t.Input(t.Matrix(len(a.word), tokenFeatures))
+	tokenInput := t.Embed(r.vectors, r.gradient, a.word, tokenFeatures)
 	sentenceInput := t.Input(t.Matrix(len(a.ends), sentenceFeatures))
 	r.describer.terms(termInput.Matrix, a)
-	r.describer.tokens(tokenInput.Matrix, termInput.Matrix, a)
+	r.describer.tokens(tokenInput.ColRange(vectorSize, tokenInput.Cols), termInput.Matrix, a)
 	r.describer.sentences(sentenceInput.Matrix, a)
 	perSentence := r.scales(len(a.ends), func(s int) float32 { return 0.25 / sqrt(float32(max(1, a.length(s)))) })
 	perTerm := r.scales(len(a.terms), func(i int) float32 { return damped(a.terms[i].count) })
 	perPair := r.scales(len(a.pairs), func(i int) float32 { return damped(int(a.pairs[i].count)) })
 
-	tokens := t.ReLU(t.Linear(n.token, t.Join(t.Embed(r.vectors, r.gradient, a.word), tokenInput)))
+	tokens := t.ReLU(t.Linear(n.token, tokenInput))
 	r.chain.Chain(len(a.ends))
 	tokens = t.ReLU(t.Linear(n.window, t.Window(tokens)))
 
@@ -110,14 +110,16 @@ func (r *reading) forward() {
 
 	tokens = t.ReLU(t.Spread(t.Linear(n.tokenInContext, tokens), t.Linear(n.sentenceToWord, sentences), a.sentence))
 	terms := t.ReLU(t.Linear(n.term, t.Join(t.Pool(tokens, a.term, perTerm), termInput)))
-	r.termLogits = t.Linear(n.termLogits, terms)
+	r.termChances = t.Linear(n.termLogits, terms)
 
 	tokens = t.Spread(t.Linear(n.pair, tokens), t.Linear(n.termToPair, terms), a.term)
 	tokens = t.ReLU(t.Spread(tokens, t.Linear(n.previousTerm, terms), a.previous))
-	r.pairLogits = t.Linear(n.pairLogit, t.Pool(tokens, a.pair, perPair))
+	r.pairChances = t.Linear(n.pairLogit, t.Pool(tokens, a.pair, perPair))
 
 	// What follows takes the forecast as given: no gradient flows back through it.
-	r.forecast.set(r)
+	vec.Sigmoid(r.termChances.Data, r.termChances.Data)
+	vec.Sigmoid(r.pairChances.Data, r.pairChances.Data)
+	r.forecast.set(a, r.termChances.Data, r.pairChances.Data, r.logLength.Data[0])
 	alone := t.Input(t.Matrix(len(a.ends), overlapFeatures))
 	for s := range a.ends {
 		r.forecast.overlap(a, []int{s}).describe(alone.Row(s), r.forecast.length)

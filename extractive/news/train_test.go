@@ -79,7 +79,8 @@ func TestACertainForecastGivesROUGE(t *testing.T) {
 	const reference = "The ferry to Skarra Island closes for six months, and the repairs cost millions.\nThe island's farmers cannot send lambs."
 	m, doc := Default(), ferry()
 	r := must(m.read(t.Context(), doc))
-	r.label(m.vocabulary, reference, r.forecast.terms, r.forecast.pairs)
+	r.label(m.vocabulary, reference, r.termChances.Data, r.pairChances.Data)
+	r.forecast.set(&r.article, r.termChances.Data, r.pairChances.Data, 0)
 	trainer := must(newTrainer(TrainOptions{}))
 	rewards := trainer.rewards(extractive.Sample{Document: doc, Reference: reference})
 	length := float64(len(trainer.scorer.Tokens(reference)))

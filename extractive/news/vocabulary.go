@@ -3,6 +3,7 @@ package news
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -24,15 +25,36 @@ type vocabulary struct {
 	words  []string  // by id
 	rarity []float32 // by id: -ln of the share of training documents that hold the word
 	stems  []string  // by id
-	ids    map[string]int32
+
+	// slots is a hash table of ids, with unknownWord for a free slot. Unlike a
+	// map, it is small enough to stay in the cache from one article to the next.
+	slots [1 << 16]uint16
+	seed  maphash.Seed
 }
 
 func newVocabulary(list []string, rarity []float32) *vocabulary {
-	v := &vocabulary{words: list, rarity: rarity, stems: make([]string, len(list)), ids: make(map[string]int32, len(list))}
+	v := &vocabulary{words: list, rarity: rarity, stems: make([]string, len(list)), seed: maphash.MakeSeed()}
 	for id, word := range list {
-		v.ids[word], v.stems[id] = int32(id), stemOf(word)
+		*v.slot([]byte(word)), v.stems[id] = uint16(id), stemOf(word)
 	}
 	return v
+}
+
+// slot returns the slot that holds the id of word, or else the free one that would.
+func (v *vocabulary) slot(word []byte) *uint16 {
+	i := uint16(maphash.Bytes(v.seed, word))
+	for v.slots[i] != unknownWord && v.words[v.slots[i]] != string(word) {
+		i++
+	}
+	return &v.slots[i]
+}
+
+// lookUp returns the id and the stem of the scanner's word.
+func (v *vocabulary) lookUp(s *words.Scanner) (id int32, stem string) {
+	if id = int32(*v.slot(s.Bytes())); id != unknownWord {
+		return id, v.stems[id]
+	}
+	return unknownWord, stemOf(s.String())
 }
 
 // stemOf returns the form under which ROUGE matches a word.

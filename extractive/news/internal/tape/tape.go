@@ -46,9 +46,10 @@ func (t *Tape) Input(m vec.Matrix) Node {
 	return Node{Matrix: m}
 }
 
-// Embed returns the given rows of a table, whose gradient goes to block.
-func (t *Tape) Embed(table vec.Matrix, block *nn.Block, rows []int32) Node {
-	y := t.Input(t.Matrix(len(rows), table.Cols))
+// Embed returns the given rows of a table, whose gradient goes to block. Each is
+// followed by spare columns for the caller to fill.
+func (t *Tape) Embed(table vec.Matrix, block *nn.Block, rows []int32, spare int) Node {
+	y := t.Input(t.Matrix(len(rows), table.Cols+spare))
 	for i, row := range rows {
 		copy(y.Row(i), table.Row(int(row)))
 	}
@@ -56,7 +57,7 @@ func (t *Tape) Embed(table vec.Matrix, block *nn.Block, rows []int32) Node {
 		t.back = append(t.back, func() {
 			gradient := vec.Dense(table.Rows, table.Cols, block.Gradient)
 			for i, row := range rows {
-				nn.AddTo(gradient.Row(int(row)), y.Grad.Row(i))
+				nn.AddTo(gradient.Row(int(row)), y.Grad.Row(i)[:table.Cols])
 				block.Touched = append(block.Touched, int(row))
 			}
 		})
@@ -118,25 +119,19 @@ func (t *Tape) Join(parts ...Node) Node {
 }
 
 // Window returns each row of x between the rows before and after it, with zeros
-// beyond the ends. A Linear of the result is a convolution of width 3.
+// beyond the ends. The rows of the result overlap in memory, so it serves only
+// as the input of Linear, which makes it a convolution of width 3.
 func (t *Tape) Window(x Node) Node {
-	y := t.Input(t.Matrix(x.Rows, 3*x.Cols))
-	clear(y.Row(0))
-	clear(y.Row(y.Rows - 1))
-	// Row i of y holds x.Data[from:to], starting at column at.
-	span := func(i int) (from, to, at int) {
-		from, to = max(i-1, 0)*x.Cols, min(i+2, x.Rows)*x.Cols
-		return from, to, from - (i-1)*x.Cols
-	}
-	for i := range y.Rows {
-		from, to, at := span(i)
-		copy(y.Row(i)[at:], x.Data[from:to])
-	}
+	padded := t.Matrix(x.Rows+2, x.Cols)
+	clear(padded.Row(0))
+	copy(padded.Data[x.Cols:], x.Data)
+	clear(padded.Row(x.Rows + 1))
+	y := t.Input(vec.Matrix{Rows: x.Rows, Cols: 3 * x.Cols, Stride: x.Cols, Data: padded.Data})
 	if t.records() {
 		t.back = append(t.back, func() {
 			for i := range y.Rows {
-				from, to, at := span(i)
-				nn.AddTo(x.Grad.Data[from:to], y.Grad.Row(i)[at:][:to-from])
+				from, to := max(i-1, 0)*x.Cols, min(i+2, x.Rows)*x.Cols
+				nn.AddTo(x.Grad.Data[from:to], y.Grad.Row(i)[from-(i-1)*x.Cols:][:to-from])
 			}
 		})
 	}
