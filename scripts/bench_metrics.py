@@ -3,7 +3,7 @@
     python scripts/bench_metrics.py --data DIR            # speed
     python scripts/bench_metrics.py --data DIR --memory   # peak memory of the command
 
-plumb and its peer take turns, and each keeps its best round. Every round starts plumb in a new process
+plumb and its peer take turns, and the medians are compared. Every round starts plumb in a new process
 with a new Scorer, and scores each text once. It needs Linux. docs/data.md describes the data.
 """
 
@@ -14,6 +14,7 @@ import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import tempfile
 import time
@@ -102,11 +103,15 @@ def report_speed(scratch: Path, data: Path, rounds: int) -> None:
     for package in ("rouge", "bleu"):
         subprocess.run(["go", "test", "-c", "-o", scratch / package, f"./{package}"], cwd=ROOT, check=True)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| work | plumb, µs | peer | peer, µs | ratio |\n|---|--:|---|--:|--:|")
-    for contest in contests(data):
-        times = [(plumb_seconds(contest, scratch, data), contest.peer_seconds()) for _ in range(rounds)]
-        ours, theirs = (1e6 * min(column) for column in zip(*times, strict=True))
-        print(f"| {contest.work} | {ours:.2f} | {contest.peer} | {theirs:.1f} | {theirs / ours:.1f} |", flush=True)
+    every = contests(data)
+    # Each round runs every contest, so that a slow spell of the machine does not fall on one alone.
+    times = [[(plumb_seconds(c, scratch, data), c.peer_seconds()) for c in every] for _ in range(rounds)]
+    print("| work | plumb, µs | peer | peer, µs | ratio | ratio by round |\n|---|--:|---|--:|--:|--:|")
+    for contest, pairs in zip(every, zip(*times, strict=True), strict=True):
+        ours, theirs = (1e6 * statistics.median(column) for column in zip(*pairs, strict=True))
+        ratios = [peer / plumb for plumb, peer in pairs]
+        figures = f"{ours:.2f} | {contest.peer} | {theirs:.1f} | {theirs / ours:.1f}"
+        print(f"| {contest.work} | {figures} | {min(ratios):.1f} to {max(ratios):.1f} |")
 
 
 def report_memory(scratch: Path, data: Path) -> None:
@@ -137,7 +142,7 @@ def report_memory(scratch: Path, data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds rouge, wmt22 and cnndm")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--memory", action="store_true", help="measure memory instead; needs GNU time")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
