@@ -12,10 +12,10 @@ import (
 type matcher struct {
 	counter ngram.Counter
 	finder  lcs.Finder
-	matches []int    // by n-gram order, less 1
-	marks   []uint64 // the positions of a reference sentence that a subsequence uses
-	unspent []int32  // by token: how many more hits it may score
-	counts  []int32  // by token
+	union   union
+	matches []int   // by n-gram order, less 1
+	unspent []int32 // by token: how many more hits it may score
+	counts  []int32 // by token
 }
 
 // compare adds to t the overlap of each metric with one more reference.
@@ -76,12 +76,12 @@ func (w *matcher) allow(vocabulary int, candidate, reference *text) {
 // of their sentence with any candidate sentence.
 func (w *matcher) unionLCS(vocabulary int, candidate, reference *text) overlap {
 	w.allow(vocabulary, candidate, reference)
+	w.union.reset(vocabulary, candidate.sentences)
 	hits, length := 0, 0
 	for _, sentence := range reference.sentences {
 		length += len(sentence)
-		w.marks = scratch.Zeroed(w.marks, lcs.Words(len(sentence)))
-		w.finder.Mark(w.marks, sentence, candidate.sentences...)
-		for i, marks := range w.marks {
+		w.union.mark(&w.finder, nil, sentence)
+		for i, marks := range w.union.marks {
 			for ; marks != 0; marks &= marks - 1 {
 				hits += spend(&w.unspent[sentence[64*i+bits.TrailingZeros64(marks)]])
 			}
@@ -106,18 +106,17 @@ func (w *matcher) weightedLCS(s *Scorer, vocabulary int, candidate, reference *t
 		return o
 	}
 	w.allow(vocabulary, candidate, reference)
+	w.union.reset(vocabulary, candidate.sentences)
 	for _, sentence := range reference.sentences {
 		o.reference += s.weights.Of(len(sentence))
-		w.marks = scratch.Zeroed(w.marks, lcs.Words(len(sentence)+1))
-		w.finder.MarkWeighted(s.weights, w.marks, sentence, candidate.sentences...)
-		marked := func(i int) bool { return w.marks[i/64]>>(i%64)&1 != 0 }
+		w.union.mark(&w.finder, s.weights, sentence)
 		// A run whose last word is spent stays open: it joins the next, or is lost.
 		run := 0
 		for i, token := range sentence {
-			if !marked(i) || spend(&w.unspent[token]) == 0 {
+			if !w.union.isMarked(i) || spend(&w.unspent[token]) == 0 {
 				continue
 			}
-			if run++; !marked(i + 1) {
+			if run++; !w.union.isMarked(i + 1) {
 				o.hits += s.weights.Of(run)
 				run = 0
 			}
