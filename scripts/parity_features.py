@@ -142,7 +142,8 @@ class Peers:
         if "labels" in settings:
             scored = self.translator.score_batch(source, [self.pieces(settings["labels"][index])])[0]
             return [(to_ids(scored.tokens), sum(scored.log_probs))]
-        given = {"beam_size": WIDTH, "num_hypotheses": WIDTH, "max_decoding_length": MAX_LEN, "min_decoding_length": 0}
+        given: dict[str, Any] = {"beam_size": WIDTH, "num_hypotheses": WIDTH}
+        given |= {"max_decoding_length": MAX_LEN, "min_decoding_length": 0}
         given |= {name: [self.pieces(value)] if name == "target_prefix" else value for name, value in settings.items()}
         out = self.translator.translate_batch(source, **given, return_scores=True, return_end_token=True)[0]
         return [(to_ids(pieces), score) for pieces, score in zip(out.hypotheses, out.scores, strict=True)]

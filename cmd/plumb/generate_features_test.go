@@ -154,6 +154,7 @@ func TestGenerateScoresGivenOutputs(t *testing.T) {
 		t.Errorf("with the rectifier the JSON is %s", out)
 	}
 	generateWith(t, "t5", sourceLines(2), "-score", file).fails(t, 1, "line 2", "only 1 lines")
+	generateWith(t, "t5", gateLine, "-score", tempFile(t, "long", sourceLines(2))).fails(t, 1, "has 2 lines, and the input 1")
 }
 
 func TestGenerateEnsemble(t *testing.T) {
