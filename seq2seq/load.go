@@ -21,7 +21,7 @@ const (
 	// Full computes in float32 from the checkpoint's exact weights. A matrix
 	// takes 16 bits a value in memory where that loses nothing.
 	Full Precision = iota
-	// Int8 rounds each matrix to 8 bits a value, with a scale for each output.
+	// Int8 rounds each matrix to 8 bits a value, with a scale for each row and column.
 	// It is faster and smaller, and its output can differ from Full's.
 	Int8
 )

@@ -10,6 +10,16 @@ type linear struct {
 	weights    *vec.Weights
 	bias       []float32
 	activation func(dst, x []float32)
+	// colScales is set for int8 weights, whose columns were divided by it before rounding.
+	colScales []float32
+}
+
+// row copies one output's weights into dst.
+func (l *linear) row(dst []float32, i int) {
+	l.weights.Row(dst, i)
+	if l.colScales != nil {
+		vec.Mul(dst, dst, l.colScales)
+	}
 }
 
 const (
@@ -25,6 +35,7 @@ const (
 type product struct {
 	*linear
 	dst, x     vec.Matrix
+	scaled     vec.Matrix // a row for each share of quantizing
 	quantized  vec.Quantized
 	accumulate bool
 	share      int
@@ -44,7 +55,8 @@ func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) 
 	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
 	if l.weights.Format() == vec.Int8 {
 		p.quantized.Resize(x.Rows, x.Cols)
-		parallel.Do(ceilDiv(x.Rows, rowShare), (*quantizing)(p))
+		p.scaled.Resize(ceilDiv(x.Rows, rowShare), x.Cols)
+		parallel.Do(p.scaled.Rows, (*quantizing)(p))
 	}
 	// Up to four rows cost the same: the time goes in reading the weights.
 	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
@@ -77,8 +89,10 @@ func (p *product) Run(i int) {
 type quantizing product
 
 func (q *quantizing) Run(share int) {
+	scaled := q.scaled.Row(share)
 	for i := share * rowShare; i < min((share+1)*rowShare, q.x.Rows); i++ {
-		q.quantized.SetRow(i, q.x.Row(i))
+		vec.Mul(scaled, q.x.Row(i), q.colScales)
+		q.quantized.SetRow(i, scaled)
 	}
 }
 

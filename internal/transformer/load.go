@@ -23,19 +23,19 @@ func Load(config Config, checkpoint *weights.Checkpoint, quantize bool) (*Model,
 	if l.err != nil {
 		return nil, l.err
 	}
-	formats := []vec.Format{vec.BFloat16, vec.Float16, vec.Float32}
+	pack := matrixSource.packExactly
 	if quantize {
-		formats = []vec.Format{vec.Int8}
+		pack = matrixSource.packRounded
 	}
 	// The token tables take longest, so they start first.
 	slices.SortStableFunc(l.pending, func(a, b matrixSource) int { return cmp.Compare(b.rows, a.rows) })
 	var values int64
 	for _, s := range l.pending {
-		values += int64(len(s.parts)*s.rows+vec.PanelRows) * int64(s.cols)
+		values += int64(s.outputs()+vec.PanelRows) * int64(s.cols)
 	}
 	arena := vec.NewArena(4 * values) // enough for the widest format
 	errs := make([]error, len(l.pending))
-	parallel.Do(len(errs), parallel.Func(func(i int) { errs[i] = l.pending[i].pack(arena, formats) }))
+	parallel.Do(len(errs), parallel.Func(func(i int) { errs[i] = pack(l.pending[i], arena) }))
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
@@ -103,50 +103,4 @@ func (l *loader) affine(rows, cols int, layers ...string) *linear {
 		joined.bias = append(joined.bias, l.floats(name+".bias", rows)...)
 	}
 	return joined
-}
-
-// matrixSource is a matrix still to be read: its parts, each rows by cols, one under another.
-type matrixSource struct {
-	dst        *linear
-	parts      []weights.Tensor
-	rows, cols int
-}
-
-// pack reads the matrix into the first of the formats that can hold it.
-func (s matrixSource) pack(arena *vec.Arena, formats []vec.Format) error {
-	total := s.rows * len(s.parts)
-	buffer := make([]float32, vec.PanelRows*s.cols)
-	fill := func(w *vec.Weights) (exact bool, err error) {
-		rows, _ := w.Shape()
-		for from := 0; from < rows; from += vec.PanelRows {
-			panel := vec.Dense(min(vec.PanelRows, rows-from), s.cols, buffer)
-			if err := s.read(panel.Data, from*s.cols); err != nil || !w.SetRows(from, panel) {
-				return false, err
-			}
-		}
-		return true, nil
-	}
-	for _, format := range formats {
-		// One row rules out nearly every wrong format, before the whole is allocated.
-		exact, err := fill(vec.NewWeights(1, s.cols, format))
-		if exact {
-			s.dst.weights = arena.NewWeights(total, s.cols, format)
-			exact, err = fill(s.dst.weights)
-		}
-		if exact || err != nil {
-			return err
-		}
-	}
-	panic("transformer: the last format must hold any matrix")
-}
-
-func (s matrixSource) read(dst []float32, offset int) error {
-	for size := s.rows * s.cols; len(dst) > 0; {
-		n := min(len(dst), size-offset%size)
-		if err := s.parts[offset/size].ReadAt(dst[:n], offset%size); err != nil {
-			return err
-		}
-		dst, offset = dst[n:], offset+n
-	}
-	return nil
 }

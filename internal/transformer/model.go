@@ -53,7 +53,7 @@ type layer struct {
 
 // embed writes the input state of a token at a position.
 func (s *stack) embed(dst []float32, token, position int) {
-	s.embedding.weights.Row(dst, token)
+	s.embedding.row(dst, token)
 	vec.Affine(dst, dst, s.embedScale, 0)
 	if s.positions.Rows > 0 {
 		vec.Add(dst, dst, s.positions.Row(position))
