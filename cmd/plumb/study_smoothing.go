@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -38,14 +37,7 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	e.flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
 	e.flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
 	e.flags.Func("deltas", "a `list` of deltas beside 0 (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
-	e.flags.Func("tokenize", "BLEU's `tokenizer`: 13a (the default), intl, zh, char or none", func(name string) error {
-		for c.Tokenizer = range bleu.TokenizeNone + 1 {
-			if c.Tokenizer.String() == name {
-				return nil
-			}
-		}
-		return errors.New("want 13a, intl, zh, char or none")
-	})
+	tokenize := e.flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")
 	files, err := e.parse(args)
 	switch {
 	case err != nil:
@@ -56,6 +48,10 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 		return usagef("-out is required")
 	case c.Simulate > 0 && *unsmoothed != "":
 		return usagef("-simulate compares the model with itself, and so excludes -no-ls")
+	}
+	c.Tokenizer, err = memberNamed("tokenize", *tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
+	if err != nil {
+		return err
 	}
 	if err := c.CheckSettings(); err != nil {
 		return usageError{err}

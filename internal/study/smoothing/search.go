@@ -69,7 +69,7 @@ func (s *searcher) options(how setting) beam.Options {
 		return opts
 	}
 	opts.MinLen, opts.LengthPenalty, opts.RepetitionPenalty = 0, 0, 0
-	opts.ForceEOS, opts.Stop = false, beam.StopSafe
+	opts.ForceEOS, opts.Stop, opts.Prune = false, beam.StopSafe, true
 	switch how.method {
 	case list:
 		opts.NBest = how.width

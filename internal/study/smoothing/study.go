@@ -102,17 +102,25 @@ func (s *study) exact(system *system, delta float64) setting {
 	return setting{system, s.widest(), delta, remedy{method: exact}}
 }
 
+// deltasOf gives the unsmoothed system only enough deltas to show what the rectifier does to it.
+func (s *study) deltasOf(system *system) []float64 {
+	if system == s.systems[0] {
+		return s.Deltas
+	}
+	return s.remedyDeltas()
+}
+
 // paperSettings puts the widest first: it runs the network on large batches, and the rest finds its rows cached.
 func (s *study) paperSettings() (settings []setting) {
 	for _, system := range s.systems {
 		for _, width := range slices.Backward(s.Widths) {
-			for _, delta := range s.Deltas {
+			for _, delta := range s.deltasOf(system) {
 				settings = append(settings, s.plain(system, width, delta))
 			}
 		}
-		for _, delta := range s.Deltas {
-			settings = append(settings, s.exact(system, delta))
-		}
+	}
+	for _, c := range s.columns() {
+		settings = append(settings, s.exact(c.system, c.delta))
 	}
 	return settings
 }

@@ -112,7 +112,7 @@ func (s *study) details(system *system) (report.Table, error) {
 		Note:   "The gain is over delta 0 at the same width, by a paired bootstrap.",
 	}
 	for _, width := range s.Widths {
-		for _, delta := range s.Deltas {
+		for _, delta := range s.deltasOf(system) {
 			how := s.plain(system, width, delta)
 			gain, err := s.compare(s.plain(system, width, 0), how)
 			if err != nil {

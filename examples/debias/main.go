@@ -1,0 +1,142 @@
+// Debias shows what label smoothing does to a wide beam, and the cure. It
+// translates English to German with a small embedded model, plainly and then
+// with the rectifier, and needs no download.
+//
+//	go run ./examples/debias
+//	go run ./examples/debias "A man rides a horse." "A dog sleeps. = Ein Hund schläft."
+//
+// A sentence counts toward BLEU if a reference follows it after " = ". The model
+// knows only the language of photo captions, and is for research use only: see NOTICE.
+package main
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/bleu"
+	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/seq2seq"
+	"github.com/plumb/plumb/smoothing"
+)
+
+const width = 200
+
+var (
+	//go:embed model
+	files embed.FS
+	//go:embed sentences.txt
+	ownSentences string
+)
+
+func main() {
+	if err := run(context.Background(), os.Stdout, os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "debias:", err)
+		os.Exit(1)
+	}
+}
+
+// A sentence is English, with a German reference or none.
+type sentence struct{ source, reference string }
+
+func parse(lines []string) (sentences []sentence) {
+	for _, line := range lines {
+		source, reference, _ := strings.Cut(line, " = ")
+		sentences = append(sentences, sentence{source, strings.TrimSpace(reference)})
+	}
+	return sentences
+}
+
+func run(ctx context.Context, w io.Writer, args []string) error {
+	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		return fmt.Errorf(`there is no flag %s; each argument is "English" or "English = German reference"`, args[0])
+	}
+	sentences := parse(strings.Split(strings.TrimSpace(ownSentences), "\n"))
+	model, err := loadModel()
+	if err != nil {
+		return err
+	}
+	estimate, err := estimateAlpha(ctx, model, sentences)
+	if err != nil {
+		return err
+	}
+	delta := debias.AutoDelta(estimate)
+	fmt.Fprintf(w, "The model shows label smoothing of %.2f, so delta is %.2g/V. The beam is %d wide.\n",
+		estimate.Alpha, delta*float64(estimate.Vocab), width)
+	if len(args) > 0 {
+		sentences = parse(args)
+	}
+	return compare(ctx, w, model, sentences, delta)
+}
+
+func loadModel() (*seq2seq.Model, error) {
+	folder, err := fs.Sub(files, "model")
+	if err != nil {
+		return nil, err
+	}
+	return seq2seq.LoadFS(folder, seq2seq.Options{})
+}
+
+func estimateAlpha(ctx context.Context, model *seq2seq.Model, sentences []sentence) (smoothing.Estimate, error) {
+	var sources [][]int
+	for _, s := range sentences {
+		sources = append(sources, model.Encode(s.source))
+	}
+	scorer, err := model.Scorer(sources...)
+	if err != nil {
+		return smoothing.Estimate{}, err
+	}
+	prompts := slices.Repeat([][]int{model.Prompt()}, len(sources))
+	return smoothing.EstimateAlpha(ctx, scorer, prompts, model.SearchOptions())
+}
+
+// compare prints each sentence's translations without the rectifier and with it, and then their BLEU.
+func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences []sentence, delta float64) error {
+	metric, err := bleu.New(bleu.Options{})
+	if err != nil {
+		return err
+	}
+	var plainTotal, debiasedTotal bleu.Stats
+	for _, s := range sentences {
+		plain, err := translate(ctx, model, s.source, 0)
+		if err != nil {
+			return err
+		}
+		debiased, err := translate(ctx, model, s.source, delta)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "\n%s\n  plain:     %s\n  debiased:  %s\n", s.source, cmp.Or(plain, "(empty)"), cmp.Or(debiased, "(empty)"))
+		if s.reference != "" {
+			plainTotal.Add(metric.Stats(plain, s.reference))
+			debiasedTotal.Add(metric.Stats(debiased, s.reference))
+		}
+	}
+	if plainTotal.ReferenceLength == 0 {
+		fmt.Fprintln(w, "\nFor BLEU, give references: \"English = German\".")
+		return nil
+	}
+	fmt.Fprintf(w, "\nBLEU: plain %.1f, debiased %.1f\n", metric.Corpus(plainTotal).BLEU, metric.Corpus(debiasedTotal).BLEU)
+	return nil
+}
+
+// translate searches as the paper does, with no length normalisation. A delta of 0 changes nothing.
+func translate(ctx context.Context, model *seq2seq.Model, text string, delta float64) (string, error) {
+	scorer, err := model.Scorer(model.Encode(text))
+	if err != nil {
+		return "", err
+	}
+	opts := beam.Options{Width: width, EOS: model.SearchOptions().EOS, Prune: true}
+	result, err := beam.Search(ctx, debias.New(delta).Wrap(scorer), model.Prompt(), opts)
+	if err != nil {
+		return "", err
+	}
+	return model.Decode(result.Hypotheses[0].Tokens), nil
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"testing"
+)
+
+func output(t *testing.T, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := run(t.Context(), &out, args); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestTheRectifierHelps(t *testing.T) {
+	if testing.Short() {
+		t.Skip("16 searches at width 200")
+	}
+	out := output(t)
+	_, last, _ := strings.Cut(out, "BLEU:")
+	var plain, debiased float64
+	if _, err := fmt.Sscanf(last, " plain %f, debiased %f", &plain, &debiased); err != nil || debiased < plain+5 {
+		t.Errorf("want a gain of 5 BLEU; error %v in:\n%s", err, out)
+	}
+}
+
+func TestTheUsersSentences(t *testing.T) {
+	if out := output(t, "A dog runs."); !strings.Contains(out, "debiased:  Ein Hund rennt.") || strings.Contains(out, "BLEU:") {
+		t.Errorf("want a translation, and no BLEU without a reference:\n%s", out)
+	}
+	if out := output(t, "A dog runs. = Ein Hund rennt.", ""); !strings.Contains(out, "debiased 100.0") {
+		t.Errorf("want the BLEU of the one sentence with a reference:\n%s", out)
+	}
+	if err := run(t.Context(), io.Discard, []string{strings.Repeat("dog ", 300)}); err == nil || !strings.Contains(err.Error(), "at most 256") {
+		t.Errorf("error %v; want one that gives the limit", err)
+	}
+}
+
+func TestTheModelIsUnder4MB(t *testing.T) {
+	var size int
+	err := fs.WalkDir(files, "model", func(path string, _ fs.DirEntry, err error) error {
+		data, _ := files.ReadFile(path)
+		size += len(data)
+		return err
+	})
+	if err != nil || size >= 4e6 {
+		t.Errorf("the model takes %d bytes; error %v", size, err)
+	}
+}
