@@ -17,8 +17,7 @@ type text struct {
 type reader struct {
 	scorer *Scorer
 
-	lexicon intern.Table // words and terms alike, since many a word is its own term
-	entries []entry      // by index in the lexicon
+	lexicon intern.Map[entry] // words and terms alike, since many a word is its own term
 
 	// Of the current call:
 	seen       []int32 // the terms read, in order
@@ -31,14 +30,14 @@ type reader struct {
 
 // An entry is what a reader knows about a string of its lexicon.
 type entry struct {
-	term int32 // as a word: the index of its term, or one of the values below
+	term int32 // as a word: 1 + the index of its term, or one of the values below
 	id   int32 // as a term: 1 + its id in this call, or 0
 }
 
 const (
-	unread    = -1 - iota // it has come up only as a term
-	stopWord              // it is left out
-	lineBreak             // it is endOfLine
+	unread    = -iota // it has come up only as a term
+	stopWord          // it is left out
+	lineBreak         // it is endOfLine
 )
 
 // endOfLine is the word that follows each line, so that a whole text can be looked up at once.
@@ -57,7 +56,7 @@ func (r *reader) overgrown() bool {
 // begin starts a call: ids are numbered afresh.
 func (r *reader) begin() {
 	for _, term := range r.seen {
-		r.entries[term].id = 0
+		r.lexicon.Value(term).id = 0
 	}
 	r.seen, r.vocabulary, r.bytes = r.seen[:0], 0, 0
 }
@@ -94,7 +93,6 @@ func (r *reader) readEach(texts []string) []text {
 func (r *reader) appendLines(dst []int32, parts []string, limit budget) []int32 {
 	start := len(dst)
 	dst = r.appendWords(dst, parts, limit)
-	r.addEntries()
 	terms := r.findTerms(dst[start:], start)
 	r.number(terms)
 	return dst[:start+len(terms)]
@@ -127,12 +125,12 @@ func (r *reader) findTerms(words []int32, offset int) []int32 {
 	terms, previous := words[:0], 0
 	r.ends = r.ends[:0]
 	for _, word := range words {
-		term := r.entries[word].term
+		term := r.lexicon.Value(word).term
 		if term == unread {
 			term = r.learn(word)
 		}
-		if term >= 0 {
-			terms = append(terms, term)
+		if term > 0 {
+			terms = append(terms, term-1)
 		} else if term == lineBreak && len(terms) > previous {
 			previous = len(terms)
 			r.ends = append(r.ends, offset+previous)
@@ -144,10 +142,10 @@ func (r *reader) findTerms(words []int32, offset int) []int32 {
 // number replaces terms by their ids.
 func (r *reader) number(terms []int32) {
 	r.seen = append(r.seen, terms...)
-	entries, count := r.entries, int32(r.vocabulary)
+	count := int32(r.vocabulary)
 	for i, term := range terms {
 		// About half the terms are new, so a branch would often be guessed wrong.
-		e := &entries[term]
+		e := r.lexicon.Value(term)
 		isNew := int32(uint32(e.id-1) >> 31)
 		count += isNew
 		e.id += count * isNew
@@ -156,24 +154,17 @@ func (r *reader) number(terms []int32) {
 	r.vocabulary = int(count)
 }
 
-// learn records and returns the term of a word that is read for the first time.
+// learn fills in and returns the term field of a word that is read for the first time.
 func (r *reader) learn(index int32) int32 {
-	s, word, term := r.scorer, r.lexicon.Word(int(index)), index
+	s, word, term := r.scorer, r.lexicon.Word(int(index)), 1+index
 	switch {
 	case word == endOfLine:
 		term = lineBreak
 	case s.stopWords[word]:
 		term = stopWord
 	case s.opts.Stem && isStemmable(word):
-		term = r.lexicon.ID(s.stem(word))
-		r.addEntries()
+		term = 1 + r.lexicon.ID(s.stem(word))
 	}
-	r.entries[index].term = term
+	r.lexicon.Value(index).term = term
 	return term
-}
-
-func (r *reader) addEntries() {
-	for len(r.entries) < r.lexicon.Len() {
-		r.entries = append(r.entries, entry{term: unread})
-	}
 }

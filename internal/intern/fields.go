@@ -23,7 +23,7 @@ const Padding = sixteenSpaces + sixteenSpaces + sixteenSpaces + sixteenSpaces
 
 // AppendFields appends to dst the id of each run of bytes other than the space
 // in text. It panics unless text ends with Padding.
-func (t *Table) AppendFields(dst []int32, text []byte) []int32 {
+func (t *Map[V]) AppendFields(dst []int32, text []byte) []int32 {
 	if !bytes.HasSuffix(text, []byte(Padding)) {
 		panic("intern: text is not padded")
 	}
@@ -55,7 +55,7 @@ const batchWords = 128
 
 // appendBatch appends the ids of t.batch, and empties it. Each step of the look-up
 // has a short loop of its own, so that the cache misses of many words overlap.
-func (t *Table) appendBatch(dst []int32, text []byte) []int32 {
+func (t *Map[V]) appendBatch(dst []int32, text []byte) []int32 {
 	t.reserve()
 	batch, slots, first := t.batch, t.slots, len(dst)
 	dst = slices.Grow(dst, len(batch))[:first+len(batch)]
@@ -68,7 +68,7 @@ func (t *Table) appendBatch(dst []int32, text []byte) []int32 {
 		case f.key.isLong():
 			word := text[f.start:]
 			ids[i] = t.longID(word[:bytes.IndexByte(word, ' ')])
-		case guess < 0 || t.keys[guess] != f.key:
+		case guess < 0 || t.items[guess].key != f.key:
 			ids[i] = t.inlineID(f.key)
 		}
 	}

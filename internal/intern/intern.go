@@ -21,7 +21,7 @@ const (
 
 // A key holds a word of under keyBytes bytes and no space. Its bytes are
 // little-endian and XORed with a space, so that zeros end it. Any other word is
-// long: the top byte of hi is set, and lo indexes Table.longWords.
+// long: the top byte of hi is set, and lo indexes Map.longWords.
 type key struct{ lo, hi uint64 }
 
 func (k key) isLong() bool { return k.hi>>56 != 0 }
@@ -34,11 +34,14 @@ func (k key) hash() uint64 {
 	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
 }
 
-// A Table gives words the ids 0, 1, 2, ... in order of first appearance.
-// The zero value is empty and ready to use.
-type Table struct {
-	slots     []int32 // open addressing; id+1, or 0 if free
-	keys      []key   // by id
+// A Table is a Map without values.
+type Table = Map[struct{}]
+
+// A Map gives words the ids 0, 1, 2, ... in order of first appearance, and keeps
+// a V for each. The zero value is empty and ready to use.
+type Map[V any] struct {
+	slots     []int32   // open addressing; id+1, or 0 if free
+	items     []item[V] // by id
 	longIDs   map[string]int32
 	longWords []string
 	longBytes int
@@ -46,17 +49,27 @@ type Table struct {
 	batch []field // empty between calls
 }
 
-// Len returns the number of distinct words.
-func (t *Table) Len() int { return len(t.keys) }
+// An item has a word's value beside its key, so that one cache miss fetches both.
+type item[V any] struct {
+	value V
+	key   key
+}
 
-// Size returns roughly how many bytes the words take.
-func (t *Table) Size() int { return keyBytes*len(t.keys) + t.longBytes }
+// Value returns the value of a word, which starts as zero. The pointer is valid
+// until a word is added.
+func (t *Map[V]) Value(id int32) *V { return &t.items[id].value }
+
+// Len returns the number of distinct words.
+func (t *Map[V]) Len() int { return len(t.items) }
+
+// Size returns roughly how many bytes the words take, without their values.
+func (t *Map[V]) Size() int { return keyBytes*len(t.items) + t.longBytes }
 
 // Reset forgets every word, in time proportional to their number.
-func (t *Table) Reset() {
+func (t *Map[V]) Reset() {
 	t.slots = t.slots[:min(len(t.slots), minSlots)]
 	clear(t.slots)
-	t.keys = t.keys[:0]
+	t.items = t.items[:0]
 	if len(t.longWords) > 0 {
 		clear(t.longIDs)
 		clear(t.longWords)
@@ -65,7 +78,7 @@ func (t *Table) Reset() {
 }
 
 // ID returns the id of word.
-func (t *Table) ID(word string) int32 {
+func (t *Map[V]) ID(word string) int32 {
 	if len(word) >= keyBytes || strings.IndexByte(word, ' ') >= 0 {
 		return t.longID([]byte(word))
 	}
@@ -75,8 +88,8 @@ func (t *Table) ID(word string) int32 {
 }
 
 // Word returns the word that has the given id.
-func (t *Table) Word(id int) string {
-	k := t.keys[id]
+func (t *Map[V]) Word(id int) string {
+	k := t.items[id].key
 	if k.isLong() {
 		return t.longWords[k.lo]
 	}
@@ -86,51 +99,52 @@ func (t *Table) Word(id int) string {
 	return string(window[:bytes.IndexByte(window[:], ' ')])
 }
 
-func (t *Table) inlineID(k key) int32 {
+func (t *Map[V]) inlineID(k key) int32 {
 	t.reserve()
 	mask := uint64(len(t.slots) - 1)
 	for i := k.hash() & mask; ; i = (i + 1) & mask {
 		id := t.slots[i] - 1
 		if id < 0 {
-			t.keys = append(t.keys, k)
-			t.slots[i] = int32(len(t.keys))
-			return int32(len(t.keys) - 1)
+			t.items = append(t.items, item[V]{key: k})
+			t.slots[i] = int32(len(t.items))
+			return int32(len(t.items) - 1)
 		}
-		if t.keys[id] == k {
+		if t.items[id].key == k {
 			return id
 		}
 	}
 }
 
-func (t *Table) longID(word []byte) int32 {
+func (t *Map[V]) longID(word []byte) int32 {
 	if id, ok := t.longIDs[string(word)]; ok {
 		return id
 	}
 	if t.longIDs == nil {
 		t.longIDs = make(map[string]int32)
 	}
-	id, owned := int32(len(t.keys)), string(word)
+	id, owned := int32(len(t.items)), string(word)
 	t.longIDs[owned] = id
-	t.keys = append(t.keys, key{uint64(len(t.longWords)), math.MaxUint64})
+	t.items = append(t.items, item[V]{key: key{uint64(len(t.longWords)), math.MaxUint64}})
 	t.longWords = append(t.longWords, owned)
 	t.longBytes += len(owned)
 	return id
 }
 
 // reserve makes room for one more word.
-func (t *Table) reserve() {
-	if 4*len(t.keys) >= len(t.slots) {
+func (t *Map[V]) reserve() {
+	if 4*len(t.items) >= len(t.slots) {
 		t.grow()
 	}
 }
 
 // grow leaves fewer than a quarter of the slots taken.
-func (t *Table) grow() {
-	n := max(minSlots, 4<<bits.Len(uint(len(t.keys))))
+func (t *Map[V]) grow() {
+	n := max(minSlots, 4<<bits.Len(uint(len(t.items))))
 	t.slots = scratch.Zeroed(t.slots, n)
-	t.keys = slices.Grow(t.keys, n/4-len(t.keys))
+	t.items = slices.Grow(t.items, n/4-len(t.items))
 	mask := uint64(n - 1)
-	for id, k := range t.keys {
+	for id := range t.items {
+		k := t.items[id].key
 		if k.isLong() {
 			continue
 		}

@@ -16,6 +16,7 @@ type Counter struct {
 	tallies []tally  // by n-gram id
 	slots   []int32  // open addressing: the id of a pair, or 0 if free
 	pairs   []uint64 // by n-gram id
+	grid    []int32  // all zero between calls
 
 	candidate, reference occurrences
 	followers            []int64 // by token
@@ -38,6 +39,10 @@ func Count(length, n int) int { return max(length-n+1, 0) }
 // did. So each order looks only at what survived the order before it.
 func (c *Counter) Matches(dst []int, vocabulary int, candidate []int32, references ...[]int32) {
 	clear(dst)
+	if len(dst) == 2 && len(references) == 1 && vocabulary <= maxGridVocabulary {
+		dst[0], dst[1] = c.gridMatches(vocabulary, candidate, references[0])
+		return
+	}
 	c.lists = scratch.Sized(c.lists, 1+len(references))
 	c.lists[0] = unigrams(c.lists[0], candidate)
 	for i, reference := range references {
