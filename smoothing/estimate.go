@@ -29,9 +29,9 @@ type Estimate struct {
 // those below both a blind guess, 1/V, and 20 times the row's median. The second
 // limit leaves out the long tail of a model that is merely unsure.
 //
-// Tokens at -Inf count as outside the vocabulary. The estimate runs low when
-// alpha is so large that much of the floor rises above 1/V. It describes the
-// model as it is: one that was smoothed and then fine-tuned without gives about 0.
+// Tokens at -Inf count as outside the vocabulary. The estimate runs low on
+// inputs that are easier than usual, and when alpha is so large that much of the
+// floor rises above 1/V.
 func EstimateAlpha(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options) (Estimate, error) {
 	if s == nil {
 		return Estimate{}, errors.New("smoothing: the Scorer is nil")
