@@ -2,12 +2,10 @@ package news
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -152,13 +150,6 @@ func TestCorpusScience(t *testing.T) {
 	for name, opts := range map[string]extractive.Options{"scitldr-test": {Sentences: 1}, "scisummnet": {Sentences: 5}} {
 		t.Run(name, func(t *testing.T) {
 			samples := readSamples(t, "science/"+name, extractive.FromLines)
-			samples = slices.DeleteFunc(samples, func(s extractive.Sample) bool {
-				_, err := Default().Affinities(t.Context(), s.Document)
-				if err != nil {
-					t.Logf("left out: %v: %.100s", err, s.Document.Sentences[0].Text)
-				}
-				return err != nil
-			})
 			policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default()}
 			ceiling := rougeOf(evaluate(t, "oracle", extractive.Oracle{}, samples, opts))
 			for _, p := range policies {
@@ -170,50 +161,25 @@ func TestCorpusScience(t *testing.T) {
 	}
 }
 
-// BenchmarkArticles goes from raw text to three sentences.
-// scripts/bench_summarize.py times sumy on the same articles.
-func BenchmarkArticles(b *testing.B) {
-	records := readRecords(b, "cnndm/raw-train")[:300]
-	for name, p := range map[string]extractive.Policy{"news": nil, "textrank": extractive.TextRank{}, "lexrank": extractive.LexRank{}} {
-		b.Run(name, func(b *testing.B) {
-			model := Default()
-			for b.Loop() {
-				for _, r := range records {
-					summarizeText(b.Context(), cmp.Or[extractive.Policy](p, model), r.article)
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")
-		})
+func TestCorpusLanguages(t *testing.T) {
+	var a article
+	m := Default()
+	refused := func(doc extractive.Document) bool {
+		return cmp.Or(a.read(m.vocabulary, doc), m.language.check(&a)) != nil
 	}
-}
-
-func summarizeText(ctx context.Context, p extractive.Policy, text string) {
-	if m, ok := p.(*Model); ok {
-		must(m.Summarize(ctx, extractive.Split(text), extractive.Options{}))
-	} else {
-		must(extractive.Summarize(ctx, p, extractive.Split(text), extractive.Options{}))
-	}
-}
-
-// BenchmarkGrowth summarizes articles joined into one, with no buffers to reuse.
-func BenchmarkGrowth(b *testing.B) {
-	records := readRecords(b, "cnndm/raw-train")
-	for _, p := range []extractive.Policy{Default(), extractive.TextRank{}} {
-		for _, words := range []int{700, 7000, 70_000} {
-			var text []byte
-			for i := 0; len(text) < 6*words; i++ {
-				text = fmt.Appendln(text, records[i].article)
+	for _, name := range []string{"cnndm/raw-train", "science/scitldr-test", "science/scisummnet"} {
+		for i, s := range readSamples(t, name, extractive.FromLines) {
+			if refused(s.Document) {
+				t.Errorf("%s: document %d is refused", name, i+1)
 			}
-			b.Run(fmt.Sprintf("%T/%d", p, words), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					b.StopTimer()
-					runtime.GC() // twice empties a sync.Pool
-					runtime.GC()
-					b.StartTimer()
-					summarizeText(b.Context(), p, string(text[:6*words]))
-				}
-			})
+		}
+	}
+	for _, name := range []string{"newsdiscusstest2015.en-fr.ref.fr", "newstest2019.en-cs.ref.cs", "newstest2019.en-de.ref.de", "newstest2019.en-zh.ref.zh"} {
+		lines := must(textio.ReadLines(filepath.Join(os.Getenv("PLUMB_DATA"), "wmt", name)))
+		for passage := range slices.Chunk(lines, 5) {
+			if len(passage) == 5 && !refused(extractive.FromSentences(passage)) {
+				t.Errorf("%s: %q passes for English", name, passage)
+			}
 		}
 	}
 }

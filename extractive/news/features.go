@@ -119,7 +119,7 @@ func (d *describer) sentences(dst vec.Matrix, a *article) {
 			ofPrevious += t.rarity * t.rarity * flag(s > 0 && d.lastHolder[term] == s)
 			d.lastHolder[term] = s + 1
 		}
-		squares += 1
+		squares++ // a sentence may have no rare term
 		*(*[sentenceFeatures]float32)(dst.Row(s)) = [...]float32{
 			flag(s == 0), flag(s == 1), flag(s == 2), flag(s == 3),
 			logCount(s) - 1,

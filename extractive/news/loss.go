@@ -16,6 +16,7 @@ const (
 	rankWeight     = 2
 )
 
+// rewardScale brings the differences between sets' rewards to about unit size.
 const rewardScale = 10
 
 // label fills terms and pairs as a forecast that knew the reference would, and

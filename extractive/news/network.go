@@ -88,7 +88,8 @@ const typicalReference = 50 // words
 // the tokens again, and through the terms, which join distant uses of a word.
 func (r *reading) forward() {
 	t, n, a := &r.tape, layers, &r.article
-	t.Reset()
+	const tokenValues, sentenceValues = 300, 1000 // about two thirds of the values that a pass takes
+	t.Reserve(tokenValues*len(a.word) + sentenceValues*len(a.ends))
 	clear(r.rankings[:])
 	termInput := t.Input(t.Matrix(len(a.terms), termFeatures))
 	tokenInput := t.Embed(r.vectors, r.gradient, a.word, tokenFeatures)

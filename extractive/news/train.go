@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
 	"github.com/plumb/plumb/internal/words"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
@@ -32,8 +30,8 @@ type TrainOptions struct {
 type TrainReport struct {
 	Trained int `json:"trained"`
 	HeldOut int `json:"held_out"`
-	// Skipped counts those with fewer than two sentences, too many words, or
-	// no word in common with the reference.
+	// Skipped counts those with fewer than two sentences or more than 10,000, more
+	// than 25,000 words, or no word in common with the reference.
 	Skipped int `json:"skipped"`
 	// Reward is the mean reward of the model's three sentences on the held-out
 	// documents, and LeadReward is that of the first three.
@@ -44,10 +42,6 @@ type TrainReport struct {
 const (
 	fewestSamples = 20
 	mostHeldOut   = 1500
-
-	batchSize = 8
-	rate      = 5e-3
-	tableRate = 8e-3
 )
 
 // Train makes a model from documents with reference summaries, in any one
@@ -133,92 +127,6 @@ func (t *trainer) usable(ctx context.Context, samples []extractive.Sample) (usab
 		}
 	}
 	return usable, nil
-}
-
-// fit makes t.model and trains its network.
-func (t *trainer) fit(ctx context.Context, samples []extractive.Sample) error {
-	v, err := countVocabulary(ctx, samples)
-	if err != nil {
-		return err
-	}
-	m := &Model{vocabulary: v, weights: layers.Random(t.rng)}
-	m.vectors.Resize(len(v.words), vectorSize)
-	for i := range m.vectors.Data {
-		m.vectors.Data[i] = float32(t.rng.NormFloat64() / 32)
-	}
-	t.model = m
-
-	dense := &nn.Block{Values: m.weights, Gradient: make([]float32, len(m.weights))}
-	table := &nn.Block{Values: m.vectors.Data, Gradient: make([]float32, len(m.vectors.Data)), RowSize: vectorSize}
-	adam := nn.NewAdam([]*nn.Block{dense, table}, nn.AdamOptions{Beta1: 0.9, Clip: 4 * float64(batchSize)})
-	r := &t.reading
-	r.tape.Weights, r.tape.Gradient, r.vectors, r.gradient = m.weights, dense.Gradient, m.vectors, table
-
-	done, total := 0, t.opts.Schedule.Epochs()*len(samples)
-	for epoch := range t.opts.Schedule.Epochs() {
-		t.shuffle(samples)
-		for i, s := range samples {
-			other := samples[(i+1)%len(samples)].Document.Sentences
-			s.Document.Sentences, _ = shuffle.Apply(t.opts.Schedule.At(epoch), t.rng, s.Document.Sentences, other[t.rng.IntN(len(other))])
-			if err := cmp.Or(ctx.Err(), t.learn(s)); err != nil {
-				return err
-			}
-			if done++; done%batchSize == 0 {
-				factor := rateFactor(float64(done) / float64(total))
-				adam.SetRates(factor*rate, factor*tableRate)
-				if err := adam.Step(); err != nil {
-					return fmt.Errorf("news: training: %w", err)
-				}
-			}
-			if t.opts.Progress != nil {
-				t.opts.Progress(done, total)
-			}
-		}
-	}
-	m.roundVectors()
-	r.tape.Gradient = nil
-	return nil
-}
-
-// rateFactor warms the learning rate up, then lowers it in a line to 0 at the end.
-func rateFactor(progress float64) float64 {
-	const warmUp = 0.02
-	return min(progress/warmUp, 1-progress)
-}
-
-// learn adds the gradient of every loss on s.
-func (t *trainer) learn(s extractive.Sample) error {
-	r := &t.reading
-	if err := r.read(t.model.vocabulary, s.Document); err != nil {
-		return err
-	}
-	t.hideWords()
-	r.forward()
-	rewards := t.rewards(s)
-	r.forecastLoss(t.model.vocabulary, s.Reference)
-	r.affinityLoss(rewards)
-	r.rankLoss(rewards, t.rng)
-	r.tape.Backward()
-	return nil
-}
-
-// hideWords makes some terms of the article unknown, the rare ones most often.
-// Their vectors would otherwise tell the network which document it is reading.
-func (t *trainer) hideWords() {
-	const always = 0.1 // the share of terms that is hidden however common they are
-	a, logDocuments := &t.reading.article, t.model.vocabulary.rarity[unknownWord]
-	// A term that this many documents hold is hidden half of the time besides.
-	evenOdds := 0.75 * math.Exp(float64(logDocuments)/2)
-	hidden := make([]bool, len(a.terms))
-	for i, term := range a.terms {
-		holders := math.Exp(float64(logDocuments - term.rarity))
-		hidden[i] = t.rng.Float64() < always+evenOdds/(evenOdds+holders)
-	}
-	for i, term := range a.term {
-		if hidden[term] {
-			a.word[i] = unknownWord
-		}
-	}
 }
 
 // calibrate fits what must not be learned from documents that the network has seen.

@@ -29,6 +29,14 @@ func (t *Tape) Reset() {
 	t.back = t.back[:0]
 }
 
+// Reserve is Reset, and makes room for half as much again as n values in one
+// allocation. A pass that grows step by step takes several times what it needs.
+func (t *Tape) Reserve(n int) {
+	t.Reset()
+	t.Matrix(1, n)
+	t.Reset()
+}
+
 // Backward carries the gradients of the nodes back to the weights.
 func (t *Tape) Backward() {
 	for _, step := range slices.Backward(t.back) {
