@@ -110,7 +110,11 @@ func Audit(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*
 			return nil, err
 		}
 		report.OraclePositions = positions(oracle)
-		report.Strata = a.strata(stratify(referenced, stratumSize, scorerFor(opts.Unicode)), original, originalLead, oracle)
+		strata, err := stratify(ctx, referenced, stratumSize, scorerFor(opts.Unicode))
+		if err != nil {
+			return nil, err
+		}
+		report.Strata = a.strata(strata, original, originalLead, oracle)
 	}
 	if a.err != nil {
 		return nil, a.err

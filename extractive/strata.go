@@ -2,6 +2,7 @@ package extractive
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/plumb/plumb/rouge"
@@ -21,13 +22,17 @@ type Strata struct {
 // in turn claims the unclaimed sentence with the best reward against that line.
 // A sample in which no line matches anything is left out.
 func Stratify(samples []Sample, size int) Strata {
-	return stratify(samples, size, paperScorer())
+	strata, _ := stratify(context.Background(), samples, size, paperScorer()) // fails only if cancelled
+	return strata
 }
 
-func stratify(samples []Sample, size int, scorer *rouge.Scorer) Strata {
+func stratify(ctx context.Context, samples []Sample, size int, scorer *rouge.Scorer) (Strata, error) {
 	var ranked []int
 	depths := make([]float64, len(samples))
 	for i, s := range samples {
+		if err := ctx.Err(); err != nil {
+			return Strata{}, err
+		}
 		if sources := sourceSentences(s, scorer); len(sources) > 0 {
 			for _, index := range sources {
 				depths[i] += float64(index)
@@ -39,7 +44,7 @@ func stratify(samples []Sample, size int, scorer *rouge.Scorer) Strata {
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(depths[a], depths[b]) })
 	size = max(0, min(size, len(ranked)/3))
 	from := func(start int) []int { return slices.Clone(ranked[start : start+size]) }
-	return Strata{Early: from(0), Median: from((len(ranked) - size) / 2), Late: from(len(ranked) - size)}
+	return Strata{Early: from(0), Median: from((len(ranked) - size) / 2), Late: from(len(ranked) - size)}, nil
 }
 
 func sourceSentences(s Sample, scorer *rouge.Scorer) []int {

@@ -117,6 +117,8 @@ func (s summarizer) each(ctx context.Context, documents iter.Seq2[inputDocument,
 			}
 			if err != nil {
 				err = fmt.Errorf("%s: %w", doc.place, err)
+			} else if budget := s.flags.opts.Words; budget > 0 && len(result.Indices) == 0 && len(doc.Document.Sentences) > 0 {
+				s.flags.env.warnf("%s: no sentence fits in %d words", doc.place, budget)
 			}
 			if !yield(result, err) {
 				return

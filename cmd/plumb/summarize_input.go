@@ -49,7 +49,7 @@ func (c corpusReader) yieldFile(ctx context.Context, path string, yield func(inp
 	for record, err := range in.Records() {
 		var doc inputDocument
 		if err == nil {
-			doc, err = c.document(record)
+			doc, err = c.document(record, c.env.isSet("highlights"+fieldFlagSuffix))
 		}
 		if !send(doc, err) {
 			return false
@@ -58,7 +58,7 @@ func (c corpusReader) yieldFile(ctx context.Context, path string, yield func(inp
 	return true
 }
 
-func (c corpusReader) document(record textio.Record) (inputDocument, error) {
+func (c corpusReader) document(record textio.Record, needsReference bool) (inputDocument, error) {
 	doc := inputDocument{place: fmt.Sprintf("%s: line %d", record.File, record.Line)}
 	parts, err := record.Texts(*c.article)
 	if err != nil {
@@ -69,7 +69,7 @@ func (c corpusReader) document(record textio.Record) (inputDocument, error) {
 	} else {
 		doc.Document = c.split(parts[0])
 	}
-	if record.Has(*c.reference) || c.env.isSet("highlights"+fieldFlagSuffix) {
+	if needsReference || record.Has(*c.reference) {
 		if doc.Reference, err = record.Text(*c.reference); err != nil {
 			return doc, err
 		}

@@ -24,7 +24,7 @@ type summaryFlags struct {
 
 func (e *env) summaryFlags() *summaryFlags {
 	s, f := &summaryFlags{env: e}, e.flags
-	f.StringVar(&s.policy, "policy", "news", policyNames+", or the `file` of a model from 'plumb train'")
+	f.StringVar(&s.policy, "policy", "news", "a `name` ("+policyNames+") or the file of a model from 'plumb train'")
 	f.IntVar(&s.opts.Sentences, "n", 0, "the most `sentences` to take (default 3, or no limit with -words or -free-length)")
 	f.IntVar(&s.opts.Words, "words", 0, "the most `words` to take")
 	f.BoolVar(&s.opts.FreeLength, "free-length", false, "let news, oracle or an RNES model choose how many sentences")

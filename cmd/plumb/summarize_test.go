@@ -38,6 +38,7 @@ func TestSummarizeAText(t *testing.T) {
 	if short := runPlumb(t, "", "summarize", "-words", "40", ferryPath).succeeds(t); short == "" || len(strings.Fields(short)) > 40 {
 		t.Errorf("within 40 words:\n%s", short)
 	}
+	runPlumb(t, "", "summarize", "-words", "2", ferryPath).fails(t, exitOK, "no sentence fits")
 	if empty := runPlumb(t, " \n", "summarize").succeeds(t); empty != "" {
 		t.Errorf("an empty text gives %q", empty)
 	}

@@ -20,7 +20,7 @@ func (e *env) corpusFlags() corpusReader {
 		env:       e,
 		article:   e.fieldFlag("article", "the article"),
 		reference: e.fieldFlag("highlights", "the reference summary"),
-		lines:     e.flags.Bool("lines", false, "articles and references have a sentence a line already"),
+		lines:     e.flags.Bool("lines", false, "articles have a sentence a line already"),
 	}
 }
 
@@ -44,19 +44,11 @@ func (c corpusReader) appendFile(ctx context.Context, samples []extractive.Sampl
 		if err != nil {
 			return nil, err
 		}
-		article, err := record.Text(*c.article)
+		doc, err := c.document(record, true)
 		if err != nil {
 			return nil, err
 		}
-		reference, err := record.Text(*c.reference)
-		if err != nil {
-			return nil, err
-		}
-		split := extractive.Split
-		if *c.lines || record.IsList(*c.article) {
-			split = extractive.FromLines
-		}
-		samples = append(samples, extractive.Sample{Document: split(article), Reference: reference})
+		samples = append(samples, doc.Sample)
 		if bar.add(1); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
