@@ -3,6 +3,7 @@ package news
 import (
 	_ "embed"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -37,6 +38,19 @@ func Load(path string) (*Model, error) {
 	m, err := decode(file)
 	if err != nil {
 		return nil, fmt.Errorf("news: %s: %w", path, err)
+	}
+	return m, nil
+}
+
+// Read is [Load] for a file that is open or embedded. It reads at most 1 GiB.
+func Read(r io.Reader) (*Model, error) {
+	file, err := format.Read(r)
+	if err != nil {
+		return nil, fmt.Errorf("news: %w", err)
+	}
+	m, err := decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("news: %w", err)
 	}
 	return m, nil
 }

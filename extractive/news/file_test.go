@@ -43,6 +43,13 @@ func TestSaveAndLoad(t *testing.T) {
 	if diff := cmp.Diff(summarize(trained), summarize(must(Load(path)))); diff != "" {
 		t.Errorf("before saving and after loading:\n%s", diff)
 	}
+	saved := must(os.ReadFile(path))
+	if diff := cmp.Diff(summarize(trained), summarize(must(Read(bytes.NewReader(saved))))); diff != "" {
+		t.Errorf("before saving and after reading:\n%s", diff)
+	}
+	if _, err := Read(bytes.NewReader(saved[:len(saved)/2])); !errors.Is(err, store.ErrDamaged) {
+		t.Errorf("half a file gives %v", err)
+	}
 }
 
 // A change to the features or the layers fails this test, and needs a new version of the format.

@@ -24,7 +24,7 @@ const (
 )
 
 // A Model is a trained summarizer, and an [extractive.Selector]. It comes from
-// [Default], [Load] or [Train], never changes, and may be shared by goroutines.
+// [Default], [Load], [Read] or [Train], never changes, and may be shared by goroutines.
 type Model struct {
 	vocabulary *vocabulary
 	vectors    vec.Matrix // a row a word
