@@ -30,12 +30,16 @@ func reading() (func(), float64) {
 }
 
 func multiplying(format vec.Format) load {
-	const rows, in, out, repeats = 96, 512, 256, 100
+	const rows, in, out, repeats = 48, 512, 64, 2000 // 256 kB in all, for any second-level cache
 	return func() (func(), float64) {
 		w := vec.NewWeights(out, in, format)
-		x, dst := vec.Dense(rows, in, make([]float32, rows*in)), vec.Dense(rows, out, make([]float32, rows*out))
+		w.SetRows(0, ones(out, in))
+		x, dst := ones(rows, in), ones(rows, out)
 		var quantized vec.Quantized
 		quantized.Resize(rows, in)
+		for i := range rows {
+			quantized.SetRow(i, x.Row(i))
+		}
 		return func() {
 			for range repeats {
 				if format == vec.Int8 {
@@ -46,6 +50,11 @@ func multiplying(format vec.Format) load {
 			}
 		}, rows * in * out * repeats
 	}
+}
+
+// ones is written to, as pages that never were are all one page, which some caches serve slowly.
+func ones(rows, cols int) vec.Matrix {
+	return vec.Dense(rows, cols, slices.Repeat([]float32{1}, rows*cols))
 }
 
 // bestRate runs a load on every core at once, and returns the best of several tries.
