@@ -32,6 +32,10 @@ func (t *trainer) describe() settings {
 	for _, b := range t.blocks {
 		shapes = append(shapes, fmt.Sprint(len(b.Values), "/", b.RowSize))
 	}
+	sentences := fmt.Sprint(o.Sentences)
+	if o.FreeLength {
+		sentences += " with FreeLength"
+	}
 	return settings{
 		"samples":         fingerprint(t.samples),
 		"Validation":      fingerprint(o.Validation),
@@ -39,7 +43,7 @@ func (t *trainer) describe() settings {
 		"Identity":        o.Identity,
 		"Seed":            fmt.Sprint(o.Seed),
 		"MaxSentences":    fmt.Sprint(o.MaxSentences),
-		"Sentences":       fmt.Sprint(o.Sentences),
+		"Sentences":       sentences,
 		"Samples":         fmt.Sprint(o.Samples),
 		"Exploration":     fmt.Sprint(o.Exploration),
 		"Reward set":      fmt.Sprint(o.Reward != nil),

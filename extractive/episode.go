@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 )
@@ -15,6 +16,7 @@ type Episode struct {
 	Document   Document // perturbed as the schedule says
 	Reward     Reward
 	Supervised bool       // learn from Labels, not from sampled summaries
+	Sentences  int        // in a sampled summary, or 0 if the learner may choose
 	Samples    int        // how many summaries to sample
 	Rand       *rand.Rand // the only randomness that a checkpoint restores
 
@@ -109,7 +111,7 @@ func zeros(buffer []float32, n int) []float32 {
 }
 
 func (e *Episode) addPolicyGradient() {
-	count := min(e.opts.Sentences, len(e.affinities))
+	count := min(cmp.Or(e.Sentences, e.opts.Sentences), len(e.affinities))
 	baseline := e.rewardOf(e.pick(count, e.highest))
 	for range e.Samples {
 		drawn := e.pick(count, e.random)

@@ -98,6 +98,9 @@ func newTrainer(learner Learner, samples []Sample, opts TrainOptions) (*trainer,
 	t.samples = firstSentences(samples, opts.MaxSentences)
 	t.opts.Validation = firstSentences(opts.Validation, opts.MaxSentences)
 	t.episode = Episode{Samples: opts.Samples, Rand: rand.New(t.randomness), opts: &t.opts}
+	if !opts.FreeLength {
+		t.episode.Sentences = opts.Sentences
+	}
 	for i, p := range learner.Parameters() {
 		if p == nil || len(p.Gradient) != len(p.Values) || p.RowSize < 0 || p.RowSize > 0 && len(p.Values)%p.RowSize != 0 {
 			return nil, fmt.Errorf("the learner's Parameters %d need a Gradient as long as their Values, in whole rows", i)

@@ -17,6 +17,7 @@ type TrainOptions struct {
 	Seed             uint64           // of the order of documents, the perturbations and the sampling
 
 	Sentences   int     // in a summary; 0 means 3
+	FreeLength  bool    // lets a learner that can, as RNES does, sample summaries of any length
 	Samples     int     // summaries sampled from each document; 0 means 20
 	Exploration float64 // the chance that a sampled sentence is drawn uniformly; 0 means 0.1, and a negative value none
 

@@ -60,6 +60,7 @@ func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
 func runTrainRNES(ctx context.Context, e *env, args []string) error {
 	t := e.neuralFlags(banditsum.Config{Hidden: 256, EmbeddingSize: 128, Vocabulary: 150_000, MaxSentences: 80, MaxWords: 50})
 	e.flags.IntVar(&t.opts.SupervisedEpochs, "supervised", 1, "how many of the first epochs learn from labels")
+	e.flags.BoolVar(&t.opts.FreeLength, "free-length", false, "sample summaries of any length, as the paper does, and not of -n sentences")
 	files, err := e.parse(args)
 	if err != nil {
 		return err

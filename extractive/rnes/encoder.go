@@ -51,6 +51,7 @@ type workspace struct {
 	decisions decisions // a row for each sentence and walk, sentence after sentence
 	walks     [][]int   // the sentences that each walk took
 	rewards   []float64
+	forced    []int // the rows of decisions that the length settled
 }
 
 // sentences returns how many sentences the model read.

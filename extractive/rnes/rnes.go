@@ -11,7 +11,10 @@
 //
 // It differs from the authors' code in that padding is zeros, there is no
 // dropout, labels and returns come from the trainer's reward, and the mean
-// reward of a document's sampled walks serves as a baseline.
+// reward of a document's sampled walks serves as a baseline. Those walks also
+// take a fixed number of sentences, unless [extractive.TrainOptions] ask for
+// FreeLength: from tens of thousands of documents, free walks do not learn to
+// beat the lead.
 package rnes
 
 import (

@@ -22,7 +22,7 @@ func TestModel(t *testing.T) { kind.Run(t) }
 func FuzzRead(f *testing.F) { kind.Fuzz(f) }
 
 func TestLearnsContent(t *testing.T) {
-	// Under ROUGE an untrained walker first learns to take everything, which is why
+	// Under ROUGE an untrained free walker first learns to take everything, which is why
 	// RNES starts on labels. This reward charges for each sentence.
 	charging := func(s extractive.Sample) extractive.Reward {
 		return func(indices []int) float64 {
@@ -30,7 +30,11 @@ func TestLearnsContent(t *testing.T) {
 			return float64(marked)/3 - float64(len(indices))/8
 		}
 	}
-	for name, opts := range map[string]extractive.TrainOptions{"supervised": {SupervisedEpochs: 2}, "reinforced": {Reward: charging}} {
+	for name, opts := range map[string]extractive.TrainOptions{
+		"supervised":           {SupervisedEpochs: 2},
+		"reinforced":           {},
+		"reinforced, and free": {Reward: charging, FreeLength: true},
+	} {
 		opts.Schedule = shuffle.Schedule{{Epochs: 2}}
 		if margin := kind.Margin(t, opts); margin < 0.4 {
 			t.Errorf("%s: %.2f over the lead", name, margin)

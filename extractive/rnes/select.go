@@ -28,7 +28,7 @@ func (m *Model) Affinities(ctx context.Context, doc extractive.Document) ([]floa
 		w := m.workspace()
 		defer m.workspaces.Put(w)
 		m.encode(w, doc)
-		m.walk(w, 1, func(_ int, chance float32) bool { return chance > 0.5 })
+		m.walk(w, 1, func(_, _ int, chance float32) bool { return chance > 0.5 })
 		copy(affinities, w.decisions.chance.Data)
 	}
 	return affinities, nil

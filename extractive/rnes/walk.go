@@ -47,7 +47,7 @@ func (m *Model) decide(w *workspace, d *decisions, sentence int) {
 }
 
 // walk goes through an encoded document count times at once, asking take at each choice.
-func (m *Model) walk(w *workspace, count int, take func(sentence int, chance float32) bool) {
+func (m *Model) walk(w *workspace, count int, take func(walk, sentence int, chance float32) bool) {
 	w.decisions = m.newDecisions(&w.Pass, w.sentences()*count)
 	w.walks = slices.Grow(w.walks[:0], count)[:count]
 	for i := range w.walks {
@@ -59,7 +59,7 @@ func (m *Model) walk(w *workspace, count int, take func(sentence int, chance flo
 		copy(d.history.Data, history.Data)
 		m.decide(w, &d, sentence)
 		for i, chance := range d.chance.Data {
-			if take(sentence, chance) {
+			if take(i, sentence, chance) {
 				w.walks[i] = append(w.walks[i], sentence)
 				nn.AddTo(history.Row(i), w.marks.Row(sentence))
 			}
@@ -67,8 +67,8 @@ func (m *Model) walk(w *workspace, count int, take func(sentence int, chance flo
 	}
 }
 
-// backward adds the gradient of -Σ weights[i]·ln P(walk i) to that of the weights.
-func (m *Model) backward(w *workspace, weights []float64) {
+// backward adds the gradient of -Σ weights[row]·ln P(that row's choice) to that of the layers.
+func (m *Model) backward(w *workspace, weights []float32) {
 	l, p, d := &m.layers, &w.Pass, &w.decisions
 	count := len(w.walks)
 	dLogit := p.ZerosLike(d.logit)
@@ -76,7 +76,7 @@ func (m *Model) backward(w *workspace, weights []float64) {
 		if slices.Contains(w.walks[row%count], row/count) {
 			chance--
 		}
-		dLogit.Data[row] = float32(weights[row%count]) * chance
+		dLogit.Data[row] = weights[row] * chance
 	}
 	dSecond, dFirst, dRecalled, dHistory := p.ZerosLike(d.second), p.ZerosLike(d.first), p.ZerosLike(d.recalled), p.ZerosLike(d.history)
 	l.logit.Backward(p, dSecond, dLogit, d.second)

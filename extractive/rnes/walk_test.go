@@ -30,11 +30,9 @@ func tinyModel(t *testing.T, seed uint64) *Model {
 
 // follow takes the given walks together, and returns the log-probability of each.
 func follow(m *Model, w *workspace, walks ...[]int) []float64 {
-	logProbs, row := make([]float64, len(walks)), 0
+	logProbs := make([]float64, len(walks))
 	m.encode(w, fiveSentences)
-	m.walk(w, len(walks), func(sentence int, chance float32) bool {
-		i := row % len(walks)
-		row++
+	m.walk(w, len(walks), func(i, sentence int, chance float32) bool {
 		taken := slices.Contains(walks[i], sentence)
 		if !taken {
 			chance = 1 - chance
@@ -48,17 +46,36 @@ func follow(m *Model, w *workspace, walks ...[]int) []float64 {
 func TestGradient(t *testing.T) {
 	m, w := tinyModel(t, 1), new(workspace)
 	parameters := m.Parameters()
-	walks, weights := [][]int{{0, 2}, {1, 2, 3}, {}}, []float64{1, -0.7, 0.4}
+	walks, weights := [][]int{{0, 2}, {1, 2, 3}, {}}, []float32{1, -0.7, 0.4}
 	follow(m, w, walks...)
-	m.backward(w, weights)
+	m.backward(w, slices.Repeat(weights, len(fiveSentences.Sentences)))
 	for i, name := range []string{"embeddings", "layers"} {
 		// The step is small so as not to cross a ReLU's corner.
 		nntest.CheckGradient(t, name, parameters[i].Values, parameters[i].Gradient, 2e-3, 5e-3, func() (loss float64) {
 			for k, logProb := range follow(m, w, walks...) {
-				loss -= weights[k] * logProb
+				loss -= float64(weights[k]) * logProb
 			}
 			return loss
 		})
+	}
+}
+
+func TestSampledWalksHaveTheEpisodesLength(t *testing.T) {
+	m := tinyModel(t, 1)
+	for sentences, want := range map[int][]int{1: {1}, 3: {3}, 9: {5}, 0: {0, 1, 2, 3, 4, 5}} {
+		var lengths []int
+		record := func(indices []int) float64 {
+			lengths = append(lengths, len(indices))
+			return 0
+		}
+		e := extractive.Episode{Document: fiveSentences, Reward: record, Sentences: sentences, Samples: 1000, Rand: rand.New(rand.NewPCG(1, 1))}
+		if err := m.Learn(&e); err != nil {
+			t.Fatal(err)
+		}
+		slices.Sort(lengths)
+		if got := slices.Compact(lengths); !slices.Equal(got, want) {
+			t.Errorf("for %d sentences the walks took %v, want %v", sentences, got, want)
+		}
 	}
 }
 
