@@ -123,6 +123,9 @@ func checkCalibration(t *testing.T, predicted, observed []float64) {
 		brier += (p - observed[i]) * (p - observed[i]) / n
 	}
 	for _, bin := range bins {
+		if bin.count == 0 {
+			continue
+		}
 		t.Logf("%5.0f documents: predicted %.3f, observed %.3f", bin.count, bin.predicted/bin.count, bin.observed/bin.count)
 		calibrationError += math.Abs(bin.predicted-bin.observed) / n
 	}

@@ -25,12 +25,15 @@ func languageOf(a *article) (l language, total int) {
 	return language{Known: l.Known / float64(max(total, 1)), Common: l.Common / float64(max(total, 1))}, total
 }
 
-// check returns an error if a falls well short of l in both shares. Either alone
-// would not do: headlines lack common words, and science has many unknown ones.
+// check returns an error if a falls well short of l. Neither share would do alone:
+// headlines lack common words, and science has many unknown ones. As fractions of
+// l's, the two sum to 1.3 or more in English abstracts, and to under 0.9 in French,
+// German or Czech news.
 func (l language) check(a *article) error {
 	const fewestWords = 8 // in fewer, a few names look like another language
 	got, total := languageOf(a)
-	if total >= fewestWords && got.Known < 0.75*l.Known && got.Common < 0.6*l.Common {
+	known, common := got.Known/l.Known, got.Common/l.Common
+	if total >= fewestWords && known < 0.75 && known+common < 1.1 {
 		return fmt.Errorf("%w: it knows %.0f%% of the words, where %.0f%% is usual", ErrLanguage, 100*got.Known, 100*l.Known)
 	}
 	return nil

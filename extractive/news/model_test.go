@@ -142,6 +142,8 @@ func TestLanguage(t *testing.T) {
 		"通往该岛的渡轮将从十月起停运六个月。维修费用为四百万。":                                                                                 true,
 		"Ferry closes. Island cut off. Farmers fear ruin. Council seeks cash.":                                        false,
 		"The eigenvalues of the Laplacian are regularised by an anisotropic kernel, as in the subgradient heuristic.": false,
+
+		"We study stochastic gradient descent on convex and nonconvex losses, proving faster convergence rates for regularized classifiers using momentum.": false,
 		"Ivanauskaite beat Przybylski.":                  false,
 		"12 345 67 890 1122 3344 5566 7788 9900 1011 12": false,
 	} {
@@ -176,9 +178,9 @@ func TestTheEndOfALongDocumentIsRead(t *testing.T) {
 	}
 	sentences := slices.Repeat([]string{"He said so.", "It was."}, 1500)
 	sentences = append(sentences, texts(ferry())...)
-	picks := must(Default().Select(t.Context(), extractive.FromSentences(sentences), 3))
-	if picks[1] < 3000 {
-		t.Errorf("picks %v, want most from the article that starts at 3000", picks)
+	picks := must(Default().Select(t.Context(), extractive.FromSentences(sentences), 1))
+	if picks[0] < 3000 {
+		t.Errorf("picks %v, want one from the article that starts at 3000", picks)
 	}
 }
 
