@@ -35,6 +35,7 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	e.flags.StringVar(&c.Prefix, "prefix", "", "`text` to put before each source")
 	e.flags.IntVar(&c.Sample, "sample", 0, "use only this `many` lines, evenly spaced; 0 means all")
 	e.flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
+	e.flags.BoolVar(&c.NoExact, "no-exact", false, "leave out exact search, which takes most of a large model's time")
 	e.flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
 	e.flags.Func("deltas", "a `list` of deltas beside 0 (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
 	tokenize := e.flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")

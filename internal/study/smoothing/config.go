@@ -35,6 +35,7 @@ type Config struct {
 	Deltas    []float64 // times 1/V; 0 is always added
 	Tokenizer bleu.Tokenizer
 	ROUGE     bool // score the outputs as summaries too
+	NoExact   bool // leave out exact search, which takes most of a large model's time
 
 	// Progress, if set, is called before a stage and after each of its sentences.
 	Progress func(stage string, done, total int)

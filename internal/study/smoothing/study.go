@@ -119,6 +119,9 @@ func (s *study) paperSettings() (settings []setting) {
 			}
 		}
 	}
+	if s.NoExact {
+		return settings
+	}
 	for _, c := range s.columns() {
 		settings = append(settings, s.exact(c.system, c.delta))
 	}

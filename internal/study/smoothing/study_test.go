@@ -97,6 +97,17 @@ func tableNamed(t *testing.T, tables []report.Table, title string) report.Table 
 	return tables[i]
 }
 
+func testExactLater(t *testing.T, c Config) {
+	c.NoExact = true
+	without := mustRun(t, c)
+	c.NoExact = false
+	with := mustRun(t, c)
+	c.Dir = t.TempDir()
+	if atOnce := mustRun(t, c); len(without) != len(with)-1 || report.Markdown(with...) != report.Markdown(atOnce...) {
+		t.Errorf("%d tables without exact search, and then\n%s\nwant\n%s", len(without), report.Markdown(with...), report.Markdown(atOnce...))
+	}
+}
+
 func TestStudy(t *testing.T) {
 	model := trainModel(t)
 	for name, test := range map[string]func(*testing.T, Config){
@@ -104,6 +115,7 @@ func TestStudy(t *testing.T) {
 		"resumes":                        testResumes,
 		"chooses on validation text":     testChoosesOnValidation,
 		"simulation has the model as is": testSimulation,
+		"adds exact search later":        testExactLater,
 		"refuses":                        testRefuses,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, smallConfig(t, model)) })

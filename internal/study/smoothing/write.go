@@ -16,7 +16,10 @@ func (s *study) write(settings []setting) ([]report.Table, error) {
 	quality, length := s.byLength()
 	tables := []report.Table{
 		s.systemsTable(), s.table1(), chartTable("Figure 2", quality, points), chartTable("Figure 3", length, fraction),
-		s.table2(), s.exactTable(),
+		s.table2(),
+	}
+	if !s.NoExact {
+		tables = append(tables, s.exactTable())
 	}
 	var failures []error
 	add := func(t report.Table, err error) { tables, failures = append(tables, t), append(failures, err) }
