@@ -89,11 +89,18 @@ func saveFigure(path string, charts []Chart) error {
 		plots[i].Draw(tile)
 	}
 	legend.Draw(draw.Crop(page, page.Size().X-legendWidth+margin, 0, 0, -3*margin))
+	var image strings.Builder
+	if _, err := canvas.WriteTo(&image); err != nil {
+		return err
+	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := canvas.WriteTo(w)
+		_, err := fallbackFonts.WriteString(w, image.String())
 		return err
 	})
 }
+
+// fallbackFonts adds, in an SVG, fonts of the same widths for readers who lack the plot's own.
+var fallbackFonts = strings.NewReplacer("font-family:Liberation Sans;", "font-family:Liberation Sans,Arial,sans-serif;")
 
 func (c Chart) plot() (*plot.Plot, error) {
 	p := plot.New()
