@@ -33,7 +33,7 @@ var ErrNoMass = errors.New("debias: no probability would be left")
 
 // Wrap returns a Scorer that gives the rows of s, rectified by r, as
 // log-probabilities. It forwards every call and never writes to the reply of s,
-// whose rows must be full ones.
+// whose rows must be full ones. For a [ReLU] it is [ReLU.Wrap], and as fast.
 //
 // Rectifying never empties a row. Where r returns [ErrNoMass], or leaves no
 // token that [beam.Row.Allows] permits, the row keeps its unrectified

@@ -14,11 +14,11 @@ import (
 	"github.com/plumb/plumb/shuffle"
 )
 
-// An Estimate is a mean over documents, with its 95% bootstrap interval.
-type Estimate struct {
-	Value float64 `json:"value"`
-	Low   float64 `json:"low"`
-	High  float64 `json:"high"`
+// An Interval is the 95% bootstrap interval of a mean over documents, Mid.
+type Interval struct {
+	Low  float64 `json:"low"`
+	Mid  float64 `json:"mid"`
+	High float64 `json:"high"`
 }
 
 // An AuditReport says how far a policy leans on position. Scores and shares are
@@ -40,21 +40,21 @@ type AuditReport struct {
 type Trial struct {
 	Perturbation shuffle.Perturbation `json:"perturbation"`
 	// LeadOverlap is the share of a summary that is in the first three places.
-	LeadOverlap Estimate `json:"lead_overlap"`
+	LeadOverlap Interval `json:"lead_overlap"`
 	// Moved is the share of a summary that the policy does not pick from the
 	// unperturbed document. It is 0 for a policy that ignores order.
-	Moved   Estimate `json:"moved"`
+	Moved   Interval `json:"moved"`
 	Quality *Quality `json:"quality,omitempty"`
 }
 
 // Quality is the ROUGE F of a policy on a set of documents.
 type Quality struct {
-	Rouge1    Estimate `json:"rouge1"`
-	Rouge2    Estimate `json:"rouge2"`
-	RougeLsum Estimate `json:"rougeLsum"`
-	Mean      Estimate `json:"mean"` // of the three
-	Lead      Estimate `json:"lead"` // the Mean of [Lead] on the same documents
-	Gain      Estimate `json:"gain"` // Mean less Lead, paired by document
+	Rouge1    Interval `json:"rouge1"`
+	Rouge2    Interval `json:"rouge2"`
+	RougeLsum Interval `json:"rougeLsum"`
+	Mean      Interval `json:"mean"` // of the three
+	Lead      Interval `json:"lead"` // the Mean of [Lead] on the same documents
+	Gain      Interval `json:"gain"` // Mean less Lead, paired by document
 }
 
 // A Stratum is how a policy fares on one of the [Strata].
@@ -62,7 +62,7 @@ type Stratum struct {
 	Name      string   `json:"name"` // "early", "median" or "late"
 	Documents int      `json:"documents"`
 	Quality   Quality  `json:"quality"`
-	Oracle    Estimate `json:"oracle"` // the Mean of the [Oracle]
+	Oracle    Interval `json:"oracle"` // the Mean of the [Oracle]
 }
 
 const (
@@ -182,7 +182,7 @@ func (a *auditor) strata(s Strata, e, lead, oracle *Evaluation) []Stratum {
 }
 
 func (a *auditor) quality(e, lead *Evaluation, members []int) Quality {
-	estimate := func(figure func(rouge.Scores) float64) Estimate { return a.estimate(subset(e.each(figure), members)) }
+	estimate := func(figure func(rouge.Scores) float64) Interval { return a.estimate(subset(e.each(figure), members)) }
 	rewards, leadRewards := subset(e.Rewards(), members), subset(lead.Rewards(), members)
 	return Quality{
 		Rouge1:    estimate(func(s rouge.Scores) float64 { return s.Rouge1.F }),
@@ -194,10 +194,10 @@ func (a *auditor) quality(e, lead *Evaluation, members []int) Quality {
 	}
 }
 
-func (a *auditor) estimate(values []float64) Estimate {
+func (a *auditor) estimate(values []float64) Interval {
 	e, err := bootstrap.Mean(values, bootstrap.Options{Seed: a.opts.Seed})
 	a.err = errors.Join(a.err, err)
-	return Estimate{Value: e.Value, Low: e.Low, High: e.High}
+	return Interval{Low: e.Low, Mid: e.Value, High: e.High}
 }
 
 func positions(e *Evaluation) []float64 {

@@ -57,16 +57,16 @@ func TestAuditTellsPositionFromContent(t *testing.T) {
 		"progress":                      {float64(done) / float64(total), 1},
 		"content: mean":                 {content.Trials[shuffle.Original].Quality.Mean.Low, 1},
 		"content: moved by shuffling":   {content.Trials[shuffle.Random].Moved.High, 0},
-		"content: overlap":              {content.Trials[shuffle.Original].LeadOverlap.Value, (3*(3+2+1) + 3) / 93.0},
-		"content: early gain":           {content.Strata[0].Quality.Gain.Value, 1 - position.Strata[0].Quality.Mean.Value},
-		"content: late gain":            {content.Strata[2].Quality.Gain.Value, 1},
-		"oracle: late":                  {content.Strata[2].Oracle.Value, 1},
+		"content: overlap":              {content.Trials[shuffle.Original].LeadOverlap.Mid, (3*(3+2+1) + 3) / 93.0},
+		"content: early gain":           {content.Strata[0].Quality.Gain.Mid, 1 - position.Strata[0].Quality.Mean.Mid},
+		"content: late gain":            {content.Strata[2].Quality.Gain.Mid, 1},
+		"oracle: late":                  {content.Strata[2].Oracle.Mid, 1},
 		"oracle: first place":           {content.OraclePositions[0], 1 / 30.0},
 		"position: first place":         {position.Positions[0], 1 / 3.0},
 		"position: overlap":             {position.Trials[shuffle.Random].LeadOverlap.Low, 1},
 		"position: gain":                {position.Trials[shuffle.Random].Quality.Gain.High, 0},
-		"position: moved by reversing":  {position.Trials[shuffle.Reverse].Moved.Value, 1},
-		"position: moved by a stranger": {position.Trials[shuffle.InsertLead3].Moved.Value, 1 / 3.0},
+		"position: moved by reversing":  {position.Trials[shuffle.Reverse].Moved.Mid, 1},
+		"position: moved by a stranger": {position.Trials[shuffle.InsertLead3].Moved.Mid, 1 / 3.0},
 	} {
 		if math.Abs(c[0]-c[1]) > 1e-6 {
 			t.Errorf("%s: got %v, want %v", name, c[0], c[1])
@@ -79,7 +79,7 @@ func TestAuditWithoutReferences(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if report.Trials[shuffle.Reverse].Moved.Value != 1 || report.Trials[0].Quality != nil || report.Strata != nil || report.OraclePositions != nil {
+	if report.Trials[shuffle.Reverse].Moved.Mid != 1 || report.Trials[0].Quality != nil || report.Strata != nil || report.OraclePositions != nil {
 		t.Errorf("got %+v, want movement and no scores", report)
 	}
 	if _, err := Audit(t.Context(), Lead{}, nil, EvalOptions{}); !strings.Contains(fmt.Sprint(err), "no documents") {

@@ -87,7 +87,7 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 	return e, nil
 }
 
-// Mean returns the mean of the scores.
+// Mean returns the mean of the scores, in which a sample without a reference counts as zero.
 func (e *Evaluation) Mean() rouge.Scores {
 	var total rouge.Total
 	for _, s := range e.Scores {

@@ -79,7 +79,7 @@ func ExampleAudit() {
 			log.Fatal(err)
 		}
 		trial := report.Trials[2]
-		fmt.Printf("%v: %.0f%% of the picks change\n", trial.Perturbation, 100*trial.Moved.Value)
+		fmt.Printf("%v: %.0f%% of the picks change\n", trial.Perturbation, 100*trial.Moved.Mid)
 	}
 	// Output:
 	// reverse: 100% of the picks change

@@ -21,8 +21,8 @@ func auditTables(a *extractive.AuditReport) []report.Table {
 }
 
 // inPercent shows an estimate with its interval. verb formats one figure.
-func inPercent(verb string, e extractive.Estimate) string {
-	return fmt.Sprintf(verb+" ["+verb+", "+verb+"]", 100*e.Value, 100*e.Low, 100*e.High)
+func inPercent(verb string, e extractive.Interval) string {
+	return fmt.Sprintf(verb+" ["+verb+", "+verb+"]", 100*e.Mid, 100*e.Low, 100*e.High)
 }
 
 func movementTable(a *extractive.AuditReport) report.Table {
@@ -81,7 +81,7 @@ func strataTable(a *extractive.AuditReport) report.Table {
 	return table
 }
 
-func points(e extractive.Estimate) string { return fmt.Sprintf("%.2f", 100*e.Value) }
+func points(e extractive.Interval) string { return fmt.Sprintf("%.2f", 100*e.Mid) }
 
 func auditCharts(a *extractive.AuditReport, policy string) []report.Chart {
 	positions := func(name string, shares []float64) report.Series {
@@ -97,9 +97,9 @@ func auditCharts(a *extractive.AuditReport, policy string) []report.Chart {
 	var orders []string
 	moved, mean, lead := report.Series{Name: policy}, report.Series{Name: policy}, report.Series{Name: "lead", Baseline: true}
 	for _, trial := range a.Trials {
-		orders, moved.Y = append(orders, trial.Perturbation.String()), append(moved.Y, 100*trial.Moved.Value)
+		orders, moved.Y = append(orders, trial.Perturbation.String()), append(moved.Y, 100*trial.Moved.Mid)
 		if q := trial.Quality; q != nil {
-			mean.Y, lead.Y = append(mean.Y, 100*q.Mean.Value), append(lead.Y, 100*q.Lead.Value)
+			mean.Y, lead.Y = append(mean.Y, 100*q.Mean.Mid), append(lead.Y, 100*q.Lead.Mid)
 		}
 	}
 	changes := report.Chart{Title: "Picks that change", YLabel: "% of picks", Categories: orders, Series: []report.Series{moved}}

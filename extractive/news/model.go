@@ -38,7 +38,9 @@ var _ extractive.Selector = (*Model)(nil)
 // A Summary is the chosen sentences, with what the model made of the document.
 type Summary struct {
 	extractive.Summary
-	// Affinities has a value for each sentence of the document.
+	// Document is the one that Indices point into.
+	Document extractive.Document
+	// Affinities has a value for each of its sentences.
 	Affinities []float32
 	// LeadEnough is the probability that the first three sentences would reach
 	// 80% of the reward of the best three, were there a reference to score them by.
@@ -62,7 +64,7 @@ func (m *Model) Summarize(ctx context.Context, doc extractive.Document, opts ext
 	if err != nil {
 		return Summary{}, err
 	}
-	return Summary{Summary: summary, Affinities: r.affinities(), LeadEnough: m.lead.probability(r)}, nil
+	return Summary{Summary: summary, Document: doc, Affinities: r.affinities(), LeadEnough: m.lead.probability(r)}, nil
 }
 
 // Affinities returns how well each sentence would do alone, with 1 for the best.

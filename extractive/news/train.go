@@ -26,8 +26,8 @@ type TrainOptions struct {
 	Progress func(done, total int)
 }
 
-// A TrainReport says what [Train] did with the samples.
-type TrainReport struct {
+// A TrainResult says what [Train] did with the samples.
+type TrainResult struct {
 	Trained int `json:"trained"`
 	HeldOut int `json:"held_out"`
 	// Skipped counts those with fewer than two sentences or more than 10,000, more
@@ -46,42 +46,42 @@ const (
 
 // Train makes a model from documents with reference summaries, in any one
 // language. It holds out a tenth of them, at most 1,500, to calibrate
-// [Summary.LeadEnough] and to fill the report. It needs 20 and gains from tens of thousands.
+// [Summary.LeadEnough] and to fill the result. It needs 20 and gains from tens of thousands.
 //
 // It uses one goroutine, and the same samples and options give the same model on
 // the same kind of processor. If ctx ends first there is no model.
-func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) (*Model, TrainReport, error) {
+func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) (*Model, TrainResult, error) {
 	if opts.Schedule == nil {
 		opts.Schedule = shuffle.Schedule{{Perturbation: shuffle.Original, Epochs: 4}}
 	}
 	if err := opts.Schedule.Validate(); err != nil {
-		return nil, TrainReport{}, err
+		return nil, TrainResult{}, err
 	}
 	t, err := newTrainer(opts)
 	if err != nil {
-		return nil, TrainReport{}, err
+		return nil, TrainResult{}, err
 	}
 	usable, err := t.usable(ctx, samples)
 	if err != nil {
-		return nil, TrainReport{}, err
+		return nil, TrainResult{}, err
 	}
-	report := TrainReport{Skipped: len(samples) - len(usable)}
+	result := TrainResult{Skipped: len(samples) - len(usable)}
 	if len(usable) < fewestSamples {
-		return nil, report, fmt.Errorf("news: %d of %d documents can be trained on, and %d are needed: "+
+		return nil, result, fmt.Errorf("news: %d of %d documents can be trained on, and %d are needed: "+
 			"each must have two sentences, and a reference that shares a word with them", len(usable), len(samples), fewestSamples)
 	}
 	t.shuffle(usable)
-	report.HeldOut = min(len(usable)/10, mostHeldOut)
-	report.Trained = len(usable) - report.HeldOut
-	heldOut, training := usable[:report.HeldOut], usable[report.HeldOut:]
+	result.HeldOut = min(len(usable)/10, mostHeldOut)
+	result.Trained = len(usable) - result.HeldOut
+	heldOut, training := usable[:result.HeldOut], usable[result.HeldOut:]
 
 	if err := t.fit(ctx, training); err != nil {
-		return nil, report, err
+		return nil, result, err
 	}
-	if err := t.calibrate(ctx, heldOut, &report); err != nil {
-		return nil, report, err
+	if err := t.calibrate(ctx, heldOut, &result); err != nil {
+		return nil, result, err
 	}
-	return t.model, report, nil
+	return t.model, result, nil
 }
 
 type trainer struct {
@@ -130,7 +130,7 @@ func (t *trainer) usable(ctx context.Context, samples []extractive.Sample) (usab
 }
 
 // calibrate fits what must not be learned from documents that the network has seen.
-func (t *trainer) calibrate(ctx context.Context, samples []extractive.Sample, report *TrainReport) (err error) {
+func (t *trainer) calibrate(ctx context.Context, samples []extractive.Sample, result *TrainResult) (err error) {
 	var (
 		evidence []leadEvidence
 		enough   []bool
@@ -147,8 +147,8 @@ func (t *trainer) calibrate(ctx context.Context, samples []extractive.Sample, re
 		r.forward()
 		rewards := t.rewards(s)
 		leadReward := rewards.MeanF([]int{0, 1, 2}[:min(leadSize, len(r.ends))]...)
-		report.Reward += share * rewards.MeanF(r.best(leadSize)...)
-		report.LeadReward += share * leadReward
+		result.Reward += share * rewards.MeanF(r.best(leadSize)...)
+		result.LeadReward += share * leadReward
 		if len(r.ends) > leadSize {
 			best, err := extractive.Oracle{Reference: s.Reference, Unicode: t.opts.Unicode}.Select(ctx, s.Document, leadSize)
 			if err != nil {
