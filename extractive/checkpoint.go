@@ -151,7 +151,8 @@ func (t *trainer) restore(file *store.File) error {
 }
 
 func (t *trainer) checkSameRun(saved settings, at position) error {
-	for _, name := range slices.Sorted(maps.Keys(t.settings)) {
+	// The caller's own words come first, as they say the most.
+	for _, name := range append([]string{"Identity"}, slices.Sorted(maps.Keys(t.settings))...) {
 		if saved[name] != t.settings[name] {
 			return fmt.Errorf("%s: %s then, %s now", name, saved[name], t.settings[name])
 		}

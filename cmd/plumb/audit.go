@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 
 	"github.com/plumb/plumb/extractive"
@@ -31,13 +30,15 @@ oracle's positions, and the documents whose references draw earliest and latest.
 func runAudit(ctx context.Context, e *env, args []string) error {
 	corpus, flags, asJSON := e.corpusFlags(), e.summaryFlags(), e.jsonFlag()
 	figure := e.flags.String("figure", "", "also draw the audit in this .svg or .png `file`")
-	seed := e.flags.Uint64("seed", 0, "of the perturbations and the intervals")
+	seed := e.flags.Uint64("seed", 0, "the `number` that fixes the perturbations and the intervals")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
 	}
-	if ext := strings.ToLower(filepath.Ext(*figure)); *figure != "" && ext != ".svg" && ext != ".png" {
-		return usagef("-figure %s: want a name that ends in .svg or .png", *figure)
+	if *figure != "" {
+		if err := checkFigureOutput(*figure); err != nil {
+			return err
+		}
 	}
 	policy, err := flags.load()
 	if err != nil {
@@ -91,6 +92,7 @@ func readForAudit(ctx context.Context, corpus corpusReader, files []string) ([]e
 		if err != nil {
 			return nil, err
 		}
+		corpus.adviseOnReference(doc)
 		samples = append(samples, doc.Sample)
 	}
 	if len(samples) == 0 {

@@ -29,7 +29,7 @@ func movementTable(a *extractive.AuditReport) report.Table {
 	table := report.Table{
 		Title:  "Reliance on position",
 		Header: []string{"order", "picks in the first three, %", "picks that change, %"},
-		Note: fmt.Sprintf("%d documents; brackets hold 95%% intervals. The picks of a policy that ignores order do not change.",
+		Note: fmt.Sprintf("Documents: %d. Brackets hold 95%% intervals. The picks of a policy that ignores order do not change.",
 			a.Documents),
 	}
 	for _, trial := range a.Trials {
@@ -59,7 +59,7 @@ func qualityTable(a *extractive.AuditReport) report.Table {
 	table := report.Table{
 		Title:  "ROUGE F",
 		Header: []string{"order", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "lead", "gain over the lead"},
-		Note:   fmt.Sprintf("%d documents with a reference. The lead is taken from the same order, within the same limits.", a.References),
+		Note:   fmt.Sprintf("Documents with a reference: %d. The lead is taken from the same order, within the same limits.", a.References),
 	}
 	for _, trial := range a.Trials {
 		q := trial.Quality

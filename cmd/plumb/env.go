@@ -23,6 +23,8 @@ type env struct {
 
 	mu  sync.Mutex   // guards bar and stderr
 	bar *progressBar // the one on show, or nil
+
+	warned sync.Map // the formats that warnOnce has had
 }
 
 func (e *env) begin(c command) {
@@ -49,6 +51,13 @@ func (e *env) logf(format string, args ...any) {
 // warnf reports something that the user should know and that does not stop the work.
 func (e *env) warnf(format string, args ...any) {
 	e.logf("%s: warning: %s", e.title(), fmt.Sprintf(format, args...))
+}
+
+// warnOnce is warnf for the first call with a format, and silent after.
+func (e *env) warnOnce(format string, args ...any) {
+	if _, again := e.warned.LoadOrStore(format, true); !again {
+		e.warnf(format, args...)
+	}
 }
 
 // An output remembers the first write that failed, and makes no more.

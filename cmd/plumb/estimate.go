@@ -44,7 +44,7 @@ type estimateReport struct {
 
 func runEstimate(ctx context.Context, e *env, args []string) error {
 	checkpoint, source, asJSON := e.modelFlags(), e.sourceFlags(), e.jsonFlag()
-	inputs := e.flags.Int("inputs", estimateInputs, "read at most this `many` inputs")
+	inputs := e.flags.Int("inputs", estimateInputs, "read at most `n` inputs")
 	files, err := e.parse(args)
 	if err != nil {
 		return err

@@ -39,6 +39,7 @@ func runGenerate(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	defer file.Close()
+	e.adviseOnProse(file.Name())
 	model, err := modelFlags.load(ctx, e)
 	if err != nil {
 		return err

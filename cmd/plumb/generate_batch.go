@@ -40,8 +40,8 @@ type generator struct {
 	// print is called in the order of the file, with a zero Result for an empty line.
 	print func(in input, result beam.Result) error
 
-	bar    *progressBar
-	cutOff int // outputs that reached the length limit
+	bar             *progressBar
+	outputs, cutOff int // all, and those that reached the length limit
 }
 
 func newGenerator(e *env, model *seq2seq.Model) *generator {
@@ -78,7 +78,7 @@ func (g *generator) run(ctx context.Context, reader *inputReader) error {
 		}
 	}
 	if g.cutOff > 0 {
-		g.env.warnf("%d of the outputs were cut off at %d tokens (-max-len allows more)", g.cutOff, g.options.MaxLen)
+		g.env.warnf("%d of %d outputs reached the limit of %d tokens (-max-len allows more)", g.cutOff, g.outputs, g.options.MaxLen)
 	}
 	return nil
 }
@@ -115,14 +115,27 @@ func (g *generator) runWindow(ctx context.Context, window []input) error {
 			g.bar.add(int64(len(batch)))
 		}
 		result := results[in.line]
-		if len(result.Hypotheses) > 0 && !result.Hypotheses[0].Finished {
-			g.cutOff++
-		}
+		g.noteLimits(in, result)
 		if err := g.print(in, result); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// noteLimits counts an output that the length limit ended, if only by forcing
+// its end token, and warns of one that the limit on calls did.
+func (g *generator) noteLimits(in input, result beam.Result) {
+	if len(result.Hypotheses) == 0 {
+		return
+	}
+	g.outputs++
+	if best := result.Hypotheses[0]; len(best.Tokens) == g.options.MaxLen && (!best.Finished || g.options.ForceEOS) {
+		g.cutOff++
+	}
+	if result.Reason == beam.OutOfCalls {
+		g.env.warnf("line %d: the output is only the best found in %d calls (-max-calls allows more)", in.line, result.Steps)
+	}
 }
 
 // rowsPerInput is the width, or the number of samples.

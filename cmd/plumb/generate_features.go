@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
@@ -33,6 +34,15 @@ var featureClashes = [][]string{
 	{"stream", "json", "n-best", "mbr", "batch"},
 	{"score", "exact", "sample", "groups", "n-best", "mbr", "stream", "start", "ban", "require", "bias", "choices", "no-copy", "no-repeat", "repetition-penalty"},
 }
+
+// optionFlags puts the search's complaints about its options in terms of flags.
+var optionFlags = strings.NewReplacer(
+	"beam: ", "", "Sampling.", "", "StopEarly", "-stop early", "StopCTranslate2", "-stop ctranslate2", "Patience", "-patience",
+	"Width", "-width", "NBest", "-n-best", "MinLen", "-min-len", "MaxLen", "-max-len", "MaxCalls", "-max-calls",
+	"LengthPenalty", "-length-penalty", "GNMTPenalty", "-gnmt-penalty", "WordReward", "-word-reward",
+	"RepetitionPenalty", "-repetition-penalty", "NoRepeat", "-no-repeat", "Groups", "-groups", "Diversity", "-diversity",
+	"Temperature", "-temperature", "TopK", "-top-k", "TopP", "-top-p",
+)
 
 func (e *env) featureFlags() *featureFlags {
 	f := new(featureFlags)
@@ -80,7 +90,7 @@ func (f *featureFlags) apply(ctx context.Context, e *env, g *generator) error {
 		return err
 	}
 	if err := g.options.Validate(); err != nil {
-		return usageError{err}
+		return usagef("%s", optionFlags.Replace(err.Error()))
 	}
 	if f.exact && g.options.LengthPenalty > 0 {
 		e.warnf("with a length penalty of %g, -exact will rarely reach a proof: try -length-penalty 0", g.options.LengthPenalty)
@@ -175,13 +185,6 @@ func (s *featureSearch) search(ctx context.Context, inputs []input) ([]beam.Resu
 	results, err := search(ctx, scorer, prompts, opts)
 	if errors.Is(err, beam.ErrNoHypothesis) && s.delta > 0 && len(opts.Required) > 0 {
 		return nil, fmt.Errorf("%w (-delta may have removed its tokens)", err)
-	} else if err != nil {
-		return nil, err
 	}
-	for i, result := range results {
-		if result.Reason == beam.OutOfCalls {
-			s.env.warnf("line %d: the output is only the best found in %d calls (-max-calls allows more)", inputs[i].line, result.Steps)
-		}
-	}
-	return results, nil
+	return results, err
 }

@@ -51,6 +51,9 @@ func (f *constraintFlags) apply(ctx context.Context, e *env, model *seq2seq.Mode
 		opts.Banned = append(opts.Banned, tokens, innerTokens(model, text))
 	}
 	for _, text := range f.require {
+		if slices.Contains(f.ban, text) {
+			return usagef("%q is given to both -require and -ban", text)
+		}
 		tokens, err := phraseTokens(model, "-require", text)
 		if err != nil {
 			return err
@@ -67,6 +70,9 @@ func (f *constraintFlags) apply(ctx context.Context, e *env, model *seq2seq.Mode
 	}
 	if f.start != "" {
 		target := model.EncodeTarget(f.start)
+		if visible(model.Decode(target)) < visible(f.start) {
+			return usagef("-start %q has characters that the model cannot write", f.start)
+		}
 		opts.Prefix = target[:len(target)-1]
 	}
 	return nil

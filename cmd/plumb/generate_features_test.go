@@ -172,7 +172,11 @@ func TestGenerateRefusesBadFeatures(t *testing.T) {
 		"-top-k 3":                           "needs -sample",
 		"-diversity 2":                       "needs -groups",
 		"-width 4 -groups 3":                 "3 equal",
-		"-sample -top-p 2":                   "TopP is 2",
+		"-sample -top-p 2":                   "-top-p is 2",
+		"-sample -top-p 0":                   "-top-p is 0",
+		"-start 漢":                           "cannot write",
+		"-stop safe -patience 2":             "-stop early",
+		"-require the -ban the":              "both",
 		"-mbr bleu":                          "want chrf or rouge",
 		"-mbr chrf -width 1":                 "one output",
 		"-stop soon":                         "want safe",
@@ -184,5 +188,5 @@ func TestGenerateRefusesBadFeatures(t *testing.T) {
 	} {
 		generateWith(t, "t5", gateLine, strings.Fields(flags)...).fails(t, 2, phrase)
 	}
-	generateWith(t, "t5", gateLine, "-require", "the", "-ban", "the", "-max-len", "5").fails(t, 1, "line 1", "no hypothesis", "phrase")
+	generateWith(t, "t5", gateLine, "-require", "the gate", "-ban", "the", "-max-len", "5").fails(t, 1, "line 1", "no hypothesis", "phrase")
 }

@@ -60,6 +60,8 @@ func (f *tuningFlags) check(e *env) error {
 		return usagef("-diversity needs -groups of 2 or more")
 	case f.sampling.Temperature == 0:
 		return usagef("-temperature is 0, want more: -top-k 1 takes the likeliest token")
+	case e.isSet("top-p") && f.sampling.TopP == 0:
+		return usagef("-top-p is 0, want more: -top-k 1 takes the likeliest token")
 	case f.given.NBest < 1:
 		return usagef("-n-best is %d, want at least 1", f.given.NBest)
 	}

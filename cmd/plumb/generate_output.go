@@ -27,10 +27,14 @@ type detailed struct {
 // oneLine keeps a model that writes line ends from shifting the output.
 var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ")
 
-// printResult prints the same number of lines for every input: empty ones where
-// there are too few hypotheses.
+// printResult prints the same number of lines of text for every input: empty ones
+// where there are too few hypotheses. JSON names its input, and needs no padding.
 func (g *generator) printResult(in input, result beam.Result) error {
-	for rank := range max(1, g.options.NBest) {
+	count := g.options.NBest
+	if g.json {
+		count = len(result.Hypotheses)
+	}
+	for rank := range max(1, count) {
 		out := detailed{generated: generated{Line: in.line, Tokens: []int{}, Finished: in.source == nil}}
 		if rank < len(result.Hypotheses) {
 			h := result.Hypotheses[rank]

@@ -194,7 +194,7 @@ func TestGenerateNamesTheLineThatFails(t *testing.T) {
 
 func TestGenerateWarnsOfCutOutputs(t *testing.T) {
 	generateWith(t, "t5", "Rain!\nWho?", "-min-len", "3", "-max-len", "2").fails(t, exitUsage, "-min-len 3 is above -max-len 2")
-	generateWith(t, "t5", "Rain!", "-max-len", "1").fails(t, exitOK, "1 of the outputs were cut off at 1 tokens")
+	generateWith(t, "t5", "Rain!", "-max-len", "1").fails(t, exitOK, "1 of 1 outputs reached the limit")
 }
 
 // A program may write a line and wait for the answer before it writes the next.
@@ -248,7 +248,7 @@ func TestGenerateBadUsage(t *testing.T) {
 		"-batch 5000":             "the limit is 4096",
 		"-max-len -1":             "-max-len is -1",
 		"-min-len 20":             "above the checkpoint's limit of 15 tokens",
-		"-length-penalty NaN":     "LengthPenalty is NaN",
+		"-length-penalty NaN":     "-length-penalty is NaN",
 		"-precision half":         "want full or int8",
 		"-delta -1":               "a multiple of 1/V",
 		"-delta NaN":              "a multiple of 1/V",

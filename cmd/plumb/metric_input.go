@@ -69,7 +69,7 @@ func (in *pairInput) pairs(ctx context.Context) iter.Seq2[textPair, error] {
 			yield(textPair{}, err)
 			return
 		}
-		warned := false
+		var last rowCell
 		for row, err := range rowsOf(files) {
 			var p textPair
 			if err == nil {
@@ -78,14 +78,16 @@ func (in *pairInput) pairs(ctx context.Context) iter.Seq2[textPair, error] {
 			if err == nil {
 				err = ctx.Err()
 			}
-			if err == nil && p.listedReference && !warned {
-				warned = true
-				in.env.warnf("the list in %q is read as the sentences of one reference; if they are separate references, add -references-field %[1]s",
-					*in.referenceField)
+			if err == nil {
+				in.adviseOnRow(row, p)
+				last = row[0]
 			}
 			if !yield(p, err) || err != nil {
 				return
 			}
+		}
+		if last.number == 1 {
+			in.adviseOnColumns(last)
 		}
 	}
 }
@@ -108,7 +110,7 @@ func (in *pairInput) open(ctx context.Context) (files []*textio.Reader, err erro
 			if err != nil {
 				return files, err
 			}
-			return files, files[0].Errorf(1, "want JSON records with %q and %q; for plain text, name a file of references too",
+			return files, files[0].Errorf(1, "want JSON records with %q and %q; for plain text, name a file of references too, after the candidates' (- is standard input)",
 				*in.candidateField, *in.referenceField)
 		}
 	}

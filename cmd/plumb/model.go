@@ -23,7 +23,7 @@ type modelFlags struct {
 func (e *env) modelFlags() *modelFlags {
 	f := new(modelFlags)
 	e.flags.StringVar(&f.name, "model", "", "a checkpoint's folder, or its `name` on the Hugging Face Hub, such as google-t5/t5-small")
-	e.flags.Func("precision", "`full` (the default), or int8, which is faster and may change the output", func(value string) error {
+	e.flags.Func("precision", "the weights' `format`: full (the default), or int8, which is faster and may change the output", func(value string) error {
 		precision, ok := map[string]seq2seq.Precision{"full": seq2seq.Full, "int8": seq2seq.Int8}[value]
 		if !ok {
 			return errors.New("want full or int8")

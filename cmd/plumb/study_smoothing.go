@@ -33,7 +33,7 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	e.flags.Float64Var(&c.Simulate, "simulate", 0, "smooth an unsmoothed -model ideally by this `alpha`, and compare it with itself")
 	e.flags.StringVar(&c.Dir, "out", "", "the `folder` for the results (required)")
 	e.flags.StringVar(&c.Prefix, "prefix", "", "`text` to put before each source")
-	e.flags.IntVar(&c.Sample, "sample", 0, "use only this `many` lines, evenly spaced; 0 means all")
+	e.flags.IntVar(&c.Sample, "sample", 0, "use only `n` lines, evenly spaced; 0 means all")
 	e.flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
 	e.flags.BoolVar(&c.NoExact, "no-exact", false, "leave out exact search, which takes most of a large model's time")
 	e.flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))

@@ -55,7 +55,7 @@ func runSummarize(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 
-	s := summarizer{flags: flags, policy: policy, affinities: *showAffinities || *pagePath != ""}
+	s := summarizer{flags: flags, corpus: corpus, policy: policy, affinities: *showAffinities || *pagePath != ""}
 	printAll := func(also func(summarized) error) error {
 		separator := ""
 		for result, err := range s.each(ctx, corpus.documents(ctx, files)) {
@@ -83,7 +83,7 @@ func runSummarize(ctx context.Context, e *env, args []string) error {
 		return nil
 	}
 	if *pagePath != "" {
-		return writePage(*pagePath, files, printAll)
+		return writePage(*pagePath, printAll)
 	}
 	return printAll(func(summarized) error { return nil })
 }
@@ -97,6 +97,7 @@ func (s summarized) lines() string {
 
 type summarizer struct {
 	flags      *summaryFlags
+	corpus     corpusReader
 	policy     extractive.Policy
 	affinities bool // whether they are wanted
 }
@@ -140,6 +141,7 @@ func (s summarizer) summarize(ctx context.Context, policy extractive.Policy, nam
 		result.Affinities, result.LeadEnough = summary.Affinities, &summary.LeadEnough
 		return result, err
 	case extractive.Oracle:
+		s.corpus.adviseOnReference(doc)
 		p.Reference = doc.Reference
 		policy = p
 	}

@@ -43,6 +43,7 @@ func (c corpusReader) yieldFile(ctx context.Context, path string, yield func(inp
 	defer in.Close()
 
 	if !in.HoldsRecords() {
+		c.env.adviseOnProse(path)
 		text, err := in.Text()
 		return send(inputDocument{Sample: extractive.Sample{Document: c.split(text)}, place: in.Name()}, err)
 	}
@@ -65,6 +66,7 @@ func (c corpusReader) document(record textio.Record, needsReference bool) (input
 		return doc, err
 	}
 	if record.IsList(*c.article) {
+		c.adviseOnList(doc, parts)
 		doc.Document = extractive.FromSentences(parts)
 	} else {
 		doc.Document = c.split(parts[0])

@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"io"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,7 +68,10 @@ func printable(r rune) rune {
 	return r
 }
 
-const pageHead = `<!DOCTYPE html>
+// pageMark starts every page, and tells it from a file of the user's.
+const pageMark = "<!DOCTYPE html>\n<!-- plumb summarize -->"
+
+const pageHead = pageMark + `
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -95,8 +97,8 @@ const pageSection = `<h2>{{.Place}}</h2>
 
 // writePage writes a section for each document that fill adds. If fill fails
 // after some, the page is written with those and the error is returned.
-func writePage(path string, inputs []string, fill func(add func(summarized) error) error) error {
-	if err := refuseOverwrite(path, inputs); err != nil {
+func writePage(path string, fill func(add func(summarized) error) error) error {
+	if err := checkPageOutput(path); err != nil {
 		return err
 	}
 	section := template.Must(template.New("section").Parse(pageSection))
@@ -119,15 +121,4 @@ func writePage(path string, inputs []string, fill func(add func(summarized) erro
 		return fillErr
 	})
 	return cmp.Or(fillErr, err)
-}
-
-// refuseOverwrite returns an error if the file to be written is one of those to be read.
-func refuseOverwrite(output string, inputs []string) error {
-	target, _ := os.Stat(output) // nil if there is nothing to lose
-	for _, input := range inputs {
-		if source, _ := os.Stat(input); os.SameFile(source, target) {
-			return usagef("%s is both read and written", output)
-		}
-	}
-	return nil
 }

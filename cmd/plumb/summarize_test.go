@@ -130,7 +130,7 @@ func TestSummarizeRefuses(t *testing.T) {
 		{[]string{"-words", "-3"}, exitUsage, "-words is -3"},
 		{[]string{"-policy", "nwes"}, exitUsage, "textrank"},
 		{[]string{"-policy", "lead", "-free-length"}, exitUsage, "cannot choose"},
-		{[]string{"-html", text, text}, exitUsage, "both read and written"},
+		{[]string{"-html", text, text}, exitUsage, "would replace"},
 		{[]string{"-policy", "oracle"}, exitFailure, "needs a reference"},
 		{[]string{"-policy", text}, exitFailure, "not a file saved by plumb"},
 		{[]string{"-policy", damaged}, exitFailure, "damaged"},
@@ -167,6 +167,6 @@ func TestTrainNews(t *testing.T) {
 	}
 	runPlumb(t, ferryRecords(t, 3), "train", "news", "-out", model).fails(t, exitFailure, "20 are needed")
 	runPlumb(t, "", "train", "news").fails(t, exitUsage, "-out")
-	runPlumb(t, "", "train", "news", "-out", dir).fails(t, exitFailure, "folder")
+	runPlumb(t, "", "train", "news", "-out", dir).fails(t, exitUsage, "folder")
 	runPlumb(t, "", "train", "news", "-out", filepath.Join(dir, "absent", "m")).fails(t, exitFailure, "cannot write")
 }

@@ -44,7 +44,7 @@ var auxiliaryLosses = map[string]extractive.Loss{"none": nil, "kl": extractive.K
 func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
 	t := e.neuralFlags(banditsum.Config{Hidden: 200, EmbeddingSize: 100, Vocabulary: 50_000, MaxSentences: 100, MaxWords: 80})
 	loss := e.flags.String("loss", "kl", "the auxiliary loss: kl, entropy or none")
-	e.flags.Float64Var(&t.opts.AuxiliaryWeight, "beta", 0.0095, "the weight of that loss")
+	e.flags.Float64Var(&t.opts.AuxiliaryWeight, "beta", 0.0095, "the weight of -loss")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
@@ -100,11 +100,11 @@ func (e *env) neuralFlags(sizes banditsum.Config) *neuralTraining {
 	f.IntVar(&t.opts.Sentences, "n", 3, "sentences in a summary")
 	f.IntVar(&t.opts.Samples, "samples", 20, "summaries sampled from each document")
 	f.Float64Var(&t.opts.Rate, "rate", 3e-4, "Adam's learning rate")
-	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", 3e-3, "the same for embeddings")
+	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", 3e-3, "Adam's learning rate for embeddings")
 	f.IntVar(&t.opts.Average, "average", 5000, "documents over which the weights are averaged; 0 for none")
 	f.IntVar(&t.opts.Interval, "interval", 10_000, "documents between validations and checkpoints")
 	f.BoolVar(&t.opts.Unicode, "unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
-	f.Uint64Var(&t.opts.Seed, "seed", 1, "of the first weights, the order of documents and the sampling")
+	f.Uint64Var(&t.opts.Seed, "seed", 1, "the `number` that fixes the first weights, the order of documents and the sampling")
 	return t
 }
 
@@ -112,8 +112,8 @@ func (t *neuralTraining) run(ctx context.Context, files []string, newModel func(
 	if t.out == "" {
 		return usagef("-out is required")
 	}
-	if info, err := os.Stat(t.out); err == nil && info.IsDir() {
-		return usagef("-out names the model's file, but %s is a folder", t.out)
+	if err := checkModelOutput(t.out); err != nil {
+		return err
 	}
 	if err := t.env.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "n", "samples", "rate", "embedding-rate", "interval", "beta"); err != nil {
 		return err
@@ -157,7 +157,8 @@ func (t *neuralTraining) readVectors(ctx context.Context, model neuralModel) err
 func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples []extractive.Sample) error {
 	e, opts := t.env, t.opts
 	opts.MaxSentences, opts.Checkpoint = t.sizes.MaxSentences, t.out+".checkpoint"
-	opts.Identity += fmt.Sprintf(", %d words a sentence, vectors %t", t.sizes.MaxWords, t.vectors != "")
+	opts.Identity += fmt.Sprintf(", -hidden %d -embedding-size %d -vocabulary %d -max-words %d -word-counts=%t, vectors %t",
+		t.sizes.Hidden, t.sizes.EmbeddingSize, t.sizes.Vocabulary, t.sizes.MaxWords, t.sizes.WordCounts, t.vectors != "")
 	bar := e.progress("training", int64(opts.Schedule.Epochs())*int64(len(samples)))
 	opts.Progress = func(p extractive.Progress) {
 		bar.set(int64(p.Step))
@@ -168,7 +169,7 @@ func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples [
 	}
 	result, err := extractive.Train(ctx, model, samples, opts)
 	e.endProgress()
-	if result.Skipped > 0 {
+	if result.Skipped > 0 && err == nil {
 		e.warnf("skipped %d of %d documents, which have at most %d sentences or no word of their reference", result.Skipped, len(samples), opts.Sentences)
 	}
 	if err != nil {

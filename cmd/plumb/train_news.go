@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/shuffle"
@@ -18,7 +16,7 @@ func init() {
 		help: `Each JSON record holds a document and its reference summary, in any one language.
 A tenth of them, at most 1,500, is held out for calibration and for the report.
 The model is written to -out at the end, for 'plumb summarize -policy FILE'.
-An epoch takes about two milliseconds for each news article, on one core.
+An epoch takes about three milliseconds for each news article, on one core.
 
   plumb train news -out my.model train.jsonl`,
 		run: runTrainNews,
@@ -31,7 +29,7 @@ func runTrainNews(ctx context.Context, e *env, args []string) error {
 	out := e.flags.String("out", "", "the model's `file` (required)")
 	e.flags.TextVar(&opts.Schedule, "schedule", shuffle.Schedule{{Epochs: 4}}, "`stages` of perturbation:epochs, such as random:1,original:3")
 	e.flags.BoolVar(&opts.Unicode, "unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
-	e.flags.Uint64Var(&opts.Seed, "seed", 0, "of the first weights, the held-out documents and the order")
+	e.flags.Uint64Var(&opts.Seed, "seed", 0, "the `number` that fixes the first weights, the held-out documents and the order")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
@@ -39,10 +37,7 @@ func runTrainNews(ctx context.Context, e *env, args []string) error {
 	if *out == "" {
 		return usagef("-out is required")
 	}
-	if err := refuseOverwrite(*out, files); err != nil {
-		return err
-	}
-	if err := checkSavable(*out); err != nil {
+	if err := checkModelOutput(*out); err != nil {
 		return err
 	}
 	samples, err := corpus.read(ctx, orStdin(files)...)
@@ -70,17 +65,4 @@ func runTrainNews(ctx context.Context, e *env, args []string) error {
 	fmt.Fprintf(e.stdout, "Trained on %d documents and skipped %d. On %d held out, mean ROUGE is %.2f, and the lead's is %.2f.\n",
 		result.Trained, result.Skipped, result.HeldOut, 100*result.Reward, 100*result.LeadReward)
 	return nil
-}
-
-// checkSavable finds out before the work is done that its result could not be saved at path.
-func checkSavable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder, not a file", path)
-	}
-	trial, err := os.CreateTemp(filepath.Dir(path), ".plumb-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	_ = trial.Close()
-	return os.Remove(trial.Name())
 }

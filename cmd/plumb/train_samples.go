@@ -48,6 +48,7 @@ func (c corpusReader) appendFile(ctx context.Context, samples []extractive.Sampl
 		if err != nil {
 			return nil, err
 		}
+		c.adviseOnReference(doc)
 		samples = append(samples, doc.Sample)
 		if bar.add(1); ctx.Err() != nil {
 			return nil, ctx.Err()

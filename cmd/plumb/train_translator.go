@@ -92,6 +92,9 @@ func trainTranslator(ctx context.Context, e *env, trainer *translator.Trainer, e
 		sum, updates = 0, 0
 	})
 	if err != nil {
+		if ctx.Err() != nil {
+			e.logf("the model in %s is not fully trained; the same command goes on with it", dir)
+		}
 		return fmt.Errorf("%w; whatever was last saved in %s is kept", err, dir)
 	}
 	e.endProgress()

@@ -5,6 +5,7 @@
 //	curl localhost:8080/summarize -d '{"text": "...", "sentences": 2}'
 //	curl localhost:8080/score -d '{"candidate": "a small house", "references": ["a house"]}'
 //
+// /translate streams JSON Lines: the text so far, and then the whole with "done".
 // All requests share one model. Each has a deadline and a limit on its body, and
 // its work stops when its client hangs up. An interrupt lets the requests in
 // progress finish. There is no authentication, so the default address is local.

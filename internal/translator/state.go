@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/plumb/plumb/internal/store"
 	"github.com/plumb/plumb/internal/translator/subword"
@@ -61,7 +62,7 @@ func (t *Trainer) restore(file *store.File) error {
 	case err != nil:
 		return err
 	case saved.Options != t.Options:
-		return fmt.Errorf("it was started with %+v, not %+v; repeat those settings or choose another folder", saved.Options, t.Options)
+		return fmt.Errorf("it was started with %s; repeat those settings or choose another folder", differences(saved.Options, t.Options))
 	case saved.Data != t.Data:
 		return errors.New("it was started on other training text; choose another folder")
 	case saved.Step < 0 || firstPiece+len(saved.Vocabulary) > t.Options.Pieces:
@@ -73,4 +74,19 @@ func (t *Trainer) restore(file *store.File) error {
 		file.FloatsInto(t.moments[0], "first moment"), file.FloatsInto(t.moments[1], "second moment"))
 	t.net.refresh()
 	return err
+}
+
+// differences lists the options in which a saved run differs, such as "Epochs:12, not Epochs:13".
+func differences(saved, given Options) string {
+	fields := func(o Options) []string {
+		return strings.FieldsFunc(fmt.Sprintf("%+v", o), func(r rune) bool { return r == ' ' || r == '{' || r == '}' })
+	}
+	var list []string
+	now := fields(given)
+	for i, then := range fields(saved) {
+		if then != now[i] {
+			list = append(list, then+", not "+now[i])
+		}
+	}
+	return strings.Join(list, ", and ")
 }

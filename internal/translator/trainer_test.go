@@ -186,7 +186,7 @@ func TestOpenRefuses(t *testing.T) {
 		{"even multiple of the 3 heads", t.TempDir(), train, func(o *Options) { o.Heads = 3 }},
 		{"the limit is", t.TempDir(), train, func(o *Options) { o.Width, o.Layers = 4096, 64 }},
 		{"the rate is NaN", t.TempDir(), train, func(o *Options) { o.Rate = math.NaN() }},
-		{"Alpha:0.1", started, train, func(o *Options) { o.Alpha = 0 }},
+		{"with Alpha:0.1, not Alpha:0;", started, train, func(o *Options) { o.Alpha = 0 }},
 		{"other training text", started, numbers(30, 5), nil},
 		{"no run to resume", foreign, train, nil},
 	} {
