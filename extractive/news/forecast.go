@@ -12,7 +12,7 @@ type forecast struct {
 }
 
 type termForecast struct {
-	chances     [termLevels]float32 // that the reference has it more than 0, 1, ... times
+	chances     [termLevels + 1]float32 // that the reference has it more than 0, 1, ... times; the last is 0
 	rarity      float32
 	stamp, uses int32
 }
@@ -26,7 +26,8 @@ type pairForecast struct {
 func (f *forecast) set(a *article, terms, pairs []float32, logLength float32) {
 	f.terms, f.pairs, f.stamp = f.terms[:0], f.pairs[:0], 0
 	for i, t := range a.terms {
-		f.terms = append(f.terms, termForecast{chances: [termLevels]float32(terms[i*termLevels:]), rarity: t.rarity})
+		f.terms = append(f.terms, termForecast{rarity: t.rarity})
+		*(*[termLevels]float32)(f.terms[i].chances[:]) = [termLevels]float32(terms[i*termLevels:])
 	}
 	for _, chance := range pairs {
 		f.pairs = append(f.pairs, pairForecast{chance: chance})
@@ -46,39 +47,34 @@ type overlap struct {
 }
 
 func (f *forecast) overlap(a *article, set []int) overlap {
-	// Locals, unlike the fields of so large a struct, stay in registers.
+	// Locals, unlike the fields of so large a struct, stay in registers. The loops
+	// avoid branches, since no processor can guess which words repeat.
 	var length, terms, pairs, rareTerms, lostTerms, lostPairs, repeatedTerms, repeatedPairs float32
 	f.stamp++
+	stamp := f.stamp
 	for _, s := range set {
 		from, to := a.span(s)
 		length += float32(to - from)
 		for _, term := range a.term[from:to] {
 			t := &f.terms[term]
-			if t.stamp != f.stamp {
-				t.stamp, t.uses = f.stamp, 1
-				terms += t.chances[0]
-				rareTerms += t.chances[0] * t.rarity
-				continue
+			uses := t.uses
+			if t.stamp != stamp {
+				uses = 0
 			}
-			var hit float32
-			if t.uses < termLevels {
-				hit = t.chances[t.uses]
-			}
-			t.uses++
+			t.stamp, t.uses = stamp, uses+1
+			hit := t.chances[min(uses, termLevels)]
 			terms += hit
 			rareTerms += hit * t.rarity
 			lostTerms += t.chances[0] - hit
-			repeatedTerms += t.rarity
+			repeatedTerms += t.rarity * flag(uses > 0)
 		}
 		for _, pair := range a.pair[min(from+1, to):to] {
 			p := &f.pairs[pair]
-			if p.stamp != f.stamp {
-				p.stamp = f.stamp
-				pairs += p.chance
-				continue
-			}
-			lostPairs += p.chance
-			repeatedPairs++
+			again := flag(p.stamp == stamp)
+			p.stamp = stamp
+			pairs += p.chance * (1 - again)
+			lostPairs += p.chance * again
+			repeatedPairs += again
 		}
 	}
 	return overlap{length, terms, pairs, rareTerms, lostTerms, lostPairs, repeatedTerms, repeatedPairs}

@@ -23,11 +23,30 @@ func (l Linear) Forward(p *Pass, x vec.Matrix) vec.Matrix {
 
 // ForwardInto is Forward into a matrix of the caller's.
 func (l Linear) ForwardInto(p *Pass, y, x vec.Matrix) {
-	bias := l.bias.in(p.Weights).Data
-	for i := range y.Rows {
-		copy(y.Row(i), bias)
+	weight, bias := l.weight.in(p.Weights), l.bias.in(p.Weights).Data
+	if y.Rows <= 2*blockRows || y.Stride != y.Cols {
+		repeatRow(y, bias)
+		vec.MatMulAdd(y, x, weight)
+		return
 	}
-	vec.MatMulAdd(y, x, l.weight.in(p.Weights))
+	// A long y is not in the cache. The product writes to it first, as it has work to do while it waits.
+	biases := p.Matrix(blockRows, y.Cols)
+	repeatRow(biases, bias)
+	for from := 0; from < y.Rows; from += blockRows {
+		to := min(from+blockRows, y.Rows)
+		block := y.RowRange(from, to)
+		vec.MatMul(block, x.RowRange(from, to), weight)
+		size := block.Rows * block.Cols
+		AddTo(block.Data[:size], biases.Data[:size])
+	}
+}
+
+const blockRows = 24
+
+func repeatRow(dst vec.Matrix, row []float32) {
+	for i := range dst.Rows {
+		copy(dst.Row(i), row)
+	}
 }
 
 // Backward adds to dx (n×in), given dy (n×out) and the x of Forward.

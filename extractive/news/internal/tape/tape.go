@@ -149,9 +149,10 @@ func (t *Tape) Window(x Node) Node {
 // Spread adds row group[i] of x to row i of y, in place, and returns y. Nothing
 // may have read y before. A negative group adds nothing.
 func (t *Tape) Spread(y, x Node, group []int32) Node {
+	dst, src, n := y.Data, x.Data, x.Cols
 	for i, g := range group {
 		if g >= 0 {
-			nn.AddTo(y.Row(i), x.Row(int(g)))
+			nn.AddTo(dst[i*n:][:n], src[int(g)*n:][:n])
 		}
 	}
 	if t.records() {
@@ -170,9 +171,10 @@ func (t *Tape) Spread(y, x Node, group []int32) Node {
 // that have group[i] == g. A row of a negative group is left out.
 func (t *Tape) Pool(x Node, group []int32, scale []float32) Node {
 	y := t.Input(t.Zeros(len(scale), x.Cols))
+	dst, src, n := y.Data, x.Data, x.Cols
 	for i, g := range group {
 		if g >= 0 {
-			vec.Axpy(y.Row(int(g)), scale[g], x.Row(i))
+			vec.Axpy(dst[int(g)*n:][:n], scale[g], src[i*n:][:n])
 		}
 	}
 	if t.records() {
