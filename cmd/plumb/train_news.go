@@ -16,7 +16,7 @@ func init() {
 		help: `Each JSON record holds a document and its reference summary, in any one language.
 A tenth of them, at most 1,500, is held out for calibration and for the report.
 The model is written to -out at the end, for 'plumb summarize -policy FILE'.
-An epoch takes about three milliseconds for each news article, on one core.
+An epoch takes about two milliseconds for each news article, on one core.
 
   plumb train news -out my.model train.jsonl`,
 		run: runTrainNews,

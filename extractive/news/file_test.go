@@ -56,7 +56,7 @@ func TestSaveAndLoad(t *testing.T) {
 func TestVersion1StillReadsAlike(t *testing.T) {
 	sample := toy.Marked(1, 9)[0]
 	got := must(must(Load(storedPath)).Summarize(t.Context(), sample.Document, extractive.Options{}))
-	const leadEnough = 0.004556
+	const leadEnough = 0.005066
 	if got.Text != sample.Reference || math.Abs(got.LeadEnough-leadEnough) > 1e-4 {
 		t.Errorf("got %+v, want %q and a probability of %v", got, sample.Reference, leadEnough)
 	}

@@ -11,8 +11,8 @@ import (
 // The sizes of the network. They are part of the file format.
 const (
 	vectorSize   = 32
-	tokenSize    = 48
-	pairSize     = 32
+	tokenSize    = 32
+	pairSize     = 16
 	sentenceSize = 64
 	rankerSize   = 48
 
@@ -88,7 +88,7 @@ const typicalReference = 50 // words
 // the tokens again, and through the terms, which join distant uses of a word.
 func (r *reading) forward() {
 	t, n, a := &r.tape, layers, &r.article
-	const tokenValues, sentenceValues = 300, 1000 // about two thirds of the values that a pass takes
+	const tokenValues, sentenceValues = 210, 1000 // about two thirds of the values that a pass takes
 	t.Reserve(tokenValues*len(a.word) + sentenceValues*len(a.ends))
 	clear(r.rankings[:])
 	termInput := t.Input(t.Matrix(len(a.terms), termFeatures))
