@@ -14,7 +14,6 @@ import math
 import os
 import subprocess
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
@@ -196,24 +195,29 @@ class Bench:
         ]
         return f"| {case} | {' | '.join(cells)} |"
 
-    def against_itself(self, job: Job, change: Job, cost: Callable[[list[Reply]], float]) -> float:
-        """The cost of a job once changed, over its cost as it is."""
+    def against_itself(self, job: Job, change: Job) -> tuple[list[Reply], list[Reply]]:
+        """The replies to a job as it is, and once changed."""
         pairs = [(self.plumb(job), self.plumb(job | change)) for _ in range(self.rounds)]
-        return cost([changed for _, changed in pairs]) / cost([plain for plain, _ in pairs])
+        return [plain for plain, _ in pairs], [changed for _, changed in pairs]
 
     def rectifier(self) -> str:
-        """The rectifier changes the outputs, so the length is fixed to keep the steps the same."""
+        """The rectifier changes the outputs, so the length is fixed to keep the steps the same.
+
+        It also leaves fewer rows, so the time is given for a row too.
+        """
         lines = []
         for width, _, inputs in SHAPES[:3]:
             job = self.job(Case("t5-small", width, 1, inputs, False)) | {"min_len": 12, "max_len": 12}
-            ratio = self.against_itself(job, {"rectified": True}, lambda side: best_seconds(side) / side[0].rows)
-            lines.append(f"rectifier on, t5-small, width {width}: {ratio - 1:+.1%} time a row")
+            plain, rectified = self.against_itself(job, {"rectified": True})
+            ratio = best_seconds(rectified) / best_seconds(plain)
+            a_row = ratio * plain[0].rows / rectified[0].rows
+            lines.append(f"rectifier on, t5-small, width {width}: {ratio - 1:+.1%} time, {a_row - 1:+.1%} a row")
         return "\n".join(lines)
 
     def concurrency(self) -> str:
         job, searches = self.job(Case("t5-small", 4, 1, 24, False)), 2 * self.threads
-        ratio = self.against_itself(job, {"searches": searches}, lambda side: min(r.wall_seconds for r in side))
-        return f"{searches} searches at once, t5-small, width 4: {1 / ratio:.2f}x the throughput of one"
+        alone, together = (min(r.wall_seconds for r in s) for s in self.against_itself(job, {"searches": searches}))
+        return f"{searches} searches at once, t5-small, width 4: {alone / together:.2f}x the throughput of one"
 
 
 def main() -> None:
