@@ -61,6 +61,9 @@ linters:
       # A deferred Close is for what was only read, or for the path that already failed.
       - linters: [errcheck]
         source: ^\s*defer .*\.Close\(\)
+      # avo is meant to be written with its instructions in scope.
+      - linters: [revive, staticcheck]
+        source: ^\s*\. "github\.com/mmcloughlin/avo/
       - linters: [forbidigo]
         path: (^cmd/|^examples/|^scripts/|/gen/|/main\.go$|_test\.go$)
 

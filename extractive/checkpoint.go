@@ -162,7 +162,7 @@ func (t *trainer) checkSameRun(saved settings, at position) error {
 	}
 	for epoch := 0; epoch*len(t.samples) < at.Steps; epoch++ {
 		if at.Schedule.At(epoch) != t.opts.Schedule.At(epoch) {
-			return fmt.Errorf("Schedule: %v then, %v now", at.Schedule, t.opts.Schedule)
+			return fmt.Errorf("the Schedule: %v then, %v now", at.Schedule, t.opts.Schedule)
 		}
 		if (epoch < at.SupervisedEpochs) != (epoch < t.opts.SupervisedEpochs) {
 			return fmt.Errorf("SupervisedEpochs: %d then, %d now", at.SupervisedEpochs, t.opts.SupervisedEpochs)

@@ -17,6 +17,7 @@ import sys
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
+from statistics import median
 
 SCRIPTS = Path(__file__).resolve().parent
 Job = dict[str, object]
@@ -195,28 +196,26 @@ class Bench:
         ]
         return f"| {case} | {' | '.join(cells)} |"
 
-    def against_itself(self, job: Job, change: Job) -> tuple[list[Reply], list[Reply]]:
-        """The replies to a job as it is, and once changed."""
-        pairs = [(self.plumb(job), self.plumb(job | change)) for _ in range(self.rounds)]
-        return [plain for plain, _ in pairs], [changed for _, changed in pairs]
-
     def rectifier(self) -> str:
-        """The rectifier changes the outputs, so the length is fixed to keep the steps the same.
+        """The difference is below the noise between processes, so one process searches each input both ways.
 
-        It also leaves fewer rows, so the time is given for a row too.
+        The rectifier changes the outputs, so the length is fixed to keep the steps the same.
         """
         lines = []
         for width, _, inputs in SHAPES[:3]:
-            job = self.job(Case("t5-small", width, 1, inputs, False)) | {"min_len": 12, "max_len": 12}
-            plain, rectified = self.against_itself(job, {"rectified": True})
-            ratio = best_seconds(rectified) / best_seconds(plain)
-            a_row = ratio * plain[0].rows / rectified[0].rows
-            lines.append(f"rectifier on, t5-small, width {width}: {ratio - 1:+.1%} time, {a_row - 1:+.1%} a row")
+            case = Case("t5-small", width, 1, 4 * inputs, False)
+            texts = [text for text in self.texts(MODELS[case.model], case.inputs) for _ in range(4)]
+            rectified = [i for i in range(len(texts)) if i % 4 in (1, 2)]  # each way goes first once
+            job = self.job(case) | {"texts": texts, "rectified": rectified, "min_len": 12, "max_len": 12}
+            rounds = [self.plumb(job).seconds for _ in range(self.rounds)]
+            ratios = [seconds[i] / seconds[i ^ 1] for seconds in rounds for i in rectified]
+            lines.append(f"rectifier on, t5-small, width {width}: {median(ratios) - 1:+.1%} time, {len(ratios)} pairs")
         return "\n".join(lines)
 
     def concurrency(self) -> str:
         job, searches = self.job(Case("t5-small", 4, 1, 24, False)), 2 * self.threads
-        alone, together = (min(r.wall_seconds for r in s) for s in self.against_itself(job, {"searches": searches}))
+        pairs = [(self.plumb(job), self.plumb(job | {"searches": searches})) for _ in range(self.rounds)]
+        alone, together = (min(reply.wall_seconds for reply in side) for side in zip(*pairs, strict=True))
         return f"{searches} searches at once, t5-small, width 4: {alone / together:.2f}x the throughput of one"
 
 

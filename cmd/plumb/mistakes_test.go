@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,11 +31,11 @@ func TestDoubtfulInputIsWarnedOfOnce(t *testing.T) {
 	const chinese = `{"article": "渡轮停运。维修很贵。岛民担心。学校放假。", "highlights": "岛民担心。"}` + "\n"
 	long := `"` + strings.Repeat("The ferry is late. ", 60) + `"`
 	ids := func(field string, ids ...string) string {
-		var text string
+		var text strings.Builder
 		for _, id := range ids {
-			text += `{"id": ` + id + `, "` + field + `": "a b"}` + "\n"
+			fmt.Fprintf(&text, "{\"id\": %s, %q: \"a b\"}\n", id, field)
 		}
-		return tempFile(t, field+".jsonl", text)
+		return tempFile(t, field+".jsonl", text.String())
 	}
 	for _, c := range []struct {
 		args           []string

@@ -35,10 +35,10 @@ func newGate(l limits) *gate {
 
 var errBusy = errors.New("too many requests are waiting; try again shortly")
 
-// A badRequest is the client's fault.
-type badRequest struct{ error }
+// A badRequestError is the client's fault.
+type badRequestError struct{ error }
 
-func (b badRequest) Unwrap() error { return b.error }
+func (b badRequestError) Unwrap() error { return b.error }
 
 // An endpoint answers a request with one or more lines of JSON.
 type endpoint[Request any] func(ctx context.Context, request Request, out *reply) error
@@ -62,7 +62,7 @@ func handler[Request any](g *gate, answer endpoint[Request]) http.HandlerFunc {
 		// The body comes first, so that a slow client holds up no worker.
 		var request Request
 		if err := decode(http.MaxBytesReader(w, r.Body, g.bodyBytes), &request); err != nil {
-			out.fail(badRequest{fmt.Errorf("reading the request: %w", err)})
+			out.fail(badRequestError{fmt.Errorf("reading the request: %w", err)})
 			return
 		}
 
@@ -126,7 +126,7 @@ func (r *reply) start(status int) {
 
 func statusOf(err error) int {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	_, bad := errors.AsType[badRequest](err)
+	_, bad := errors.AsType[badRequestError](err)
 	switch {
 	case tooLarge:
 		return http.StatusRequestEntityTooLarge

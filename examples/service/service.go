@@ -55,7 +55,7 @@ func (s *service) translate(ctx context.Context, request translateRequest, out *
 	}
 	scorer, err := s.model.Scorer(s.model.Encode(s.prefix + request.Text))
 	if err != nil {
-		return badRequest{err} // longer than the model takes
+		return badRequestError{err} // longer than the model takes
 	}
 
 	opts := s.model.SearchOptions()
@@ -88,7 +88,7 @@ type summary struct {
 func summarize(ctx context.Context, request summarizeRequest, out *reply) error {
 	picked, err := news.Summarize(ctx, request.Text, extractive.Options{Sentences: int(request.Sentences)})
 	if errors.Is(err, news.ErrLanguage) || errors.Is(err, news.ErrTooLong) {
-		return badRequest{err}
+		return badRequestError{err}
 	} else if err != nil {
 		return err
 	}
@@ -114,10 +114,10 @@ const maxReferences, maxLines = 16, 1000
 
 func (s *service) score(_ context.Context, request scoreRequest, out *reply) error {
 	if n := len(request.References); n == 0 || n > maxReferences {
-		return badRequest{fmt.Errorf("got %d references, want 1 to %d", n, maxReferences)}
+		return badRequestError{fmt.Errorf("got %d references, want 1 to %d", n, maxReferences)}
 	}
 	if n := strings.Count(request.Candidate+strings.Join(request.References, ""), "\n"); n > maxLines {
-		return badRequest{fmt.Errorf("the texts have %d line breaks, want at most %d", n, maxLines)}
+		return badRequestError{fmt.Errorf("the texts have %d line breaks, want at most %d", n, maxLines)}
 	}
 	overlap := s.rouge.Score(request.Candidate, request.References...)
 	out.send(scores{

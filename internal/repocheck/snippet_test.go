@@ -89,7 +89,7 @@ func (s snippet) program(known map[string]string) (string, error) {
 		return "", err
 	}
 	imports := map[string]bool{}
-	for _, name := range file.Unresolved { //nolint:staticcheck // no types are to be had before the imports are known
+	for _, name := range file.Unresolved { // no types are to be had before the imports are known
 		if path, ok := known[name.Name]; ok {
 			imports[fmt.Sprintf("import %q\n", path)] = true
 		}

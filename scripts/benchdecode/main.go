@@ -28,7 +28,7 @@ type job struct {
 	Batch     int      `json:"batch"`
 	MinLen    int      `json:"min_len"`
 	MaxLen    int      `json:"max_len"`
-	Rectified bool     `json:"rectified"` // with delta 1/V
+	Rectified []int    `json:"rectified"` // the batches that get delta 1/V
 	Searches  int      `json:"searches"`  // how many run at once
 }
 
@@ -84,7 +84,7 @@ func (j job) run() (r reply) {
 	batches := slices.Collect(slices.Chunk(r.Sources, j.Batch))
 	warmUp := j
 	warmUp.MinLen, warmUp.MaxLen = 0, 3
-	warmUp.decode(model, [][]int{model.Encode("Warm up.")}, new(work))
+	warmUp.decode(model, [][]int{model.Encode("Warm up.")}, false, new(work))
 
 	var done work
 	var searches errgroup.Group
@@ -95,7 +95,7 @@ func (j job) run() (r reply) {
 	for i, batch := range batches {
 		searches.Go(func() error {
 			start := time.Now()
-			outputs[i] = j.decode(model, batch, &done)
+			outputs[i] = j.decode(model, batch, slices.Contains(j.Rectified, i), &done)
 			r.Seconds[i] = time.Since(start).Seconds()
 			return nil
 		})
@@ -109,7 +109,7 @@ func (j job) run() (r reply) {
 type work struct{ calls, rows atomic.Int64 }
 
 // decode searches under CTranslate2's rules, so that both sides take the same steps.
-func (j job) decode(model *seq2seq.Model, sources [][]int, done *work) (outputs [][]int) {
+func (j job) decode(model *seq2seq.Model, sources [][]int, rectified bool, done *work) (outputs [][]int) {
 	inner, err := model.Scorer(sources...)
 	check(err)
 	var scorer beam.Scorer = beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
@@ -117,7 +117,7 @@ func (j job) decode(model *seq2seq.Model, sources [][]int, done *work) (outputs 
 		done.rows.Add(int64(len(rows)))
 		return inner.Score(ctx, rows)
 	})
-	if j.Rectified {
+	if rectified {
 		scorer = debias.New(1 / float64(model.VocabSize())).Wrap(scorer)
 	}
 	own := model.SearchOptions()

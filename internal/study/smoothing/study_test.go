@@ -127,7 +127,7 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 	c.Simulate = 0.7
 	tables, anyEmpty := mustRun(t, c), false
 	for column, delta := range []float64{0, 1} {
-		var outputs string
+		var outputs strings.Builder
 		var mass, found, empty float64
 		for _, p := range c.Test {
 			search := func(f func(context.Context, beam.Scorer, []int, beam.Options) (beam.Result, error), width, n int) []beam.Hypothesis {
@@ -141,7 +141,7 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 				}
 				return result.Hypotheses
 			}
-			outputs += c.Model.Decode(search(beam.Search, 6, 1)[0].Tokens) + "\n"
+			fmt.Fprintln(&outputs, c.Model.Decode(search(beam.Search, 6, 1)[0].Tokens))
 			for _, h := range search(beam.Search, 6, 6) {
 				if !h.Finished {
 					continue
@@ -161,8 +161,8 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 			t.Errorf("delta %v/V: the mass, references found and empty outputs are %v; want %v", delta, got, want)
 		}
 		saved, err := os.ReadFile(filepath.Join(c.Dir, "outputs", fmt.Sprintf("simulation-0.7_width6_delta%g_list.txt", delta)))
-		if string(saved) != outputs {
-			t.Errorf("delta %v/V: the outputs are %q, error %v; want %q", delta, saved, err, outputs)
+		if string(saved) != outputs.String() {
+			t.Errorf("delta %v/V: the outputs are %q, error %v; want %q", delta, saved, err, outputs.String())
 		}
 		anyEmpty = anyEmpty || empty > 0
 	}
