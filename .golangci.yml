@@ -63,7 +63,7 @@ linters:
         source: ^\s*defer .*\.Close\(\)
       # avo is meant to be written with its instructions in scope.
       - linters: [revive, staticcheck]
-        source: ^\s*\. "github\.com/mmcloughlin/avo/
+        source: \. "github\.com/mmcloughlin/avo/
       - linters: [forbidigo]
         path: (^cmd/|^examples/|^scripts/|/gen/|/main\.go$|_test\.go$)
 
