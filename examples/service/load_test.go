@@ -57,8 +57,8 @@ func liveBytes() int64 {
 func TestLoad(t *testing.T) {
 	s, g := tinyService(t), newGate(roomy)
 	all := exchanges(t, s)
+	goroutines := runtime.NumGoroutine() + 2 // the server's own, which may be slow to start
 	server := start(t, s.routes(g))
-	goroutines := runtime.NumGoroutine()
 
 	var live []int64
 	for round := range uint64(rounds) {

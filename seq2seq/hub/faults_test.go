@@ -192,6 +192,7 @@ func TestTwoProcesses(t *testing.T) {
 	// The weights are held back until both processes have asked about them.
 	var asked sync.WaitGroup
 	asked.Add(2)
+	h.mu.Lock() // the race detector cannot see that other processes ask only after this
 	h.intercept = func(_ http.ResponseWriter, r *http.Request, _ int) bool {
 		if r.Method == http.MethodHead && strings.HasSuffix(r.URL.Path, weightsFile) {
 			asked.Done()
@@ -201,6 +202,7 @@ func TestTwoProcesses(t *testing.T) {
 		}
 		return false
 	}
+	h.mu.Unlock()
 	var children sync.WaitGroup
 	for range 2 {
 		child := exec.CommandContext(t.Context(), self)
