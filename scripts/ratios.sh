@@ -1,0 +1,17 @@
+#!/bin/sh
+# Installs the peers, and prints the ratios of docs/performance.md.
+#
+#	scripts/ratios.sh DATA                           all of them, in about 20 minutes
+#	scripts/ratios.sh DATA 't5-small/width4/full'    the search step, and these cases of decoding
+#
+# docs/data.md describes DATA. Run nothing else meanwhile.
+set -eu
+
+data=$(cd "${1:?usage: scripts/ratios.sh DATA [CASE...]}" && pwd)
+shift
+cd "$(dirname "$0")/.."
+scripts/install-peers.sh >&2
+python=.cache/peers/bin/python
+"$python" scripts/bench_step.py --rounds 15
+echo
+"$python" scripts/bench_decode.py --data "$data" --work .cache/bench "$@"
