@@ -11,6 +11,9 @@ func (in *pairInput) adviseOnRow(row []rowCell, p textPair) {
 		in.env.warnOnce("the list in %q is read as the sentences of one reference; if they are separate references, add -references-field %[1]s",
 			*in.referenceField)
 	}
+	if len(row) == 1 {
+		return
+	}
 	first := row[0].id()
 	for _, cell := range row[1:] {
 		if id := cell.id(); first != nil && id != nil && !bytes.Equal(id, first) {
