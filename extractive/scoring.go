@@ -28,9 +28,7 @@ func scorerFor(unicode bool) *rouge.Scorer {
 	return paperScorer()
 }
 
-// prepare readies the sentences of s for scoring in sets, as the papers score them.
-func prepare(s Sample) *rouge.Document { return prepareWith(paperScorer(), s) }
-
+// prepareWith readies the sentences of s for scoring in sets.
 func prepareWith(scorer *rouge.Scorer, s Sample) *rouge.Document {
 	lines := make([]string, len(s.Document.Sentences))
 	for i, sentence := range s.Document.Sentences {

@@ -19,7 +19,7 @@ type Table struct {
 
 // NewTable scores the triples of s under the Perl profile with stemming.
 func NewTable(s Sample) *Table {
-	scored := prepare(s)
+	scored := prepareWith(paperScorer(), s)
 	n := min(scored.Len(), tripleLimit)
 	t := &Table{scored: scored, covered: n, rewards: make([]float32, 0, n*(n-1)*(n-2)/6)}
 	for k := range n {
