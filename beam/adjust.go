@@ -3,7 +3,7 @@ package beam
 import (
 	"context"
 
-	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/compute/logits"
 )
 
 // Adjust returns a Scorer that lets change rewrite each row of s: the hook for

@@ -39,7 +39,7 @@ func benchmarkSteps(b *testing.B, s beam.Scorer, opts beam.Options) {
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())*float64(opts.Width)/float64(rows), "ns/step")
 }
 
-// BenchmarkStep is plumb's side of scripts/bench_step.py. Delta 1/V leaves 7% of
+// BenchmarkStep is plumb's side of scripts/bench/bench_step.py. Delta 1/V leaves 7% of
 // a peaked row, and 40% of a flat one.
 func BenchmarkStep(b *testing.B) {
 	const vocab = 32000

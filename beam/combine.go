@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/scratch"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // A Member is one of the models in an [Ensemble] or a [Fusion]. Every member is

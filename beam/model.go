@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/parallel"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/parallel"
+	"github.com/plumb/plumb/internal/compute/scratch"
 )
 
 // valuesPerWorker is the least part of a reply that repays another core.

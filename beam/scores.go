@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/scratch"
 )
 
 // scores is the Scorer's reply for one branch. It is a full row, or after a

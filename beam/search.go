@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/compute/logits"
 )
 
 // reservedTokens is the most that a batch makes room for before it has generated them.

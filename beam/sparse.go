@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/scratch"
 )
 
 // A Choice is a token that may come next, with its log-probability.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/scratch"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // An urn holds the weights with which the tokens after a branch are drawn.

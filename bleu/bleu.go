@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/plumb/plumb/internal/ngram"
+	"github.com/plumb/plumb/internal/text/ngram"
 )
 
 // A Scorer computes BLEU under fixed Options. It is safe for concurrent use.

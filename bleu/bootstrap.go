@@ -3,7 +3,7 @@ package bleu
 import (
 	"fmt"
 
-	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 )
 
 // Bootstrap holds the settings of a resampling. The zero value works, and equal

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/plumb/plumb/internal/ngram"
+	"github.com/plumb/plumb/internal/text/ngram"
 )
 
 // ChrFOptions are the settings of a ChrF. The zero value gives SacreBLEU's chrF2.

@@ -11,7 +11,7 @@ import (
 	"github.com/plumb/plumb/bleu"
 )
 
-var casesFile = flag.String("cases", "testdata/reference.jsonl", "SacreBLEU's figures, from scripts/parity_metrics.py")
+var casesFile = flag.String("cases", "testdata/reference.jsonl", "SacreBLEU's figures, from scripts/parity/parity_metrics.py")
 
 // A casesLine either starts a suite, with Pairs, or is a run of SacreBLEU over them.
 type casesLine struct {

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/plumb/plumb/internal/intern"
+	"github.com/plumb/plumb/internal/text/intern"
 )
 
 // A tokenizer does in one pass what SacreBLEU does with several regular

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"github.com/plumb/plumb/internal/intern"
-	"github.com/plumb/plumb/internal/ngram"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/text/intern"
+	"github.com/plumb/plumb/internal/text/ngram"
 )
 
 // A workspace is all the memory that counting one segment needs.

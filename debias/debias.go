@@ -18,8 +18,8 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // A Rectifier corrects a distribution over the vocabulary.

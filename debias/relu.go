@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/compute/logits"
 )
 
 // ReLU is the paper's Eq. 4: it subtracts delta from every probability, drops

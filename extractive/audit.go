@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
 )

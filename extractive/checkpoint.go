@@ -9,7 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/shuffle"
 )
 

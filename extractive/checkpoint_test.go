@@ -13,7 +13,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/shuffle"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/plumb/plumb/internal/textio"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // readCNNDM reads a file of $PLUMB_DATA/cnndm, and returns its samples and their ids.
@@ -81,7 +81,7 @@ func TestRawAndTokenizedCNNDMHaveTheSameWords(t *testing.T) {
 }
 
 // BenchmarkTriples scores the triples of 200 articles, tokenizing included.
-// scripts/bench_summarize.py times rouge-score-rs on the same ones.
+// scripts/bench/bench_summarize.py times rouge-score-rs on the same ones.
 func BenchmarkTriples(b *testing.B) {
 	samples, _ := readCNNDM(b, "val", FromLines)
 	samples = samples[:200]

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // TextRank is the Policy of Mihalcea and Tarau (2004): PageRank over a graph in

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // solveRanks builds the whole graph and solves PageRank's linear system.

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/plumb/plumb/internal/nn/nntest"
+	"github.com/plumb/plumb/internal/train/nn/nntest"
 )
 
 // additive rewards a summary with the sum of its sentences' values.

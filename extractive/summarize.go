@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // Options limit a summary. The zero value asks for three sentences.

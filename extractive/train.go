@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/plumb/plumb/internal/nn"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // A Learner is a [Policy] that [Train] can improve.

@@ -3,7 +3,7 @@ package extractive
 import (
 	"slices"
 
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // averageEvery is how many documents pass between updates of the moving average.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 )
 
 // Bootstrap holds the settings of a resampling. The zero value works, and equal

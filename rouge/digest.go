@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/plumb/plumb/internal/lcs"
-	"github.com/plumb/plumb/internal/ngram"
+	"github.com/plumb/plumb/internal/text/lcs"
+	"github.com/plumb/plumb/internal/text/ngram"
 )
 
 // digestedExtracts scores Rouge1, Rouge2 and RougeLsum from what each sentence

@@ -3,7 +3,7 @@ package rouge
 import (
 	"slices"
 
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/scratch"
 )
 
 // A Document scores extracts of one text against fixed references, for oracles

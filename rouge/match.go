@@ -3,9 +3,9 @@ package rouge
 import (
 	"math/bits"
 
-	"github.com/plumb/plumb/internal/lcs"
-	"github.com/plumb/plumb/internal/ngram"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/text/lcs"
+	"github.com/plumb/plumb/internal/text/ngram"
 )
 
 // A matcher finds what two texts share.

@@ -1,7 +1,7 @@
 package rouge
 
 import (
-	"github.com/plumb/plumb/internal/intern"
+	"github.com/plumb/plumb/internal/text/intern"
 )
 
 // A text is a candidate or a reference, as token ids.

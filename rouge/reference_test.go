@@ -12,7 +12,7 @@ import (
 	"github.com/plumb/plumb/rouge"
 )
 
-var casesFile = flag.String("cases", "testdata/reference.jsonl", "the tools' figures, from scripts/parity_metrics.py")
+var casesFile = flag.String("cases", "testdata/reference.jsonl", "the tools' figures, from scripts/parity/parity_metrics.py")
 
 // A casesLine either starts a suite, with Pairs, or is a tool's run over them.
 type casesLine struct {

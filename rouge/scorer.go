@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/plumb/plumb/internal/lcs"
-	"github.com/plumb/plumb/internal/stem"
+	"github.com/plumb/plumb/internal/text/lcs"
+	"github.com/plumb/plumb/internal/text/stem"
 )
 
 // A Scorer computes ROUGE under fixed Options. It is safe for concurrent use.

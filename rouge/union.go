@@ -3,8 +3,8 @@ package rouge
 import (
 	"slices"
 
-	"github.com/plumb/plumb/internal/lcs"
-	"github.com/plumb/plumb/internal/scratch"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/text/lcs"
 )
 
 // A union finds the words of a reference sentence that lie on its longest common

@@ -3,7 +3,7 @@
 # environment of their own.
 #
 #	scripts/install-peers.sh [DIR]
-#	DIR/bin/python scripts/parity.py --data DATA
+#	DIR/bin/python scripts/parity/parity.py --data DATA
 #
 # DIR is .cache/peers by default. With micromamba, mamba or conda on the PATH,
 # Python and a CPU build of PyTorch come from conda-forge. Otherwise, or if PYTHON

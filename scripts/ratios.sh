@@ -12,6 +12,6 @@ shift
 cd "$(dirname "$0")/.."
 scripts/install-peers.sh >&2
 python=.cache/peers/bin/python
-"$python" scripts/bench_step.py --rounds 15
+"$python" scripts/bench/bench_step.py --rounds 15
 echo
-"$python" scripts/bench_decode.py --data "$data" --work .cache/bench "$@"
+"$python" scripts/bench/bench_decode.py --data "$data" --work .cache/bench "$@"

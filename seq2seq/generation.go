@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/transformer"
+	"github.com/plumb/plumb/internal/model/transformer"
 )
 
 // Prompt returns the tokens that every search with this model starts from.

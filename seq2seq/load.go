@@ -9,9 +9,9 @@ import (
 	"os"
 	"sync"
 
-	"github.com/plumb/plumb/internal/tokenizer"
-	"github.com/plumb/plumb/internal/transformer"
-	"github.com/plumb/plumb/internal/weights"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/model/transformer"
+	"github.com/plumb/plumb/internal/model/weights"
 )
 
 // Precision says how a Model keeps its matrices.

@@ -3,8 +3,8 @@ package seq2seq
 import (
 	"slices"
 
-	"github.com/plumb/plumb/internal/tokenizer"
-	"github.com/plumb/plumb/internal/transformer"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/model/transformer"
 )
 
 // A Model is a checkpoint in memory: its network, tokenizer and generation

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/transformer"
+	"github.com/plumb/plumb/internal/model/transformer"
 )
 
 // Scorer returns a Scorer that continues targets for the encoded sources; a

@@ -18,7 +18,7 @@ import (
 	"github.com/plumb/plumb/seq2seq"
 )
 
-// expectation is what transformers gave for one source; see scripts/make_fixtures.py.
+// expectation is what transformers gave for one source; see scripts/fixtures/make_fixtures.py.
 type expectation struct {
 	Source    string
 	SourceIDs []int `json:"source_ids"`

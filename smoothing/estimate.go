@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // An Estimate is the label smoothing that shows in a model's output.

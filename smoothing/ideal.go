@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/logits"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/logits"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // Smooth turns the true distribution p, in place, into the one that a model

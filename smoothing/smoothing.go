@@ -8,7 +8,7 @@ package smoothing
 import (
 	"fmt"
 
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // A Scheme says how much of a label's probability is spread, and over what.

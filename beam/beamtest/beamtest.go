@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/logits"
+	"github.com/plumb/plumb/internal/compute/logits"
 )
 
 // Options are the settings of [TestScorer]. The zero value works.

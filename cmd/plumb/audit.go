@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/news"
-	"github.com/plumb/plumb/internal/study/report"
 )
 
 func init() {

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/study/report"
 )
 
 func auditTables(a *extractive.AuditReport) []report.Table {

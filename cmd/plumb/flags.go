@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // A usageError is a fault in the command line rather than in the input.

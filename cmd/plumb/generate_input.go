@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // An input is one line of the file, encoded.

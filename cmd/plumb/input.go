@@ -5,7 +5,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // open opens the named file, or standard input for "-" and "". The caller closes it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/plumb/plumb/internal/bootstrap"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 )
 
 // What follows the flags of rouge and bleu, and what their help says about it.

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // The limits on one pair. The time of ROUGE-L grows with the square of the first.

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // A rowCell is one file's part of a row: a line of text, or a record.

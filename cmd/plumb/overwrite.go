@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 )
 
 // checkOutput finds out, before the work is done, whether its result can go to

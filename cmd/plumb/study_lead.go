@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/plumb/plumb/internal/study/lead"
-	"github.com/plumb/plumb/internal/study/report"
+	"github.com/plumb/plumb/cmd/plumb/internal/study/lead"
+	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
 )
 
 func init() {

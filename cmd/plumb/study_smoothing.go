@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/plumb/plumb/bleu"
-	"github.com/plumb/plumb/internal/study/report"
-	study "github.com/plumb/plumb/internal/study/smoothing"
+	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
+	study "github.com/plumb/plumb/cmd/plumb/internal/study/smoothing"
 )
 
 func init() {

@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // An inputDocument is a document with its origin, and its reference if it has one.

@@ -9,7 +9,7 @@ import (
 	"github.com/plumb/plumb/extractive/banditsum"
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/extractive/rnes"
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 )
 
 const policyNames = "news, lead, oracle, textrank, lexrank"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/plumb/plumb/internal/atomicfile"
+	"github.com/plumb/plumb/internal/file/atomicfile"
 )
 
 // A shadedSentence is a sentence as the terminal and the page show it.

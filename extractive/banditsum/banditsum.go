@@ -19,7 +19,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/textnet"
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 )
 
 // Config gives the sizes of a new model. The zero value is the paper's network.

@@ -12,7 +12,7 @@ import (
 	"github.com/plumb/plumb/shuffle"
 )
 
-var corpusPath = flag.String("corpus", "", "write BenchmarkStep's articles to this `file`, for scripts/bench_train.py")
+var corpusPath = flag.String("corpus", "", "write BenchmarkStep's articles to this `file`, for scripts/bench/bench_train.py")
 
 // BenchmarkStep measures Train, with the KL loss, for each document of news size.
 func BenchmarkStep(b *testing.B) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn/nntest"
+	"github.com/plumb/plumb/internal/train/nn/nntest"
 )
 
 func TestGradient(t *testing.T) {

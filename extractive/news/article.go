@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/intern"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/intern"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // An article is a document as numbers. A token is one use of a word, a term is

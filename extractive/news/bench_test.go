@@ -10,7 +10,7 @@ import (
 )
 
 // BenchmarkArticles goes from raw text to three sentences.
-// scripts/bench_summarize.py times sumy on the same articles.
+// scripts/bench/bench_summarize.py times sumy on the same articles.
 func BenchmarkArticles(b *testing.B) {
 	records := readRecords(b, "cnndm/raw-train")[:300]
 	for name, p := range map[string]extractive.Policy{"news": Default(), "textrank": extractive.TextRank{}, "lexrank": extractive.LexRank{}} {

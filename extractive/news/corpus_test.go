@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/bootstrap"
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // The tests of this file print the figures of docs/summarizing.md, from the data in $PLUMB_DATA.

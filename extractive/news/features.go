@@ -3,8 +3,8 @@ package news
 import (
 	"math"
 
-	"github.com/plumb/plumb/internal/scratch"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/scratch"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // Features are scaled to about unit size, and counts are capped, so that a very

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 )
 
 var format = store.Format{Kind: "news model", Version: 1}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
-	"github.com/plumb/plumb/internal/store"
+	"github.com/plumb/plumb/internal/file/store"
 )
 
 // storedPath holds a model that version 1 trained on toy.Marked(200, 1).

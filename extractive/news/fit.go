@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
+	"github.com/plumb/plumb/internal/train/nn"
 	"github.com/plumb/plumb/shuffle"
 )
 

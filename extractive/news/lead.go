@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // The reasons for which a model refuses a document. [extractive.TextRank] takes both kinds.

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 func must[T any](value T, err error) T {

@@ -3,9 +3,9 @@ package news
 import (
 	"math"
 
-	"github.com/plumb/plumb/extractive/news/internal/tape"
-	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
+	"github.com/plumb/plumb/internal/train/tape"
 )
 
 // The sizes of the network. They are part of the file format.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/plumb/plumb/extractive/news/internal/tape"
+	"github.com/plumb/plumb/internal/train/tape"
 )
 
 const (

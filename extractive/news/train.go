@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
 )

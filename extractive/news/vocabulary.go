@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/stem"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/stem"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 const (

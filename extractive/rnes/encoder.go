@@ -3,8 +3,8 @@ package rnes
 import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/textnet"
-	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 type layers struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // A walk is searched for as a sequence of these two tokens, one a sentence.

@@ -3,8 +3,8 @@ package rnes
 import (
 	"slices"
 
-	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // decisions are the layers from a history to the choice of a sentence, a row a choice.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn/nntest"
+	"github.com/plumb/plumb/internal/train/nn/nntest"
 )
 
 var fiveSentences = extractive.FromSentences([]string{"the cat sat on the mat", "dogs bark", "", "the dogs sat", "a mat"})

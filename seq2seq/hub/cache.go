@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumb/plumb/internal/atomicfile"
-	"github.com/plumb/plumb/internal/tokenizer"
-	"github.com/plumb/plumb/internal/transformer"
-	"github.com/plumb/plumb/internal/weights"
+	"github.com/plumb/plumb/internal/file/atomicfile"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/model/transformer"
+	"github.com/plumb/plumb/internal/model/weights"
 )
 
 // A cache is one model's part of the hub cache:

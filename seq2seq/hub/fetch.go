@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumb/plumb/internal/tokenizer"
-	"github.com/plumb/plumb/internal/weights"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/model/weights"
 )
 
 // Limits on what the hub may announce.

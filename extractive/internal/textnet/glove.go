@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/plumb/plumb/internal/textio"
+	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // ReadVectors sets embeddings from text in GloVe's format, a word and its values

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // countClasses are the highest count of a word in each class but the last. They

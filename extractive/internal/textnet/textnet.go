@@ -8,9 +8,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
-	"github.com/plumb/plumb/internal/store"
-	"github.com/plumb/plumb/internal/vec"
+	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // Sizes are the sizes of a network, and of what it reads of a document.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/nn"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 var small = Sizes{Hidden: 1, EmbeddingSize: 2, Vocabulary: 3, MaxSentences: 4, MaxWords: 4}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/words"
+	"github.com/plumb/plumb/internal/text/words"
 )
 
 // unknown is the id of every word outside the vocabulary.

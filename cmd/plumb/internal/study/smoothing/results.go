@@ -1,0 +1,98 @@
+package smoothing
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+
+	"github.com/plumb/plumb/internal/file/store"
+)
+
+// resultsName is the file from which a study resumes.
+const resultsName = "results.plumb"
+
+var resultsFormat = store.Format{Kind: "smoothing study", Version: 1}
+
+// An outcome is what one search of one sentence gave.
+type outcome struct {
+	Text string `json:"text,omitempty"`
+	// Unfinished says that the output ran into the length limit or, for exact
+	// search, that the search ran out of rows.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// For a list, Mass is the summed probability of its outputs, and HasReference whether the reference is one.
+	Mass         float64 `json:"mass,omitempty"`
+	HasReference bool    `json:"has_reference,omitempty"`
+}
+
+// results are all the searches that are done. They are filed by content, so a
+// study can go on with more sentences, widths or deltas than it began with.
+type results struct {
+	// Fingerprints tell whether a system is still the one that was searched.
+	Fingerprints map[string]float64 `json:"fingerprints"`
+	// Outcomes are by sentence, then by setting.
+	Outcomes map[string]map[string]outcome `json:"outcomes"`
+}
+
+func sentenceKey(source, reference string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q", source, reference))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
+func loadResults(dir string) (*results, error) {
+	file, err := resultsFormat.Load(filepath.Join(dir, resultsName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return newResults(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := parseResults(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume %s: %w", dir, err)
+	}
+	return r, nil
+}
+
+func newResults() *results {
+	return &results{make(map[string]float64), make(map[string]map[string]outcome)}
+}
+
+func parseResults(file *store.File) (*results, error) {
+	var r results
+	if err := file.JSON("results", &r); err != nil {
+		return nil, err
+	}
+	if r.Fingerprints == nil || r.Outcomes == nil {
+		return nil, fmt.Errorf("%w: a part of the results is missing", store.ErrDamaged)
+	}
+	return &r, nil
+}
+
+func (r *results) save(dir string) error {
+	return resultsFormat.Save(filepath.Join(dir, resultsName), store.JSON("results", r))
+}
+
+// claim files a system's fingerprint, and reports whether any earlier one agrees with it.
+func (r *results) claim(system string, fingerprint float64) bool {
+	const rounding = 1e-4 // between processors
+	if earlier, ok := r.Fingerprints[system]; ok {
+		return math.Abs(earlier-fingerprint) <= rounding*max(1, math.Abs(earlier))
+	}
+	r.Fingerprints[system] = fingerprint
+	return true
+}
+
+func (r *results) get(s sentence, how setting) (outcome, bool) {
+	o, ok := r.Outcomes[s.key][how.key()]
+	return o, ok
+}
+
+func (r *results) put(s sentence, how setting, o outcome) {
+	if r.Outcomes[s.key] == nil {
+		r.Outcomes[s.key] = make(map[string]outcome)
+	}
+	r.Outcomes[s.key][how.key()] = o
+}

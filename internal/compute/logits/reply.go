@@ -1,0 +1,52 @@
+package logits
+
+import (
+	"fmt"
+
+	"github.com/plumb/plumb/internal/compute/scratch"
+)
+
+// Vocab returns the length of a row in a Scorer's reply to some rows. If the
+// size of the vocabulary is known, the reply must fit it; otherwise known is 0.
+func Vocab(reply []float32, rows, known int) (int, error) {
+	switch {
+	case known > 0 && len(reply) != rows*known:
+		return 0, fmt.Errorf("the Scorer returned %d values for %d rows, want %d for each row", len(reply), rows, known)
+	case len(reply) == 0 || len(reply)%rows != 0:
+		return 0, fmt.Errorf("the Scorer returned %d values for %d rows, want one value for each token in each row", len(reply), rows)
+	}
+	return len(reply) / rows, nil
+}
+
+// A Rewriter holds the storage of a Scorer that wraps another.
+type Rewriter struct {
+	out []float32
+	row Row
+}
+
+// Rewrite returns a new reply, valid until the next call. It normalises each
+// row of the given one and has rewrite fill in dst, which holds the weights
+// from [Row.Normalize]. A row of nothing but -Inf is copied instead.
+func (w *Rewriter) Rewrite(reply []float32, rows int, rewrite func(i int, dst []float32, row *Row) error) ([]float32, error) {
+	if rows == 0 {
+		return nil, nil
+	}
+	vocab, err := Vocab(reply, rows, 0)
+	if err != nil {
+		return nil, err
+	}
+	w.out = scratch.Sized(w.out, len(reply))
+	for i := range rows {
+		values, dst := reply[i*vocab:][:vocab], w.out[i*vocab:][:vocab:vocab]
+		err := w.row.Normalize(values, dst)
+		if err == nil && w.row.Dead() {
+			copy(dst, values)
+		} else if err == nil {
+			err = rewrite(i, dst, &w.row)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("row %d: %w", i, err)
+		}
+	}
+	return w.out, nil
+}

@@ -1,0 +1,52 @@
+// Command tokenids shows scripts/parity/parity.py what the tokenizer does. For each
+// JSON string on standard input it prints the source ids, the target ids and
+// the decoded target ids, as a JSON object.
+//
+// Usage:
+//
+//	tokenids DIR t5|bart|marian
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/plumb/plumb/internal/model/tokenizer"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "tokenids:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 2 {
+		return errors.New("usage: tokenids DIR t5|bart|marian")
+	}
+	t, err := tokenizer.Load(os.DirFS(args[0]), args[1])
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(os.Stdout)
+	for in := json.NewDecoder(os.Stdin); in.More(); {
+		var text string
+		if err := in.Decode(&text); err != nil {
+			return err
+		}
+		target := t.EncodeTarget(text)
+		err := json.NewEncoder(out).Encode(struct {
+			Source  []int  `json:"source"`
+			Target  []int  `json:"target"`
+			Decoded string `json:"decoded"`
+		}{t.Encode(text), target, t.Decode(target)})
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,99 @@
+package transformer
+
+import (
+	"github.com/plumb/plumb/internal/compute/parallel"
+	"github.com/plumb/plumb/internal/compute/vec"
+)
+
+// linear is activation(x·Wᵀ + bias). The bias and the activation may be nil.
+type linear struct {
+	weights    *vec.Weights
+	bias       []float32
+	activation func(dst, x []float32)
+	// colScales is set for int8 weights, whose columns were divided by it before rounding.
+	colScales []float32
+}
+
+// row copies one output's weights into dst.
+func (l *linear) row(dst []float32, i int) {
+	l.weights.Row(dst, i)
+	if l.colScales != nil {
+		vec.Mul(dst, dst, l.colScales)
+	}
+}
+
+const (
+	// minShare is the fewest multiplications worth handing to another core.
+	minShare = 1 << 18
+	// maxShare is the most outputs in a share, which are finished while they are in cache.
+	maxShare = 1024
+	// rowShare is the number of rows in a share of work that goes row by row.
+	rowShare = 16
+)
+
+// product is one run of a linear layer, shared between cores by outputs.
+type product struct {
+	*linear
+	dst, x     vec.Matrix
+	scaled     vec.Matrix // a row for each share of quantizing
+	quantized  vec.Quantized
+	accumulate bool
+	share      int
+}
+
+// set sizes dst and sets it to l applied to x.
+func (p *product) set(dst *vec.Matrix, l *linear, x vec.Matrix) {
+	out, _ := l.weights.Shape()
+	dst.Resize(x.Rows, out)
+	p.run(*dst, l, x, false)
+}
+
+// add adds l applied to x to dst. The layer must have no activation.
+func (p *product) add(dst vec.Matrix, l *linear, x vec.Matrix) { p.run(dst, l, x, true) }
+
+func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) {
+	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
+	if l.weights.Format() == vec.Int8 {
+		p.quantized.Resize(x.Rows, x.Cols)
+		p.scaled.Resize(ceilDiv(x.Rows, rowShare), x.Cols)
+		parallel.Do(p.scaled.Rows, (*quantizing)(p))
+	}
+	// Up to four rows cost the same: the time goes in reading the weights.
+	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
+	p.share = min(maxShare, max(least, ceilDiv(dst.Cols, parallel.Cores())))
+	p.share = ceilDiv(p.share, vec.PanelRows) * vec.PanelRows
+	parallel.Do(ceilDiv(dst.Cols, p.share), p)
+}
+
+// Run computes one share of the outputs.
+func (p *product) Run(i int) {
+	from, to := i*p.share, min((i+1)*p.share, p.dst.Cols)
+	dst := p.dst.ColRange(from, to)
+	if p.weights.Format() == vec.Int8 {
+		p.weights.ApplyQuantized(dst, &p.quantized, from, p.accumulate)
+	} else {
+		p.weights.Apply(dst, p.x, from, p.accumulate)
+	}
+	for r := range dst.Rows {
+		row := dst.Row(r)
+		if p.bias != nil {
+			vec.Add(row, row, p.bias[from:to])
+		}
+		if p.activation != nil {
+			p.activation(row, row)
+		}
+	}
+}
+
+// quantizing rounds a product's input, a share of its rows at a time.
+type quantizing product
+
+func (q *quantizing) Run(share int) {
+	scaled := q.scaled.Row(share)
+	for i := share * rowShare; i < min((share+1)*rowShare, q.x.Rows); i++ {
+		vec.Mul(scaled, q.x.Row(i), q.colScales)
+		q.quantized.SetRow(i, scaled)
+	}
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

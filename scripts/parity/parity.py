@@ -1,0 +1,249 @@
+"""Compare plumb with transformers, token for token.
+
+    python scripts/parity/parity.py --data DATA --work WORK [CASE...]
+
+DATA holds wmt/ and cnndm/, as docs/data.md describes. What transformers generates
+is kept in WORK, so a second run costs only plumb's share. The exit status is 1 if a case
+falls short of its bar.
+"""
+
+import argparse
+import gzip
+import hashlib
+import json
+import random
+import re
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import sentencepiece
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "fixtures"))
+from fixture_text import HARD
+from make_fixtures import save_opus_shape
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = "wmt/newstest2019.en-de.src.en"
+SCORE_TOLERANCE = 1e-3
+MARIAN = "marian"  # not a hub name: a random model that transformers saves into WORK
+
+
+@dataclass(frozen=True)
+class Case:
+    """One comparison of generated tokens."""
+
+    model: str
+    inputs: int
+    at_least: int  # how many outputs must be equal
+    prefix: str = ""
+    articles: bool = False  # news articles under the checkpoint's own settings
+    max_len: int = 200
+    rectified: bool = False  # with delta = 1/V
+    no_repeat: int = 0  # left to itself, a random model writes one token over and over
+
+
+T5 = Case("google-t5/t5-small", 200, 198, "translate English to German: ")
+BART = Case("facebook/bart-large-cnn", 10, 10, articles=True)
+CASES = {
+    "t5-small": T5,
+    "t5-small-rectified": replace(T5, rectified=True),
+    "flan-t5-small": replace(T5, model="google/flan-t5-small", inputs=50, at_least=49),
+    "bart-large-cnn": BART,
+    "bart-large-cnn-rectified": replace(BART, inputs=3, at_least=3, rectified=True),
+    "marian": Case(MARIAN, 20, 19, max_len=24, no_repeat=1),
+}
+
+
+def read_lines(path: Path) -> list[str]:
+    """Split on line feeds alone: splitlines would also split on U+2028 and its like."""
+    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def inputs_of(case: Case, data: Path) -> list[str]:
+    if not case.articles:
+        return read_lines(data / SOURCES)[: case.inputs]
+    with gzip.open(data / "cnndm/raw-test-sample.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [" ".join(json.loads(x)["article"].split()) for x in islice(lines, case.inputs)]
+
+
+def folder_of(model: str, work: Path) -> Path:
+    if model != MARIAN:
+        wanted = ["model.safetensors", "*config.json", "special_tokens_map.json"]
+        wanted += ["tokenizer.json", "spiece.model", "vocab.json", "merges.txt"]
+        return Path(snapshot_download(model, allow_patterns=wanted, ignore_patterns="*/*"))
+    folder = work / "opus-shape"
+    if not folder.exists():
+        save_opus_shape(folder)
+    return folder
+
+
+def rectify(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+    """Equation 4 with delta = 1/V, as a logits processor."""
+    kept = (scores.softmax(-1) - 1 / scores.shape[-1]).clamp(min=0)
+    return (kept / kept.sum(-1, keepdim=True)).log()
+
+
+def rectify_before_bans(model: Any) -> None:
+    """Put the rectifier first: generate(logits_processor=...) would run it after the bans."""
+    built_in = model._get_logits_processor
+
+    def processors(*args: Any, **kwargs: Any) -> Any:
+        return transformers.LogitsProcessorList([rectify, *built_in(*args, **kwargs)])
+
+    model._get_logits_processor = processors
+
+
+def generate(case: Case, folder: Path, texts: list[str]) -> list[dict[str, Any]]:
+    """Return transformers' tokens, text and score for each input."""
+    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+    model: Any = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+    if case.rectified:
+        rectify_before_bans(model)
+    settings = {"num_beams": 4, "max_new_tokens": case.max_len, "no_repeat_ngram_size": case.no_repeat}
+    if case.articles:
+        settings = {}
+    limit = getattr(model.config, "max_position_embeddings", 512)
+    order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
+    size = 1 if case.articles else 10
+    results: dict[int, dict[str, Any]] = {}
+    for start in range(0, len(order), size):
+        batch = order[start : start + size]
+        sources = [case.prefix + texts[i] for i in batch]
+        encoded = tokenizer(sources, padding=True, truncation=True, max_length=limit, return_tensors="pt")
+        out = model.generate(**encoded, **settings, return_dict_in_generate=True, output_scores=True)
+        for row, i in enumerate(batch):
+            length = int((out.beam_indices[row] >= 0).sum())
+            tokens = out.sequences[row, 1 : 1 + length].tolist()
+            text = tokenizer.decode(tokens, skip_special_tokens=True)
+            results[i] = {"tokens": tokens, "text": text, "score": float(out.sequences_scores[row])}
+    return [results[i] for i in range(len(texts))]
+
+
+def reference(name: str, folder: Path, texts: list[str], work: Path) -> list[dict[str, Any]]:
+    """Return generate's result, from the work folder if nothing it depends on has changed."""
+    case = CASES[name]
+    key = json.dumps([repr(replace(case, at_least=0)), texts, transformers.__version__])
+    path = work / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:12]}.json"
+    if not path.exists():
+        path.write_text(json.dumps(generate(case, folder, texts)))
+    results: list[dict[str, Any]] = json.loads(path.read_text())
+    return results
+
+
+def run_json(command: list[str | Path], lines: list[str]) -> list[dict[str, Any]]:
+    """Feed lines to a program that answers each with a line of JSON."""
+    stdin = "".join(line + "\n" for line in lines).encode()
+    stdout = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
+    return [json.loads(line) for line in stdout.splitlines()]
+
+
+def compare_generation(name: str, data: Path, work: Path) -> bool:
+    case = CASES[name]
+    folder, texts = folder_of(case.model, work), inputs_of(case, data)
+    wanted = reference(name, folder, texts, work)
+    flags = ["-width", "4", "-max-len", str(case.max_len), "-no-repeat", str(case.no_repeat)]
+    if case.articles:
+        flags = ["-truncate"]
+    flags += ["-prefix", case.prefix, "-delta", "1/V" if case.rectified else "0"]
+    found = run_json([work / "plumb", "generate", "-json", "-model", folder, *flags], texts)
+    gaps = []
+    for line, (want, got) in enumerate(zip(wanted, found, strict=True), start=1):
+        if (got["tokens"], got["text"]) == (want["tokens"], want["text"]):
+            gaps.append(abs(got["score"] - want["score"]))
+        else:
+            print(f"  input {line}: transformers {want['score']:.6f} {want['text']!r}")
+            print(f"  input {line}: plumb        {got['score']:.6f} {got['text']!r}")
+    print(
+        f"{name}: {len(gaps)} of {len(texts)} equal (the bar is {case.at_least});",
+        f"their scores differ by at most {max(gaps, default=0):.1e}",
+    )
+    return len(gaps) >= case.at_least and max(gaps) < SCORE_TOLERANCE
+
+
+def scrambled(count: int) -> list[str]:
+    """Return random strings of the characters of the hard cases."""
+    rng = random.Random(0)
+    characters = sorted(set("".join(HARD))) + [" "] * 20
+    return ["".join(rng.choices(characters, k=rng.randint(1, 20))) for _ in range(count)]
+
+
+def sentencepiece_ids(folder: Path, tokenizer: Any, texts: list[str]) -> list[list[int]]:
+    """Encode with SentencePiece itself, between the special tokens."""
+    processor = sentencepiece.SentencePieceProcessor(model_file=str(folder / "spiece.model"))
+    special = tokenizer.get_added_vocab()
+    pattern = re.compile("(" + "|".join(map(re.escape, special)) + ")")
+
+    def encode(part: str) -> list[int]:
+        return [special[part]] if part in special else list(processor.encode(part))
+
+    return [[i for part in pattern.split(text + "</s>") for i in encode(part)] for text in texts]
+
+
+def compare_tokenizer(model: str, data: Path, work: Path) -> bool:
+    """Require transformers' ids, or for T5 SentencePiece's, and transformers' decoding."""
+    folder = folder_of(model, work)
+    kind = json.loads((folder / "config.json").read_text())["model_type"]
+    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+    wmt = {line for path in (data / "wmt").iterdir() for line in read_lines(path)}
+    passed = True
+    long_line = " ".join(read_lines(data / SOURCES))
+    sets = {"wmt": sorted(wmt), "hard": HARD, "scrambled": scrambled(5000), "one long line": [long_line]}
+    for name, texts in sets.items():
+        found = run_json([work / "tokenids", folder, kind], [json.dumps(t) for t in texts])
+        source, target, decoded = ([f[k] for f in found] for k in ("source", "target", "decoded"))
+        checks = {
+            "decoding": (decoded, tokenizer.batch_decode(target, skip_special_tokens=True)),
+            "transformers": (source, tokenizer(texts).input_ids),
+        }
+        if kind == "t5":
+            checks["SentencePiece"] = (source, sentencepiece_ids(folder, tokenizer, texts))
+        if kind == "marian":
+            checks["target side"] = (target, tokenizer(text_target=texts).input_ids)
+        for check, (got, want) in checks.items():
+            unequal = [t for t, a, b in zip(texts, got, want, strict=True) if a != b]
+            print(f"{model}, {name}, {check}: {len(texts) - len(unequal)} of {len(texts)} equal")
+            for text in unequal[:3]:
+                print(f"  {text[:100]!a}")
+            # Off ordinary text T5's two references disagree, and SentencePiece is the one to follow.
+            passed &= not unequal or ((kind, check) == ("t5", "transformers") and name != "wmt")
+    return passed
+
+
+def main() -> int:
+    everything = ["tokenizers", *CASES]
+    parser = argparse.ArgumentParser(description="Compare plumb with transformers.")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of wmt/ and cnndm/")
+    parser.add_argument("--work", type=Path, default=ROOT / ".cache/parity")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(everything))
+    args = parser.parse_args()
+    if unknown := set(args.cases) - set(everything):
+        parser.error(f"unknown case {min(unknown)}: want one of {', '.join(everything)}")
+    if not (args.data / SOURCES).exists():
+        parser.error(f"{args.data} has no {SOURCES}: docs/data.md says where to get it")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    work = args.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    programs = ["./cmd/plumb", "./internal/model/tokenizer/tokenids"]
+    subprocess.run(["go", "build", "-o", work, *programs], cwd=ROOT, check=True)
+
+    results = []
+    for name in args.cases or everything:
+        if name == "tokenizers":
+            models = dict.fromkeys(case.model for case in CASES.values())
+            results += [compare_tokenizer(model, args.data, work) for model in models]
+        else:
+            results.append(compare_generation(name, args.data, work))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
