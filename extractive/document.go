@@ -3,8 +3,8 @@ package extractive
 import (
 	"math/rand/v2"
 	"strings"
-	"unicode"
 
+	"github.com/plumb/plumb/internal/text/sentence"
 	"github.com/plumb/plumb/shuffle"
 )
 
@@ -23,6 +23,21 @@ type Document struct {
 type Sample struct {
 	Document  Document
 	Reference string // a sentence a line
+}
+
+// Split cuts text into sentences, in time linear in its length. Every character
+// but the space between sentences is in exactly one of them.
+//
+// A sentence ends at a stop of any script, with the quotes and brackets that
+// close it. The dots of abbreviations, initials, numbers and addresses do not
+// end one; the list of abbreviations is English. A blank line, a heading and a
+// list item end a sentence, and a line break made by hard wrapping does not.
+func Split(text string) Document {
+	var doc Document
+	for _, s := range sentence.Split(text) {
+		doc.add(text, s)
+	}
+	return doc
 }
 
 // FromSentences makes a Document of sentences that are already split. It keeps
@@ -44,22 +59,18 @@ func FromLines(text string) Document {
 	var doc Document
 	start := 0
 	for line := range strings.Lines(text) {
-		doc.add(text, start, start+len(line))
+		doc.add(text, sentence.Trim(text, start, start+len(line)))
 		start += len(line)
 	}
 	return doc
 }
 
-// add appends text[start:end], less the space around it, unless that leaves nothing.
-func (d *Document) add(text string, start, end int) {
-	rest := strings.TrimLeftFunc(text[start:end], isBlank)
-	start = end - len(rest)
-	if rest = strings.TrimRightFunc(rest, isBlank); rest != "" {
-		d.Sentences = append(d.Sentences, Sentence{Text: rest, Start: start, End: start + len(rest)})
+// add appends a span of text, unless it is empty.
+func (d *Document) add(text string, s sentence.Span) {
+	if s.Start < s.End {
+		d.Sentences = append(d.Sentences, Sentence{Text: text[s.Start:s.End], Start: s.Start, End: s.End})
 	}
 }
-
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
 
 // Text returns the sentences at the given indices, one a line. A line break
 // inside a sentence becomes a space. It panics if an index is out of range.

@@ -3,11 +3,14 @@ package extractive
 import (
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 )
 
 // splitCases mark each boundary with a bar.
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
+
 var splitCases = map[string]string{
 	"plain":               "It rained.| Did it stop?| No!| It got worse.",
 	"titles":              "Dr. Okafor met Gov. Reyes and Lt. Col. Tan.| They spoke.",

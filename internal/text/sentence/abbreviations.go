@@ -1,4 +1,4 @@
-package extractive
+package sentence
 
 import (
 	"strings"

@@ -1,4 +1,5 @@
-package extractive
+// Package sentence finds where sentences end, for summarizing, translating and scoring.
+package sentence
 
 import (
 	"strings"
@@ -6,25 +7,23 @@ import (
 	"unicode/utf8"
 )
 
+// A Span is a sentence's place in a text, in bytes.
+type Span struct{ Start, End int }
+
 // Split cuts text into sentences, in time linear in its length. Every character
 // but the space between sentences is in exactly one of them.
-//
-// A sentence ends at a stop of any script, with the quotes and brackets that
-// close it. The dots of abbreviations, initials, numbers and addresses do not
-// end one; the list of abbreviations is English. A blank line, a heading and a
-// list item end a sentence, and a line break made by hard wrapping does not.
-func Split(text string) Document {
+func Split(text string) []Span {
 	s := splitter{text: text, cased: strings.IndexFunc(text, unicode.IsUpper) >= 0}
 	for _, p := range paragraphs(text, s.cased) {
 		s.splitParagraph(p.start, p.end)
 	}
-	return s.doc
+	return s.found
 }
 
 type splitter struct {
 	text  string
 	cased bool // whether a small letter is evidence that a sentence goes on
-	doc   Document
+	found []Span
 	// bare is whether the last sentence has no word yet, and so takes in the next.
 	bare bool
 }
@@ -57,11 +56,11 @@ func (s *splitter) emit(start, end int) {
 		return
 	}
 	bare := strings.IndexFunc(piece, isWordRune) < 0
-	if last := len(s.doc.Sentences) - 1; last >= 0 && (bare || s.bare) {
-		start, bare = s.doc.Sentences[last].Start, bare && s.bare
-		s.doc.Sentences = s.doc.Sentences[:last]
+	if last := len(s.found) - 1; last >= 0 && (bare || s.bare) {
+		start, bare = s.found[last].Start, bare && s.bare
+		s.found = s.found[:last]
 	}
-	s.doc.add(s.text, start, end)
+	s.found = append(s.found, Trim(s.text, start, end))
 	s.bare = bare
 }
 
@@ -195,3 +194,12 @@ func startsWith(s string, is func(rune) bool) bool {
 	r, size := utf8.DecodeRuneInString(s)
 	return size > 0 && is(r)
 }
+
+// Trim returns the span of text[start:end] without the space around it.
+func Trim(text string, start, end int) Span {
+	rest := strings.TrimLeftFunc(text[start:end], isBlank)
+	start = end - len(rest)
+	return Span{start, start + len(strings.TrimRightFunc(rest, isBlank))}
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
