@@ -1,17 +1,11 @@
 package seq2seq
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"sync"
 
-	"github.com/plumb/plumb/internal/model/tokenizer"
-	"github.com/plumb/plumb/internal/model/transformer"
-	"github.com/plumb/plumb/internal/model/weights"
+	"github.com/plumb/plumb/internal/model/checkpoint"
 )
 
 // Precision says how a Model keeps its matrices.
@@ -60,54 +54,9 @@ func load(fsys fs.FS, opts Options) (*Model, error) {
 	if opts.Precision != Full && opts.Precision != Int8 {
 		return nil, fmt.Errorf("unknown Precision %d, want Full or Int8", opts.Precision)
 	}
-	const configFile, generationFile = "config.json", "generation_config.json"
-	settings, err := readSettings(fsys, configFile)
+	c, err := checkpoint.Load(fsys, opts.Precision == Int8)
 	if err != nil {
 		return nil, err
 	}
-	config, err := transformer.ParseConfig(settings)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", configFile, err)
-	}
-
-	m := new(Model)
-	// Older checkpoints keep their generation settings in config.json.
-	name := configFile
-	if own, err := readSettings(fsys, generationFile); err == nil {
-		name, settings = generationFile, own
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	if m.generation, err = parseGeneration(settings, config); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-
-	var wg sync.WaitGroup
-	var tokenizerErr error
-	wg.Go(func() { m.tokenizer, tokenizerErr = tokenizer.Load(fsys, config.Family) })
-	m.network, err = loadNetwork(fsys, config, opts)
-	wg.Wait()
-	return m, cmp.Or(err, tokenizerErr)
-}
-
-func loadNetwork(fsys fs.FS, config transformer.Config, opts Options) (*transformer.Model, error) {
-	checkpoint, err := weights.Open(fsys)
-	if err != nil {
-		return nil, err
-	}
-	network, err := transformer.Load(config, checkpoint, opts.Precision == Int8)
-	return network, cmp.Or(err, checkpoint.Close())
-}
-
-func readSettings(fsys fs.FS, name string) ([]byte, error) {
-	const limit = 16 << 20
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, limit+1))
-	if err == nil && len(data) > limit {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
-	}
-	return data, cmp.Or(err, f.Close())
+	return &Model{c}, nil
 }

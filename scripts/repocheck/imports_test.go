@@ -29,6 +29,7 @@ var layers = []struct {
 	{[]string{"lm"}, leavesAnd("beam", "lm")},
 	{[]string{"examples"}, isPublic},
 	{[]string{"cmd", "scripts"}, func(string) bool { return true }},
+	{[]string{"internal/model/checkpoint"}, leavesAnd("beam")},
 	{[]string{"internal"}, isLeaf},
 }
 

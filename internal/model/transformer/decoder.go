@@ -128,3 +128,11 @@ func (d *Decoder) decode(ctx context.Context, p *pass) error {
 	p.finish()
 	return nil
 }
+
+// Need bounds the bytes that a Decoder holds for one source of so many tokens,
+// with so many rows that each reach so many tokens.
+func (m *Model) Need(source, rows, length int) int64 {
+	perToken := int64(len(m.decoder.layers) * 2 * m.decoder.inner() * 4)
+	slots := int64(rows) * int64(length) * 3 / 2
+	return perToken*(int64(source+vec.PanelRows)+slots) + 4*int64(rows)*int64(m.TargetVocab)
+}

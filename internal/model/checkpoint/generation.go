@@ -1,4 +1,4 @@
-package seq2seq
+package checkpoint
 
 import (
 	"cmp"
@@ -12,14 +12,14 @@ import (
 )
 
 // Prompt returns the tokens that every search with this model starts from.
-func (m *Model) Prompt() []int { return []int{m.generation.start} }
+func (c *Checkpoint) Prompt() []int { return []int{c.generation.start} }
 
 // SearchOptions returns the checkpoint's generation settings, for the caller to
 // keep or change. Where the checkpoint is silent they are transformers' defaults
 // (width 1, length penalty 1, [beam.StopHeuristic]), except that the length limit
 // is 256 tokens and not 20. Settings for sampling are ignored.
-func (m *Model) SearchOptions() beam.Options {
-	opts := m.generation.options
+func (c *Checkpoint) SearchOptions() beam.Options {
+	opts := c.generation.options
 	opts.EOS, opts.Prefix, opts.BannedFirst = slices.Clone(opts.EOS), slices.Clone(opts.Prefix), slices.Clone(opts.BannedFirst)
 	opts.Banned = slices.Clone(opts.Banned)
 	for i, sequence := range opts.Banned {
