@@ -27,3 +27,13 @@ type Selector interface {
 	// With n of 0, the Selector chooses how many.
 	Select(ctx context.Context, doc Document, n int) ([]int, error)
 }
+
+// A Ranker is a Selector that can name its runners-up. [Summarize] takes the
+// first of them that fits the limits and reads well. Of a mere Selector it can
+// only mend the one set, a sentence at a time.
+type Ranker interface {
+	Selector
+	// Rank returns the sets that Select chooses among for n, best first, each in
+	// ascending order. The first is Select's own. The caller changes none of them.
+	Rank(ctx context.Context, doc Document, n int) ([][]int, error)
+}
