@@ -26,7 +26,7 @@ func loadBART(fsys fs.FS, c config) (*Tokenizer, error) {
 	}
 	b.leadingSpace = c.LeadingSpace
 	// Spaces are never cleaned up: byte-level tokens keep them exactly.
-	t := &Tokenizer{source: b.encode, target: b.encode, join: joinBytes, tokens: model.Vocab.tokens}
+	t := &Tokenizer{source: b.encode, target: b.encode, join: joinBytes, byteLevel: true, unknown: -1, tokens: model.Vocab.tokens}
 	c.BOS, c.Mask = cmp.Or(c.BOS, "<s>"), cmp.Or(c.Mask, "<mask>")
 	ids, err := t.addTokens(c, model.Vocab.ids)
 	if err != nil {

@@ -56,7 +56,7 @@ func newBPE(vocab map[string]int, merges []mergePair) (*bpe, error) {
 	return b, nil
 }
 
-func (b *bpe) encode(ids []int, text string) []int {
+func (b *bpe) encode(ids []int, text string, _ bool) []int {
 	if b.leadingSpace && !strings.HasPrefix(text, " ") {
 		text = " " + text
 	}
@@ -193,16 +193,20 @@ func (c *candidates) Pop() any   { *c = (*c)[:len(*c)-1]; return nil }
 func joinBytes(tokens []string) string {
 	var text []byte
 	for _, token := range tokens {
-		start := len(text)
-		for _, r := range token {
-			b, ok := runeToByte[r]
-			if !ok { // an added token, which is spelled as it reads
-				text = append(text[:start], token...)
-				break
-			}
-			text = append(text, b)
-		}
+		text = appendUnspelled(text, token)
 	}
 	text, _ = encoding.UTF8.NewDecoder().Bytes(text) // it repairs, and never fails
 	return string(text)
+}
+
+func appendUnspelled(text []byte, token string) []byte {
+	start := len(text)
+	for _, r := range token {
+		b, ok := runeToByte[r]
+		if !ok { // an added token, which is spelled as it reads
+			return append(text[:start], token...)
+		}
+		text = append(text, b)
+	}
+	return text
 }

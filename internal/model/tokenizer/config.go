@@ -23,6 +23,7 @@ type config struct {
 	Sentinels      int        `json:"extra_ids"`
 	CleanUp        bool       `json:"clean_up_tokenization_spaces"`
 	LeadingSpace   bool       `json:"add_prefix_space"`
+	TargetLanguage string     `json:"target_lang"`
 	SeparateVocabs bool       `json:"separate_vocabs"`
 
 	AddedByID map[int]addedToken `json:"added_tokens_decoder"`

@@ -75,6 +75,7 @@ func (t *Tokenizer) addTokens(c config, vocab map[string]int) (map[string]int, e
 		}
 	}
 	ids := make(map[string]int, len(t.added))
+	t.special = map[int]bool{}
 	for i, a := range t.added {
 		if err := checkToken(a.Content, a.ID); err != nil {
 			return nil, fmt.Errorf("added tokens: %w", err)
@@ -82,9 +83,7 @@ func (t *Tokenizer) addTokens(c config, vocab map[string]int) (map[string]int, e
 		ids[a.Content] = a.ID
 		t.addedIndex.put(a.Content, i)
 		t.tokens = setToken(t.tokens, a.ID, a.Content)
-		if a.Special {
-			t.tokens[a.ID] = ""
-		}
+		t.special[a.ID] = a.Special
 	}
 	t.size = max(t.size, len(t.tokens))
 	if _, ok := ids[string(c.EOS)]; !ok {

@@ -17,7 +17,13 @@ func loadMarian(fsys fs.FS, c config) (*Tokenizer, error) {
 			return nil, err
 		}
 	}
-	t := &Tokenizer{join: joinMarian, tokens: target.tokens, cleanUp: c.CleanUp, size: len(source.tokens)}
+	t := &Tokenizer{join: joinMarian, unknown: source.unknown, tokens: target.tokens, cleanUp: c.CleanUp, size: len(source.tokens)}
+	t.languages = languages{ids: map[string]int{}, to: c.TargetLanguage}
+	for token, id := range source.ids {
+		if len(token) > 4 && strings.HasPrefix(token, ">>") && strings.HasSuffix(token, "<<") {
+			t.languages.ids[token[2:len(token)-2]] = id
+		}
+	}
 	if t.source, err = source.encoder(fsys, "source.spm"); err != nil {
 		return nil, err
 	}
@@ -61,8 +67,8 @@ func (v marianVocab) encoder(fsys fs.FS, name string) (encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(ids []int, text string) []int {
-		if code, rest, ok := strings.Cut(text, "<<"); ok && strings.HasPrefix(code, ">>") {
+	return func(ids []int, text string, control bool) []int {
+		if code, rest, ok := strings.Cut(text, "<<"); ok && control && strings.HasPrefix(code, ">>") {
 			ids, text = append(ids, v.id(code+"<<")), rest
 		}
 		for s := range u.split(text) {

@@ -18,7 +18,7 @@ func loadT5(fsys fs.FS, c config) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tokenizer{source: u.encode, target: u.encode, join: joinT5, cleanUp: c.CleanUp}
+	t := &Tokenizer{source: u.encode, target: u.encode, join: joinT5, unknown: u.unknown, cleanUp: c.CleanUp}
 	vocab := make(map[string]int, len(u.pieces))
 	for id, p := range u.pieces {
 		t.tokens, vocab[p.text] = append(t.tokens, p.text), id

@@ -118,7 +118,7 @@ func TestWrittenUnigramFindsTheBestSplit(t *testing.T) {
 		}
 		word := rapid.StringMatching("[aé]{1,9}").Draw(t, "word")
 		total, joined := 0, ""
-		for _, id := range u.encode(nil, word) {
+		for _, id := range u.encode(nil, word, false) {
 			total, joined = total+int(pieces[id-3].Score), joined+pieces[id-3].Text
 		}
 		if joined != space+word || total != best(joined) {

@@ -156,7 +156,7 @@ func (u *unigram) trace(segments []segment, best []path, word string) []segment 
 	return segments
 }
 
-func (u *unigram) encode(ids []int, text string) []int {
+func (u *unigram) encode(ids []int, text string, _ bool) []int {
 	for s := range u.split(text) {
 		ids = append(ids, s.id)
 	}
