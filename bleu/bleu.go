@@ -63,9 +63,15 @@ func (s *Scorer) Stats(candidate string, references ...string) Stats {
 	w.counter.Matches(matches[:s.opts.Order], w.words.Len(), w.texts[0], w.texts[1:]...)
 
 	length := len(w.texts[0])
-	stats := Stats{ReferenceLength: int64(nearestLength(length, w.texts[1:])), References: len(references)}
-	for n := range s.opts.Order {
-		stats.Matches[n], stats.Totals[n] = int64(matches[n]), int64(ngram.Count(length, n+1))
+	stats := statsOf(matches[:s.opts.Order], length, nearestLength(length, w.texts[1:]))
+	stats.References = len(references)
+	return stats
+}
+
+func statsOf(matches []int, candidateLength, referenceLength int) Stats {
+	stats := Stats{ReferenceLength: int64(referenceLength)}
+	for n, count := range matches {
+		stats.Matches[n], stats.Totals[n] = int64(count), int64(ngram.Count(candidateLength, n+1))
 	}
 	return stats
 }
@@ -96,7 +102,11 @@ func nearestLength(length int, references [][]int32) int {
 // Score returns the BLEU of one sentence. As in SacreBLEU's sentence_bleu, orders
 // for which the candidate is too short are left out.
 func (s *Scorer) Score(candidate string, references ...string) Score {
-	score, orders := s.parts(s.Stats(candidate, references...))
+	return s.sentence(s.Stats(candidate, references...))
+}
+
+func (s *Scorer) sentence(stats Stats) Score {
+	score, orders := s.parts(stats)
 	score.BLEU = score.BrevityPenalty * geometricMean(score.Precisions[:orders])
 	return score
 }

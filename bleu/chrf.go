@@ -93,10 +93,15 @@ func (c *ChrF) Stats(candidate string, references ...string) ChrFStats {
 func (s *ChrFStats) count(w *workspace, first, orders int, candidate, reference []int32) {
 	var matches [maxCharOrder]int
 	w.counter.Matches(matches[:orders], asciiIDs+w.words.Len(), candidate, reference)
+	s.set(first, matches[:orders], len(candidate), len(reference))
+}
+
+// set fills in an order for each of matches, from index first on.
+func (s *ChrFStats) set(first int, matches []int, candidateLength, referenceLength int) {
 	// An order that the reference is too short for does not count against the candidate.
-	for n := range min(orders, len(reference)) {
-		s.Candidate[first+n] = int64(ngram.Count(len(candidate), n+1))
-		s.Reference[first+n] = int64(ngram.Count(len(reference), n+1))
+	for n := range min(len(matches), referenceLength) {
+		s.Candidate[first+n] = int64(ngram.Count(candidateLength, n+1))
+		s.Reference[first+n] = int64(ngram.Count(referenceLength, n+1))
 		s.Matches[first+n] = int64(matches[n])
 	}
 }

@@ -12,4 +12,5 @@
 //   - A corpus: add each pair's [Scores] to a [Total], and quote [Scorer.Signature].
 //   - Uncertainty: [Scorer.Interval], and [Scorer.Compare] for two systems.
 //   - Many extracts of one document, as in training: [Scorer.Prepare].
+//   - Every text of a set against every other: [Scorer.Pairwise].
 package rouge

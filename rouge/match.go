@@ -20,10 +20,15 @@ type matcher struct {
 
 // compare adds to t the overlap of each metric with one more reference.
 func (w *matcher) compare(s *Scorer, t *tally, vocabulary int, candidate, reference *text) {
-	c, r := candidate.tokens, reference.tokens
 	w.finder.Reset(vocabulary)
 	w.matches = scratch.Sized(w.matches, s.order)
-	w.counter.Matches(w.matches, vocabulary, c, r)
+	w.counter.Matches(w.matches, vocabulary, candidate.tokens, reference.tokens)
+	w.addOverlaps(s, t, vocabulary, candidate, reference)
+}
+
+// addOverlaps is compare once the finder is reset and the n-grams are matched.
+func (w *matcher) addOverlaps(s *Scorer, t *tally, vocabulary int, candidate, reference *text) {
+	c, r := candidate.tokens, reference.tokens
 	var pairs overlap
 	if s.opts.Metrics&(RougeS|RougeSU) != 0 {
 		hits := w.counter.SkipMatches(vocabulary, s.gap, c, r)

@@ -82,3 +82,26 @@ func TestSkipMatchesEqualMaps(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedEqualsMatches(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	var c Counter
+	for _, size := range []int{0, 1, 2, 3, 20, 5 * commonShare} { // the last has rare units
+		for _, vocabulary := range []int{1, 3, 30} {
+			texts := make([][]int32, size)
+			for i := range texts {
+				texts[i] = randomText(r, vocabulary)
+			}
+			var got, want [6]int
+			shared := NewShared(len(got), vocabulary, texts)
+			for i, candidate := range texts[:min(size, 30)] {
+				for j, reference := range texts {
+					shared.Matches(got[:], i, j)
+					if c.Matches(want[:], vocabulary, candidate, reference); got != want {
+						t.Fatalf("%v against %v, among %d: got %v, want %v", candidate, reference, size, got, want)
+					}
+				}
+			}
+		}
+	}
+}
