@@ -28,6 +28,11 @@ type decoder struct {
 	utf8At    int           // the first line that is UTF-8 and not ASCII, or 0
 	windowsAt int           // the first line that is Windows-1252, or 0
 
+	encoding charset
+	bom      bool   // the file begins with a byte-order mark
+	keep     bool   // add each piece to kept
+	kept     []byte // UTF-8 with the file's own line ends
+
 	buf     []byte
 	pending []byte // the part of buf that was not handed out yet
 	err     error
@@ -35,7 +40,7 @@ type decoder struct {
 
 func (d *decoder) Read(p []byte) (int, error) {
 	if d.in == nil && d.err == nil {
-		d.in, d.err = unwrap(d.source, d.maxDecompressed)
+		d.err = d.unwrap()
 	}
 	for len(d.pending) == 0 && d.err == nil {
 		d.err = d.decodePiece()
@@ -49,7 +54,7 @@ func (d *decoder) Read(p []byte) (int, error) {
 }
 
 func (d *decoder) decodePiece() error {
-	piece, err := d.nextPiece()
+	piece, last, err := d.nextPiece()
 	if err != nil {
 		return err
 	}
@@ -57,14 +62,22 @@ func (d *decoder) decodePiece() error {
 		// Files joined by cat have a mark at the start of each part.
 		if rest, ok := bytes.CutPrefix(piece, []byte(byteOrderMark)); ok && d.windowsAt == 0 {
 			piece, d.utf8At = rest, d.line+1
+			if d.line == 0 && !d.bom {
+				d.bom = true
+			} else if d.keep {
+				d.kept = append(d.kept, byteOrderMark...)
+			}
 		}
 	}
-	piece, ended := bytes.CutSuffix(piece, []byte{d.lineEnd})
-	if ended {
-		piece = bytes.TrimRight(piece, "\r")
+	text, ended := bytes.CutSuffix(piece, []byte{d.lineEnd})
+	if ended || last {
+		text = bytes.TrimRight(text, "\r")
 	}
-	if d.buf, err = d.appendUTF8(d.buf[:0], piece); err != nil {
+	if d.buf, err = d.appendUTF8(d.buf[:0], text); err != nil {
 		return err
+	}
+	if d.keep {
+		d.kept = append(append(d.kept, d.buf...), piece[len(text):]...)
 	}
 	if ended {
 		d.buf = append(d.buf, '\n')
@@ -74,14 +87,15 @@ func (d *decoder) decodePiece() error {
 	return nil
 }
 
-// nextPiece consumes a piece, which stays valid until the next call.
-func (d *decoder) nextPiece() ([]byte, error) {
+// nextPiece consumes a piece, which stays valid until the next call, and says
+// whether it is a last line that lacks an end.
+func (d *decoder) nextPiece() (piece []byte, last bool, err error) {
 	for searched := 0; ; {
 		_, err := d.in.Peek(searched + 1)
 		piece, _ := d.in.Peek(d.in.Buffered())
 		full := errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !full && (len(piece) == 0 || !errors.Is(err, io.EOF)) {
-			return nil, err
+			return nil, false, err
 		}
 
 		if d.lineEnd == 0 {
@@ -110,10 +124,10 @@ func (d *decoder) nextPiece() ([]byte, error) {
 			continue
 		default:
 			_, err = d.in.Discard(len(piece))
-			return bytes.TrimRight(piece, "\r"), err
+			return piece, true, err
 		}
 		_, err = d.in.Discard(len(piece))
-		return piece, err
+		return piece, false, err
 	}
 }
 
@@ -151,7 +165,7 @@ func (d *decoder) appendUTF8(dst, piece []byte) ([]byte, error) {
 	case !looksWestern(piece):
 		return dst, errors.New("the text is neither UTF-8, UTF-16 nor Windows-1252; save it as UTF-8")
 	case d.windowsAt == 0:
-		d.windowsAt = d.line + 1
+		d.windowsAt, d.encoding = d.line+1, windowsEncoding
 	}
 	for _, b := range piece {
 		dst = utf8.AppendRune(dst, charmap.Windows1252.DecodeByte(b))

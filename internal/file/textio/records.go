@@ -18,6 +18,8 @@ func (r *Reader) HoldsRecords() bool {
 	case ".json", ".jsonl", ".ndjson":
 		return true
 	}
+	r.decoder.keep = true // in case Whole follows
+	defer func() { r.decoder.keep = false }()
 	var seen string // so far, without white space and the key's letters
 	for n := 1; ; n++ {
 		head, err := r.text.Peek(n)

@@ -48,9 +48,10 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Reader reads one file, once, through one of [Reader.Lines], [Reader.Text],
-// [Reader.Records] and [Aligned]. It is not safe for concurrent use.
+// [Reader.Whole], [Reader.Records] and [Aligned]. It is not safe for concurrent use.
 type Reader struct {
 	name    string
+	decoder *decoder
 	text    *bufio.Reader // UTF-8 with "\n"
 	closer  io.Closer     // nil unless the Reader opened the file
 	line    int           // line ends consumed so far
@@ -105,7 +106,7 @@ func NewReader(name string, src io.Reader) *Reader {
 
 func newReader(name string, src io.Reader, maxText int, maxDecompressed int64) *Reader {
 	text := &decoder{source: src, maxDecompressed: maxDecompressed}
-	return &Reader{name: name, text: bufio.NewReaderSize(text, bufferSize), maxText: maxText}
+	return &Reader{name: name, decoder: text, text: bufio.NewReaderSize(text, bufferSize), maxText: maxText}
 }
 
 // Name returns what errors call the file.

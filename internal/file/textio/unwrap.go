@@ -36,37 +36,49 @@ var foreignFormats = []struct{ magic, advice string }{
 	{"BZh91AY&SY", "is compressed with bzip2; unpack it or use gzip"},
 }
 
+// A charset is a file's encoding, whatever its byte order.
+type charset string
+
+const (
+	utf8Encoding    charset = ""
+	utf16Encoding   charset = "UTF-16"
+	utf32Encoding   charset = "UTF-32"
+	windowsEncoding charset = "Windows-1252"
+)
+
 // wideEncodings lists UTF-32 first, since one of its marks begins like UTF-16's.
 var wideEncodings = []struct {
 	mark     string
+	charset  charset
 	encoding encoding.Encoding
 }{
-	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)},
-	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.UseBOM)},
-	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)},
-	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.UseBOM)},
+	{"\xff\xfe\x00\x00", utf32Encoding, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)},
+	{"\x00\x00\xfe\xff", utf32Encoding, utf32.UTF32(utf32.BigEndian, utf32.UseBOM)},
+	{"\xff\xfe", utf16Encoding, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)},
+	{"\xfe\xff", utf16Encoding, unicode.UTF16(unicode.BigEndian, unicode.UseBOM)},
 }
 
 // unwrap undoes what the first bytes of a file announce: compression, then an
 // encoding wider than a byte. What is left is UTF-8 or Windows-1252.
-func unwrap(src io.Reader, maxDecompressed int64) (*bufio.Reader, error) {
-	in := bufio.NewReaderSize(&stickyReader{r: src}, bufferSize)
+func (d *decoder) unwrap() error {
+	in := bufio.NewReaderSize(&stickyReader{r: d.source}, bufferSize)
 	if hasPrefix(in, gzipMagic) {
 		z, err := gzip.NewReader(in)
 		if err != nil {
-			return nil, gzipError(err)
+			return gzipError(err)
 		}
-		in = bufio.NewReaderSize(&stickyReader{r: &gzipReader{z: z, limit: maxDecompressed}}, bufferSize)
+		in = bufio.NewReaderSize(&stickyReader{r: &gzipReader{z: z, limit: d.maxDecompressed}}, bufferSize)
 	}
 	for _, f := range foreignFormats {
 		if hasPrefix(in, f.magic) {
-			return nil, formatError(f.advice)
+			return formatError(f.advice)
 		}
 	}
-	if e := wideEncoding(in); e != nil {
+	if e := d.wideEncoding(in); e != nil {
 		in = bufio.NewReaderSize(&stickyReader{r: e.NewDecoder().Reader(in)}, bufferSize)
 	}
-	return in, nil
+	d.in = in
+	return nil
 }
 
 // hasPrefix reports whether in begins with prefix, waiting for a byte only if all before it matched.
@@ -80,9 +92,10 @@ func hasPrefix(in *bufio.Reader, prefix string) bool {
 }
 
 // wideEncoding returns the encoding of in if that is UTF-16 or UTF-32, or else nil.
-func wideEncoding(in *bufio.Reader) encoding.Encoding {
+func (d *decoder) wideEncoding(in *bufio.Reader) encoding.Encoding {
 	for _, e := range wideEncodings {
 		if hasPrefix(in, e.mark) {
+			d.encoding, d.bom = e.charset, true
 			return e.encoding
 		}
 	}
@@ -101,8 +114,10 @@ func wideEncoding(in *bufio.Reader) encoding.Encoding {
 	}
 	switch even, odd := zeros[0], zeros[1]; {
 	case odd > 8*even && 16*odd > len(head):
+		d.encoding = utf16Encoding
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case even > 8*odd && 16*even > len(head):
+		d.encoding = utf16Encoding
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return nil

@@ -1,0 +1,56 @@
+package textio
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+func TestWholeKeepsTheFileAndItsOffsets(t *testing.T) {
+	texts := []string{
+		"One café.\r\nTwo. \r\n\r\n", "One\rtwo é\r", " \n\nOne\r\r\ntwo\rthree\r", "One line. ",
+		strings.Repeat("x", bufferSize-1) + "\r\né\n", "One 🙂\n\ufeffjoined by cat\n",
+	}
+	for name, form := range map[string]struct {
+		encoding encoding.Encoding
+		bom      bool
+	}{
+		"UTF-8":           {unicode.UTF8, false},
+		"UTF-8 marked":    {unicode.UTF8BOM, true},
+		"UTF-16":          {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), true},
+		"UTF-16 unmarked": {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), false},
+		"UTF-32":          {utf32.UTF32(utf32.BigEndian, utf32.UseBOM), true},
+		"Windows-1252":    {charmap.Windows1252, false},
+	} {
+		for i, text := range texts {
+			file, err := form.encoding.NewEncoder().String(text)
+			if err != nil {
+				continue // Windows-1252 has no emoji
+			}
+			r := read(file)
+			if i%2 == 0 && r.HoldsRecords() {
+				t.Fatalf("%s, text %d: taken for JSON", name, i)
+			}
+			whole, err := r.Whole()
+			if err != nil || whole.Text != text || whole.BOM != form.bom {
+				t.Fatalf("%s, text %d: got %.80v, error %v", name, i, whole, err)
+			}
+			for _, index := range []int{len(text), 2, len(text) - 1} {
+				if got, want := whole.Offset(index), len(encoded(form.encoding, text[:index])); got != want {
+					t.Errorf("%s, text %d: index %d is at byte %d, want %d", name, i, index, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestWholeIsBounded(t *testing.T) {
+	_, err := newReader("in", strings.NewReader("12345\r\n6789\r\n"), 12, 0).Whole()
+	wantError(t, err, "in: the text is longer than the limit of 12 bytes")
+	_, err = read("café\nnot \xe9\n").Whole()
+	wantError(t, err, "in: line 2: byte 0xe9")
+}
