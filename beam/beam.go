@@ -43,20 +43,28 @@ func (t *task) mergeLive() {
 // fill takes candidates, best first, until width of them go on. One that ends
 // counts only if it is among the first width.
 func (t *task) fill(p *pool, width int, next func() (candidate, bool)) {
-	length := t.live[0].length()
-	for rank, kept := 0, 0; kept < width && (rank < width || length+1 < t.MaxLen); rank++ {
+	last := t.live[0].last()
+	for rank, kept := 0, 0; kept < width && (rank < width || !last); {
 		c, ok := next()
 		if !ok {
 			return
 		}
-		parent := t.live[c.row].node()
-		if !t.ends(length, c.token) {
-			t.next = append(t.next, successor{t.grow(parent, c.token, c.logProb), c.row})
-			kept++
-		} else if rank < width {
-			t.offer(p, t.grow(parent, c.token, c.logProb))
-			p.leaderEnded = p.leaderEnded || rank == 0
+		b := t.live[c.row]
+		finished := b.finishes(c.token)
+		if finished && rank >= width {
+			continue
 		}
+		switch id := t.grow(b.node(), c.token, c.logProb, finished); {
+		case id == deadEnd:
+			continue
+		case finished || last:
+			t.offer(p, id)
+			p.leaderEnded = p.leaderEnded || rank == 0
+		default:
+			t.next = append(t.next, successor{id, c.row})
+			kept++
+		}
+		rank++
 	}
 }
 
@@ -67,7 +75,7 @@ func (t *task) canEnter(p *pool, id int) bool {
 
 // verdict returns the reason for a beam to stop after a step, or 0.
 func (t *task) verdict(p *pool, width int, next []successor) Reason {
-	if t.live[0].length()+1 == t.MaxLen {
+	if t.live[0].last() {
 		return ReachedMaxLen
 	}
 	if len(next) == 0 {

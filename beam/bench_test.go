@@ -68,6 +68,7 @@ func BenchmarkLength(b *testing.B) {
 		{"plain", beam.Options{}},
 		{"no-repeat", beam.Options{NoRepeat: 3}},
 		{"repetition-penalty", beam.Options{RepetitionPenalty: 1.2}},
+		{"groups", beam.Options{Groups: 2, Diversity: 1}},
 		{"ending-every-step", beam.Options{EOS: []int{0}, Bias: map[int]float64{0: 9}, WordReward: 20}},
 	} {
 		for _, length := range []int{1000, 10000} {
@@ -97,5 +98,22 @@ func BenchmarkAllow(b *testing.B) {
 				}})
 			})
 		}
+	}
+}
+
+// A fixedMask is a Constraint with one state.
+type fixedMask struct{ words []uint64 }
+
+func (m *fixedMask) Mask([]uint64, int) []uint64 { return m.words }
+func (m *fixedMask) Next(int) beam.Constraint    { return m }
+
+// BenchmarkConstraint shows that a step costs about the same however many tokens are permitted.
+func BenchmarkConstraint(b *testing.B) {
+	const vocab = 49152
+	for _, share := range []float64{0.0002, 0.02, 0.5, 0.98, 1} {
+		b.Run(fmt.Sprint(share), func(b *testing.B) {
+			mask := &fixedMask{automaton{vocab: vocab, share: share}.Mask(nil, 0)}
+			benchmarkSteps(b, noise(4, vocab, 3), beam.Options{Width: 4, MaxLen: 40, Constraint: mask})
+		})
 	}
 }

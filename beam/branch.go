@@ -10,10 +10,13 @@ import (
 type node struct {
 	parent, token, length int
 	tokenLogProb, logProb float64
+	finished              bool
 }
 
-// root is the node with nothing generated.
-const root = 0
+const (
+	root    = 0  // the node with nothing generated
+	deadEnd = -1 // in place of a node that Options.Constraint refused
+)
 
 // A branch is a live hypothesis spelled out, as a Scorer and the constraints
 // need it. It moves to another node by rewriting only the tokens that differ,
@@ -29,6 +32,10 @@ type branch struct {
 	listed  bool  // whether Options.Allow was asked
 	allowed []int // its answer, sorted
 
+	masked    bool     // whether Options.Constraint was asked
+	mask      []uint64 // its answer
+	maskSpace []uint64 // what it is offered to write in
+
 	scores      scores
 	unrectified atomic.Bool // a wrapped Scorer may set it from any goroutine
 }
@@ -37,6 +44,20 @@ func (b *branch) node() int      { return b.path[len(b.path)-1] }
 func (b *branch) length() int    { return len(b.path) - 1 }
 func (b *branch) total() float64 { return b.task.nodes[b.node()].logProb }
 func (b *branch) output() []int  { return b.tokens[len(b.task.prompt):] }
+
+// last reports whether the next token is the last that MaxLen permits.
+func (b *branch) last() bool { return b.length()+1 == b.task.MaxLen }
+
+// finishes reports whether token would end the hypothesis as finished.
+func (b *branch) finishes(token int) bool {
+	t := b.task
+	if t.isEOS(token) || t.Done == nil || b.length() < len(t.Prefix) {
+		return t.isEOS(token)
+	}
+	longer := append(b.tokens, token)
+	b.tokens = longer[:len(b.tokens)]
+	return t.Done(Row{Input: t.input, Parent: -1, Tokens: slices.Clip(longer), generated: b.length() + 1})
+}
 
 // newBranch returns a branch at the root.
 func newBranch(t *task) *branch {

@@ -3,12 +3,14 @@ package beam
 import (
 	"math"
 	"slices"
+
+	"github.com/plumb/plumb/internal/compute/logits"
 )
 
 // allows is Row.Allows.
 func (b *branch) allows(token int) bool {
 	if forced, ok := b.task.forced(b.length()); ok {
-		return token == forced
+		return token == forced && (!b.masked || b.inMask(token))
 	}
 	return b.objection(token) == ""
 }
@@ -16,6 +18,15 @@ func (b *branch) allows(token int) bool {
 // objection names the option that rules out token next, or is empty. A search
 // asks only about the tokens that it would otherwise keep.
 func (b *branch) objection(token int) string {
+	ban := b.ban(token)
+	if ban == "" && b.task.phrases != nil && !b.leavesRoomForPhrases(token) {
+		return "Required"
+	}
+	return ban
+}
+
+// ban is objection without the required phrases, which Options.Renormalize leaves out.
+func (b *branch) ban(token int) string {
 	r, length := b.task.rules, b.length()
 	switch {
 	case length+1 < r.MinLen && r.isEOS(token):
@@ -28,8 +39,8 @@ func (b *branch) objection(token int) string {
 		return "NoRepeat"
 	case r.NoCopy > 0 && r.source.completes(r.Source, b.tokens, token):
 		return "NoCopy"
-	case r.phrases != nil && !b.leavesRoomForPhrases(token):
-		return "Required"
+	case b.masked && !b.inMask(token):
+		return "Constraint"
 	case b.listed && !inSorted(b.allowed, token):
 		return "Allow"
 	}
@@ -63,8 +74,28 @@ func (b *branch) list(row Row) {
 	b.allowed, b.listed = slices.Compact(b.allowed), true
 }
 
-// adjust applies Bias and RepetitionPenalty to a token's log-probability.
+// askMask asks Options.Constraint which tokens may follow.
+func (b *branch) askMask() {
+	t := b.task
+	if b.masked = t.states != nil && t.states[b.node()] != nil && b.length() >= len(t.Prefix); !b.masked {
+		return
+	}
+	// The answer may be the Constraint's own storage, which must not be offered again.
+	b.mask = t.states[b.node()].Mask(b.maskSpace, max(1, t.MaxLen-b.length()))
+	b.maskSpace = slices.Grow(b.maskSpace, len(b.mask))
+}
+
+func (b *branch) inMask(token int) bool { return logits.InMask(b.mask, token) }
+
+// adjust applies Bias, RepetitionPenalty and Renormalize to a token's log-probability.
 func (b *branch) adjust(token int, logProb float64) float64 {
+	if logProb = b.penalize(token, logProb); b.task.Renormalize {
+		return min(0, logProb-b.scores.shift)
+	}
+	return logProb
+}
+
+func (b *branch) penalize(token int, logProb float64) float64 {
 	r := b.task.rules
 	if r.Bias != nil {
 		logProb += r.Bias[token]
@@ -87,4 +118,43 @@ func (b *branch) logProb(token int) float64 {
 		return 0
 	}
 	return b.adjust(token, b.scores.LogProb(b.scores.logit(token)))
+}
+
+// logProbs sets dst to the row of scores after the bans and penalties.
+func (b *branch) logProbs(dst []float32) {
+	r, s := b.task.rules, &b.scores
+	s.LogProbs(dst)
+	correct := func(tokens ...int) {
+		for _, token := range tokens {
+			if i, ok := s.index(token); ok && b.ban(token) == "" {
+				dst[i] = float32(b.penalize(token, s.LogProb(s.reply[i])))
+			} else if ok {
+				dst[i] = logits.Impossible
+			}
+		}
+	}
+	history := r.NoRepeat > 0 || r.RepetitionPenalty != 1
+	if b.masked && s.sparse || history && len(b.tokens) >= len(dst) {
+		for i := range dst {
+			correct(s.token(i))
+		}
+		return
+	}
+	if b.masked {
+		logits.ApplyMask(dst, b.mask)
+	}
+	correct(r.EOS...)
+	correct(r.BannedFirst...)
+	for token := range r.banned {
+		correct(token)
+	}
+	for token := range r.Bias {
+		correct(token)
+	}
+	if r.NoCopy > 0 {
+		correct(r.Source...)
+	}
+	if history {
+		correct(b.tokens...)
+	}
 }

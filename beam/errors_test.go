@@ -60,6 +60,22 @@ func TestBadOptions(t *testing.T) {
 	}
 }
 
+func TestOptionErrorsNameTheirOptions(t *testing.T) {
+	for want, opts := range map[string]beam.Options{
+		"NBest: <NBest> is 5, above the <Width> of 4":                                 {NBest: 5},
+		"Sampling.MinP: <Sampling.MinP> is 2, want 0 to 1":                            {Sampling: &beam.Sampling{MinP: 2}},
+		"Patience: a <Patience> of 2 needs <StopEarly> or <StopCTranslate2>":          {Patience: 2},
+		"RequiredAny: phrase 1 of <RequiredAny> has no form":                          {Required: [][]int{{1}}, RequiredAny: [][][]int{{{1}}, {}}},
+		"RequiredAny: token 9 in <RequiredAny> is outside the vocabulary of 3 tokens": {RequiredAny: [][][]int{{{1}, {9}}}},
+	} {
+		_, err := beam.Search(t.Context(), table(0, 1, 2), nil, opts)
+		bad, ok := errors.AsType[*beam.OptionError](err)
+		if !ok || bad.Option+": "+bad.Message(func(option string) string { return "<" + option + ">" }) != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestBadReplies(t *testing.T) {
 	const vocab = 100
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
@@ -97,6 +113,9 @@ func TestDeadEndsGiveTheReason(t *testing.T) {
 		"after 0 tokens, Allow permits no token":  {Allow: beam.NewTrie().Allow},
 		"zero to all that Allow permits":          {Allow: beam.NewTrie([]int{2}).Allow},
 		"after 1 tokens, NoRepeat rules out":      {NoRepeat: 1, MinLen: 5, EOS: []int{0}},
+		"Constraint permits no token":             {Constraint: automaton{vocab: 3}},
+		"leads to a dead end":                     {Constraint: automaton{vocab: 3, share: 1, dead: 1}},
+		"Constraint rules out the forced":         {Constraint: automaton{vocab: 3}, MaxLen: 1, ForceEOS: true, EOS: []int{0}},
 		"Banned rules out":                        {Banned: [][]int{{0}, {1}}},
 		"the required phrase [2] is missing":      {Required: [][]int{{2}}, MaxLen: 9},
 		"the required phrase [1 1 1] is missing":  {Required: [][]int{{1, 1, 1}}, MaxLen: 2},

@@ -39,7 +39,7 @@ func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([
 	}
 	return run(ctx, s, prompts, opts, func(t *task) (strategy, error) {
 		if t.Sampling != nil || t.Groups > 1 {
-			return nil, errors.New("with Sampling or Groups the outputs are not the best ones, so Exact can prove nothing")
+			return nil, fault("with {Sampling} or {Groups} the outputs are not the best ones, so Exact can prove nothing")
 		}
 		t.MaxCalls, t.Prune = cmp.Or(t.MaxCalls, defaultExactCalls), true
 		return &prover{beam: t.beamStrategy()}, nil
@@ -86,7 +86,9 @@ func (p *prover) choose(t *task) Reason {
 		}
 		s := successor{v.parent, -1}
 		if v.done == nil {
-			s.node = t.grow(v.parent, v.token, v.logProb)
+			if s.node = t.grow(v.parent, v.token, v.logProb, false); s.node == deadEnd {
+				continue
+			}
 			if v.step == t.result.Steps {
 				s.row = v.row
 			}
@@ -118,8 +120,10 @@ func (p *prover) expand(t *task, row int) {
 		if inSorted(done, c.token) {
 			continue
 		}
-		if t.ends(b.length(), c.token) {
-			t.offerNew(&t.pool, t.grow(b.node(), c.token, c.logProb))
+		if finished := b.finishes(c.token); finished || b.last() {
+			if id := t.grow(b.node(), c.token, c.logProb, finished); id != deadEnd {
+				t.offerNew(&t.pool, id)
+			}
 			continue
 		}
 		v := visit{parent: b.node(), token: c.token, logProb: c.logProb, row: row, step: t.result.Steps}

@@ -25,6 +25,10 @@ func withPhrases(p problem) problem {
 		}
 		p.opts.Required = append(p.opts.Required, phrase)
 	}
+	if required := p.opts.Required; p.model.seed/6%2 == 1 {
+		other := []int{1 + rng.IntN(p.model.vocab-1), 1 + rng.IntN(p.model.vocab-1)}
+		p.opts.Required, p.opts.RequiredAny = required[1:], [][][]int{{required[0], other}}
+	}
 	return p
 }
 
@@ -69,6 +73,9 @@ func TestNarrowBeamFindsRequiredPhrases(t *testing.T) {
 	for seed := range seeds(200) {
 		p := withPhrases(problem{model: randomModel{seed: seed, vocab: 50, spread: 4}})
 		p.opts.Width, p.opts.MaxLen = 1+int(seed%3), len(slices.Concat(p.opts.Required...))
+		for _, forms := range p.opts.RequiredAny {
+			p.opts.MaxLen += min(len(forms[0]), len(forms[1]))
+		}
 		if _, err := beam.Search(t.Context(), p.model.fused(t), nil, p.opts); err != nil {
 			t.Fatalf("%v: %v", p, err)
 		}
@@ -86,7 +93,7 @@ func (p problem) checkHypotheses(t *testing.T, hyps []beam.Hypothesis) {
 		if err != nil || math.IsInf(h.LogProb, 0) || !sameHypothesis(h, scored) {
 			t.Fatalf("%v:\n found %v\nscored %v, %v", p, h, scored, err)
 		}
-		if slices.ContainsFunc(p.opts.Required, func(phrase []int) bool { return !contains(h.Tokens, phrase) }) {
+		if p.lacksPhrase(h.Tokens) {
 			t.Fatalf("%v: %v lacks a phrase", p, h)
 		}
 		mayRepeat := p.opts.Sampling != nil && !p.opts.Sampling.Distinct
@@ -117,7 +124,7 @@ func TestEveryStrategyStreamsAndCancels(t *testing.T) {
 		cancel()
 		if cancelled := calls == cancelAt; cancelled != errors.Is(err, context.Canceled) || cancelled != (got.Reason == beam.Canceled) {
 			t.Fatalf("%v: stopped as %v with %v", p, got.Reason, err)
-		} else if cancelled && calls > 1 && p.opts.Required == nil && seed%6 != 1 && len(got.Hypotheses) == 0 {
+		} else if cancelled && calls > 1 && seed%6 != 4 && seed%6 != 1 && len(got.Hypotheses) == 0 {
 			t.Fatalf("%v: cancelling lost the best so far", p)
 		}
 		p.checkHypotheses(t, got.Hypotheses)

@@ -47,7 +47,7 @@ func (g *groups) chooseFor(t *task, own *group) Reason {
 		b := t.live[row]
 		if b.length() == 0 { // another group may have drawn on this row
 			b.scores.Reset(b.scores.reply)
-			b.scores.first = b.nextAllowed()
+			b.rank()
 		}
 		t.merger.add(row, b.total()-g.debts[row])
 	}

@@ -41,7 +41,9 @@ func (m *merger) add(row int, offset float64) {
 	b := m.task.live[row]
 	m.offsets[row] = offset
 	if token, ok := m.task.forced(b.length()); ok {
-		m.push(candidate{key: offset, row: row, token: token})
+		if b.allows(token) {
+			m.push(candidate{key: offset, row: row, token: token})
+		}
 		return
 	}
 	// A bias can lift a token above those that the row yields before it.
@@ -61,7 +63,7 @@ func (m *merger) headAt(row, index int) (candidate, bool) {
 	}
 	s := &m.task.live[row].scores
 	logProb := s.LogProb(s.reply[index])
-	key := m.offsets[row] + logProb*min(1, m.task.RepetitionPenalty)
+	key := m.offsets[row] + (logProb*min(1, m.task.RepetitionPenalty) - s.shift)
 	return candidate{key, logProb, row, s.token(index), true}, !impossible(logProb)
 }
 

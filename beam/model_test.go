@@ -144,7 +144,45 @@ func randomProblem(seed uint64, maxVocab, maxLen int) problem {
 		}
 	}
 	model := randomModel{seed, vocab, pick(0.5, 2, 5), pick(0, 0, 0.3), pick(0, 0, 0.1, 1, 1.7) / float64(vocab)}
-	return problem{model, words(rng.IntN(3)), o}
+	prompt := words(rng.IntN(3))
+	if rng.IntN(3) == 0 {
+		o.Constraint = automaton{seed, vocab, pick(0.1, 0.6, 0.8, 0.97), pick(0, 0.1)}
+	}
+	if sometimes() {
+		o.Done = func(r beam.Row) bool { return contains(r.Output(), []int{1, vocab - 1}) }
+	}
+	o.Renormalize = sometimes()
+	return problem{model, prompt, o}
+}
+
+// An automaton is a Constraint whose states permit tokens at random.
+type automaton struct {
+	state       uint64
+	vocab       int
+	share, dead float64 // of the tokens that it permits, and that lead nowhere
+}
+
+func (a automaton) permits(token, room int) bool {
+	return rand.New(rand.NewPCG(a.state, uint64(token*1000+room))).Float64() < a.share
+}
+
+// Mask leaves out the words after the last permitted token.
+func (a automaton) Mask(dst []uint64, room int) []uint64 {
+	for token := range a.vocab {
+		if a.permits(token, room) {
+			dst = append(dst, make([]uint64, token/64+1-len(dst))...)
+			dst[token/64] |= 1 << (token % 64)
+		}
+	}
+	return dst
+}
+
+func (a automaton) Next(token int) beam.Constraint {
+	rng := rand.New(rand.NewPCG(uint64(token), a.state))
+	if a.state = rng.Uint64(); rng.Float64() < a.dead {
+		return nil
+	}
+	return a
 }
 
 // seeds returns how many random cases to try.

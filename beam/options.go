@@ -12,6 +12,10 @@ type Options struct {
 	MinLen, MaxLen int
 	// EOS lists the tokens that end a hypothesis.
 	EOS []int
+	// Done, if set, ends a hypothesis as finished, whatever MinLen is. It is asked
+	// about each candidate that would be kept, past Prefix and without an end token.
+	// The last of r.Tokens is the candidate's, and r.Parent is -1.
+	Done func(r Row) bool
 	// Raw uses rows as they are, without normalising them: for top-n replies and
 	// fused models. A positive value is then an error.
 	Raw bool
@@ -31,14 +35,19 @@ type Options struct {
 	ForceEOS bool
 
 	// Allow, if set, appends to dst the only tokens that may follow r, in any
-	// order: for a [Trie] or a grammar. It is called once for each row.
+	// order, as a [Trie] does. It is called once for each row.
 	Allow func(r Row, dst []int) []int
+	// Constraint, if set, is the state of a constraint at the start of the output.
+	// It binds forced tokens too.
+	Constraint Constraint
 	// Banned lists tokens and sequences that never appear. A sequence may start in the prompt.
 	Banned [][]int
 	// BannedFirst lists tokens that may not come first after Prefix.
 	BannedFirst []int
 	// Required lists phrases that every output contains, in any order. They may overlap.
 	Required [][]int
+	// RequiredAny lists more such phrases, each as forms of which any one will do.
+	RequiredAny [][][]int
 	// NoRepeat, if positive, lets no n-gram of this size appear twice, the prompt included.
 	NoRepeat int
 	// NoCopy, if positive, lets no n-gram of this size from Source appear.
@@ -50,6 +59,9 @@ type Options struct {
 	// divides it if it is positive; 0 means 1. Both count in LogProb.
 	Bias              map[int]float64
 	RepetitionPenalty float64
+	// Renormalize normalises each row again after the bans, Allow, Constraint, Bias
+	// and RepetitionPenalty, as transformers' renormalize_logits does.
+	Renormalize bool
 
 	// Groups, if above 1, splits Width into groups that choose in turn. A group
 	// ranks a token lower by Diversity for each time that an earlier one chose it
@@ -93,9 +105,9 @@ const (
 )
 
 // Sampling holds the settings for drawing outputs at random. A token is drawn
-// from its row after the rectifier, the constraints, Temperature, TopK and TopP,
-// in that order. Hypotheses come in the order drawn, and their LogProb is that
-// of a search: the last three leave it alone.
+// from its row after the rectifier, the constraints, Temperature, TopK, TopP and
+// MinP, in that order. Hypotheses come in the order drawn, and their LogProb is
+// that of a search: the last four leave it alone.
 type Sampling struct {
 	// Seed fixes the draws. Each prompt of a batch starts from it, so that none
 	// depends on the others; Options.PerInput can give each its own.
@@ -106,6 +118,8 @@ type Sampling struct {
 	TopK int
 	// TopP, if positive, keeps the fewest likeliest tokens that have this share of the probability.
 	TopP float64
+	// MinP, if positive, keeps the tokens that are at least this share as likely as the likeliest.
+	MinP float64
 	// Distinct draws without replacement, by stochastic beam search.
 	Distinct bool
 }

@@ -40,42 +40,86 @@ func (p phrase) after(matched, token int) int {
 	return matched
 }
 
+// A term is something required: the phrases of which any one will do.
+type term struct {
+	from, to int // in rules.phrases
+	worth    int // the length of the longest
+}
+
+func (r *rules) require(forms [][]int) {
+	required := term{from: len(r.phrases), to: len(r.phrases) + len(forms)}
+	for _, form := range forms {
+		r.phrases, required.worth = append(r.phrases, newPhrase(form)), max(required.worth, len(form))
+	}
+	r.terms = append(r.terms, required)
+}
+
 // matched returns how many tokens of each phrase a node has.
 func (t *task) matched(id int) []int { return t.progress[id*len(t.phrases):][:len(t.phrases)] }
 
-// missingPhrase returns the index of a phrase that a node lacks, or -1.
-func (t *task) missingPhrase(id int) int {
-	for i, matched := range t.matched(id) {
-		if matched < len(t.phrases[i].tokens) {
-			return i
+// noToken asks lacks about a node as it is.
+const noToken = -1
+
+// lacks returns the fewest tokens that would complete a term after a node and one
+// more token, and the fewest that would complete a form of it which is begun.
+func (t *task) lacks(id, token int, required term) (fewest, begun int) {
+	fewest, begun = required.worth, required.worth
+	for i := required.from; i < required.to; i++ {
+		p, matched := t.phrases[i], t.matched(id)[i]
+		if token != noToken {
+			matched = p.after(matched, token)
+		}
+		if fewest = min(fewest, len(p.tokens)-matched); matched > 0 {
+			begun = min(begun, len(p.tokens)-matched)
 		}
 	}
-	return -1
+	return fewest, begun
 }
 
-// leavesRoomForPhrases reports whether each phrase could still be completed after token.
+// missingPhrase returns the first form of a term that a node lacks, or nil.
+func (t *task) missingPhrase(id int) []int {
+	for _, required := range t.terms {
+		if lacking, _ := t.lacks(id, noToken, required); lacking > 0 {
+			return t.phrases[required.from].tokens
+		}
+	}
+	return nil
+}
+
+// appendAdvancing appends the next token of each form of the terms that a node lacks.
+func (t *task) appendAdvancing(dst []int, id int) []int {
+	for _, required := range t.terms {
+		lacking, _ := t.lacks(id, noToken, required)
+		for i := required.from; lacking > 0 && i < required.to; i++ {
+			dst = append(dst, t.phrases[i].tokens[t.matched(id)[i]])
+		}
+	}
+	return dst
+}
+
+// leavesRoomForPhrases reports whether each term could still be completed after token.
 func (b *branch) leavesRoomForPhrases(token int) bool {
 	t := b.task
 	room := max(0, t.room()-b.length()-1)
 	if t.isEOS(token) {
 		room = 0
 	}
-	for i, matched := range t.matched(b.node()) {
-		if p := t.phrases[i]; len(p.tokens)-p.after(matched, token) > room {
+	for _, required := range t.terms {
+		if lacking, _ := t.lacks(b.node(), token, required); lacking > room {
 			return false
 		}
 	}
 	return true
 }
 
-// bank counts the tokens of the complete phrases and of the longest begun one, after token.
+// bank counts the tokens of the complete terms and of the most advanced begun one, after token.
 func (t *task) bank(id, token int) int {
 	complete, begun := 0, 0
-	for i, matched := range t.matched(id) {
-		if matched = t.phrases[i].after(matched, token); matched == len(t.phrases[i].tokens) {
-			complete += matched
+	for _, required := range t.terms {
+		if _, lacking := t.lacks(id, token, required); lacking == 0 {
+			complete += required.worth
 		} else {
-			begun = max(begun, matched)
+			begun = max(begun, required.worth-lacking)
 		}
 	}
 	return complete + begun
@@ -85,6 +129,7 @@ func (t *task) bank(id, token int) int {
 type allocator struct {
 	candidates []banked
 	taken      int
+	tokens     []int
 }
 
 type banked struct {
@@ -131,10 +176,9 @@ func (a *allocator) gather(t *task) {
 		} else if b.scores.first >= 0 {
 			a.add(t, row, b.scores.token(b.scores.first))
 		}
-		for i, matched := range t.matched(b.node()) {
-			if tokens := t.phrases[i].tokens; matched < len(tokens) {
-				a.add(t, row, tokens[matched])
-			}
+		a.tokens = t.appendAdvancing(a.tokens[:0], b.node())
+		for _, token := range a.tokens {
+			a.add(t, row, token)
 		}
 	}
 }

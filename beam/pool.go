@@ -51,7 +51,7 @@ func (p *pool) add(id int, key float64) {
 
 // offer adds a node to p by its Score, if it has every required phrase.
 func (t *task) offer(p *pool, id int) {
-	if n := &t.nodes[id]; t.missingPhrase(id) < 0 {
+	if n := &t.nodes[id]; t.missingPhrase(id) == nil {
 		p.add(id, t.score(n.logProb, n.length))
 	}
 }

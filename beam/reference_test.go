@@ -33,7 +33,33 @@ func (p problem) permits(output []int, token int) bool {
 		repeats(o.NoRepeat, before), repeats(o.NoCopy, o.Source):
 		return false
 	}
-	return o.Allow == nil || slices.Contains(o.Allow(beam.Row{Tokens: before}, nil), token)
+	return p.constraintPermits(output, token) && (o.Allow == nil || slices.Contains(o.Allow(beam.Row{Tokens: before}, nil), token))
+}
+
+// stateAfter returns the state of the Constraint, and false at a dead end.
+func (p problem) stateAfter(output []int) (beam.Constraint, bool) {
+	state := p.opts.Constraint
+	for i := 0; state != nil && i < len(output) && !slices.Contains(p.opts.EOS, output[i]); i++ {
+		if state = state.Next(output[i]); state == nil {
+			return nil, false
+		}
+	}
+	return state, true
+}
+
+func (p problem) constraintPermits(output []int, token int) bool {
+	state, _ := p.stateAfter(output)
+	return state == nil || len(output) < len(p.opts.Prefix) || state.(automaton).permits(token, p.opts.MaxLen-len(output))
+}
+
+func (p problem) done(output []int) bool {
+	return p.opts.Done != nil && len(output) > len(p.opts.Prefix) && p.opts.Done(beam.Row{Tokens: output})
+}
+
+func (p problem) lacksPhrase(output []int) bool {
+	has := func(phrase []int) bool { return contains(output, phrase) }
+	return slices.ContainsFunc(p.opts.Required, func(phrase []int) bool { return !has(phrase) }) ||
+		slices.ContainsFunc(p.opts.RequiredAny, func(forms [][]int) bool { return !slices.ContainsFunc(forms, has) })
 }
 
 func normalized(weights []float64) []float64 {
@@ -69,7 +95,7 @@ func (p problem) step(output []int) []float64 {
 	} else if o.ForceEOS && len(output)+1 == o.MaxLen {
 		forced = o.EOS[0]
 	}
-	logProbs := make([]float64, len(probs))
+	logProbs, sum := make([]float64, len(probs)), 0.0
 	for token, prob := range probs {
 		x := math.Log(prob) + o.Bias[token]
 		if o.RepetitionPenalty != 0 && slices.Contains(tokens, token) {
@@ -78,9 +104,13 @@ func (p problem) step(output []int) []float64 {
 		if forced >= 0 || !p.permits(output, token) {
 			x = math.Inf(-1)
 		}
-		if token != forced {
+		if token != forced || !p.constraintPermits(output, token) {
 			logProbs[token] = x
 		}
+		sum += math.Exp(logProbs[token])
+	}
+	for token := 0; o.Renormalize && sum > 0 && token < len(probs); token++ {
+		logProbs[token] -= math.Log(sum)
 	}
 	return logProbs
 }
@@ -93,13 +123,14 @@ func (p problem) score(logProb float64, length int) float64 {
 // children returns the possible continuations of h by one token.
 func (p problem) children(h beam.Hypothesis) (children []beam.Hypothesis) {
 	for token, logProb := range p.step(h.Tokens) {
-		if !math.IsInf(logProb, -1) {
+		tokens := slices.Concat(h.Tokens, []int{token})
+		if _, alive := p.stateAfter(tokens); alive && !math.IsInf(logProb, -1) {
 			children = append(children, beam.Hypothesis{
-				Tokens:        slices.Concat(h.Tokens, []int{token}),
+				Tokens:        tokens,
 				TokenLogProbs: slices.Concat(h.TokenLogProbs, []float64{logProb}),
 				LogProb:       h.LogProb + logProb,
 				Score:         p.score(h.LogProb+logProb, len(h.Tokens)+1),
-				Finished:      slices.Contains(p.opts.EOS, token),
+				Finished:      slices.Contains(p.opts.EOS, token) || p.done(tokens),
 			})
 		}
 	}
@@ -116,10 +147,9 @@ func best(hyps []beam.Hypothesis, n int) []beam.Hypothesis {
 // enumerate returns every output that continues h.
 func (p problem) enumerate(h beam.Hypothesis) (all []beam.Hypothesis) {
 	for _, child := range p.children(h) {
-		lacks := func(phrase []int) bool { return !contains(child.Tokens, phrase) }
 		if !p.ended(child) {
 			all = append(all, p.enumerate(child)...)
-		} else if !slices.ContainsFunc(p.opts.Required, lacks) {
+		} else if !p.lacksPhrase(child.Tokens) {
 			all = append(all, child)
 		}
 	}

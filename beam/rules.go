@@ -11,7 +11,8 @@ type rules struct {
 
 	banned  map[int][][]int // for a token, what may not come just before it
 	source  gramIndex
-	phrases []phrase
+	phrases []phrase // every form of every required phrase
+	terms   []term
 	boosted []int   // the tokens with a positive Bias, in order
 	gain    float64 // the most that a token can add to LogProb
 }
@@ -29,8 +30,8 @@ func newRules(opts Options) (*rules, error) {
 		r.banned[sequence[last]] = append(r.banned[sequence[last]], sequence[:last])
 	}
 	r.source = newGramIndex(r.NoCopy, r.Source, len(r.Source))
-	for _, tokens := range r.Required {
-		r.phrases = append(r.phrases, newPhrase(tokens))
+	for _, forms := range r.Options.terms() {
+		r.require(forms)
 	}
 	for token, bias := range r.Bias {
 		if bias > 0 {

@@ -44,7 +44,7 @@ func (s *sampler) choose(t *task) Reason {
 		}
 	}
 
-	length := t.live[0].length()
+	last := t.live[0].last()
 	s.live = s.live[:0]
 	for _, d := range s.next {
 		// The draws come by key, and those that have ended keep their places.
@@ -54,15 +54,17 @@ func (s *sampler) choose(t *task) Reason {
 		if impossible(d.logProb) { // on the rectifier's threshold, where the urn may round the other way
 			continue
 		}
-		id := t.grow(t.live[d.row].node(), d.token, d.logProb)
-		if t.ends(length, d.token) {
+		finished := t.live[d.row].finishes(d.token)
+		switch id := t.grow(t.live[d.row].node(), d.token, d.logProb, finished); {
+		case id == deadEnd:
+		case finished || last:
 			t.pool.add(id, d.key)
-		} else {
+		default:
 			t.next, s.live = append(t.next, successor{id, d.row}), append(s.live, d)
 		}
 	}
 	switch {
-	case length+1 == t.MaxLen:
+	case last:
 		return ReachedMaxLen
 	case len(t.next) == 0:
 		return Exhausted

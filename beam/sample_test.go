@@ -28,6 +28,9 @@ func (p problem) chances(dst map[string]float64, h beam.Hypothesis, chance float
 	for sum, shares := 0.0, normalized(weights); kept < len(shares) && sum < cmp.Or(s.TopP, 2); kept++ {
 		sum += shares[kept]
 	}
+	for weights[kept-1] < s.MinP*weights[0] {
+		kept--
+	}
 	for i, share := range normalized(weights[:kept]) {
 		p.chances(dst, children[i], chance*share)
 	}
@@ -74,6 +77,9 @@ func samplingProblems() map[string]problem {
 		"rectified":   with(rectified, beam.Sampling{Temperature: 1.5}, beam.Options{}),
 		"top-k":       with(model, beam.Sampling{TopK: 3, Temperature: 0.7}, beam.Options{MinLen: 2}),
 		"top-p":       with(model, beam.Sampling{TopK: 3, TopP: 0.85}, beam.Options{}),
+		"min-p":       with(model, beam.Sampling{MinP: 0.3, TopP: 0.95, Temperature: 2}, beam.Options{Renormalize: true, MinLen: 2}),
+		"automaton":   with(randomModel{seed: 1, vocab: 150, spread: 2}, beam.Sampling{}, beam.Options{MaxLen: 1, Constraint: automaton{1, 150, 0.3, 0}}),
+		"done":        with(model, beam.Sampling{}, beam.Options{Done: func(r beam.Row) bool { return slices.Contains(r.Output(), 2) }}),
 		"constrained": with(model, beam.Sampling{}, beam.Options{NoRepeat: 2, Banned: [][]int{{2, 1}}, Prefix: []int{1}, MaxLen: 4}),
 		"adjusted":    with(model, beam.Sampling{}, beam.Options{Bias: map[int]float64{2: 1}, RepetitionPenalty: 2, ForceEOS: true}),
 		"many blocks": with(randomModel{seed: 1, vocab: 150, spread: 2}, beam.Sampling{}, beam.Options{MaxLen: 1}),

@@ -3,6 +3,7 @@ package beam
 import (
 	"context"
 	"fmt"
+	"math"
 )
 
 // Score returns output as the Hypothesis that a search with opts would make of
@@ -45,7 +46,13 @@ type follower struct{ output []int }
 func (f *follower) choose(t *task) Reason {
 	b := t.live[0]
 	token := f.output[b.length()]
-	id := t.grow(b.node(), token, b.logProb(token))
+	id, finished := deadEnd, b.finishes(token)
+	if !b.masked || b.inMask(token) {
+		id = t.grow(b.node(), token, b.logProb(token), finished)
+	}
+	if id == deadEnd { // the rest is scored without the Constraint
+		id = t.addNode(b.node(), token, math.Inf(-1), finished, nil)
+	}
 	if b.length()+1 == len(f.output) {
 		t.pool.add(id, 0)
 		return Exhausted

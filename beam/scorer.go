@@ -30,7 +30,8 @@ type Row struct {
 	Parent int   // the row of the previous call that this one extends by its last token, or -1
 	Tokens []int // the prompt, then what was generated; read-only, valid during the call
 
-	branch *branch // nil in a Row built by the caller
+	branch    *branch // nil in a Row built by the caller, or for Options.Done
+	generated int     // how many of Tokens; -1 for none, as 0 means all
 }
 
 // Allows reports whether the search's constraints permit token next. It is true
@@ -40,8 +41,23 @@ func (r Row) Allows(token int) bool { return r.branch == nil || r.branch.allows(
 
 // Output returns the part of Tokens that was generated. For a Row built by the caller that is all of it.
 func (r Row) Output() []int {
-	if r.branch == nil {
+	if r.generated == 0 {
 		return r.Tokens
 	}
-	return r.Tokens[max(0, len(r.Tokens)-r.branch.length()):]
+	return r.Tokens[max(0, len(r.Tokens)-max(0, r.generated)):]
+}
+
+// A Constraint is one state of an automaton over tokens, such as a grammar's.
+// It never changes, so each hypothesis carries its own and a step's cost does
+// not grow with the length.
+type Constraint interface {
+	// Mask returns the tokens that may come next as a bit set: token t is bit t%64
+	// of word t/64, and tokens past its end are forbidden. It may append to dst, which
+	// is empty, or return storage of its own, which is only read. Room is how many
+	// tokens the output may still have, this one and the end token included.
+	Mask(dst []uint64, room int) []uint64
+	// Next returns the state after a token, or nil for a dead end. It is called only
+	// for hypotheses that are kept and never for an end token. Mask permitted the
+	// token, unless it is one of Options.Prefix.
+	Next(token int) Constraint
 }

@@ -17,7 +17,8 @@ type scores struct {
 	tokens []int // if sparse, the token of each value in reply, ascending
 
 	gathered []float32
-	first    int // the index of the best permitted value, or -1
+	first    int     // the index of the best permitted value, or -1
+	shift    float64 // what Options.Renormalize takes from each log-probability
 }
 
 func (s *scores) token(index int) int {
@@ -55,14 +56,27 @@ func (s *scores) narrow(tokens []int) {
 // b and work, so branches may run in parallel.
 func (b *branch) prepare(delta float64, work *[]float32) error {
 	s := &b.scores
+	if err := b.normalize(delta, work); err != nil {
+		return s.blame(err)
+	}
+	if s.shift = 0; b.task.Renormalize {
+		*work = scratch.Sized(*work, len(s.reply))
+		b.logProbs(*work)
+		s.shift = logits.LogSum(*work)
+	}
+	return nil
+}
+
+func (b *branch) normalize(delta float64, work *[]float32) error {
+	s := &b.scores
 	if b.task.Raw && delta == 0 {
 		if b.listed {
 			s.narrow(b.allowed)
 		}
 		if err := s.Accept(s.reply); err != nil {
-			return s.blame(err)
+			return err
 		}
-		s.first = b.nextAllowed()
+		b.rank()
 		return nil
 	}
 
@@ -72,7 +86,7 @@ func (b *branch) prepare(delta float64, work *[]float32) error {
 		normalize = s.Normalize
 	}
 	if err := normalize(s.reply, weights); err != nil {
-		return s.blame(err)
+		return err
 	}
 	wanted := delta > 0 && !s.Dead()
 	rectified := wanted && s.Rectify(delta, weights)
@@ -80,12 +94,20 @@ func (b *branch) prepare(delta float64, work *[]float32) error {
 		s.narrow(b.allowed)
 		s.Reset(s.reply)
 	}
-	s.first = b.nextAllowed()
+	b.rank()
 	if wanted && (!rectified || s.first < 0 || impossible(s.LogProb(s.reply[s.first]))) {
 		s.Unrectify()
 		b.unrectified.Store(true)
 	}
 	return nil
+}
+
+// rank finds the best permitted token of a ranking that has just been reset.
+func (b *branch) rank() {
+	if b.masked && !b.scores.sparse {
+		b.scores.Restrict(b.mask)
+	}
+	b.scores.first = b.nextAllowed()
 }
 
 // blame makes an error about a value name the token, and not its place in a sparse row.

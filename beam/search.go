@@ -143,9 +143,9 @@ func (b *batch) results() ([]Result, error) {
 			continue
 		}
 		if len(b.tasks) == 1 {
-			return results, fmt.Errorf("%w: %s", ErrNoHypothesis, t.deadEnd)
+			return results, fmt.Errorf("%w: %s", ErrNoHypothesis, t.failure)
 		}
-		errs = append(errs, fmt.Errorf("%w for input %d: %s", ErrNoHypothesis, i, t.deadEnd))
+		errs = append(errs, fmt.Errorf("%w for input %d: %s", ErrNoHypothesis, i, t.failure))
 	}
 	return results, errors.Join(errs...)
 }

@@ -1,6 +1,7 @@
 package beam
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -21,7 +22,8 @@ type task struct {
 	reserved int // the length that a new branch has room for
 
 	nodes    []node
-	progress []int // for each node, the tokens that it has of each required phrase
+	progress []int        // for each node, the tokens that it has of each required phrase
+	states   []Constraint // for each node, if there is a Constraint
 	pool     pool
 
 	live, spare []*branch
@@ -32,7 +34,7 @@ type task struct {
 	stream      stream
 
 	result  Result
-	deadEnd string // why there is no hypothesis
+	failure string // why there is no hypothesis
 }
 
 // A successor is a node to score next, and the index in live of its parent, or -1.
@@ -43,6 +45,9 @@ func newTask(input int, prompt []int, r *rules, reserve int) *task {
 	t := &task{rules: r, input: input, prompt: prompt, reserved: min(r.MaxLen, reserve/r.Width)}
 	t.nodes = make([]node, 1, 1+t.reserved*r.Width)
 	t.progress = make([]int, len(r.phrases))
+	if r.Constraint != nil {
+		t.states = append(make([]Constraint, 0, cap(t.nodes)), r.Constraint)
+	}
 	t.pool.size = r.poolSize(r.Width)
 	t.next = append(t.next, successor{root, -1})
 	t.moveOn()
@@ -62,12 +67,13 @@ func (t *task) checkVocab(vocab int) error {
 func (t *task) appendRows(rows []Row) []Row {
 	start := len(rows)
 	for _, b := range t.live {
-		row := Row{Input: t.input, Parent: -1, Tokens: slices.Clip(b.tokens), branch: b}
+		row := Row{Input: t.input, Parent: -1, Tokens: slices.Clip(b.tokens), branch: b, generated: cmp.Or(b.length(), -1)}
 		if b.parent >= 0 {
 			row.Parent = t.firstRow + b.parent
 		}
 		b.unrectified.Store(false)
 		b.list(row)
+		b.askMask()
 		rows = append(rows, row)
 	}
 	t.firstRow = start
@@ -96,24 +102,35 @@ func (t *task) advance() {
 	}
 }
 
-// grow adds a node and returns its index.
-func (t *task) grow(parent, token int, logProb float64) int {
+// grow adds a node and returns its index, or deadEnd.
+func (t *task) grow(parent, token int, logProb float64, finished bool) int {
+	var state Constraint
+	if t.states != nil && t.states[parent] != nil && !t.isEOS(token) {
+		if state = t.states[parent].Next(token); state == nil {
+			return deadEnd
+		}
+	}
+	return t.addNode(parent, token, logProb, finished, state)
+}
+
+func (t *task) addNode(parent, token int, logProb float64, finished bool, state Constraint) int {
 	if len(t.nodes) == cap(t.nodes) {
 		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append's smaller steps would copy five times as much
 	}
 	p := &t.nodes[parent]
-	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb})
+	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb, finished})
 	for i, phrase := range t.phrases {
 		t.progress = append(t.progress, phrase.after(t.matched(parent)[i], token))
+	}
+	if t.states != nil {
+		t.states = append(t.states, state)
 	}
 	return len(t.nodes) - 1
 }
 
-// ends reports whether token is the last, coming after length others.
-func (t *task) ends(length, token int) bool { return length+1 == t.MaxLen || t.isEOS(token) }
-
-// moveOn makes t.next the live hypotheses. A first child takes over its
-// parent's branch, and the others take branches that are no longer needed.
+// moveOn makes t.next the live hypotheses. A first child takes over its parent's
+// branch. The others take the branches that are left, in order: these are their
+// nearest kin, of the same group, and so have the fewest tokens to rewrite.
 func (t *task) moveOn() {
 	t.heirs = t.heirs[:0]
 	for _, s := range t.next {
@@ -123,7 +140,7 @@ func (t *task) moveOn() {
 		}
 		t.heirs = append(t.heirs, b)
 	}
-	for _, b := range t.live {
+	for _, b := range slices.Backward(t.live) {
 		if b != nil {
 			t.spare = append(t.spare, b)
 		}
@@ -149,7 +166,7 @@ func (t *task) spareBranch() *branch {
 
 // cutShort ends the search with the live hypotheses competing as they are.
 func (t *task) cutShort(reason Reason) {
-	t.deadEnd = fmt.Sprintf("none met the constraints within %d calls", t.result.Steps)
+	t.failure = fmt.Sprintf("none met the constraints within %d calls", t.result.Steps)
 	if s, ok := t.strategy.(interface{ salvage(*task) }); ok {
 		s.salvage(t)
 	} else {
@@ -173,8 +190,8 @@ func (t *task) finish(reason Reason) {
 	for _, e := range best {
 		t.result.Hypotheses = append(t.result.Hypotheses, t.hypothesis(e.node))
 	}
-	if len(best) == 0 && t.deadEnd == "" {
-		t.deadEnd = t.explain(t.live[0])
+	if len(best) == 0 && t.failure == "" {
+		t.failure = t.explain(t.live[0])
 	}
 	if len(best) > 0 && t.Stream != nil {
 		t.stream.send(t, t.result.Hypotheses[0].Tokens)
@@ -185,7 +202,7 @@ func (t *task) hypothesis(id int) Hypothesis {
 	end := t.nodes[id]
 	h := Hypothesis{Tokens: make([]int, end.length), TokenLogProbs: make([]float64, end.length), LogProb: end.logProb}
 	if id != root {
-		h.Score, h.Finished = t.score(end.logProb, end.length), t.isEOS(end.token)
+		h.Score, h.Finished = t.score(end.logProb, end.length), end.finished
 	}
 	for n := end; n.length > 0; n = t.nodes[n.parent] {
 		h.Tokens[n.length-1], h.TokenLogProbs[n.length-1] = n.token, n.tokenLogProb
@@ -199,17 +216,23 @@ func (t *task) explain(b *branch) string {
 	b.scores.Reset(b.scores.reply)
 	best := b.scores.Next()
 	switch _, forced := t.forced(b.length()); {
+	case forced && t.Constraint != nil && (t.phrases == nil || b.masked && !b.inMask(t.EOS[0])):
+		cause = "Constraint rules out the forced token"
 	case forced:
 		cause = "the forced tokens leave no room for Required"
 	case b.listed && len(b.allowed) == 0:
 		cause = "Allow permits no token"
+	case b.masked && !slices.ContainsFunc(b.mask, func(word uint64) bool { return word != 0 }):
+		cause = "Constraint permits no token"
+	case best >= 0 && b.objection(b.scores.token(best)) == "":
+		cause = "every token that may follow leads to a dead end"
 	case best >= 0:
 		cause = b.objection(b.scores.token(best)) + " rules out the likeliest token, and no other may follow"
 	case b.listed:
 		cause = "the Scorer gives probability zero to all that Allow permits"
 	}
-	if missing := t.missingPhrase(b.node()); missing >= 0 {
-		cause += fmt.Sprintf("; the required phrase %v is missing", t.Required[missing])
+	if missing := t.missingPhrase(b.node()); missing != nil {
+		cause += fmt.Sprintf("; the required phrase %v is missing", missing)
 	}
 	return fmt.Sprintf("after %d tokens, %s", b.length(), cause)
 }

@@ -48,8 +48,7 @@ func (u *urn) block(i int) []float32 {
 
 func (u *urn) weigh(s *Sampling) {
 	u.weights = scratch.Sized(u.weights, len(u.branch.scores.reply))
-	u.branch.scores.LogProbs(u.weights)
-	u.constrain()
+	u.branch.logProbs(u.weights)
 	peak := vec.Max(u.weights)
 	if peak == logits.Impossible {
 		u.weights = u.weights[:0]
@@ -64,38 +63,10 @@ func (u *urn) weigh(s *Sampling) {
 	if s.TopP > 0 && s.TopP < 1 {
 		u.keepShare(s.TopP * total)
 	}
-}
-
-// constrain corrects the log-probability of each token that an option may have changed.
-func (u *urn) constrain() {
-	b, r := u.branch, u.branch.task.rules
-	correct := func(tokens ...int) {
-		for _, token := range tokens {
-			if i, ok := b.scores.index(token); ok {
-				u.weights[i] = float32(b.logProb(token))
-			}
+	for i := 0; s.MinP > 0 && i < len(u.weights); i++ {
+		if u.weights[i] < float32(s.MinP) { // the likeliest weighs 1
+			u.weights[i] = 0
 		}
-	}
-	correct(r.EOS...)
-	correct(r.BannedFirst...)
-	for token := range r.banned {
-		correct(token)
-	}
-	for token := range r.Bias {
-		correct(token)
-	}
-	if r.NoCopy > 0 {
-		correct(r.Source...)
-	}
-	if r.NoRepeat == 0 && r.RepetitionPenalty == 1 {
-		return
-	}
-	if len(b.tokens) < len(u.weights) {
-		correct(b.tokens...)
-		return
-	}
-	for i := range u.weights {
-		correct(b.scores.token(i))
 	}
 }
 

@@ -164,3 +164,13 @@ func (r *Row) LogProbs(dst []float32) {
 func (r *Row) Probs(weights []float32) {
 	vec.Affine(weights, weights, float32(math.Exp(-r.logSum)), 0)
 }
+
+// LogSum returns the logarithm of the sum of some probabilities, given their
+// logarithms, which it overwrites. For a sum of 0 it returns 0.
+func LogSum(logProbs []float32) float64 {
+	peak := vec.Max(logProbs)
+	if peak == Impossible {
+		return 0
+	}
+	return float64(peak) + math.Log(vec.SumExp(logProbs, logProbs, -peak))
+}

@@ -12,6 +12,8 @@ type Ranking struct {
 	values []float32
 	peaks  []float32
 	top    float32
+	mask   []uint64 // of Restrict
+	masked bool
 
 	last      int // the index that Next returned last, or -1
 	lastValue float32
@@ -19,7 +21,7 @@ type Ranking struct {
 
 // Reset starts to rank values, which must not change meanwhile.
 func (r *Ranking) Reset(values []float32) {
-	r.values, r.last = values, -1
+	r.values, r.last, r.masked = values, -1, false
 	r.peaks = scratch.Sized(r.peaks, vec.Blocks(len(values)))
 	vec.BlockMax(r.peaks, values)
 	r.top = vec.Max(r.peaks)
@@ -33,6 +35,9 @@ func (r *Ranking) Dead() bool { return r.top == Impossible }
 
 // Next returns the index of the next value, or -1 once only -Inf is left.
 func (r *Ranking) Next() int {
+	if r.masked {
+		return r.nextMasked()
+	}
 	value := r.top
 	if r.last >= 0 {
 		if tie := r.nextTie(); tie >= 0 {
