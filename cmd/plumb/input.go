@@ -10,6 +10,14 @@ import (
 
 // open opens the named file, or standard input for "-" and "". The caller closes it.
 func (e *env) open(ctx context.Context, path string) (*textio.Reader, error) {
+	file, err := e.openQuietly(ctx, path)
+	if err == nil {
+		file.OnEncoding(func(message string) { e.warnf("%s", message) })
+	}
+	return file, err
+}
+
+func (e *env) openQuietly(ctx context.Context, path string) (*textio.Reader, error) {
 	if path != "-" && path != "" {
 		return textio.OpenContext(ctx, path)
 	}

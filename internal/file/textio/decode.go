@@ -20,6 +20,7 @@ import (
 type decoder struct {
 	source          io.Reader
 	maxDecompressed int64
+	notify          func(message string)
 
 	in        *bufio.Reader // nil before the first Read
 	lineEnd   byte          // '\n', or '\r' in a file that has no other; 0 until known
@@ -166,6 +167,7 @@ func (d *decoder) appendUTF8(dst, piece []byte) ([]byte, error) {
 		return dst, errors.New("the text is neither UTF-8, UTF-16 nor Windows-1252; save it as UTF-8")
 	case d.windowsAt == 0:
 		d.windowsAt, d.encoding = d.line+1, windowsEncoding
+		d.notify(fmt.Sprintf("line %d is not UTF-8, so the file is read as Windows-1252; if it is in another encoding, save it as UTF-8", d.windowsAt))
 	}
 	for _, b := range piece {
 		dst = utf8.AppendRune(dst, charmap.Windows1252.DecodeByte(b))

@@ -105,8 +105,15 @@ func NewReader(name string, src io.Reader) *Reader {
 }
 
 func newReader(name string, src io.Reader, maxText int, maxDecompressed int64) *Reader {
-	text := &decoder{source: src, maxDecompressed: maxDecompressed}
+	text := &decoder{source: src, maxDecompressed: maxDecompressed, notify: func(string) {}}
 	return &Reader{name: name, decoder: text, text: bufio.NewReaderSize(text, bufferSize), maxText: maxText}
+}
+
+// OnEncoding has notify called, once, if the file is read as anything but UTF-8.
+// No such reading can be checked, so the user should hear of it. The message
+// names the file, the encoding and what would make it wrong.
+func (r *Reader) OnEncoding(notify func(message string)) {
+	r.decoder.notify = func(message string) { notify(r.name + ": " + message) }
 }
 
 // Name returns what errors call the file.

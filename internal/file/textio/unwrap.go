@@ -96,6 +96,7 @@ func (d *decoder) wideEncoding(in *bufio.Reader) encoding.Encoding {
 	for _, e := range wideEncodings {
 		if hasPrefix(in, e.mark) {
 			d.encoding, d.bom = e.charset, true
+			d.notify("it is read as " + string(e.charset) + ", as its byte-order mark says" + mixedAdvice)
 			return e.encoding
 		}
 	}
@@ -112,16 +113,20 @@ func (d *decoder) wideEncoding(in *bufio.Reader) encoding.Encoding {
 			zeros[i%2]++
 		}
 	}
-	switch even, odd := zeros[0], zeros[1]; {
-	case odd > 8*even && 16*odd > len(head):
-		d.encoding = utf16Encoding
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case even > 8*odd && 16*even > len(head):
-		d.encoding = utf16Encoding
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	order, most, least := unicode.LittleEndian, zeros[1], zeros[0]
+	if least > most {
+		order, most, least = unicode.BigEndian, least, most
 	}
-	return nil
+	if most <= 8*least || 16*most <= len(head) {
+		return nil
+	}
+	d.encoding = utf16Encoding
+	d.notify("it has zero bytes and no byte-order mark, so it is read as UTF-16" + mixedAdvice)
+	return unicode.UTF16(order, unicode.IgnoreBOM)
 }
+
+// Nearly any bytes are valid UTF-16, as when "echo >>" has added UTF-8 to such a file.
+const mixedAdvice = "; a part in another encoding would be garbled, so prefer UTF-8"
 
 // A stickyReader repeats its first error. A bufio.Reader reports an error once
 // only, so a Peek would swallow it, and a terminal would be read past its end.
