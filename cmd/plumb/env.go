@@ -5,21 +5,26 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
 )
 
 // An env is what a running command sees of the world.
 type env struct {
-	command command
-	flags   *flag.FlagSet
+	command    command
+	flags      *flag.FlagSet
+	flagValues map[string][]string // by name: all that the command line gives a flag
 
 	stdin      io.Reader // commands read it through open
 	stdinTaken bool
 	// stdout is not buffered, so what is printed is kept. A write that fails
 	// cancels the command's context and is reported when the command returns.
-	stdout io.Writer
-	stderr io.Writer
+	stdout     io.Writer
+	stdoutFile fs.FileInfo // what it leads to, or nil
+	stderr     io.Writer
+
+	unwritten string // what the last message adds about a file that writeOutput gave up
 
 	mu  sync.Mutex   // guards bar and stderr
 	bar *progressBar // the one on show, or nil

@@ -32,19 +32,59 @@ func (e *env) parse(args []string) (files []string, err error) {
 	}
 
 	files = e.flags.Args()
-	if slices.Contains(args[:len(args)-len(files)], "--") {
-		return files, nil
+	if !slices.Contains(args[:len(args)-len(files)], "--") {
+		if err := e.checkNoFlagsAmong(files); err != nil {
+			return nil, err
+		}
 	}
+	e.flagValues = givenValues(e.flags, args)
+	e.flags.Visit(e.warnIfOverridden)
+	return files, e.checkOutputsAreNoInputs(files)
+}
+
+func (e *env) checkNoFlagsAmong(files []string) error {
 	if slices.ContainsFunc(files, isHelpFlag) {
 		e.printHelp()
-		return nil, flag.ErrHelp
+		return flag.ErrHelp
 	}
 	for _, file := range files {
 		if len(file) > 1 && file[0] == '-' {
-			return nil, usagef("flags come before files: move %s in front of %s", file, files[0])
+			return usagef("flags come before files: move %s in front of %s", file, files[0])
 		}
 	}
-	return files, nil
+	return nil
+}
+
+// givenValues returns every value that args, which flags has accepted, give each flag.
+func givenValues(flags *flag.FlagSet, args []string) map[string][]string {
+	values, recorder := map[string][]string{}, flag.NewFlagSet("", flag.ContinueOnError)
+	flags.VisitAll(func(f *flag.Flag) {
+		declare := recorder.Func
+		if b, ok := f.Value.(interface{ IsBoolFlag() bool }); ok && b.IsBoolFlag() {
+			declare = recorder.BoolFunc
+		}
+		declare(f.Name, "", func(value string) error {
+			values[f.Name] = append(values[f.Name], value)
+			return nil
+		})
+	})
+	_ = recorder.Parse(args)
+	return values
+}
+
+// repeatable is in the usage of each flag that keeps all the values it is given.
+const repeatable = "repeatable"
+
+// warnIfOverridden reports the values of a flag that a later one has replaced.
+// That is no error, since a script may override its own defaults so.
+func (e *env) warnIfOverridden(f *flag.Flag) {
+	values := e.flagValues[f.Name]
+	last := values[len(values)-1]
+	for _, value := range values {
+		if value != last && !strings.Contains(f.Usage, repeatable) {
+			e.warnf("-%s takes one value, so %q is ignored in favour of %q", f.Name, value, last)
+		}
+	}
 }
 
 // isSet reports whether the command line gave the named flag.

@@ -42,7 +42,7 @@ func (set commandSet) execute(ctx context.Context, args []string, stdin io.Reade
 	work, cancel := context.WithCancel(ctx)
 	defer cancel()
 	out := &output{w: stdout, failed: cancel}
-	e := &env{stdin: stdin, stdout: out, stderr: stderr}
+	e := &env{stdin: stdin, stdout: out, stdoutFile: fileBehind(stdout), stderr: stderr}
 	if isTerminal(stdout) {
 		out.around = e.aboveProgress
 	}
@@ -50,7 +50,7 @@ func (set commandSet) execute(ctx context.Context, args []string, stdin io.Reade
 	err := set.dispatch(work, e, args)
 	e.endProgress()
 	if writeErr := out.firstError(); writeErr != nil {
-		if isClosedPipe(writeErr) {
+		if isClosedPipe(writeErr) && e.unwritten == "" {
 			return exitOK // the reader has all that it wanted
 		}
 		err = fmt.Errorf("writing the results: %w", writeErr)
@@ -64,9 +64,9 @@ func (set commandSet) execute(ctx context.Context, args []string, stdin io.Reade
 		fmt.Fprintf(stderr, "%s: %v\nRun '%[1]s -h' for usage.\n", e.title(), err)
 		return exitUsage
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
-		fmt.Fprintf(stderr, "%s: interrupted\n", e.title())
+		fmt.Fprintf(stderr, "%s: interrupted%s\n", e.title(), e.unwritten)
 		return exitInterrupted
 	}
-	fmt.Fprintf(stderr, "%s: %v%s\n", e.title(), err, e.fieldHint(err))
+	fmt.Fprintf(stderr, "%s: %v%s%s\n", e.title(), err, e.fieldHint(err), e.unwritten)
 	return exitFailure
 }

@@ -1,15 +1,74 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/plumb/plumb/internal/file/atomicfile"
 	"github.com/plumb/plumb/internal/file/store"
 )
+
+// outputFlags name a file to write, in whichever command has them.
+var outputFlags = []string{"out", "html", "figure"}
+
+// checkOutputsAreNoInputs refuses to write, by a flag or through standard output,
+// a file that the command reads: one of files, or what a flag for a `file` names.
+func (e *env) checkOutputsAreNoInputs(files []string) error {
+	inputs, outputs := slices.Clone(orStdin(files)), map[string]fs.FileInfo{"standard output leads to": e.stdoutFile}
+	e.flags.Visit(func(f *flag.Flag) {
+		if kind, _ := flag.UnquoteUsage(f); slices.Contains(outputFlags, f.Name) {
+			outputs["-"+f.Name+" would replace"], _ = os.Stat(f.Value.String())
+		} else if kind == "file" {
+			inputs = append(inputs, e.flagValues[f.Name]...)
+		}
+	})
+	for _, path := range inputs {
+		input, _ := os.Stat(path)
+		if path == "-" {
+			path, input = "standard input", fileBehind(e.stdin)
+		}
+		for harm, output := range outputs {
+			if input != nil && input.Mode().IsRegular() && os.SameFile(input, output) {
+				return usagef("%s %s, which is also an input; write to another file", harm, path)
+			}
+		}
+	}
+	return nil
+}
+
+// fileBehind describes the file of a standard stream, or returns nil.
+func fileBehind(stream any) fs.FileInfo {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := file.Stat()
+	return info
+}
+
+// writeOutput gives path what write produces, if that is complete: write succeeds,
+// and ctx does not end meanwhile, as it does when standard output is closed.
+// Otherwise path is as it was, and the command fails and says so.
+func (e *env) writeOutput(ctx context.Context, path string, write func(io.Writer) error) error {
+	var workErr error
+	err := atomicfile.Write(path, func(w io.Writer) error {
+		workErr = cmp.Or(write(w), ctx.Err())
+		return workErr
+	})
+	if workErr != nil {
+		e.unwritten = "; " + path + " was not written, as it would be incomplete"
+	}
+	return cmp.Or(workErr, err)
+}
 
 // checkOutput finds out, before the work is done, whether its result can go to
 // the path that a flag names. It lets a file be replaced only by another of its

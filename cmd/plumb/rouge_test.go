@@ -33,7 +33,7 @@ func rougeTotal(t *testing.T, stdin string, args ...string) rougeLine {
 
 func TestRougeOutput(t *testing.T) {
 	for _, c := range []struct{ flags, want string }{
-		{"-metrics rougeL,ROUGE1", `metric   precision   recall   F
+		{"-profile google -metrics rougeL,ROUGE1", `metric   precision   recall   F
 rougeL   50.00       41.67    45.00
 rouge1   75.00       58.33    65.00
 
@@ -49,14 +49,14 @@ ROUGE|profile:google|stem:no|refs:best-f|version:plumb-1
 {"rouge1":{"precision":1,"recall":0.66667,"f":0.8},` +
 			`"rouge5":{"precision":0,"recall":0,"f":0},"rougeS*":{"precision":0.33333,"recall":0.13333,"f":0.19047}}
 `},
-		{"-interval -metrics rouge1", `metric   precision (95%)           recall (95%)             F (95%)
+		{"-profile google -interval -metrics rouge1", `metric   precision (95%)           recall (95%)             F (95%)
 rouge1   75.00 (50.00 to 100.00)   58.33 (50.00 to 66.67)   65.00 (50.00 to 80.00)
 
 pairs: 2
 ROUGE|profile:google|stem:no|refs:best-f|version:plumb-1|bs:1000|confidence:0.95|seed:0
 `},
 	} {
-		o := runPlumb(t, rougePairs, strings.Fields("rouge -profile google "+c.flags)...)
+		o := runPlumb(t, rougePairs, strings.Fields("rouge "+c.flags)...)
 		if got := o.succeeds(t); got != c.want || o.stderr != "" {
 			t.Errorf("%s: got\n%s%s\nwant\n%s", c.flags, got, o.stderr, c.want)
 		}
