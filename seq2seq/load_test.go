@@ -35,7 +35,7 @@ func withConfig(name, patch string) fstest.MapFS {
 func TestBadCheckpoints(t *testing.T) {
 	for _, c := range []struct{ fixture, patch, want string }{
 		{"t5", `{"model_type": "gpt2"}`, `unknown architecture: model_type is "gpt2"`},
-		{"t5", `{"feed_forward_proj": "gated-mish"}`, `unknown activation "mish"`},
+		{"t5", `{"dense_act_fn": null, "feed_forward_proj": "gated-mish"}`, `unknown activation "mish"`},
 		{"t5", `{"num_layers": 9}`, "no tensor encoder.block."},
 		{"t5", `{"d_ff": 100}`, "but config.json calls for [100 "},
 		{"t5", `{"vocab_size": 2000000000}`, "vocab_size is 2000000000"},

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/kvcache"
 	"github.com/plumb/plumb/internal/model/transformer"
 )
 
@@ -21,13 +22,13 @@ func (c *Checkpoint) Scorer(sources ...[]int) (beam.Scorer, error) {
 type scorer struct {
 	decoder    *transformer.Decoder
 	impossible []int
-	rows       []transformer.Row
+	rows       []kvcache.Row
 }
 
 func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) {
 	s.rows = s.rows[:0]
 	for _, row := range rows {
-		s.rows = append(s.rows, transformer.Row{Input: row.Input, Parent: row.Parent, Tokens: row.Tokens})
+		s.rows = append(s.rows, kvcache.Row{Input: row.Input, Parent: row.Parent, Tokens: row.Tokens})
 	}
 	logits, err := s.decoder.Step(ctx, s.rows)
 	if err != nil {

@@ -10,15 +10,56 @@ import (
 // queryBlock is how many queries' scores are held at once.
 const queryBlock = 48
 
-// headMemory is one head's keys and values for a whole source, packed so that
-// all its queries are served by two matrix products.
-type headMemory struct {
-	keys, values vec.Weights
+// attention is what the three kinds of attention have in common.
+type attention struct {
+	in, out          *linear // in gives queries, and for self-attention keys and values beside them
+	heads, headWidth int
+	scale            float32       // of the scores; 0 means 1
+	distances        *relativeBias // added to the scores, if set
+	first            int           // in a decoder, the place of its first head in the cache or the memory
 }
 
-func (h *headMemory) pack(keys, values vec.Matrix) {
-	h.keys.PackRows(keys)
-	h.values.PackCols(values)
+// head views one of the heads that lie side by side in m.
+func (a *attention) head(m vec.Matrix, i int) vec.Matrix {
+	return m.ColRange(i*a.headWidth, (i+1)*a.headWidth)
+}
+
+// run projects x, has the cores mix so many items, and adds the result to the state.
+func (a *attention) run(p *pass, x vec.Matrix, items int, mix func(p *pass, item int, scratch *headScratch)) {
+	p.attention, p.mix = a, mix
+	p.product.set(&p.projected, a.in, x)
+	p.mixed.Resize(x.Rows, a.heads*a.headWidth)
+	parallel.Do(items, mixing{p})
+	p.product.add(p.state, a.out, p.mixed)
+}
+
+type mixing struct{ *pass }
+
+func (m mixing) Run(item int) {
+	scratch := headScratches.Get().(*headScratch)
+	defer headScratches.Put(scratch)
+	m.mix(m.pass, item, scratch)
+}
+
+// weigh turns dense rows of one head's scores, for queries from a position on, into weights that sum to 1.
+func (a *attention) weigh(scores vec.Matrix, head, position int) {
+	if a.scale != 0 {
+		vec.Affine(scores.Data, scores.Data, a.scale, 0)
+	}
+	for i := 0; a.distances != nil && i < scores.Rows; i++ {
+		a.distances.add(scores.Row(i), head, position+i)
+	}
+	vec.SoftmaxRows(scores)
+}
+
+// headMemory is one head's keys and values for a whole source, packed so that
+// all its queries are served by two matrix products.
+type headMemory struct{ keys, values vec.Weights }
+
+// pack takes a head of keys from m, and the head of values that follows all the keys.
+func (h *headMemory) pack(a *attention, m vec.Matrix, keys int) {
+	h.keys.PackRows(a.head(m, keys))
+	h.values.PackCols(a.head(m, keys+a.heads))
 }
 
 // headScratch is what one core needs to run one head.
@@ -30,93 +71,68 @@ type headScratch struct {
 var headScratches = sync.Pool{New: func() any { return new(headScratch) }}
 
 // attend mixes the values of memory for one head of a span's tokens.
-// Distances is nil unless the span is the source itself.
-func (p *pass) attend(s span, head int, memory *headMemory, distances *relativeBias, scores *vec.Matrix) {
-	queries, dst := p.head(p.projected, 0, head), p.head(p.mixed, 0, head)
+func (p *pass) attend(s span, head int, memory *headMemory, scores *vec.Matrix) {
+	queries, dst := p.head(p.projected, head), p.head(p.mixed, head)
 	keys, _ := memory.keys.Shape()
 	for from := s.from; from < s.to; from += queryBlock {
 		to := min(from+queryBlock, s.to)
 		scores.Resize(to-from, keys)
 		memory.keys.Apply(*scores, queries.RowRange(from, to), 0, false)
-		if distances != nil {
-			for i := range scores.Rows {
-				distances.add(scores.Row(i), head, from+i-s.from)
-			}
-		}
-		p.weigh(*scores)
+		p.weigh(*scores, head, from-s.from)
 		memory.values.Apply(dst.RowRange(from, to), *scores, 0, false)
 	}
 }
 
-// weigh turns dense rows of scores into weights that sum to 1.
-func (s *stack) weigh(scores vec.Matrix) {
-	if s.scoreScale != 1 {
-		vec.Affine(scores.Data, scores.Data, s.scoreScale, 0)
-	}
-	vec.SoftmaxRows(scores)
+// fullAttention lets each token of a source see all of it.
+type fullAttention struct{ *attention }
+
+func (a fullAttention) add(p *pass, x vec.Matrix) { a.run(p, x, len(p.spans)*a.heads, fullHead) }
+
+// fullHead runs one head of one source.
+func fullHead(p *pass, i int, scratch *headScratch) {
+	s, head := p.spans[i/p.heads], i%p.heads
+	scratch.memory.pack(p.attention, p.projected.RowRange(s.from, s.to), p.heads+head)
+	p.attend(s, head, &scratch.memory, &scratch.scores)
 }
 
-// runAttention runs a block whose mixing is the given items of a task.
-func (p *pass) runAttention(b *block, items int, mix parallel.Task) {
-	p.mixed.Resize(p.state.Rows, p.inner())
-	parallel.Do(items, mix)
-	p.leave(b, p.mixed)
-}
-
-// sourceAttention is the encoder's self-attention, an item for each head of each source.
-type sourceAttention struct{ *pass }
-
-func (a sourceAttention) Run(i int) {
-	scratch := headScratches.Get().(*headScratch)
-	defer headScratches.Put(scratch)
-	s, head := a.spans[i/a.heads], i%a.heads
-	source := a.projected.RowRange(s.from, s.to)
-	scratch.memory.pack(a.head(source, 1, head), a.head(source, 2, head))
-	a.attend(s, head, &scratch.memory, a.distances, &scratch.scores)
-}
-
-// crossAttention is the decoder's attention to the source. An item is one head
-// for all of an input's rows, so the source's memory is read once for the whole beam.
+// crossAttention lets a decoder's tokens see their source.
 type crossAttention struct {
-	*pass
-	memories [][]headMemory // by input, then layer and head
-	layer    int
+	*attention
+	memory *linear // gives keys and values from the encoder's output
 }
 
-func (a *crossAttention) Run(i int) {
-	scratch := headScratches.Get().(*headScratch)
-	defer headScratches.Put(scratch)
-	s, head := a.spans[i/a.heads], i%a.heads
-	a.attend(s, head, &a.memories[s.input][a.layer*a.heads+head], nil, &scratch.scores)
+func (s *stack) cross(a *attention, memory *linear) sublayer {
+	a.first, s.crosses = len(s.crosses)*a.heads, append(s.crosses, crossAttention{a, memory})
+	return crossAttention{a, memory}
 }
 
-// prefixAttention is the decoder's self-attention, an item for each head. A
-// token attends to the slots on its path through the cache, wherever they lie.
-type prefixAttention struct {
-	*pass
-	tables []vec.Matrix // by head
-	paths  [][]int32    // by token; each ends with the token's own slot
+func (a crossAttention) add(p *pass, x vec.Matrix) { a.run(p, x, len(p.spans)*a.heads, crossHead) }
+
+// crossHead runs one head for all of a source's rows, so that its memory is read once for the whole beam.
+func crossHead(p *pass, i int, scratch *headScratch) {
+	s, head := p.spans[i/p.heads], i%p.heads
+	p.attend(s, head, &s.memory.heads[p.first+head], &scratch.scores)
 }
 
-func (a *prefixAttention) Run(head int) {
-	scratch := headScratches.Get().(*headScratch)
-	defer headScratches.Put(scratch)
-	queries, dst := a.head(a.projected, 0, head), a.head(a.mixed, 0, head)
-	table := a.tables[head]
-	keys, values := table.ColRange(0, a.headWidth), table.ColRange(a.headWidth, table.Cols)
-	newKeys, newValues := a.head(a.projected, 1, head), a.head(a.projected, 2, head)
-	for i, path := range a.paths { // a token comes after those on its path
-		slot := int(path[len(path)-1])
-		copy(keys.Row(slot), newKeys.Row(i))
-		copy(values.Row(slot), newValues.Row(i))
+// causalAttention lets a token see the slots on its path through the cache, wherever they lie.
+type causalAttention struct{ *attention }
 
-		scratch.scores.Resize(1, len(path))
-		scores := scratch.scores.Data
-		vec.DotRows(scores, queries.Row(i), keys, path)
-		if a.distances != nil {
-			a.distances.add(scores, head, len(path)-1)
-		}
-		a.weigh(scratch.scores)
-		vec.SumRows(dst.Row(i), scores, values, path)
+func (s *stack) causal(a *attention) sublayer {
+	a.first, s.tables, s.tableWidth = s.tables, s.tables+a.heads, a.headWidth
+	return causalAttention{a}
+}
+
+func (a causalAttention) add(p *pass, x vec.Matrix) { a.run(p, x, a.heads, causalHead) }
+
+func causalHead(p *pass, head int, scratch *headScratch) {
+	queries, dst := p.head(p.projected, head), p.head(p.mixed, head)
+	newKeys, newValues := p.head(p.projected, p.heads+head), p.head(p.projected, 2*p.heads+head)
+	for i, t := range p.tokens { // a token comes after those on its path
+		t.Store(p.first+head, newKeys.Row(i), newValues.Row(i))
+		keys, values := t.Table(p.first + head)
+		scratch.scores.Resize(1, len(t.Path))
+		vec.DotRows(scratch.scores.Data, queries.Row(i), keys, t.Path)
+		p.weigh(scratch.scores, head, t.Position())
+		vec.SumRows(dst.Row(i), scratch.scores.Data, values, t.Path)
 	}
 }

@@ -7,33 +7,20 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/model/kvcache"
 )
-
-// A Row asks for the logits of the token that follows Tokens, given source
-// Input. Parent is the row of the previous call that it probably extends, or -1.
-type Row struct {
-	Input, Parent int
-	Tokens        []int
-}
 
 // A Decoder continues targets for a batch of sources. It serves one goroutine.
 type Decoder struct {
 	model    *Model
-	sources  [][]int
-	memories [][]headMemory // by input; nil until a row names it
-	tree     prefixTree
-	tables   []vec.Matrix // by layer and head: a key and a value for each slot of the tree
+	memories []memory // by input
+	cache    *kvcache.Cache
 	logits   vec.Matrix
-
-	self  prefixAttention
-	cross crossAttention
 }
 
 // NewDecoder checks and copies the sources. Each is encoded when first needed.
 func (m *Model) NewDecoder(sources [][]int) (*Decoder, error) {
-	d := &Decoder{model: m, memories: make([][]headMemory, len(sources))}
-	d.tables = make([]vec.Matrix, len(m.decoder.layers)*m.decoder.heads)
-	d.tree.spare = spareBytes / (len(d.tables) * 2 * m.decoder.headWidth * 4)
+	d := &Decoder{model: m, cache: kvcache.New(m.decoder.tables, m.decoder.tableWidth)}
 	for i, source := range sources {
 		if err := checkTokens(source, m.MaxSource, m.SourceVocab); err != nil {
 			if len(sources) == 1 {
@@ -41,13 +28,10 @@ func (m *Model) NewDecoder(sources [][]int) (*Decoder, error) {
 			}
 			return nil, fmt.Errorf("source %d %w", i, err)
 		}
-		d.sources = append(d.sources, slices.Clone(source))
+		d.memories = append(d.memories, memory{source: slices.Clone(source)})
 	}
 	return d, nil
 }
-
-// spareBytes is how much cache may be kept for a search that backtracks.
-const spareBytes = 128 << 20
 
 func checkTokens(tokens []int, limit, vocab int) error {
 	if len(tokens) == 0 {
@@ -67,72 +51,84 @@ func checkTokens(tokens []int, limit, vocab int) error {
 // Step returns a row of logits for each row, valid until the next call. It
 // computes only the tokens that are not in its cache, and a row's logits do not
 // depend on the cache, the other rows or the number of threads.
-func (d *Decoder) Step(ctx context.Context, rows []Row) (vec.Matrix, error) {
-	for i, row := range rows {
-		if row.Input < 0 || row.Input >= len(d.sources) {
-			return vec.Matrix{}, fmt.Errorf("row %d is for input %d, but there are %d sources", i, row.Input, len(d.sources))
-		}
-		if err := checkTokens(row.Tokens, d.model.MaxTarget, d.model.TargetVocab); err != nil {
-			return vec.Matrix{}, fmt.Errorf("row %d %w", i, err)
-		}
-	}
-	if err := d.encode(ctx, rows); err != nil || len(rows) == 0 {
+func (d *Decoder) Step(ctx context.Context, rows []kvcache.Row) (vec.Matrix, error) {
+	if err := d.plan(ctx, rows); err != nil || len(rows) == 0 {
 		return vec.Matrix{}, err
 	}
-	p := startPass(&d.model.decoder)
-	defer p.release()
-	d.tree.plan(rows)
-	d.growTables()
-	if err := d.decode(ctx, p); err != nil {
-		d.tree = prefixTree{spare: d.tree.spare} // its newest slots were never filled
+	if err := d.model.decode(ctx, d); err != nil {
+		d.cache.Reset() // its newest slots were never filled
 		return vec.Matrix{}, err
 	}
-	p.normed.Resize(len(rows), p.width)
-	for i := range rows {
-		copy(p.normed.Row(i), p.state.Row(d.tree.lastToken(i)))
-	}
-	p.product.set(&d.logits, d.model.output, p.normed)
 	return d.logits, nil
 }
 
-func (d *Decoder) growTables() {
-	for i, old := range d.tables {
-		if slots := len(d.tree.nodes); old.Rows < slots {
-			d.tables[i].Resize(slots, 2*d.model.decoder.headWidth)
-			copy(d.tables[i].Data, old.Data)
+// plan checks the rows, encodes the sources that they are the first to name, and finds what the cache lacks.
+func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
+	var fresh []*memory
+	for i, row := range rows {
+		if row.Input < 0 || row.Input >= len(d.memories) {
+			return fmt.Errorf("row %d is for input %d, but there are %d sources", i, row.Input, len(d.memories))
+		}
+		if err := checkTokens(row.Tokens, d.model.MaxTarget, d.model.TargetVocab); err != nil {
+			return fmt.Errorf("row %d %w", i, err)
+		}
+		if memory := &d.memories[row.Input]; memory.heads == nil && !slices.Contains(fresh, memory) {
+			fresh = append(fresh, memory)
 		}
 	}
+	if err := d.model.remember(ctx, fresh); err != nil {
+		return err
+	}
+	d.cache.Plan(rows)
+	d.logits.Resize(len(rows), d.model.TargetVocab)
+	return nil
 }
 
-// decode runs the tokens that the tree has planned through the layers.
-func (d *Decoder) decode(ctx context.Context, p *pass) error {
-	paths := d.tree.work
-	p.state.Resize(len(paths), p.width)
-	for i, path := range paths {
-		n := d.tree.nodes[path[len(path)-1]]
-		p.embed(p.state.Row(i), int(n.token), len(path)-1)
-		p.extend(int(n.input), 1)
-	}
-	for i := range p.layers {
-		if err := ctx.Err(); err != nil {
-			return err
+// decode runs the planned steps of several Decoders in one pass, and gives each its logits.
+func (m *Model) decode(ctx context.Context, plans ...*Decoder) error {
+	p := passes.Get().(*pass)
+	defer p.release()
+	rows := 0
+	for _, d := range plans {
+		rows += d.logits.Rows
+		for _, t := range d.cache.Work {
+			if memory := &d.memories[t.Input]; len(p.spans) == 0 || p.spans[len(p.spans)-1].memory != memory {
+				p.spans = append(p.spans, span{from: len(p.tokens), memory: memory})
+			}
+			p.tokens = append(p.tokens, t)
+			p.spans[len(p.spans)-1].to = len(p.tokens)
 		}
-		y := &p.layers[i]
-		d.self, d.cross = prefixAttention{p, d.tables[i*p.heads:], paths}, crossAttention{p, d.memories, i}
-		p.enter(&y.self)
-		p.runAttention(&y.self, p.heads, &d.self)
-		p.enter(&y.cross)
-		p.runAttention(&y.cross, len(p.spans)*p.heads, &d.cross)
-		p.feedForward(y)
 	}
-	p.finish()
+	p.state.Resize(len(p.tokens), m.Width)
+	for i, t := range p.tokens {
+		m.decoder.embed(p.state.Row(i), t.ID, t.Position())
+	}
+	if err := m.decoder.forward(ctx, p); err != nil {
+		return err
+	}
+	p.normed.Resize(rows, m.Width)
+	token, row := 0, 0
+	for _, d := range plans {
+		for i := range d.logits.Rows {
+			copy(p.normed.Row(row+i), p.state.Row(token+d.cache.Last(i)))
+		}
+		token, row = token+len(d.cache.Work), row+d.logits.Rows
+	}
+	if len(plans) == 1 {
+		p.product.set(&plans[0].logits, m.output, p.normed)
+		return nil
+	}
+	p.product.set(&p.projected, m.output, p.normed)
+	for logits, i := p.projected.Data, 0; i < len(plans); i++ {
+		logits = logits[copy(plans[i].logits.Data, logits):]
+	}
 	return nil
 }
 
 // Need bounds the bytes that a Decoder holds for one source of so many tokens,
 // with so many rows that each reach so many tokens.
 func (m *Model) Need(source, rows, length int) int64 {
-	perToken := int64(len(m.decoder.layers) * 2 * m.decoder.inner() * 4)
+	perToken := int64(m.decoder.tables * 2 * m.decoder.tableWidth * 4)
 	slots := int64(rows) * int64(length) * 3 / 2
 	return perToken*(int64(source+vec.PanelRows)+slots) + 4*int64(rows)*int64(m.TargetVocab)
 }

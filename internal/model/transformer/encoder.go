@@ -9,71 +9,54 @@ import (
 // encodeTogether is the number of tokens past which no more sources join a pass.
 const encodeTogether = 384
 
-// encode fills in the memory of every input that rows name and that has none yet.
-func (d *Decoder) encode(ctx context.Context, rows []Row) error {
-	for len(rows) > 0 {
-		p := startPass(&d.model.encoder)
-		for ; len(rows) > 0 && p.tokens() < encodeTogether; rows = rows[1:] {
-			input := rows[0].Input
-			if d.memories[input] == nil && !p.holds(input) {
-				p.extend(input, len(d.sources[input]))
+// encode runs the encoder over sources laid end to end, with no padding. It
+// shows each pass to done, with the index of the source in its first span.
+func (m *Model) encode(ctx context.Context, sources [][]int, done func(p *pass, first int)) error {
+	p := passes.Get().(*pass)
+	defer p.release()
+	for first := 0; first < len(sources); first += len(p.spans) {
+		p.spans = p.spans[:0]
+		tokens := 0
+		for i := first; i < len(sources) && tokens < encodeTogether; i++ {
+			p.spans = append(p.spans, span{from: tokens, to: tokens + len(sources[i])})
+			tokens += len(sources[i])
+		}
+		p.state.Resize(tokens, m.Width)
+		for i, s := range p.spans {
+			for position, token := range sources[first+i] {
+				m.encoder.embed(p.state.Row(s.from+position), token, position)
 			}
 		}
-		err := d.encodeSpans(ctx, p)
-		p.release()
-		if err != nil {
+		if err := m.encoder.forward(ctx, p); err != nil {
 			return err
 		}
+		done(p, first)
 	}
 	return nil
 }
 
-func (p *pass) holds(input int) bool {
-	for _, s := range p.spans {
-		if s.input == input {
-			return true
-		}
-	}
-	return false
+// A memory is a source as the decoder sees it.
+type memory struct {
+	source []int
+	heads  []headMemory // by layer and head; nil until the source is encoded
 }
 
-// encodeSpans runs the encoder over sources laid end to end, with no padding.
-func (d *Decoder) encodeSpans(ctx context.Context, p *pass) error {
-	if len(p.spans) == 0 {
-		return nil
+// remember encodes sources, and projects each into every decoder layer's keys and values.
+func (m *Model) remember(ctx context.Context, memories []*memory) error {
+	var sources [][]int
+	for _, memory := range memories {
+		sources = append(sources, memory.source)
 	}
-	p.state.Resize(p.tokens(), p.width)
-	for _, s := range p.spans {
-		for position, token := range d.sources[s.input] {
-			p.embed(p.state.Row(s.from+position), token, position)
+	return m.encode(ctx, sources, func(p *pass, first int) {
+		for _, a := range m.decoder.crosses {
+			for _, memory := range memories[first:][:len(p.spans)] {
+				memory.heads = append(memory.heads, make([]headMemory, a.heads)...)
+			}
+			p.product.set(&p.projected, a.memory, p.state)
+			parallel.Do(len(p.spans)*a.heads, parallel.Func(func(i int) {
+				s, head := p.spans[i/a.heads], i%a.heads
+				memories[first+i/a.heads].heads[a.first+head].pack(a.attention, p.projected.RowRange(s.from, s.to), head)
+			}))
 		}
-	}
-	for i := range p.layers {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		y := &p.layers[i]
-		p.enter(&y.self)
-		p.runAttention(&y.self, len(p.spans)*p.heads, sourceAttention{p})
-		p.feedForward(y)
-	}
-	p.finish()
-	d.remember(p)
-	return nil
-}
-
-// remember projects the encoder's output into each decoder layer's keys and values.
-func (d *Decoder) remember(p *pass) {
-	decoder := &d.model.decoder
-	for _, s := range p.spans {
-		d.memories[s.input] = make([]headMemory, len(decoder.layers)*decoder.heads)
-	}
-	for layer, y := range decoder.layers {
-		p.product.set(&p.projected, y.memory, p.state)
-		parallel.Do(len(p.spans)*decoder.heads, parallel.Func(func(i int) {
-			s, head := p.spans[i/decoder.heads], i%decoder.heads
-			source := p.projected.RowRange(s.from, s.to)
-			d.memories[s.input][layer*decoder.heads+head].pack(decoder.head(source, 0, head), decoder.head(source, 1, head))
-		}))
-	}
+	})
 }

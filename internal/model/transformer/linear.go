@@ -1,6 +1,8 @@
 package transformer
 
 import (
+	"math"
+
 	"github.com/plumb/plumb/internal/compute/parallel"
 	"github.com/plumb/plumb/internal/compute/vec"
 )
@@ -12,6 +14,12 @@ type linear struct {
 	activation func(dst, x []float32)
 	// colScales is set for int8 weights, whose columns were divided by it before rounding.
 	colScales []float32
+}
+
+// then gives l its activation.
+func (l *linear) then(activation func(dst, x []float32)) *linear {
+	l.activation = activation
+	return l
 }
 
 // row copies one output's weights into dst.
@@ -95,5 +103,7 @@ func (q *quantizing) Run(share int) {
 		q.quantized.SetRow(i, scaled)
 	}
 }
+
+func inverseRoot(n int) float32 { return float32(1 / math.Sqrt(float64(n))) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

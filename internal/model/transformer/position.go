@@ -31,6 +31,9 @@ type relativeBias struct {
 }
 
 func newRelativeBias(byBucket vec.Matrix, reach int, bothWays bool) *relativeBias {
+	if byBucket.Rows == 0 { // a blank
+		return nil
+	}
 	b := &relativeBias{reach: reach}
 	b.scores.Resize(byBucket.Cols, 2*reach+1)
 	for offset := -reach; offset <= reach; offset++ {

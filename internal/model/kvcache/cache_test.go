@@ -1,4 +1,4 @@
-package transformer
+package kvcache
 
 import (
 	"math/rand/v2"
@@ -8,11 +8,11 @@ import (
 
 func TestBeamComputesOneTokenARowInBoundedSlots(t *testing.T) {
 	const width, steps = 8, 2000
-	var tree prefixTree
+	tree := New(1, 1)
 	rng, rows := rand.New(rand.NewPCG(1, 2)), []Row{{Parent: -1, Tokens: []int{0}}}
 	for range steps {
-		if tree.plan(rows); len(tree.work) != len(rows) {
-			t.Fatalf("computes %d tokens for %d rows", len(tree.work), len(rows))
+		if tree.Plan(rows); len(tree.Work) != len(rows) {
+			t.Fatalf("computes %d tokens for %d rows", len(tree.Work), len(rows))
 		}
 		next := make([]Row, width)
 		for i := range next {
@@ -28,11 +28,12 @@ func TestBeamComputesOneTokenARowInBoundedSlots(t *testing.T) {
 
 func TestBacktrackingFindsItsPrefixes(t *testing.T) {
 	for _, spare := range []int{1 << 20, 64} {
-		tree, computed, visited := prefixTree{spare: spare}, 0, 0
+		tree, computed, visited := New(1, 1), 0, 0
+		tree.spare = spare
 		// Breadth first, so that a prefix returns long after it was last seen.
 		for queue := [][]int{{0}}; len(queue[0]) <= 9; queue = queue[1:] {
-			tree.plan([]Row{{Parent: -1, Tokens: queue[0]}})
-			computed, visited = computed+len(tree.work), visited+1
+			tree.Plan([]Row{{Parent: -1, Tokens: queue[0]}})
+			computed, visited = computed+len(tree.Work), visited+1
 			parent := int32(noSlot)
 			for depth, slot := range tree.paths[0] {
 				if n := tree.nodes[slot]; int(n.token) != queue[0][depth] || n.parent != parent {

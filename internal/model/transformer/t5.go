@@ -1,0 +1,73 @@
+package transformer
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/model/settings"
+)
+
+func init() { architectures["t5"] = buildT5 }
+
+// buildT5 follows Raffel et al., "Exploring the Limits of Transfer Learning with
+// a Unified Text-to-Text Transformer" (2020), with Shazeer's gates as an option.
+func buildT5(b *builder) {
+	vocab := b.size("vocab_size", 32128, maxVocab)
+	b.SourceVocab, b.TargetVocab, b.Width = vocab, vocab, b.size("d_model", 512, maxWidth)
+	b.MaxSource, b.MaxTarget = b.size("n_positions", 512, maxPositions), maxPositions
+	layers := b.size("num_layers", 6, maxLayers)
+	b.encoder = t5Stack(b, "encoder", layers)
+	b.decoder = t5Stack(b, "decoder", b.size("num_decoder_layers", layers, maxLayers))
+
+	b.sharedTokens("")
+	// Since transformers 5 every T5 calls itself tied, and the scaling tells the two kinds apart.
+	tied := b.flag("tie_word_embeddings", true)
+	if gain := b.decoder.outputNorm.gain; b.flag("scale_decoder_outputs", tied) && tied {
+		vec.Affine(gain, gain, inverseRoot(b.Width), 0)
+	} else if !tied || b.has("lm_head.weight") {
+		b.output = b.matrix(vocab, b.Width, "lm_head")
+	}
+}
+
+func t5Stack(b *builder, side string, layers int) *stack {
+	width, hidden, headWidth := b.Width, b.size("d_ff", 2048, maxWidth), b.size("d_kv", 64, maxWidth)
+	heads, epsilon := b.size("num_heads", 8, maxWidth/headWidth), b.epsilon("layer_norm_epsilon", 1e-6)
+	buckets := settings.Within(b.File, "relative_attention_num_buckets", 32, 4, maxPositions)
+	reach := settings.Within(b.File, "relative_attention_max_distance", 128, buckets/2+1, maxTable/2/heads)
+	name, gated := strings.CutPrefix(settings.Get(b.File, "feed_forward_proj", "relu"), "gated-")
+	if gated && name == "gelu" {
+		name = "gelu_new"
+	}
+	activation, gated := b.activation("dense_act_fn", name), b.flag("is_gated_act", gated)
+
+	s, inner := &stack{outputNorm: b.rmsNorm(side+".final_layer_norm", epsilon)}, heads*headWidth
+	byBucket := b.table(side+".block.0.layer.0.SelfAttention.relative_attention_bias", 0, buckets, heads)
+	distances := newRelativeBias(byBucket, reach, side == "encoder")
+	for i := range layers {
+		first := len(s.blocks)
+		next := func() string { return fmt.Sprintf("%s.block.%d.layer.%d.", side, i, len(s.blocks)-first) }
+		add := func(f sublayer) { s.blocks = append(s.blocks, preNorm{b.rmsNorm(next()+"layer_norm", epsilon), f}) }
+
+		p := next() + "SelfAttention."
+		self := &attention{
+			in: b.matrix(inner, width, p+"q", p+"k", p+"v"), out: b.matrix(width, inner, p+"o"),
+			heads: heads, headWidth: headWidth, distances: distances,
+		}
+		if side == "encoder" {
+			add(fullAttention{self})
+		} else {
+			add(s.causal(self))
+			p = next() + "EncDecAttention."
+			cross := &attention{in: b.matrix(inner, width, p+"q"), out: b.matrix(width, inner, p+"o"), heads: heads, headWidth: headWidth}
+			add(s.cross(cross, b.matrix(inner, width, p+"k", p+"v")))
+		}
+		p = next() + "DenseReluDense."
+		if gated {
+			add(feedForward{b.matrix(hidden, width, p+"wi_0").then(activation), b.matrix(hidden, width, p+"wi_1"), b.matrix(width, hidden, p+"wo")})
+		} else {
+			add(feedForward{in: b.matrix(hidden, width, p+"wi").then(activation), out: b.matrix(width, hidden, p+"wo")})
+		}
+	}
+	return s
+}
