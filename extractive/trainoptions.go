@@ -65,6 +65,13 @@ const maxSamples = 1 << 10
 // defaultTrainOptions are those of an Episode that did not come from Train.
 var defaultTrainOptions, _ = TrainOptions{}.withDefaults()
 
+// DefaultTrainOptions returns the settings that `plumb train` starts from: those
+// of the zero value written out, with weights averaged over 5,000 documents and a Seed of 1.
+func DefaultTrainOptions() TrainOptions {
+	opts, _ := TrainOptions{Average: 5000, Seed: 1}.withDefaults()
+	return opts
+}
+
 // withDefaults fills in the zero settings and checks them all.
 func (o TrainOptions) withDefaults() (TrainOptions, error) {
 	if len(o.Schedule) == 0 {

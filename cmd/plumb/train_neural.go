@@ -9,7 +9,6 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/banditsum"
 	"github.com/plumb/plumb/extractive/rnes"
-	"github.com/plumb/plumb/shuffle"
 )
 
 const trainNeuralHelp = `
@@ -42,9 +41,9 @@ func init() {
 var auxiliaryLosses = map[string]extractive.Loss{"none": nil, "kl": extractive.KL, "entropy": extractive.NegativeEntropy}
 
 func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
-	t := e.neuralFlags(banditsum.Config{Hidden: 200, EmbeddingSize: 100, Vocabulary: 50_000, MaxSentences: 100, MaxWords: 80})
+	t := e.neuralFlags(banditsum.Defaults())
 	loss := e.flags.String("loss", "kl", "the auxiliary loss: kl, entropy or none")
-	e.flags.Float64Var(&t.opts.AuxiliaryWeight, "beta", 0.0095, "the weight of -loss")
+	e.flags.Float64Var(&t.opts.AuxiliaryWeight, "beta", t.opts.AuxiliaryWeight, "the weight of -loss")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
@@ -58,9 +57,10 @@ func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
 }
 
 func runTrainRNES(ctx context.Context, e *env, args []string) error {
-	t := e.neuralFlags(banditsum.Config{Hidden: 256, EmbeddingSize: 128, Vocabulary: 150_000, MaxSentences: 80, MaxWords: 50})
-	e.flags.IntVar(&t.opts.SupervisedEpochs, "supervised", 1, "how many of the first epochs learn from labels")
-	e.flags.BoolVar(&t.opts.FreeLength, "free-length", false, "sample summaries of any length, as the paper does, and not of -n sentences")
+	sizes, opts := rnes.Defaults()
+	t := e.neuralFlags(banditsum.Config(sizes), opts)
+	e.flags.IntVar(&t.opts.SupervisedEpochs, "supervised", t.opts.SupervisedEpochs, "how many of the first epochs learn from labels")
+	e.flags.BoolVar(&t.opts.FreeLength, "free-length", t.opts.FreeLength, "sample summaries of any length, as the paper does, and not of -n sentences")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
@@ -84,27 +84,27 @@ type neuralTraining struct {
 	opts                     extractive.TrainOptions
 }
 
-func (e *env) neuralFlags(sizes banditsum.Config) *neuralTraining {
-	t := &neuralTraining{env: e, corpus: e.corpusFlags()}
+func (e *env) neuralFlags(sizes banditsum.Config, opts extractive.TrainOptions) *neuralTraining {
+	t := &neuralTraining{env: e, corpus: e.corpusFlags(), sizes: sizes, opts: opts}
 	f := e.flags
 	f.StringVar(&t.out, "out", "", "the model's `file` (required)")
 	f.StringVar(&t.validation, "validation", "", "a `file` of documents on which the best weights are chosen")
 	f.StringVar(&t.vectors, "vectors", "", "a `file` of word vectors in GloVe's format, to start from")
-	f.IntVar(&t.sizes.Hidden, "hidden", sizes.Hidden, "recurrent units, each way")
-	f.IntVar(&t.sizes.EmbeddingSize, "embedding-size", sizes.EmbeddingSize, "values in a word's embedding")
-	f.IntVar(&t.sizes.Vocabulary, "vocabulary", sizes.Vocabulary, "words that get an embedding")
-	f.IntVar(&t.sizes.MaxSentences, "max-sentences", sizes.MaxSentences, "sentences read of a document")
-	f.IntVar(&t.sizes.MaxWords, "max-words", sizes.MaxWords, "words read of a sentence")
-	f.BoolVar(&t.sizes.WordCounts, "word-counts", true, "tell the model how often the document uses each word, which the paper does not")
-	f.TextVar(&t.opts.Schedule, "schedule", shuffle.Schedule{{Epochs: 4}}, "`stages` of perturbation:epochs, such as random:2,original:2")
-	f.IntVar(&t.opts.Sentences, "n", 3, "sentences in a summary")
-	f.IntVar(&t.opts.Samples, "samples", 20, "summaries sampled from each document")
-	f.Float64Var(&t.opts.Rate, "rate", 3e-4, "Adam's learning rate")
-	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", 3e-3, "Adam's learning rate for embeddings")
-	f.IntVar(&t.opts.Average, "average", 5000, "documents over which the weights are averaged; 0 for none")
-	f.IntVar(&t.opts.Interval, "interval", 10_000, "documents between validations and checkpoints")
-	f.BoolVar(&t.opts.Unicode, "unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
-	f.Uint64Var(&t.opts.Seed, "seed", 1, "the `number` that fixes the first weights, the order of documents and the sampling")
+	f.IntVar(&t.sizes.Hidden, "hidden", t.sizes.Hidden, "recurrent units, each way")
+	f.IntVar(&t.sizes.EmbeddingSize, "embedding-size", t.sizes.EmbeddingSize, "values in a word's embedding")
+	f.IntVar(&t.sizes.Vocabulary, "vocabulary", t.sizes.Vocabulary, "words that get an embedding")
+	f.IntVar(&t.sizes.MaxSentences, "max-sentences", t.sizes.MaxSentences, "sentences read of a document")
+	f.IntVar(&t.sizes.MaxWords, "max-words", t.sizes.MaxWords, "words read of a sentence")
+	f.BoolVar(&t.sizes.WordCounts, "word-counts", t.sizes.WordCounts, "tell the model how often the document uses each word, which the paper does not")
+	f.TextVar(&t.opts.Schedule, "schedule", t.opts.Schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
+	f.IntVar(&t.opts.Sentences, "n", t.opts.Sentences, "sentences in a summary")
+	f.IntVar(&t.opts.Samples, "samples", t.opts.Samples, "summaries sampled from each document")
+	f.Float64Var(&t.opts.Rate, "rate", t.opts.Rate, "Adam's learning rate")
+	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", t.opts.EmbeddingRate, "Adam's learning rate for embeddings")
+	f.IntVar(&t.opts.Average, "average", t.opts.Average, "documents over which the weights are averaged; 0 for none")
+	f.IntVar(&t.opts.Interval, "interval", t.opts.Interval, "documents between validations and checkpoints")
+	f.BoolVar(&t.opts.Unicode, "unicode", t.opts.Unicode, "reward by ROUGE's Unicode profile, for text that is not English")
+	f.Uint64Var(&t.opts.Seed, "seed", t.opts.Seed, "the `number` that fixes the first weights, the order of documents and the sampling")
 	return t
 }
 

@@ -11,11 +11,8 @@
 package banditsum
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"sync"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/textnet"
@@ -39,51 +36,45 @@ type Config struct {
 
 // A Model is an [extractive.Learner]. Goroutines may share it, except while it is
 // being trained or reading vectors.
-type Model struct {
-	net        *textnet.Net
-	layers     layers
-	workspaces sync.Pool
+type Model struct{ net *textnet.Net[layers] }
+
+var architecture = textnet.Kind[layers]{
+	Name: "banditsum", Format: store.Format{Kind: "BanditSum model", Version: 1}, LayOut: layOut,
+	Defaults: textnet.Config{Hidden: 200, EmbeddingSize: 100, Vocabulary: 50_000, MaxSentences: 100, MaxWords: 80},
 }
 
-var format = store.Format{Kind: "BanditSum model", Version: 1}
+// Defaults returns the settings of `plumb train banditsum`: the paper's sizes with
+// WordCounts, and [extractive.DefaultTrainOptions] with the KL loss.
+func Defaults() (Config, extractive.TrainOptions) {
+	c, opts := Config(architecture.Defaults), extractive.DefaultTrainOptions()
+	c.WordCounts, c.Seed, opts.MaxSentences, opts.Auxiliary = true, opts.Seed, c.MaxSentences, extractive.KL
+	return c, opts
+}
 
 // New returns an untrained model whose vocabulary comes from the samples' documents.
 func New(samples []extractive.Sample, c Config) (*Model, error) {
-	sizes := textnet.Sizes{
-		Hidden:        cmp.Or(c.Hidden, 200),
-		EmbeddingSize: cmp.Or(c.EmbeddingSize, 100),
-		Vocabulary:    cmp.Or(c.Vocabulary, 50_000),
-		MaxSentences:  cmp.Or(c.MaxSentences, 100),
-		MaxWords:      cmp.Or(c.MaxWords, 80),
-		WordCounts:    c.WordCounts,
-	}
-	m := new(Model)
-	var err error
-	if m.net, err = textnet.New(sizes, m.layers.layOut, samples, c.Seed); err != nil {
-		return nil, fmt.Errorf("banditsum: %w", err)
-	}
-	return m, nil
+	return modelOf(architecture.New(samples, textnet.Config(c)))
 }
 
 // Load reads the model that [Model.Save] wrote to path.
-func Load(path string) (*Model, error) { return decode(format.Load(path)) }
+func Load(path string) (*Model, error) {
+	return modelOf(architecture.Decode(architecture.Format.Load(path)))
+}
 
 // Read is [Load] for a file that is open or embedded. It reads at most 1 GiB.
-func Read(r io.Reader) (*Model, error) { return decode(format.Read(r)) }
+func Read(r io.Reader) (*Model, error) {
+	return modelOf(architecture.Decode(architecture.Format.Read(r)))
+}
 
-func decode(file *store.File, err error) (*Model, error) {
-	m := new(Model)
-	if err == nil {
-		m.net, err = textnet.Decode(file, m.layers.layOut)
-	}
+func modelOf(net *textnet.Net[layers], err error) (*Model, error) {
 	if err != nil {
-		return nil, fmt.Errorf("banditsum: %w", err)
+		return nil, err
 	}
-	return m, nil
+	return &Model{net}, nil
 }
 
 // Save writes the model to path, atomically, with a version and a checksum.
-func (m *Model) Save(path string) error { return m.net.Save(format, path) }
+func (m *Model) Save(path string) error { return m.net.Save(path) }
 
 // ReadVectors sets the embeddings from text in GloVe's format, and returns how
 // many words of the vocabulary it found. The others become zero. On an error
@@ -97,9 +88,9 @@ func (m *Model) Affinities(ctx context.Context, doc extractive.Document) ([]floa
 	}
 	affinities := make([]float32, len(doc.Sentences))
 	if len(affinities) > 0 {
-		w := m.workspace()
-		defer m.workspaces.Put(w)
-		copy(affinities, m.forward(w, doc))
+		p := m.net.Start(doc, false)
+		defer m.net.Finish(p)
+		copy(affinities, m.net.Layers.affinities(p).Data)
 	}
 	return affinities, nil
 }
@@ -109,15 +100,10 @@ func (m *Model) Parameters() []*extractive.Parameters { return m.net.Parameters(
 
 // Learn implements [extractive.Learner].
 func (m *Model) Learn(e *extractive.Episode) error {
-	w := m.workspace()
-	defer m.workspaces.Put(w)
-	m.backward(w, e.Gradient(m.forward(w, e.Document)))
+	p := m.net.Start(e.Document, true)
+	defer m.net.Finish(p)
+	affinities := m.net.Layers.affinities(p)
+	copy(affinities.Grad.Data, e.Gradient(affinities.Data))
+	p.Backward()
 	return nil
-}
-
-func (m *Model) workspace() *workspace {
-	if w, ok := m.workspaces.Get().(*workspace); ok {
-		return w
-	}
-	return new(workspace)
 }

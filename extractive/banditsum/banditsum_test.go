@@ -12,7 +12,7 @@ var kind = modeltest.Kind[*Model]{
 	New: func(samples []extractive.Sample) (*Model, error) {
 		return New(samples, Config{Hidden: 8, EmbeddingSize: 8, Vocabulary: 20, MaxSentences: 10, MaxWords: 5, WordCounts: true})
 	},
-	Load: Load, Read: Read, Format: format,
+	Load: Load, Read: Read, Format: architecture.Format,
 	Stored: []int{1, 3, 6}, StoredAffinity: 0.032374,
 }
 

@@ -1,7 +1,6 @@
 package banditsum
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
@@ -26,11 +25,12 @@ func checkGradient(t *testing.T, wordCounts bool) {
 		}
 	}
 	weights := []float32{1, -2, 0.5, 1.5}
-	w := new(workspace)
-	m.forward(w, doc)
-	m.backward(w, slices.Clone(weights))
+	pass := m.net.Start(doc, true)
+	copy(m.net.Layers.affinities(pass).Grad.Data, weights)
+	pass.Backward()
+	loss := func() float64 { return nntest.Project(m.net.Layers.affinities(m.net.Start(doc, false)).Data, weights) }
 	for i, name := range []string{"embeddings", "layers"} {
 		p := parameters[i]
-		nntest.CheckGradient(t, name, p.Values, p.Gradient, 0.02, 2e-3, func() float64 { return nntest.Project(m.forward(w, doc), weights) })
+		nntest.CheckGradient(t, name, p.Values, p.Gradient, 0.02, 2e-3, loss)
 	}
 }

@@ -34,7 +34,7 @@ func (t *trainer) fit(ctx context.Context, samples []extractive.Sample) error {
 	table := &nn.Block{Values: m.vectors.Data, Gradient: make([]float32, len(m.vectors.Data)), RowSize: vectorSize}
 	adam := nn.NewAdam([]*nn.Block{dense, table}, nn.AdamOptions{Beta1: 0.9, Clip: 4 * float64(batchSize)})
 	r := &t.reading
-	r.tape.Weights, r.tape.Gradient, r.vectors, r.gradient = m.weights, dense.Gradient, m.vectors, table
+	r.tape.Weights, r.tape.Gradient, r.vectors = m.weights, dense.Gradient, table
 
 	done, total := 0, t.opts.Schedule.Epochs()*len(samples)
 	for epoch := range t.opts.Schedule.Epochs() {
@@ -47,7 +47,7 @@ func (t *trainer) fit(ctx context.Context, samples []extractive.Sample) error {
 			}
 			if done++; done%batchSize == 0 {
 				factor := rateFactor(float64(done) / float64(total))
-				adam.SetRates(factor*rate, factor*tableRate)
+				adam.Rate, adam.TableRate = factor*rate, factor*tableRate
 				if err := adam.Step(); err != nil {
 					return fmt.Errorf("news: training: %w", err)
 				}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // The reasons for which a model refuses a document. [extractive.TextRank] takes both kinds.
@@ -108,7 +109,7 @@ func (m *Model) read(ctx context.Context, doc extractive.Document) (*reading, er
 		r.release()
 		return nil, err
 	}
-	r.tape.Weights, r.vectors = m.weights, m.vectors
+	r.tape.Weights, r.vectors = m.weights, &nn.Block{Values: m.vectors.Data, RowSize: vectorSize}
 	if len(r.word) > 0 {
 		r.forward()
 	}

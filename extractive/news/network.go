@@ -5,7 +5,6 @@ import (
 
 	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/train/nn"
-	"github.com/plumb/plumb/internal/train/tape"
 )
 
 // The sizes of the network. They are part of the file format.
@@ -68,14 +67,13 @@ type reading struct {
 	rankings [maxSet + 1]ranking // by size
 
 	// The outputs of the network.
-	termChances, pairChances tape.Node // that the reference holds each; Grad is by their logits
-	logLength                tape.Node // of the reference, less ln typicalReference
-	affinityLogits           tape.Node // by sentence
-	members                  tape.Node // by sentence: what it brings to a set
+	termChances, pairChances nn.Node // that the reference holds each; Grad is by their logits
+	logLength                nn.Node // of the reference, less ln typicalReference
+	affinityLogits           nn.Node // by sentence
+	members                  nn.Node // by sentence: what it brings to a set
 
-	vectors   vec.Matrix
-	gradient  *nn.Block // of the vectors, in training
-	tape      tape.Tape
+	vectors   *nn.Block
+	tape      nn.Tape
 	describer describer
 	chain     nn.Batch
 }
@@ -91,9 +89,9 @@ func (r *reading) forward() {
 	const tokenValues, sentenceValues = 210, 1000 // about two thirds of the values that a pass takes
 	t.Reserve(tokenValues*len(a.word) + sentenceValues*len(a.ends))
 	clear(r.rankings[:])
-	termInput := t.Input(t.Matrix(len(a.terms), termFeatures))
-	tokenInput := t.Embed(r.vectors, r.gradient, a.word, tokenFeatures)
-	sentenceInput := t.Input(t.Matrix(len(a.ends), sentenceFeatures))
+	termInput := nn.Node{Matrix: t.Matrix(len(a.terms), termFeatures)}
+	tokenInput := t.Embed(r.vectors, a.word, tokenFeatures)
+	sentenceInput := nn.Node{Matrix: t.Matrix(len(a.ends), sentenceFeatures)}
 	r.describer.terms(termInput.Matrix, a)
 	r.describer.tokens(tokenInput.ColRange(vectorSize, tokenInput.Cols), termInput.Matrix, a)
 	r.describer.sentences(sentenceInput.Matrix, a)
@@ -121,7 +119,7 @@ func (r *reading) forward() {
 	vec.Sigmoid(r.termChances.Data, r.termChances.Data)
 	vec.Sigmoid(r.pairChances.Data, r.pairChances.Data)
 	r.forecast.set(a, r.termChances.Data, r.pairChances.Data, r.logLength.Data[0])
-	alone := t.Input(t.Matrix(len(a.ends), overlapFeatures))
+	alone := nn.Node{Matrix: t.Matrix(len(a.ends), overlapFeatures)}
 	for s := range a.ends {
 		r.forecast.overlap(a, []int{s}).describe(alone.Row(s), r.forecast.length)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/plumb/plumb/internal/train/tape"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 const (
@@ -17,9 +17,9 @@ const (
 
 // rank returns a score for each set, whose members are in ascending order. Within
 // a document, a difference of scores forecasts rewardScale times that of rewards.
-func (r *reading) rank(sets [][]int) tape.Node {
+func (r *reading) rank(sets [][]int) nn.Node {
 	t, n := &r.tape, layers
-	input := t.Input(t.Zeros(len(sets), setFeatures))
+	input := nn.Node{Matrix: t.Zeros(len(sets), setFeatures)}
 	for i, set := range sets {
 		row := input.Row(i)
 		r.forecast.overlap(&r.article, set).describe(row, r.forecast.length)

@@ -24,14 +24,12 @@ const forcedWeight = 0.001
 // reward, as in the paper. The loss is divided by the number of sentences. The
 // trainer's Auxiliary and Exploration do not apply.
 func (m *Model) Learn(e *extractive.Episode) error {
-	w := m.workspace()
-	defer m.workspaces.Put(w)
-	m.encode(w, e.Document)
-	w.forced = w.forced[:0]
+	w := m.encode(e.Document, true)
+	defer m.net.Finish(w.Pass)
 	if e.Supervised {
 		labels := e.Labels(w.sentences())
 		m.walk(w, 1, func(_, sentence int, _ float32) bool { return slices.Contains(labels, sentence) })
-		w.rewards = append(w.rewards[:0], 1)
+		w.rewards = []float64{1}
 	} else {
 		m.sample(w, e)
 	}
@@ -58,7 +56,6 @@ func (m *Model) sample(w *workspace, e *extractive.Episode) {
 		}
 		return e.Rand.Float32() < chance
 	})
-	w.rewards = w.rewards[:0]
 	for _, taken := range w.walks {
 		w.rewards = append(w.rewards, e.Reward(taken))
 	}

@@ -18,10 +18,7 @@
 package rnes
 
 import (
-	"cmp"
-	"fmt"
 	"io"
-	"sync"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/textnet"
@@ -45,60 +42,47 @@ type Config struct {
 
 // A Model is an [extractive.Selector] and an [extractive.Learner]. Goroutines may
 // share it, except while it is being trained or reading vectors.
-type Model struct {
-	net        *textnet.Net
-	layers     layers
-	workspaces sync.Pool
+type Model struct{ net *textnet.Net[layers] }
+
+var architecture = textnet.Kind[layers]{
+	Name: "rnes", Format: store.Format{Kind: "RNES model", Version: 1}, LayOut: layOut,
+	Defaults: textnet.Config{Hidden: 256, EmbeddingSize: 128, Vocabulary: 150_000, MaxSentences: 80, MaxWords: 50},
 }
 
-var format = store.Format{Kind: "RNES model", Version: 1}
+// Defaults returns the settings of `plumb train rnes`: the paper's sizes with
+// WordCounts, and [extractive.DefaultTrainOptions] with a first epoch on labels.
+func Defaults() (Config, extractive.TrainOptions) {
+	c, opts := Config(architecture.Defaults), extractive.DefaultTrainOptions()
+	c.WordCounts, c.Seed, opts.MaxSentences, opts.SupervisedEpochs = true, opts.Seed, c.MaxSentences, 1
+	return c, opts
+}
 
 // New returns an untrained model whose vocabulary comes from the samples' documents.
 func New(samples []extractive.Sample, c Config) (*Model, error) {
-	sizes := textnet.Sizes{
-		Hidden:        cmp.Or(c.Hidden, 256),
-		EmbeddingSize: cmp.Or(c.EmbeddingSize, 128),
-		Vocabulary:    cmp.Or(c.Vocabulary, 150_000),
-		MaxSentences:  cmp.Or(c.MaxSentences, 80),
-		MaxWords:      cmp.Or(c.MaxWords, 50),
-		WordCounts:    c.WordCounts,
-	}
-	m := new(Model)
-	var err error
-	if m.net, err = textnet.New(sizes, m.layers.layOut, samples, c.Seed); err != nil {
-		return nil, fmt.Errorf("rnes: %w", err)
-	}
-	return m, nil
+	return modelOf(architecture.New(samples, textnet.Config(c)))
 }
 
 // Load reads the model that [Model.Save] wrote to path.
-func Load(path string) (*Model, error) { return decode(format.Load(path)) }
+func Load(path string) (*Model, error) {
+	return modelOf(architecture.Decode(architecture.Format.Load(path)))
+}
 
 // Read is [Load] for a file that is open or embedded. It reads at most 1 GiB.
-func Read(r io.Reader) (*Model, error) { return decode(format.Read(r)) }
+func Read(r io.Reader) (*Model, error) {
+	return modelOf(architecture.Decode(architecture.Format.Read(r)))
+}
 
-func decode(file *store.File, err error) (*Model, error) {
-	m := new(Model)
-	if err == nil {
-		m.net, err = textnet.Decode(file, m.layers.layOut)
-	}
+func modelOf(net *textnet.Net[layers], err error) (*Model, error) {
 	if err != nil {
-		return nil, fmt.Errorf("rnes: %w", err)
+		return nil, err
 	}
-	return m, nil
+	return &Model{net}, nil
 }
 
 // Save writes the model to path, atomically, with a version and a checksum.
-func (m *Model) Save(path string) error { return m.net.Save(format, path) }
+func (m *Model) Save(path string) error { return m.net.Save(path) }
 
 // ReadVectors sets the embeddings from text in GloVe's format, and returns how
 // many words of the vocabulary it found. The others become zero. On an error
 // the model is unchanged.
 func (m *Model) ReadVectors(r io.Reader) (int, error) { return m.net.ReadVectors(r) }
-
-func (m *Model) workspace() *workspace {
-	if w, ok := m.workspaces.Get().(*workspace); ok {
-		return w
-	}
-	return new(workspace)
-}

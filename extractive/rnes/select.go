@@ -25,9 +25,8 @@ func (m *Model) Affinities(ctx context.Context, doc extractive.Document) ([]floa
 	}
 	affinities := make([]float32, len(doc.Sentences))
 	if len(affinities) > 0 {
-		w := m.workspace()
-		defer m.workspaces.Put(w)
-		m.encode(w, doc)
+		w := m.encode(doc, false)
+		defer m.net.Finish(w.Pass)
 		m.walk(w, 1, func(_, _ int, chance float32) bool { return chance > 0.5 })
 		copy(affinities, w.decisions.chance.Data)
 	}
@@ -45,9 +44,8 @@ func (m *Model) Select(ctx context.Context, doc extractive.Document, n int) ([]i
 	if len(doc.Sentences) == 0 {
 		return nil, nil
 	}
-	w := m.workspace()
-	defer m.workspaces.Put(w)
-	m.encode(w, doc)
+	w := m.encode(doc, false)
+	defer m.net.Finish(w.Pass)
 	opts := beam.Options{Width: beamWidth, MaxLen: w.sentences()}
 	if n > 0 {
 		opts.Allow = takeExactly(min(n, w.sentences()), w.sentences())
@@ -86,7 +84,7 @@ func takeExactly(n, sentences int) func(beam.Row, []int) []int {
 
 // scorer gives the logits of the next choice in an encoded document.
 func (m *Model) scorer(w *workspace) beam.ScorerFunc {
-	all := m.newDecisions(&w.Pass, beamWidth)
+	all := m.newDecisions(&w.Tape, beamWidth)
 	logits := w.Zeros(beamWidth, 2)
 	return func(_ context.Context, rows []beam.Row) ([]float32, error) {
 		d := all.rows(0, len(rows))

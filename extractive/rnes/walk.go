@@ -14,7 +14,7 @@ type decisions struct {
 	logit, chance           vec.Matrix // of taking the sentence
 }
 
-func (m *Model) newDecisions(p *nn.Pass, rows int) decisions {
+func (m *Model) newDecisions(p *nn.Tape, rows int) decisions {
 	hidden := m.net.Hidden
 	return decisions{
 		history: p.Zeros(rows, 2*hidden), recalled: p.Matrix(rows, 2*hidden),
@@ -32,27 +32,24 @@ func (d *decisions) rows(from, count int) decisions {
 
 // decide fills in d, from its histories, for one sentence.
 func (m *Model) decide(w *workspace, d *decisions, sentence int) {
-	l, p := &m.layers, &w.Pass
-	l.recall.ForwardInto(p, d.recalled, d.history)
+	l, p := &m.net.Layers, &w.Tape
+	l.recall.Forward(p, d.recalled, d.history)
 	vec.Tanh(d.recalled.Data, d.recalled.Data)
-	l.fromHistory.ForwardInto(p, d.first, d.recalled)
+	l.fromHistory.Forward(p, d.first, d.recalled)
 	for i := range d.first.Rows {
 		nn.AddTo(d.first.Row(i), w.context.Row(sentence))
 	}
 	vec.ReLU(d.first.Data, d.first.Data)
-	l.second.ForwardInto(p, d.second, d.first)
+	l.second.Forward(p, d.second, d.first)
 	vec.ReLU(d.second.Data, d.second.Data)
-	l.logit.ForwardInto(p, d.logit, d.second)
+	l.logit.Forward(p, d.logit, d.second)
 	vec.Sigmoid(d.chance.Data, d.logit.Data)
 }
 
 // walk goes through an encoded document count times at once, asking take at each choice.
 func (m *Model) walk(w *workspace, count int, take func(walk, sentence int, chance float32) bool) {
-	w.decisions = m.newDecisions(&w.Pass, w.sentences()*count)
-	w.walks = slices.Grow(w.walks[:0], count)[:count]
-	for i := range w.walks {
-		w.walks[i] = w.walks[i][:0]
-	}
+	w.decisions = m.newDecisions(&w.Tape, w.sentences()*count)
+	w.walks = make([][]int, count)
 	history := w.Zeros(count, w.marks.Cols)
 	for sentence := range w.sentences() {
 		d := w.decisions.rows(sentence*count, count)
@@ -68,8 +65,9 @@ func (m *Model) walk(w *workspace, count int, take func(walk, sentence int, chan
 }
 
 // backward adds the gradient of -Σ weights[row]·ln P(that row's choice) to that of the layers.
+// The choices are not on the tape: they are made a sentence at a time, and go back all at once.
 func (m *Model) backward(w *workspace, weights []float32) {
-	l, p, d := &m.layers, &w.Pass, &w.decisions
+	l, p, d := &m.net.Layers, &w.Tape, &w.decisions
 	count := len(w.walks)
 	dLogit := p.ZerosLike(d.logit)
 	for row, chance := range d.chance.Data {
@@ -87,16 +85,15 @@ func (m *Model) backward(w *workspace, weights []float32) {
 	vec.TanhGrad(dRecalled.Data, dRecalled.Data, d.recalled.Data)
 	l.recall.Backward(p, dHistory, dRecalled, d.history)
 
-	dContext, dMarks := p.ZerosLike(w.context), p.ZerosLike(w.marks)
 	later := p.Zeros(count, dHistory.Cols) // dHistory, summed over each walk's later choices
 	for sentence := w.sentences() - 1; sentence >= 0; sentence-- {
 		for i, taken := range w.walks {
 			if slices.Contains(taken, sentence) {
-				nn.AddTo(dMarks.Row(sentence), later.Row(i))
+				nn.AddTo(w.marks.Grad.Row(sentence), later.Row(i))
 			}
 			nn.AddTo(later.Row(i), dHistory.Row(sentence*count+i))
-			nn.AddTo(dContext.Row(sentence), dFirst.Row(sentence*count+i))
+			nn.AddTo(w.context.Grad.Row(sentence), dFirst.Row(sentence*count+i))
 		}
 	}
-	m.encodeBackward(w, dContext, dMarks)
+	p.Backward()
 }

@@ -31,7 +31,6 @@ func tinyModel(t *testing.T, seed uint64) *Model {
 // follow takes the given walks together, and returns the log-probability of each.
 func follow(m *Model, w *workspace, walks ...[]int) []float64 {
 	logProbs := make([]float64, len(walks))
-	m.encode(w, fiveSentences)
 	m.walk(w, len(walks), func(i, sentence int, chance float32) bool {
 		taken := slices.Contains(walks[i], sentence)
 		if !taken {
@@ -44,15 +43,16 @@ func follow(m *Model, w *workspace, walks ...[]int) []float64 {
 }
 
 func TestGradient(t *testing.T) {
-	m, w := tinyModel(t, 1), new(workspace)
+	m := tinyModel(t, 1)
 	parameters := m.Parameters()
 	walks, weights := [][]int{{0, 2}, {1, 2, 3}, {}}, []float32{1, -0.7, 0.4}
+	w := m.encode(fiveSentences, true)
 	follow(m, w, walks...)
 	m.backward(w, slices.Repeat(weights, len(fiveSentences.Sentences)))
 	for i, name := range []string{"embeddings", "layers"} {
 		// The step is small so as not to cross a ReLU's corner.
 		nntest.CheckGradient(t, name, parameters[i].Values, parameters[i].Gradient, 2e-3, 5e-3, func() (loss float64) {
-			for k, logProb := range follow(m, w, walks...) {
+			for k, logProb := range follow(m, m.encode(fiveSentences, false), walks...) {
 				loss -= float64(weights[k]) * logProb
 			}
 			return loss
@@ -89,7 +89,7 @@ func likeliest(m *Model, n int) (best []int) {
 				walk = append(walk, sentence)
 			}
 		}
-		if logProb := follow(m, new(workspace), walk)[0]; logProb > highest && (n == 0 || len(walk) == n) {
+		if logProb := follow(m, m.encode(fiveSentences, false), walk)[0]; logProb > highest && (n == 0 || len(walk) == n) {
 			best, highest = walk, logProb
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // a line, and returns how many words of the vocabulary it found. The others
 // become zero, as in BanditSum's own code. Where a word comes in several cases,
 // the first line counts. On an error nothing is changed.
-func (n *Net) ReadVectors(r io.Reader) (found int, err error) {
+func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 	in := textio.NewReader("vectors", r)
 	size := n.EmbeddingSize
 	table := make([]float32, len(n.table.Values))

@@ -3,112 +3,78 @@
 package textnet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/internal/train/nn"
 )
 
-// Sizes are the sizes of a network, and of what it reads of a document.
-type Sizes struct {
-	Hidden        int `json:"hidden"`
-	EmbeddingSize int `json:"embedding_size"`
-	Vocabulary    int `json:"vocabulary"`
-	MaxSentences  int `json:"max_sentences"`
-	MaxWords      int `json:"max_words"`
-	// WordCounts adds to a word's embedding one for how often the document uses it.
-	WordCounts bool `json:"word_counts,omitempty"`
+// Config is what the Config of each summarizer converts to.
+type Config struct {
+	Hidden, EmbeddingSize, Vocabulary, MaxSentences, MaxWords int
+	Seed                                                      uint64
+	WordCounts                                                bool
 }
 
-// tags returns how many rows of the embedding table, at its end, stand for counts.
-func (s Sizes) tags() int {
-	if s.WordCounts {
-		return len(countClasses) + 1
-	}
-	return 0
-}
-
-// tableSize returns the number of values in the embeddings of so many known words.
-func (s Sizes) tableSize(known int) int { return (1 + known + s.tags()) * s.EmbeddingSize }
-
-const (
-	maxWidth      = 1 << 10
-	maxLength     = 1 << 12
-	maxVocabulary = 1 << 20
-	maxTable      = 1 << 25 // values in the embedding table
-	maxStates     = 1 << 23 // values of one layer over one document
-)
-
-// validate reports the first size that is out of range.
-func (s Sizes) validate() error {
-	for _, size := range []struct {
-		name       string
-		value, max int
-	}{
-		{"hidden size", s.Hidden, maxWidth},
-		{"embedding size", s.EmbeddingSize, maxWidth},
-		{"vocabulary size", s.Vocabulary, maxVocabulary},
-		{"sentence limit", s.MaxSentences, maxLength},
-		{"word limit", s.MaxWords, maxLength},
-	} {
-		if size.value < 1 || size.value > size.max {
-			return fmt.Errorf("%s is %d, want 1 to %d", size.name, size.value, size.max)
-		}
-	}
-	if s.Vocabulary*s.EmbeddingSize > maxTable {
-		return fmt.Errorf("%d embeddings of size %d are over the limit of %d values", s.Vocabulary, s.EmbeddingSize, maxTable)
-	}
-	if width := max(s.Hidden, s.EmbeddingSize); s.MaxSentences*s.MaxWords > maxStates/width {
-		return fmt.Errorf("%d sentences of %d words at %d units are over the limit of %d values", s.MaxSentences, s.MaxWords, width, maxStates)
-	}
-	return nil
+// A Kind is an architecture, whose layers are an L.
+type Kind[L any] struct {
+	Name     string // that its errors begin with
+	Format   store.Format
+	Defaults Config // for the sizes that are zero
+	// LayOut places the layers, given valid sizes. Its order is part of the file format.
+	LayOut func(*nn.Layout, Sizes) L
 }
 
 // A Net holds everything that a model has learned.
-type Net struct {
+type Net[L any] struct {
 	Sizes
-	table, layers nn.Block
-	vocabulary    vocabulary
+	Layers L
+
+	format         store.Format
+	table, weights nn.Block
+	vocabulary     vocabulary
+	passes         sync.Pool
 }
 
-// New returns a Net with random weights, whose vocabulary is the commonest words
-// of the samples. It calls layOut, with valid sizes, to place the layers.
-func New(sizes Sizes, layOut func(Sizes) *nn.Layout, samples []extractive.Sample, seed uint64) (*Net, error) {
+// New returns a Net with random weights, whose vocabulary is the commonest words of the samples.
+func (k Kind[L]) New(samples []extractive.Sample, c Config) (*Net[L], error) {
+	d := k.Defaults
+	sizes := Sizes{
+		cmp.Or(c.Hidden, d.Hidden), cmp.Or(c.EmbeddingSize, d.EmbeddingSize), cmp.Or(c.Vocabulary, d.Vocabulary),
+		cmp.Or(c.MaxSentences, d.MaxSentences), cmp.Or(c.MaxWords, d.MaxWords), c.WordCounts,
+	}
 	if err := sizes.validate(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", k.Name, err)
 	}
 	list := commonest(samples, sizes.Vocabulary)
 	if len(list) == 0 {
-		return nil, errors.New("the samples have no words to make a vocabulary of")
+		return nil, fmt.Errorf("%s: the samples have no words to make a vocabulary of", k.Name)
 	}
-	rng := rand.New(rand.NewPCG(seed, 0))
-	layers := layOut(sizes).Random(rng)
-	table := make([]float32, sizes.tableSize(len(list)))
-	for i := range table {
-		table[i] = float32(embeddingSpread * rng.NormFloat64())
+	n, layout := k.empty(sizes, list)
+	rng := rand.New(rand.NewPCG(c.Seed, 0))
+	n.weights.Values, n.table.Values = layout.Random(rng), make([]float32, sizes.tableSize(len(list)))
+	for i := range n.table.Values {
+		const spread = 0.2 // the standard deviation of embeddings before training
+		n.table.Values[i] = float32(spread * rng.NormFloat64())
 	}
-	return newNet(sizes, list, table, layers), nil
+	return n, nil
 }
 
-// embeddingSpread is the standard deviation of embeddings before training.
-const embeddingSpread = 0.2
-
-func newNet(sizes Sizes, list []string, table, layers []float32) *Net {
-	return &Net{
-		Sizes:      sizes,
-		table:      nn.Block{Values: table, RowSize: sizes.EmbeddingSize},
-		layers:     nn.Block{Values: layers},
-		vocabulary: newVocabulary(list),
-	}
+func (k Kind[L]) empty(sizes Sizes, list []string) (*Net[L], *nn.Layout) {
+	layout := new(nn.Layout)
+	n := &Net[L]{Sizes: sizes, Layers: k.LayOut(layout, sizes), format: k.Format, vocabulary: newVocabulary(list)}
+	n.table.RowSize, n.passes.New = sizes.EmbeddingSize, func() any { return new(Pass) }
+	return n, layout
 }
 
 // Parameters readies the Net for training.
-func (n *Net) Parameters() (all []*extractive.Parameters) {
-	for _, b := range []*nn.Block{&n.table, &n.layers} {
+func (n *Net[L]) Parameters() (all []*extractive.Parameters) {
+	for _, b := range []*nn.Block{&n.table, &n.weights} {
 		if b.Gradient == nil {
 			b.Gradient = make([]float32, len(b.Values))
 		}
@@ -117,54 +83,71 @@ func (n *Net) Parameters() (all []*extractive.Parameters) {
 	return all
 }
 
-// A Workspace is the memory for one document at a time. The zero value is ready.
-type Workspace struct {
-	nn.Pass
-	Words nn.Lookup // a sequence a sentence
-	Order nn.Batch  // the sentences as one sequence
+// A Pass is a trip through the network with one document.
+type Pass struct {
+	nn.Tape
+	Words    nn.Lookup // a sequence a sentence
+	Embedded nn.Node   // the rows that Words refers to
+	Order    nn.Batch  // the sentences as one sequence
 
 	reader reader
 }
 
-// Embed starts a pass over the first MaxSentences of a document, and returns the
-// rows that w.Words refers to.
-func (n *Net) Embed(w *Workspace, doc extractive.Document) vec.Matrix {
-	w.Weights, w.Gradient = n.layers.Values, n.layers.Gradient
-	w.Reset()
-	w.Words.Reset()
+// Start embeds the first MaxSentences of a document, which must not be empty.
+// With learn, the pass records. The caller hands it back to Finish.
+func (n *Net[L]) Start(doc extractive.Document, learn bool) *Pass {
+	p := n.passes.Get().(*Pass)
+	if p.Weights, p.Gradient = n.weights.Values, nil; learn {
+		p.Gradient = n.weights.Gradient
+	}
+	p.Reset()
+	p.Words.Reset()
 	sentences := doc.Sentences[:min(len(doc.Sentences), n.MaxSentences)]
-	w.Words.Tags = n.tags()
-	w.reader.read(&w.Words, n.vocabulary, sentences, n.MaxWords)
-	w.Order.Chain(len(sentences))
-	return w.Words.Forward(&w.Pass, vec.Dense(len(n.table.Values)/n.EmbeddingSize, n.EmbeddingSize, n.table.Values))
+	p.Words.Tags = n.tags()
+	p.reader.read(&p.Words, n.vocabulary, sentences, n.MaxWords)
+	p.Order.Chain(len(sentences))
+	p.Embedded = p.LookUp(&n.table, &p.Words)
+	return p
 }
 
-// EmbedBackward adds to the gradient of the embeddings, given that of Embed's rows.
-func (n *Net) EmbedBackward(w *Workspace, dRows vec.Matrix) { w.Words.Backward(&n.table, dRows) }
+// Finish keeps the memory of p for another document.
+func (n *Net[L]) Finish(p *Pass) { n.passes.Put(p) }
 
 // Save writes the Net to path, atomically.
-func (n *Net) Save(format store.Format, path string) error {
-	return format.Save(path,
+func (n *Net[L]) Save(path string) error {
+	return n.format.Save(path,
 		store.JSON("sizes", n.Sizes),
 		store.JSON("words", n.vocabulary.words),
 		store.Floats("embeddings", n.table.Values),
-		store.Floats("layers", n.layers.Values))
+		store.Floats("layers", n.weights.Values))
 }
 
-// Decode returns the Net in a file. It calls layOut as New does.
-func Decode(file *store.File, layOut func(Sizes) *nn.Layout) (*Net, error) {
+// Decode returns the Net in a file, given the results of the Format's Load or Read.
+func (k Kind[L]) Decode(file *store.File, err error) (n *Net[L], _ error) {
+	if err == nil {
+		n, err = k.decode(file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", k.Name, err)
+	}
+	return n, nil
+}
+
+func (k Kind[L]) decode(file *store.File) (*Net[L], error) {
 	var sizes Sizes
 	var list []string
 	table, tableErr := file.Floats("embeddings")
-	layers, layersErr := file.Floats("layers")
-	if err := errors.Join(tableErr, layersErr, file.JSON("sizes", &sizes), file.JSON("words", &list)); err != nil {
+	weights, weightsErr := file.Floats("layers")
+	if err := errors.Join(tableErr, weightsErr, file.JSON("sizes", &sizes), file.JSON("words", &list)); err != nil {
 		return nil, err
 	}
 	if err := sizes.validate(); err != nil {
 		return nil, fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
-	if len(list) > sizes.Vocabulary || len(table) != sizes.tableSize(len(list)) || len(layers) != layOut(sizes).Size() {
+	n, layout := k.empty(sizes, list)
+	if len(list) > sizes.Vocabulary || len(table) != sizes.tableSize(len(list)) || len(weights) != layout.Size() {
 		return nil, fmt.Errorf("%w: its weights do not fit its sizes", store.ErrDamaged)
 	}
-	return newNet(sizes, list, table, layers), nil
+	n.table.Values, n.weights.Values = table, weights
+	return n, nil
 }

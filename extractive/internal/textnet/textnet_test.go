@@ -12,9 +12,10 @@ import (
 
 var small = Sizes{Hidden: 1, EmbeddingSize: 2, Vocabulary: 3, MaxSentences: 4, MaxWords: 4}
 
-func smallNet(sizes Sizes) (*Net, error) {
+func smallNet(s Sizes) (*Net[int], error) {
 	samples := []extractive.Sample{{Document: extractive.FromLines("The dog saw the cat.\nThe dog ran, at last.")}}
-	return New(sizes, func(Sizes) *nn.Layout { return new(nn.Layout) }, samples, 1)
+	kind := Kind[int]{LayOut: func(*nn.Layout, Sizes) int { return 0 }}
+	return kind.New(samples, Config{s.Hidden, s.EmbeddingSize, s.Vocabulary, s.MaxSentences, s.MaxWords, 1, s.WordCounts})
 }
 
 func TestVocabulary(t *testing.T) {
@@ -39,13 +40,14 @@ func TestEmbed(t *testing.T) {
 		for class := range n.tags() {
 			n.table.Values[2*(4+class)] = float32(100 * class)
 		}
-		w := new(Workspace)
 		for range 2 { // nothing carries over from one document to the next
-			rows := n.Embed(w, extractive.FromLines(text))
+			p := n.Start(extractive.FromLines(text), false)
+			rows := p.Embedded
 			var got []float32
 			for i := range rows.Rows {
 				got = append(got, rows.Row(i)[0])
 			}
+			n.Finish(p)
 			if !slices.Equal(got, want) {
 				t.Errorf("word counts %v: distinct embeddings %v, want %v", counts, got, want)
 			}

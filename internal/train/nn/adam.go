@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -38,31 +39,31 @@ func (b *Block) spans() iter.Seq2[int, int] {
 var ErrNotFinite = errors.New("the gradient is not finite")
 
 const (
-	beta2   = 0.999
 	epsilon = 1e-8
-
-	// Moments that get no gradient decay into denormal numbers, which are slow.
-	// They are rounded to zero first, long after they have ceased to matter.
+	// negligible is where a moment that gets no gradient is rounded to zero, before
+	// it decays into denormal numbers, which are slow.
 	negligible = 1e-25
-	flushEvery = 128
 )
 
-// AdamOptions are the settings of [Adam].
+// AdamOptions are the settings of [Adam]. The rates and Scale may change between steps.
 type AdamOptions struct {
 	Rate, TableRate float64
 	Beta1           float64
+	Beta2           float64 // 0 means 0.999
+	Scale           float64 // of the gradient, before it is clipped; 0 means 1
 	Clip            float64 // a longer gradient, over all blocks, is scaled to this length
 }
 
-// Adam is the optimiser of Kingma and Ba (2015), with β₂ = 0.999 and ε = 1e-8.
+// Adam is the optimiser of Kingma and Ba (2015), with ε = 1e-8.
 //
 // It visits only the touched rows of a table, and then decays their moments for
 // the steps that they missed. With β₁ = 0 that equals visiting every row.
 type Adam struct {
-	opts    AdamOptions
+	AdamOptions
+	Steps int // taken so far
+
 	blocks  []*Block
 	moments []moments
-	steps   int
 }
 
 type moments struct {
@@ -72,7 +73,8 @@ type moments struct {
 
 // NewAdam returns an optimiser for the blocks.
 func NewAdam(blocks []*Block, opts AdamOptions) *Adam {
-	a := &Adam{opts: opts, blocks: blocks}
+	opts.Beta2, opts.Scale = cmp.Or(opts.Beta2, 0.999), cmp.Or(opts.Scale, 1)
+	a := &Adam{AdamOptions: opts, blocks: blocks}
 	for _, b := range blocks {
 		m := moments{second: make([]float32, len(b.Values))}
 		if opts.Beta1 > 0 {
@@ -94,30 +96,26 @@ func (a *Adam) Step() error {
 	if err != nil {
 		return err
 	}
-	a.steps++
-	t := float64(a.steps)
-	spread := math.Sqrt(1 - math.Pow(beta2, t))
-	correction := spread / (1 - math.Pow(a.opts.Beta1, t))
+	a.Steps++
+	t := float64(a.Steps)
+	spread := math.Sqrt(1 - math.Pow(a.Beta2, t))
+	correction := spread / (1 - math.Pow(a.Beta1, t))
 	update := vec.AdamStep{
-		GradScale: float32(min(1, a.opts.Clip/norm)),
-		Beta1:     float32(a.opts.Beta1),
-		Beta2:     beta2,
+		GradScale: float32(a.Scale * min(1, a.Clip/(a.Scale*norm))),
+		Beta1:     float32(a.Beta1),
+		Beta2:     float32(a.Beta2),
 		Epsilon:   float32(epsilon * spread),
 	}
 	for i, b := range a.blocks {
 		m := &a.moments[i]
 		if b.RowSize > 0 {
-			update.Rate = float32(a.opts.TableRate * correction)
+			update.Rate = float32(a.TableRate * correction)
 			a.catchUp(b, m)
 		} else {
-			update.Rate = float32(a.opts.Rate * correction)
-			if a.steps%flushEvery == 0 {
-				flush(m.first)
-				flush(m.second)
-			}
+			update.Rate = float32(a.Rate * correction)
 		}
 		first := m.first
-		if a.opts.Beta1 == 0 {
+		if a.Beta1 == 0 {
 			first = b.Gradient // which the first moment then equals
 		}
 		for from, to := range b.spans() {
@@ -160,15 +158,15 @@ func (a *Adam) clearGradient() {
 
 // catchUp decays the moments of the touched rows for the steps that they missed.
 func (a *Adam) catchUp(b *Block, m *moments) {
-	logBeta1, logBeta2 := math.Log(a.opts.Beta1), math.Log(beta2)
+	logBeta1, logBeta2 := math.Log(a.Beta1), math.Log(a.Beta2)
 	for _, row := range b.Touched {
-		if missed := float64(a.steps - 1 - m.visited[row]); missed > 0 {
+		if missed := float64(a.Steps - 1 - m.visited[row]); missed > 0 {
 			if m.first != nil {
 				decay(m.first[row*b.RowSize:][:b.RowSize], math.Exp(missed*logBeta1))
 			}
 			decay(m.second[row*b.RowSize:][:b.RowSize], math.Exp(missed*logBeta2))
 		}
-		m.visited[row] = a.steps
+		m.visited[row] = a.Steps
 	}
 }
 
@@ -180,17 +178,14 @@ func decay(x []float32, factor float64) {
 	vec.Affine(x, x, float32(factor), 0)
 }
 
-func flush(x []float32) {
-	for i, v := range x {
-		if -negligible < v && v < negligible {
-			x[i] = 0
-		}
-	}
+// Moments returns the first and the second moments of a block, for a run that saves them itself.
+func (a *Adam) Moments(block int) (first, second []float32) {
+	return a.moments[block].first, a.moments[block].second
 }
 
 // Sections returns the weights and the optimiser's state, for a checkpoint.
 func (a *Adam) Sections() []store.Section {
-	sections := []store.Section{store.JSON("steps", a.steps)}
+	sections := []store.Section{store.JSON("steps", a.Steps)}
 	for i, m := range a.moments {
 		sections = append(sections,
 			store.Floats(fmt.Sprint("weights ", i), a.blocks[i].Values),
@@ -203,7 +198,7 @@ func (a *Adam) Sections() []store.Section {
 
 // Restore takes the weights and the state from a file that holds Sections.
 func (a *Adam) Restore(file *store.File) error {
-	if err := file.JSON("steps", &a.steps); err != nil {
+	if err := file.JSON("steps", &a.Steps); err != nil {
 		return err
 	}
 	for i := range a.moments {

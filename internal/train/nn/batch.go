@@ -114,25 +114,12 @@ func denseRows(m vec.Matrix, from, count int) vec.Matrix {
 }
 
 // Mean returns the mean of each sequence's rows of x, which has a row an element.
-func (b *Batch) Mean(p *Pass, x vec.Matrix) vec.Matrix {
-	y := p.Zeros(b.Len(), x.Cols)
-	for s := range b.ends {
-		from, to := b.span(s)
-		for e := from; e < to; e++ {
-			vec.Axpy(y.Row(s), 1/float32(to-from), x.Row(e))
+func (t *Tape) Mean(b *Batch, x Node) Node {
+	sequence, scale := make([]int32, 0, len(b.rows)), make([]float32, b.Len())
+	for s, end := range b.ends {
+		for scale[s] = 1 / float32(b.length(s)); len(sequence) < end; {
+			sequence = append(sequence, int32(s))
 		}
 	}
-	return y
-}
-
-// MeanBackward returns dx, a row an element, for dy, a row a sequence.
-func (b *Batch) MeanBackward(p *Pass, dy vec.Matrix) vec.Matrix {
-	dx := p.Matrix(len(b.rows), dy.Cols)
-	for s := range b.ends {
-		from, to := b.span(s)
-		for e := from; e < to; e++ {
-			vec.Affine(dx.Row(e), dy.Row(s), 1/float32(to-from), 0)
-		}
-	}
-	return dx
+	return t.Pool(x, sequence, scale)
 }

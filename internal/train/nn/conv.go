@@ -27,31 +27,26 @@ func (c MeanConv) under(b *Batch, s, tap int) []int32 {
 	return b.rows[min(from+max(shift, 0), to):to]
 }
 
-// Forward sets y, a row a sequence, and returns the means that Backward needs.
-func (c MeanConv) Forward(p *Pass, y, x vec.Matrix, b *Batch) (means vec.Matrix) {
-	means = p.Zeros(b.Len(), c.width*x.Cols)
+// Convolve returns c applied to the batch, whose elements are rows of x: a row a sequence.
+func (t *Tape) Convolve(c MeanConv, b *Batch, x Node) Node {
+	means, share := t.Node(t.Zeros(b.Len(), c.width*x.Cols)), 1/float32(c.slots)
 	for s := range b.Len() {
 		for tap := range c.width {
 			mean := means.Row(s)[tap*x.Cols:][:x.Cols]
 			for _, row := range c.under(b, s, tap) {
-				vec.Axpy(mean, 1/float32(c.slots), x.Row(int(row)))
+				vec.Axpy(mean, share, x.Row(int(row)))
 			}
 		}
 	}
-	c.taps.ForwardInto(p, y, means)
-	return means
-}
-
-// Backward adds to dx, given dy and the means of Forward.
-func (c MeanConv) Backward(p *Pass, dx, dy, means vec.Matrix, b *Batch) {
-	dMeans := p.Zeros(means.Rows, means.Cols)
-	c.taps.Backward(p, dMeans, dy, means)
-	for s := range b.Len() {
-		for tap := range c.width {
-			dMean := dMeans.Row(s)[tap*dx.Cols:][:dx.Cols]
-			for _, row := range c.under(b, s, tap) {
-				vec.Axpy(dx.Row(int(row)), 1/float32(c.slots), dMean)
+	t.Record(func() {
+		for s := range b.Len() {
+			for tap := range c.width {
+				dMean := means.Grad.Row(s)[tap*x.Cols:][:x.Cols]
+				for _, row := range c.under(b, s, tap) {
+					vec.Axpy(x.Grad.Row(int(row)), share, dMean)
+				}
 			}
 		}
-	}
+	})
+	return t.Linear(c.taps, means)
 }

@@ -1,6 +1,20 @@
 package nn
 
-import "github.com/plumb/plumb/internal/compute/vec"
+// Embed returns the given rows of a table. Each is followed by spare columns for the caller to fill.
+func (t *Tape) Embed(table *Block, rows []int32, spare int) Node {
+	size := table.RowSize
+	y := t.Node(t.Matrix(len(rows), size+spare))
+	for i, row := range rows {
+		copy(y.Row(i), table.Values[int(row)*size:][:size])
+	}
+	t.Record(func() {
+		for i, row := range rows {
+			AddTo(table.Gradient[int(row)*size:][:size], y.Grad.Row(i)[:size])
+			table.Touched = append(table.Touched, int(row))
+		}
+	})
+	return y
+}
 
 // A Lookup turns sequences of ids into a [Batch] over the distinct rows of an
 // embedding table that they use. The zero value is empty.
@@ -10,7 +24,7 @@ type Lookup struct {
 	// that row and of the tag's, which is among the last Tags rows of the table.
 	Tags int
 
-	ids   []int   // distinct, in order of first use
+	ids   []int32 // distinct, in order of first use
 	place []int32 // for each id, 1 + its place in ids, or 0
 }
 
@@ -30,7 +44,7 @@ func (l *Lookup) Add(ids []int) {
 			l.place = append(l.place, make([]int32, id+1-len(l.place))...)
 		}
 		if l.place[id] == 0 {
-			l.ids = append(l.ids, id)
+			l.ids = append(l.ids, int32(id))
 			l.place[id] = int32(len(l.ids))
 		}
 		l.Batch.Add(int(l.place[id]) - 1)
@@ -38,32 +52,17 @@ func (l *Lookup) Add(ids []int) {
 	l.Batch.End()
 }
 
-// Forward returns the rows of the table that the batch refers to.
-func (l *Lookup) Forward(p *Pass, table vec.Matrix) vec.Matrix {
-	x := p.Matrix(len(l.ids), table.Cols)
+// LookUp returns the rows of the table that l's batch refers to.
+func (t *Tape) LookUp(table *Block, l *Lookup) Node {
+	if l.Tags == 0 {
+		return t.Embed(table, l.ids, 0)
+	}
+	rows, tags, tagRows := make([]int32, len(l.ids)), make([]int32, len(l.ids)), make([]int32, l.Tags)
 	for i, id := range l.ids {
-		if l.Tags == 0 {
-			copy(x.Row(i), table.Row(id))
-		} else {
-			vec.Add(x.Row(i), table.Row(id/l.Tags), table.Row(table.Rows-l.Tags+id%l.Tags))
-		}
+		rows[i], tags[i] = id/int32(l.Tags), id%int32(l.Tags)
 	}
-	return x
-}
-
-// Backward adds dx to the table's gradient, and lists the rows as touched.
-func (l *Lookup) Backward(table *Block, dx vec.Matrix) {
-	gradient := vec.Dense(len(table.Gradient)/table.RowSize, table.RowSize, table.Gradient)
-	firstTag := gradient.Rows - l.Tags
-	for i, id := range l.ids {
-		if l.Tags > 0 {
-			AddTo(gradient.Row(firstTag+id%l.Tags), dx.Row(i))
-			id /= l.Tags
-		}
-		AddTo(gradient.Row(id), dx.Row(i))
-		table.Touched = append(table.Touched, id)
+	for tag := range tagRows {
+		tagRows[tag] = int32(len(table.Values)/table.RowSize - l.Tags + tag)
 	}
-	for tag := range l.Tags {
-		table.Touched = append(table.Touched, firstTag+tag)
-	}
+	return t.Spread(t.Embed(table, rows, 0), t.Embed(table, tagRows, 0), tags)
 }

@@ -32,7 +32,7 @@ func normal(rng *rand.Rand, n int) []float32 {
 
 // A fixture feeds a layer from an embedding table.
 type fixture struct {
-	Pass
+	Tape
 	table  Block
 	lookup Lookup
 }
@@ -40,7 +40,7 @@ type fixture struct {
 func newFixture(layout *Layout, doc [][]int) *fixture {
 	rng := rand.New(rand.NewPCG(1, 2))
 	f := &fixture{
-		Pass:  Pass{Weights: layout.Random(rng), Gradient: make([]float32, layout.Size())},
+		Tape:  Tape{Weights: layout.Random(rng), Gradient: make([]float32, layout.Size())},
 		table: Block{Values: normal(rng, tableRows*inputSize), Gradient: make([]float32, tableRows*inputSize), RowSize: inputSize},
 	}
 	f.lookup.Add([]int{6, 5, 4}) // must leave no trace
@@ -51,53 +51,37 @@ func newFixture(layout *Layout, doc [][]int) *fixture {
 	return f
 }
 
-func (f *fixture) input() vec.Matrix {
+func (f *fixture) input() Node {
 	f.Reset()
-	return f.lookup.Forward(&f.Pass, vec.Dense(tableRows, inputSize, f.table.Values))
+	return f.LookUp(&f.table, &f.lookup)
 }
 
 func (f *fixture) embedding(id int) []float32 { return f.table.Values[id*inputSize:][:inputSize] }
 
-type layer func(p *Pass, x vec.Matrix, b *Batch) (y vec.Matrix, backward func(dy vec.Matrix) vec.Matrix)
+type layer func(t *Tape, b *Batch, x Node) Node
 
 func recurrentLayer(r *Recurrent) layer {
-	return func(p *Pass, x vec.Matrix, b *Batch) (vec.Matrix, func(vec.Matrix) vec.Matrix) {
-		var trace Trace
-		return r.Forward(p, &trace, x, b), func(dy vec.Matrix) vec.Matrix { return r.Backward(p, &trace, dy) }
-	}
+	return func(t *Tape, b *Batch, x Node) Node { return t.Recur(r, b, x) }
 }
 
 var layers = map[string]func(*Layout) layer{
 	"lstm": func(l *Layout) layer { return recurrentLayer(l.LSTM(inputSize, hiddenSize)) },
 	"gru":  func(l *Layout) layer { return recurrentLayer(l.GRU(inputSize, hiddenSize)) },
 	"mean of lstm": func(l *Layout) layer {
-		lstm := recurrentLayer(l.LSTM(inputSize, hiddenSize))
-		return func(p *Pass, x vec.Matrix, b *Batch) (vec.Matrix, func(vec.Matrix) vec.Matrix) {
-			h, backward := lstm(p, x, b)
-			return b.Mean(p, h), func(dy vec.Matrix) vec.Matrix { return backward(b.MeanBackward(p, dy)) }
-		}
+		lstm := l.LSTM(inputSize, hiddenSize)
+		return func(t *Tape, b *Batch, x Node) Node { return t.Mean(b, t.Recur(lstm, b, x)) }
 	},
-	"linear": func(l *Layout) layer {
+	"linear and tanh": func(l *Layout) layer {
 		linear := l.Linear(inputSize, hiddenSize)
-		return func(p *Pass, x vec.Matrix, _ *Batch) (vec.Matrix, func(vec.Matrix) vec.Matrix) {
-			return linear.Forward(p, x), func(dy vec.Matrix) vec.Matrix {
-				dx := p.ZerosLike(x)
-				linear.Backward(p, dx, dy, x)
-				return dx
-			}
-		}
+		return func(t *Tape, _ *Batch, x Node) Node { return t.Tanh(t.Linear(linear, x)) }
+	},
+	"linear by output and sigmoid": func(l *Layout) layer {
+		linear := Linear{Weight: l.uniform(hiddenSize, inputSize, 1), Bias: l.uniform(1, hiddenSize, 1), ByOutput: true}
+		return func(t *Tape, _ *Batch, x Node) Node { return t.Sigmoid(t.Linear(linear, x)) }
 	},
 	"convolution": func(l *Layout) layer {
 		conv := l.MeanConv(inputSize, hiddenSize, 5, 6)
-		return func(p *Pass, x vec.Matrix, b *Batch) (vec.Matrix, func(vec.Matrix) vec.Matrix) {
-			y := p.Matrix(b.Len(), hiddenSize)
-			means := conv.Forward(p, y, x, b)
-			return y, func(dy vec.Matrix) vec.Matrix {
-				dx := p.ZerosLike(x)
-				conv.Backward(p, dx, dy, means, b)
-				return dx
-			}
-		}
+		return func(t *Tape, b *Batch, x Node) Node { return t.Convolve(conv, b, x) }
 	},
 }
 
@@ -108,12 +92,12 @@ func TestGradients(t *testing.T) {
 				var layout Layout
 				forward := build(&layout)
 				f := newFixture(&layout, doc)
-				y, backward := forward(&f.Pass, f.input(), &f.lookup.Batch)
+				y := forward(&f.Tape, &f.lookup.Batch, f.input())
 				dy := normal(rand.New(rand.NewPCG(3, 4)), len(y.Data))
-				f.lookup.Backward(&f.table, backward(vec.Dense(y.Rows, y.Cols, slices.Clone(dy))))
+				copy(y.Grad.Data, dy)
+				f.Backward()
 				loss := func() float64 {
-					y, _ := forward(&f.Pass, f.input(), &f.lookup.Batch)
-					return nntest.Project(y.Data, dy)
+					return nntest.Project(forward(&f.Tape, &f.lookup.Batch, f.input()).Data, dy)
 				}
 				nntest.CheckGradient(t, "weights", f.Weights, f.Gradient, 0.03, 1e-4, loss)
 				nntest.CheckGradient(t, "embeddings", f.table.Values, f.table.Gradient, 0.03, 1e-4, loss)
@@ -142,9 +126,9 @@ func textbookStep(d direction, weights, x []float32, h, c []float64) []float64 {
 	next := make([]float64, hiddenSize)
 	for j := range next {
 		input := func(g int) float64 {
-			return column(x, d.input.weight.in(weights), g*hiddenSize+j) + float64(d.input.bias.in(weights).Data[g*hiddenSize+j])
+			return column(x, d.input.Weight.In(weights), g*hiddenSize+j) + float64(d.input.Bias.In(weights).Data[g*hiddenSize+j])
 		}
-		state := func(g int) float64 { return column(h, d.state[g].in(weights), j) }
+		state := func(g int) float64 { return column(h, d.state[g].In(weights), j) }
 		gate := func(g int) float64 { return sigmoid(input(g) + state(g)) }
 		if len(d.state) == 4 {
 			c[j] = gate(1)*c[j] + gate(0)*math.Tanh(input(2)+state(2))
@@ -176,7 +160,7 @@ func TestRecurrentMatchesTextbook(t *testing.T) {
 			}
 			want = append(want, states.Data...)
 		}
-		got := r.Forward(&f.Pass, new(Trace), f.input(), &f.lookup.Batch)
+		got := f.Recur(r, &f.lookup.Batch, f.input())
 		if diff := cmp.Diff(want, got.Data, cmpopts.EquateApprox(0, 2e-6)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -201,14 +185,12 @@ func TestMeanConvMatchesSlidingWindow(t *testing.T) {
 								copy(window[tap*inputSize:], f.embedding(sentence[word]))
 							}
 						}
-						sum += column(window, conv.taps.weight.in(f.Weights), filter) + float64(conv.taps.bias.in(f.Weights).Data[filter])
+						sum += column(window, conv.taps.Weight.In(f.Weights), filter) + float64(conv.taps.Bias.In(f.Weights).Data[filter])
 					}
 					want = append(want, float32(sum/float64(slots)))
 				}
 			}
-			x := f.input()
-			got := f.Matrix(len(doc), hiddenSize)
-			conv.Forward(&f.Pass, got, x, &f.lookup.Batch)
+			got := f.Convolve(conv, &f.lookup.Batch, f.input())
 			if diff := cmp.Diff(want, got.Data, cmpopts.EquateApprox(0, 2e-6)); diff != "" {
 				t.Errorf("width %d, %d slots (-want +got):\n%s", width, slots, diff)
 			}

@@ -1,10 +1,10 @@
-// Package nn holds the layers and the optimiser that the summarizers are
-// trained with.
+// Package nn holds the tape, the layers and the optimiser that every model of
+// this module is trained with.
 //
 // A layer is only a place in one flat slice of weights, given out by a
 // [Layout]. It never changes, so goroutines share it; each brings its own
-// [Pass], which holds the activations. Every Backward stands under its Forward
-// and adds to the gradient of the weights. Shapes that do not fit are a
+// [Tape], which holds the activations. An operation on a tape notes its own way
+// back, so a network is written once, forward. Shapes that do not fit are a
 // programming mistake and panic.
 package nn
 
@@ -17,26 +17,29 @@ import (
 
 // A Layout gives each layer its place among the weights. The zero value is empty.
 type Layout struct {
-	tensors []tensor
+	tensors []Tensor
+	draws   []func(*rand.Rand) float64 // of each tensor's first values
 	size    int
 }
 
-// A tensor is a matrix within a flat slice.
-type tensor struct {
-	offset, rows, cols int
-	bound              float64 // of its first values
-}
+// A Tensor is a matrix within a flat slice.
+type Tensor struct{ offset, Rows, Cols int }
 
-// add places a matrix whose first values lie within ±gain/√rows.
-func (l *Layout) add(rows, cols int, gain float64) tensor {
-	t := tensor{offset: l.size, rows: rows, cols: cols, bound: gain / math.Sqrt(float64(rows))}
-	l.tensors = append(l.tensors, t)
+// In returns the tensor's part of the weights, or of their gradient.
+func (t Tensor) In(flat []float32) vec.Matrix { return vec.Dense(t.Rows, t.Cols, flat[t.offset:]) }
+
+// Add places a matrix whose first values come from draw.
+func (l *Layout) Add(rows, cols int, draw func(*rand.Rand) float64) Tensor {
+	t := Tensor{l.size, rows, cols}
+	l.tensors, l.draws = append(l.tensors, t), append(l.draws, draw)
 	l.size += rows * cols
 	return t
 }
 
-func (t tensor) in(flat []float32) vec.Matrix {
-	return vec.Dense(t.rows, t.cols, flat[t.offset:t.offset+t.rows*t.cols])
+// uniform places a matrix whose first values lie within ±gain/√rows.
+func (l *Layout) uniform(rows, cols int, gain float64) Tensor {
+	bound := gain / math.Sqrt(float64(rows))
+	return l.Add(rows, cols, func(rng *rand.Rand) float64 { return bound * (2*rng.Float64() - 1) })
 }
 
 // Size returns the number of weights.
@@ -59,56 +62,20 @@ const (
 // Random returns weights to start training from.
 func (l *Layout) Random(rng *rand.Rand) []float32 {
 	weights := make([]float32, l.size)
-	for _, t := range l.tensors {
-		values := t.in(weights).Data
+	for k, t := range l.tensors {
+		values := t.In(weights).Data
 		for i := range values {
-			values[i] = float32(t.bound * (2*rng.Float64() - 1))
+			values[i] = float32(l.draws[k](rng))
 		}
 	}
 	return weights
 }
 
-// A Pass is one trip forward through a network and, if Gradient is set, one
-// back. It hands out matrices from memory that it keeps, so it stops allocating
-// once it has met its largest input.
-type Pass struct {
-	Weights, Gradient []float32
-
-	arena []float32
-	used  int
-}
-
-// Reset takes back every matrix that the pass has handed out.
-func (p *Pass) Reset() { p.used = 0 }
-
-// Matrix returns a dense matrix of arbitrary values, valid until Reset.
-func (p *Pass) Matrix(rows, cols int) vec.Matrix {
-	const cacheLine = 16 // in values
-	size := rows * cols
-	if p.used+size > len(p.arena) {
-		// Matrices in use keep the old arena alive until the pass ends.
-		p.arena = make([]float32, (p.used+size)*3/2)
+// Transpose fills dst with the weights, each tensor transposed in its place.
+func (l *Layout) Transpose(dst, weights []float32) {
+	for _, t := range l.tensors {
+		vec.Transpose(Tensor{t.offset, t.Cols, t.Rows}.In(dst), t.In(weights))
 	}
-	data := p.arena[p.used : p.used+size : p.used+size]
-	p.used += (size + cacheLine - 1) &^ (cacheLine - 1)
-	return vec.Dense(rows, cols, data)
-}
-
-// Zeros is Matrix, cleared.
-func (p *Pass) Zeros(rows, cols int) vec.Matrix {
-	m := p.Matrix(rows, cols)
-	clear(m.Data)
-	return m
-}
-
-// ZerosLike is Zeros in the shape of m.
-func (p *Pass) ZerosLike(m vec.Matrix) vec.Matrix { return p.Zeros(m.Rows, m.Cols) }
-
-// transposed returns a transposed copy of some of the weights.
-func (p *Pass) transposed(t tensor) vec.Matrix {
-	m := p.Matrix(t.cols, t.rows)
-	vec.Transpose(m, t.in(p.Weights))
-	return m
 }
 
 // AddTo adds x to dst.

@@ -14,7 +14,7 @@ type Recurrent struct {
 
 type direction struct {
 	input Linear   // in × gates·hidden
-	state []tensor // hidden×hidden, one a gate
+	state []Tensor // hidden×hidden, one a gate
 }
 
 // A cell is the arithmetic of one step of one kind of layer.
@@ -26,13 +26,6 @@ type cell interface {
 	backward(t *trace, s step)
 	// dState is where backward leaves the gradient of the state's share of a gate.
 	dState(t *trace, gate int) vec.Matrix
-}
-
-// A Trace is what a Recurrent's Forward keeps for its Backward.
-type Trace struct {
-	x          vec.Matrix
-	batch      *Batch
-	directions [2]trace
 }
 
 // A trace holds one direction's values, in packed order. Each gate has a matrix
@@ -52,27 +45,34 @@ func (l *Layout) recurrent(c cell, gates, in, hidden int) *Recurrent {
 		d := &r.directions[i]
 		d.input = l.linear(in, gates*hidden, inputGain)
 		for range gates {
-			d.state = append(d.state, l.add(hidden, hidden, stateGain))
+			d.state = append(d.state, l.uniform(hidden, hidden, stateGain))
 		}
 	}
 	return r
 }
 
-// Forward returns a row for each element of the batch: its forward state, then
-// its backward state. The batch must not be empty.
-func (r *Recurrent) Forward(p *Pass, tr *Trace, x vec.Matrix, b *Batch) vec.Matrix {
+// Recur returns r applied to the batch, whose elements are rows of x. Each gets
+// a row: its forward state, then its backward state. The batch must not be empty.
+func (t *Tape) Recur(r *Recurrent, b *Batch, x Node) Node {
+	traces := new([2]trace)
+	y := t.Node(r.forward(t, traces, x.Matrix, b))
+	t.Record(func() { AddTo(x.Grad.Data, r.backward(t, traces, y.Grad, x.Matrix, b).Data) })
+	return y
+}
+
+func (r *Recurrent) forward(p *Tape, traces *[2]trace, x vec.Matrix, b *Batch) vec.Matrix {
 	b.pack()
-	tr.x, tr.batch = x, b
 	n, size := len(b.rows), r.hidden
 	y := p.Matrix(n, 2*size)
 	for i, d := range r.directions {
-		t := &tr.directions[i]
+		t := &traces[i]
 		t.h, t.memory, t.inner = p.Matrix(n, size), p.Matrix(n, size), p.Matrix(n, size)
 		for g, weights := range d.state {
-			t.state[g], t.gates[g] = weights.in(p.Weights), p.Matrix(n, size)
+			t.state[g], t.gates[g] = weights.In(p.Weights), p.Matrix(n, size)
 		}
 		scratch := p.used
-		projected := d.input.Forward(p, x)
+		projected := p.Matrix(x.Rows, len(d.state)*size)
+		d.input.Forward(p, projected, x)
 		for step := range b.stepCount() {
 			s := b.step(step)
 			elements := b.element[i][s.from:][:s.count]
@@ -92,16 +92,15 @@ func (r *Recurrent) Forward(p *Pass, tr *Trace, x vec.Matrix, b *Batch) vec.Matr
 	return y
 }
 
-// Backward returns dx for dy, and uses up the trace.
-func (r *Recurrent) Backward(p *Pass, tr *Trace, dy vec.Matrix) vec.Matrix {
-	b, size := tr.batch, r.hidden
-	dx := p.ZerosLike(tr.x)
+// backward returns dx for dy, and uses up the traces.
+func (r *Recurrent) backward(p *Tape, traces *[2]trace, dy, x vec.Matrix, b *Batch) vec.Matrix {
+	dx, size := p.ZerosLike(x), r.hidden
 	for i, d := range r.directions {
 		scratch := p.used
-		t := &tr.directions[i]
+		t := &traces[i]
 		t.dh, t.dMemory, t.spare = p.Zeros(b.Len(), size), p.Zeros(b.Len(), size), p.Matrix(b.Len(), size)
 		for g, weights := range d.state {
-			t.state[g] = p.transposed(weights)
+			t.state[g] = p.weights(weights, true)
 		}
 		dProjected := p.Zeros(dx.Rows, len(d.state)*size)
 		for step := b.stepCount() - 1; step >= 0; step-- {
@@ -128,10 +127,10 @@ func (r *Recurrent) Backward(p *Pass, tr *Trace, dy vec.Matrix) vec.Matrix {
 		}
 		if later, n := b.steps[1], len(b.rows); later < n {
 			for g, weights := range d.state {
-				vec.MatTMulAdd(weights.in(p.Gradient), t.h.RowRange(later, n), r.cell.dState(t, g).RowRange(later, n))
+				vec.MatTMulAdd(weights.In(p.Gradient), t.h.RowRange(later, n), r.cell.dState(t, g).RowRange(later, n))
 			}
 		}
-		d.input.Backward(p, dx, dProjected, tr.x)
+		d.input.Backward(p, dx, dProjected, x)
 		p.used = scratch
 	}
 	return dx

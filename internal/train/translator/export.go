@@ -73,19 +73,19 @@ func (o Options) marianConfig(vocab int) object {
 // arrays returns the weights in float16, with the pad token added.
 func (n *network) arrays() map[string]weights.Array {
 	arrays := make(map[string]weights.Array, len(n.named))
-	for _, p := range n.named {
-		a := weights.Array{Shape: []int{p.val.Rows, p.val.Cols}, Data: p.val.Data, Half: true}
+	for name, p := range n.named {
+		a := weights.Array{Shape: []int{p.Rows, p.Cols}, Data: p.In(n.Values).Data, Half: true}
 		switch {
-		case p.name == embeddingName:
+		case name == embeddingName:
 			a.Shape[0]++
-			a.Data = slices.Concat(a.Data, make([]float32, p.val.Cols))
-		case p.name == outputBiasName:
+			a.Data = slices.Concat(a.Data, make([]float32, p.Cols))
+		case name == outputBiasName:
 			a.Shape[1]++
 			a.Data = slices.Concat(a.Data, []float32{padBias})
-		case p.val.Rows == 1: // a bias or a gain
+		case p.Rows == 1: // a bias or a gain
 			a.Shape = a.Shape[1:]
 		}
-		arrays[p.name] = a
+		arrays[name] = a
 	}
 	return arrays
 }

@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
 // A network is transformers' MarianMTModel: post-norm layers with ReLU,
 // sinusoidal positions, and one embedding matrix for source, target and output.
 type network struct {
 	parameters
-	output    *linear // its weight is the embedding matrix
+	output    nn.Linear // its weight is the embedding matrix
 	encoder   []encoderLayer
 	decoder   []decoderLayer
 	positions vec.Matrix
@@ -46,9 +47,9 @@ func (n *network) embed(t *tape, sequences [][]int, shift int) sentences {
 		spans[i] = span{rows, rows + len(tokens)}
 		rows += len(tokens)
 	}
-	table := n.output.weight
-	scale := float32(math.Sqrt(float64(table.val.Cols)))
-	x := t.tensor(rows, table.val.Cols)
+	table := nn.Node{Matrix: n.output.Weight.In(t.Weights), Grad: n.output.Weight.In(t.Gradient)}
+	scale := float32(math.Sqrt(float64(table.Cols)))
+	x := t.Node(t.Matrix(rows, table.Cols))
 	eachToken := func(f func(row, token int)) {
 		for i, tokens := range sequences {
 			for pos, token := range tokens[:len(tokens)-shift] {
@@ -57,35 +58,36 @@ func (n *network) embed(t *tape, sequences [][]int, shift int) sentences {
 		}
 	}
 	for _, s := range spans {
-		copy(x.val.Data[s.from*x.val.Cols:s.to*x.val.Cols], n.positions.Data)
+		copy(x.Data[s.from*x.Cols:s.to*x.Cols], n.positions.Data)
 	}
-	eachToken(func(row, token int) { vec.Axpy(x.val.Row(row), scale, table.val.Row(token)) })
-	t.onBackward(func() {
-		eachToken(func(row, token int) { vec.Axpy(table.grad.Row(token), scale, x.grad.Row(row)) })
+	eachToken(func(row, token int) { vec.Axpy(x.Row(row), scale, table.Row(token)) })
+	t.Record(func() {
+		eachToken(func(row, token int) { vec.Axpy(table.Grad.Row(token), scale, x.Grad.Row(row)) })
 	})
 	return sentences{t.drop(x), spans}
 }
 
 // forward returns the summed loss of the pairs' target tokens. After it,
-// t.backward adds the gradient of that sum to the network's.
+// t.Backward adds the gradient of that sum to the network's.
 func (n *network) forward(t *tape, pairs []pair, loss Loss) (float64, error) {
-	t.reset()
+	t.Reset()
+	t.Weights, t.Gradient, t.Transposed = n.Values, n.Gradient, n.transposed
 	sources, targets := make([][]int, len(pairs)), make([][]int, len(pairs))
 	for i, p := range pairs {
 		sources[i], targets[i] = p.source, p.target
 	}
 	x := n.embed(t, sources, 0)
 	for _, l := range n.encoder {
-		x.tensor = l.feed.apply(t, l.self.apply(t, x, x))
+		x.Node = l.feed.apply(t, l.self.apply(t, x, x))
 	}
 	y := n.embed(t, targets, 1)
 	for _, l := range n.decoder {
-		y.tensor = l.self.apply(t, y, y)
-		y.tensor = l.feed.apply(t, l.cross.apply(t, y, x))
+		y.Node = l.self.apply(t, y, y)
+		y.Node = l.feed.apply(t, l.cross.apply(t, y, x))
 	}
 
-	logits := t.matrix(y.val.Rows, n.output.weight.val.Rows)
-	n.output.forward(logits, y.val)
+	logits := t.Matrix(y.Rows, n.output.Bias.Cols)
+	n.output.Forward(&t.Tape, logits, y.Matrix)
 	sum := 0.0
 	for i, tokens := range targets {
 		for pos, token := range tokens {
@@ -97,6 +99,6 @@ func (n *network) forward(t *tape, pairs []pair, loss Loss) (float64, error) {
 			sum += l
 		}
 	}
-	t.onBackward(func() { n.output.backward(y.tensor, logits) })
+	t.Record(func() { n.output.Backward(&t.Tape, y.Grad, logits, y.Matrix) })
 	return sum, nil
 }

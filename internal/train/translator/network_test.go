@@ -34,8 +34,8 @@ func smoothedLoss(grad, logits []float32, label int) (float64, error) {
 func tinyNetwork() *network {
 	rng := rand.New(rand.NewPCG(1, 2))
 	n := newNetwork(tinyShape, 9, rng)
-	for i := range n.values { // so that no bias is 0 and no gain 1
-		n.values[i] += float32(0.1 * rng.NormFloat64())
+	for i := range n.Values { // so that no bias is 0 and no gain 1
+		n.Values[i] += float32(0.1 * rng.NormFloat64())
 	}
 	n.refresh()
 	return n
@@ -59,20 +59,21 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		return mustForward(t, n, tp, tinyPairs)
 	}
 	loss()
-	tp.backward()
-	for _, p := range n.named {
+	tp.Backward()
+	for name, p := range n.named {
+		values, gradient := p.In(n.Values).Data, p.In(n.Gradient).Data
 		var miss, size float64
-		for i, w := range p.val.Data {
+		for i, w := range values {
 			const h = 1.0 / 1024
-			p.val.Data[i] = w + h
+			values[i] = w + h
 			above := loss()
-			p.val.Data[i] = w - h
+			values[i] = w - h
 			want := (above - loss()) / (2 * h)
-			p.val.Data[i] = w
-			miss, size = math.Hypot(miss, want-float64(p.grad.Data[i])), math.Hypot(size, want)
+			values[i] = w
+			miss, size = math.Hypot(miss, want-float64(gradient[i])), math.Hypot(size, want)
 		}
-		if noise := 1e-3 * math.Sqrt(float64(len(p.val.Data))); miss > 0.01*size+noise {
-			t.Errorf("%s: a gradient of norm %.4f is off by %.4f", p.name, size, miss)
+		if noise := 1e-3 * math.Sqrt(float64(len(values))); miss > 0.01*size+noise {
+			t.Errorf("%s: a gradient of norm %.4f is off by %.4f", name, size, miss)
 		}
 	}
 }
@@ -88,7 +89,7 @@ func TestPackedSentencesDoNotSeeEachOther(t *testing.T) {
 }
 
 func TestParameterCount(t *testing.T) {
-	if got, want := int64(len(tinyNetwork().values)), tinyShape.parameterCount(9); got != want {
+	if got, want := int64(len(tinyNetwork().Values)), tinyShape.parameterCount(9); got != want {
 		t.Errorf("the network has %d weights, and parameterCount says %d", got, want)
 	}
 }

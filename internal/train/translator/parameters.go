@@ -5,19 +5,15 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 )
 
-// parameters are views into two flat slices, under transformers' names.
+// parameters are the weights, with transformers' name for each tensor.
 type parameters struct {
-	values, grads []float32
-	named         []parameter
-	linears       []*linear
-}
-
-type parameter struct {
-	name string
-	tensor
+	nn.Block
+	layout     nn.Layout
+	named      map[string]nn.Tensor
+	transposed []float32
 }
 
 const (
@@ -35,10 +31,9 @@ func (s Shape) parameterCount(vocab int) int64 {
 
 // newNetwork returns a randomly initialised network that predicts vocab tokens.
 func newNetwork(s Shape, vocab int, rng *rand.Rand) *network {
-	size := s.parameterCount(vocab)
 	n := &network{positions: sinusoids(maxPositions, s.Width)}
-	n.values, n.grads = make([]float32, 0, size), make([]float32, 0, size)
-	b := builder{&n.parameters, s, rng}
+	n.named = map[string]nn.Tensor{}
+	b := builder{&n.parameters, s}
 	for i := range s.Layers {
 		enc, dec := fmt.Sprintf("model.encoder.layers.%d.", i), fmt.Sprintf("model.decoder.layers.%d.", i)
 		n.encoder = append(n.encoder, encoderLayer{b.attention(enc+"self_attn", false), b.feedForward(enc)})
@@ -46,49 +41,35 @@ func newNetwork(s Shape, vocab int, rng *rand.Rand) *network {
 			b.attention(dec+"self_attn", true), b.attention(dec+"encoder_attn", false), b.feedForward(dec),
 		})
 	}
-	n.output = b.linearOf(
-		b.tensor(embeddingName, vocab, s.Width, 0, 1/math.Sqrt(float64(s.Width))),
-		b.tensor(outputBiasName, 1, vocab, 0, 0))
+	n.output = nn.Linear{
+		Weight: b.tensor(embeddingName, vocab, s.Width, 0, 1/math.Sqrt(float64(s.Width))),
+		Bias:   b.tensor(outputBiasName, 1, vocab, 0, 0), ByOutput: true,
+	}
+	n.Values, n.Gradient, n.transposed = n.layout.Random(rng), make([]float32, n.layout.Size()), make([]float32, n.layout.Size())
 	n.refresh()
 	return n
 }
 
 // refresh must follow every change of the values.
-func (p *parameters) refresh() {
-	for _, l := range p.linears {
-		vec.Transpose(l.transposed, l.weight.val)
-	}
-}
+func (p *parameters) refresh() { p.layout.Transpose(p.transposed, p.Values) }
 
-// A builder cuts layers from the spare capacity of the parameters.
+// A builder places layers among the parameters. Their order is part of a saved run's format.
 type builder struct {
 	*parameters
 	shape Shape
-	rng   *rand.Rand
 }
 
-func (b builder) tensor(name string, rows, cols int, mean, deviation float64) tensor {
-	from, to := len(b.values), len(b.values)+rows*cols
-	b.values, b.grads = b.values[:to], b.grads[:to]
-	x := tensor{vec.Dense(rows, cols, b.values[from:]), vec.Dense(rows, cols, b.grads[from:])}
-	for i := range x.val.Data {
-		x.val.Data[i] = float32(mean + deviation*b.rng.NormFloat64())
-	}
-	b.named = append(b.named, parameter{name, x})
-	return x
+func (b builder) tensor(name string, rows, cols int, mean, deviation float64) nn.Tensor {
+	b.named[name] = b.layout.Add(rows, cols, func(rng *rand.Rand) float64 { return mean + deviation*rng.NormFloat64() })
+	return b.named[name]
 }
 
 // linear starts at 1/√2 of Glorot's scale: small branches keep a post-norm network stable at a high rate.
-func (b builder) linear(name string, outputs, inputs int) *linear {
-	return b.linearOf(
-		b.tensor(name+".weight", outputs, inputs, 0, 1/math.Sqrt(float64(inputs+outputs))),
-		b.tensor(name+".bias", 1, outputs, 0, 0))
-}
-
-func (b builder) linearOf(weight, bias tensor) *linear {
-	l := &linear{weight, bias, vec.Dense(weight.val.Cols, weight.val.Rows, make([]float32, len(weight.val.Data)))}
-	b.linears = append(b.linears, l)
-	return l
+func (b builder) linear(name string, outputs, inputs int) nn.Linear {
+	return nn.Linear{
+		Weight: b.tensor(name+".weight", outputs, inputs, 0, 1/math.Sqrt(float64(inputs+outputs))),
+		Bias:   b.tensor(name+".bias", 1, outputs, 0, 0), ByOutput: true,
+	}
 }
 
 func (b builder) norm(name string) *residualNorm {
@@ -96,7 +77,7 @@ func (b builder) norm(name string) *residualNorm {
 }
 
 func (b builder) attention(name string, causal bool) *attention {
-	project := func(part string) *linear { return b.linear(name+"."+part+"_proj", b.shape.Width, b.shape.Width) }
+	project := func(part string) nn.Linear { return b.linear(name+"."+part+"_proj", b.shape.Width, b.shape.Width) }
 	return &attention{
 		query: project("q"), key: project("k"), value: project("v"), out: project("out"),
 		norm: b.norm(name + "_layer_norm"), heads: b.shape.Heads, causal: causal,

@@ -30,9 +30,10 @@ func (t *Trainer) save() error {
 	if err := os.MkdirAll(t.dir, 0o777); err != nil {
 		return err
 	}
+	first, second := t.adam.Moments(0)
 	if err := stateFormat.Save(filepath.Join(t.dir, stateName),
-		store.JSON("state", t.state), store.Floats("weights", t.net.values),
-		store.Floats("first moment", t.moments[0]), store.Floats("second moment", t.moments[1])); err != nil {
+		store.JSON("state", t.state), store.Floats("weights", t.net.Values),
+		store.Floats("first moment", first), store.Floats("second moment", second)); err != nil {
 		return err
 	}
 	return t.export()
@@ -70,8 +71,9 @@ func (t *Trainer) restore(file *store.File) error {
 	}
 	t.state = saved
 	t.allocate()
-	err := errors.Join(file.FloatsInto(t.net.values, "weights"),
-		file.FloatsInto(t.moments[0], "first moment"), file.FloatsInto(t.moments[1], "second moment"))
+	first, second := t.adam.Moments(0)
+	err := errors.Join(file.FloatsInto(t.net.Values, "weights"),
+		file.FloatsInto(first, "first moment"), file.FloatsInto(second, "second moment"))
 	t.net.refresh()
 	return err
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/train/nn"
 	"github.com/plumb/plumb/internal/train/translator/subword"
 )
 
@@ -26,9 +26,6 @@ const (
 	// for large products, few enough that the activations stay in cache.
 	passTokens = 256
 	saveEvery  = time.Minute
-
-	beta1, beta2, adamEpsilon = 0.9, 0.98, 1e-8
-	maxGradientNorm           = 1
 )
 
 // The independent random streams of a run. Each is seeded by its position, so none has to be saved.
@@ -46,7 +43,7 @@ type Trainer struct {
 	dir string
 	state
 	net          *network
-	moments      [2][]float32 // Adam's
+	adam         *nn.Adam
 	loss         Loss
 	train, valid []pair
 	tape         tape
@@ -92,7 +89,8 @@ func Open(ctx context.Context, dir string, train, valid Corpus, loss Loss, opts 
 
 func (t *Trainer) allocate() {
 	t.net = newNetwork(t.Options.Shape, firstPiece+len(t.Vocabulary), t.random(weightStream, 0))
-	t.moments = [2][]float32{make([]float32, len(t.net.values)), make([]float32, len(t.net.values))}
+	t.adam = nn.NewAdam([]*nn.Block{&t.net.Block}, nn.AdamOptions{Beta1: 0.9, Beta2: 0.98, Clip: 1})
+	t.adam.Steps = t.Step
 	if t.Options.Dropout > 0 {
 		t.dropout = newDropout(t.Options.Dropout, t.random(maskStream, 0))
 	}
@@ -161,11 +159,11 @@ func (t *Trainer) meanLoss(pairs []pair, d *dropout, learn bool) (float64, error
 		if err != nil {
 			return 0, fmt.Errorf("%w: %w", ErrDiverged, err)
 		}
-		if !isFinite(loss) {
+		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return 0, fmt.Errorf("%w: the loss is %v", ErrDiverged, loss)
 		}
 		if sum += loss; learn {
-			t.tape.backward()
+			t.tape.Backward()
 		}
 	}
 	return sum / float64(targetTokens(pairs)), nil
@@ -176,24 +174,15 @@ func (t *Trainer) update(batch []pair, rate float64) (float64, error) {
 	if t.dropout != nil {
 		t.dropout.rng = t.random(dropoutStream, t.Step)
 	}
-	clear(t.net.grads)
 	loss, err := t.meanLoss(batch, t.dropout, true)
 	if err != nil {
 		return 0, err
 	}
-	scale := 1 / float64(targetTokens(batch))
-	norm := scale * math.Sqrt(float64(vec.Dot(t.net.grads, t.net.grads)))
-	if !isFinite(norm) {
-		return 0, fmt.Errorf("%w: the gradient's norm is %v", ErrDiverged, norm)
+	t.adam.Rate, t.adam.Scale = rate, 1/float64(targetTokens(batch))
+	if err := t.adam.Step(); err != nil {
+		return 0, fmt.Errorf("%w: %w", ErrDiverged, err)
 	}
 	t.Step++
-	first, second := 1-math.Pow(beta1, float64(t.Step)), math.Sqrt(1-math.Pow(beta2, float64(t.Step)))
-	vec.Adam(t.net.values, t.net.grads, t.moments[0], t.moments[1], vec.AdamStep{
-		GradScale: float32(scale * min(1, maxGradientNorm/norm)), Beta1: beta1, Beta2: beta2,
-		Rate: float32(rate * second / first), Epsilon: float32(adamEpsilon * second),
-	})
 	t.net.refresh()
 	return loss, nil
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -234,8 +234,8 @@ func FuzzRestore(f *testing.F) {
 			t.Fatal(err)
 		}
 		trainer := Trainer{state: state{Options: smallOptions, Data: digest}}
-		if trainer.restore(file) == nil && 4*len(trainer.net.values) != len(values) {
-			t.Errorf("restored %d weights from %d bytes", len(trainer.net.values), len(values))
+		if trainer.restore(file) == nil && 4*len(trainer.net.Values) != len(values) {
+			t.Errorf("restored %d weights from %d bytes", len(trainer.net.Values), len(values))
 		}
 	})
 }

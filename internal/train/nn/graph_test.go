@@ -1,4 +1,4 @@
-package tape
+package nn
 
 import (
 	"math/rand/v2"
@@ -6,31 +6,22 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/internal/compute/vec"
-	"github.com/plumb/plumb/internal/train/nn"
 	"github.com/plumb/plumb/internal/train/nn/nntest"
 )
 
-func random(rng *rand.Rand, n int) []float32 {
-	values := make([]float32, n)
-	for i := range values {
-		values[i] = float32(rng.NormFloat64())
-	}
-	return values
-}
-
 // The graph uses every operation, and reads several of its nodes twice.
 func TestGradientOfAGraph(t *testing.T) {
-	var layout nn.Layout
+	var layout Layout
 	window, down, context, out := layout.Linear(12, 4), layout.Linear(4, 4), layout.GRU(4, 2), layout.Linear(8, 2)
 	rng := rand.New(rand.NewPCG(1, 2))
-	weights, table := layout.Random(rng), vec.Dense(4, 3, random(rng, 12))
-	block := &nn.Block{Gradient: make([]float32, len(table.Data)), RowSize: table.Cols}
+	weights, table := layout.Random(rng), vec.Dense(4, 3, normal(rng, 12))
+	block := &Block{Values: table.Data, Gradient: make([]float32, len(table.Data)), RowSize: table.Cols}
 	groups := []int32{0, 0, -1, 2, 1}
-	var chain nn.Batch
+	var chain Batch
 	chain.Chain(3)
 	forward := func(gradient []float32) (*Tape, Node) {
-		tape := &Tape{Pass: nn.Pass{Weights: weights, Gradient: gradient}}
-		words := tape.Embed(table, block, []int32{3, 0, 3, 1, 2}, 1)
+		tape := &Tape{Weights: weights, Gradient: gradient}
+		words := tape.Embed(block, []int32{3, 0, 3, 1, 2}, 1)
 		for i := range words.Rows {
 			words.Row(i)[table.Cols] = float32(i) / 4
 		}
@@ -40,7 +31,7 @@ func TestGradientOfAGraph(t *testing.T) {
 	}
 
 	tape, y := forward(make([]float32, layout.Size()))
-	projection := random(rng, len(y.Data))
+	projection := normal(rng, len(y.Data))
 	copy(y.Grad.Data, projection)
 	tape.Backward()
 	loss := func() float64 {
@@ -58,7 +49,7 @@ func TestWindow(t *testing.T) {
 	} {
 		var tape Tape
 		var got []float32
-		y := tape.Window(tape.Input(vec.Dense(len(c.x)/2, 2, c.x)))
+		y := tape.Window(tape.Node(vec.Dense(len(c.x)/2, 2, c.x)))
 		for i := range y.Rows {
 			got = append(got, y.Row(i)...)
 		}
