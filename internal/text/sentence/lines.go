@@ -6,22 +6,51 @@ import (
 	"unicode/utf8"
 )
 
-type span struct{ start, end int }
-
-// paragraphs returns the stretches of text that no sentence runs out of: lines,
+// A Paragraph is a stretch of text that no sentence runs out of: a line, or lines
 // joined where the break between them comes from hard wrapping.
-func paragraphs(text string, cased bool) []span {
-	var out, block []span
+type Paragraph struct {
+	Span
+	Body    int    // where the words begin, after indentation, Marker and a speaker's name
+	Marker  string // a bullet, an item's number or a heading's '#' marks
+	Speaker string // whose turn it is in, if the text is a transcript
+}
+
+// Paragraphs cuts plain text into paragraphs, in time linear in its length.
+func Paragraphs(text string) []Paragraph {
+	return paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper))
+}
+
+func paragraphs(text string, cased bool) []Paragraph {
+	var lines []Paragraph
+	var blocks []int // where each block of lines with no blank one ends
 	for start := 0; start <= len(text); {
 		end, next := lineAt(text, start)
 		line := strings.TrimRightFunc(text[start:end], isBlank)
 		if line != "" {
-			block = append(block, span{start, start + len(line)})
+			end = start + len(line)
+			lines = append(lines, Paragraph{Span: Span{start, end}, Body: Trim(text, start, end).Start})
 		}
-		if line == "" || next > len(text) {
-			out, block = appendUnwrapped(out, text, block, cased), block[:0]
+		if (line == "" || next > len(text)) && len(lines) > 0 && (blocks == nil || blocks[len(blocks)-1] < len(lines)) {
+			blocks = append(blocks, len(lines))
 		}
 		start = next
+	}
+	markTurns(text, lines)
+	out, start := lines[:0], 0
+	for _, end := range blocks {
+		out, start = appendUnwrapped(out, text, lines[start:end], cased), end
+	}
+	for i := range out {
+		p := &out[i]
+		if p.Speaker != "" {
+			continue
+		}
+		if p.Marker = markerOf(text[p.Body:p.End]); p.Marker != "" {
+			p.Body = Trim(text, p.Body+len(p.Marker), p.End).Start
+		}
+		if i > 0 {
+			p.Speaker = out[i-1].Speaker
+		}
 	}
 	return out
 }
@@ -43,17 +72,22 @@ func lineAt(text string, start int) (end, next int) {
 }
 
 // appendUnwrapped appends the paragraphs of a block of lines that has no blank one.
-func appendUnwrapped(out []span, text string, block []span, cased bool) []span {
+// The block may lie in out's own array, past its end.
+func appendUnwrapped(out []Paragraph, text string, block []Paragraph, cased bool) []Paragraph {
 	margin := 0
-	for _, line := range block {
-		margin = max(margin, columns(text[line.start:line.end]))
+	if len(block) > 1 {
+		for _, line := range block {
+			margin = max(margin, Columns(text[line.Start:line.End]))
+		}
 	}
+	previous := ""
 	for i, line := range block {
-		if i > 0 && wraps(text[block[i-1].start:block[i-1].end], text[line.start:line.end], margin, cased) {
-			out[len(out)-1].end = line.end
+		if i > 0 && line.Speaker == "" && wraps(previous, text[line.Start:line.End], margin, cased) {
+			out[len(out)-1].End = line.End
 		} else {
 			out = append(out, line)
 		}
+		previous = text[line.Start:line.End]
 	}
 	return out
 }
@@ -67,8 +101,12 @@ var danglers = wordSet("a an and as at by for from in of on or that the to with"
 // wraps reports whether the text of line may run on into next, in a block whose longest line reaches margin.
 func wraps(line, next string, margin int, cased bool) bool {
 	next = strings.TrimLeftFunc(next, isBlank)
-	if isMarkedHeading(line) || isMarkedHeading(next) || isListItem(next, line) || strings.IndexFunc(line, isWordRune) < 0 {
+	if isMarkedHeading(line) || !strings.ContainsFunc(line, isWordRune) || !strings.ContainsFunc(next, isWordRune) {
 		return false
+	}
+	if marker := markerOf(next); marker != "" {
+		// A wrapped line may begin with a number that ends its sentence.
+		return startsWith(marker, unicode.IsDigit) && danglers[lastWord(line)] && markerOf(strings.TrimSpace(line)) == ""
 	}
 	last, _ := utf8.DecodeLastRuneInString(line)
 	small := cased && startsWith(next, unicode.IsLower)
@@ -86,7 +124,7 @@ func wraps(line, next string, margin int, cased bool) bool {
 	if startsWith(word, isWideRune) {
 		word = "  "
 	}
-	return columns(line)+1+columns(word) > margin*17/20
+	return Columns(line)+1+Columns(word) > margin*17/20
 }
 
 func isMarkedHeading(line string) bool {
@@ -96,17 +134,20 @@ func isMarkedHeading(line string) bool {
 
 var bullets = wordSet("- * + • ‣ ◦ ▪ ●")
 
-// isListItem reports whether line begins with a bullet or an item's number.
-func isListItem(line, previous string) bool {
-	marker, _, spaced := strings.Cut(line, " ")
-	if !spaced || marker == "" {
-		return false
+// markerOf returns the bullet, item's number or heading's marks that begin a line.
+func markerOf(line string) string {
+	const longest = 16
+	end := strings.IndexAny(line[:min(len(line), longest)], " \t")
+	if end <= 0 {
+		return ""
 	}
-	if bullets[marker] {
-		return true
+	marker := line[:end]
+	number := strings.TrimRight(strings.TrimPrefix(marker, "("), ".)")
+	lettered := len(number) == 1 && 'a' <= number[0] && number[0] <= 'z' && strings.HasSuffix(marker, ")")
+	if bullets[marker] || strings.Trim(marker, "#") == "" || lettered || !strings.HasSuffix(marker, number) && isItemNumber(number) {
+		return marker
 	}
-	number := strings.TrimRight(marker, ".)")
-	return number != marker && isItemNumber(number) && !danglers[lastWord(previous)]
+	return ""
 }
 
 // isTitle reports whether every word of more than three letters has a capital.
@@ -121,8 +162,8 @@ func isTitle(line string) bool {
 	return capitals
 }
 
-// columns estimates the width of line on a terminal.
-func columns(line string) int {
+// Columns estimates the width of line on a terminal.
+func Columns(line string) int {
 	n := 0
 	for _, r := range line {
 		if n++; isWideRune(r) {
@@ -133,3 +174,6 @@ func columns(line string) int {
 }
 
 func isWideRune(r rune) bool { return r >= 0x2E80 && r <= 0xD7A3 || r >= 0xFF01 && r <= 0xFF60 }
+
+// IsUnspaced reports whether r is of Chinese or Japanese, which put no space between words.
+func IsUnspaced(r rune) bool { return isWideRune(r) && !unicode.Is(unicode.Hangul, r) }

@@ -15,7 +15,7 @@ type Span struct{ Start, End int }
 func Split(text string) []Span {
 	s := splitter{text: text, cased: strings.IndexFunc(text, unicode.IsUpper) >= 0}
 	for _, p := range paragraphs(text, s.cased) {
-		s.splitParagraph(p.start, p.end)
+		s.splitParagraph(p.Start, p.Body, p.End)
 	}
 	return s.found
 }
@@ -28,8 +28,8 @@ type splitter struct {
 	bare bool
 }
 
-func (s *splitter) splitParagraph(start, end int) {
-	for i := start; i < end; {
+func (s *splitter) splitParagraph(start, body, end int) {
+	for i := body; i < end; {
 		r, size := rune(s.text[i]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(s.text[i:end])

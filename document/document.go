@@ -1,0 +1,136 @@
+package document
+
+import (
+	"io"
+	"strings"
+)
+
+// A Document is a source and the prose in it. Its methods change nothing, so
+// goroutines may share it.
+type Document struct {
+	Source string
+	// Runs are in order and never overlap. A caller may delete some, and Replace
+	// then leaves their source alone.
+	Runs []Run
+
+	text    string  // what a reader sees of every run, end to end
+	anchors anchors // from text to the source
+	links   links   // of Markdown
+}
+
+// A Run is the inline content of one block, Source[Start:End]. Indentation, list
+// markers, '#' marks, a speaker's name and the like lie outside it.
+type Run struct {
+	Kind       Kind
+	Text       string // what a reader sees: the Text of the parts, joined
+	Start, End int
+	Parts      []Part // they cover the run with no gap
+	Speaker    string // whose turn it is, in a transcript
+
+	place place
+}
+
+// A Kind is the role of a run. A text's own statements are in the first three.
+type Kind int
+
+// The kinds of run.
+const (
+	Paragraph  Kind = iota
+	Item            // in a list
+	Cell            // in a table
+	Heading         // or a page's title
+	Caption         // of a figure or table
+	Navigation      // menus, sidebars, a page's footer, and runs that are all links
+	Quoted          // earlier mail, with the line that introduces it
+	Signature       // a mail's greeting, signature and legal footer
+)
+
+var kindNames = []string{"Paragraph", "Item", "Cell", "Heading", "Caption", "Navigation", "Quoted", "Signature"}
+
+func (k Kind) String() string { return nameOf(k, "Kind", kindNames) }
+
+// A Part is a piece of a run, Source[Start:End]. New text for [Document.Render]
+// is Part{Kind: Prose, Text: text}.
+type Part struct {
+	Kind       PartKind
+	Text       string // what a reader sees, which may be nothing
+	Start, End int
+
+	at, size int // of Text in Document.text
+}
+
+// A PartKind says what may be done with a part.
+type PartKind int
+
+// The kinds of part.
+const (
+	// Prose may be rewritten. Its Text has entities and escapes resolved, and a
+	// space for each soft line wrap. Bare URLs and placeholders are in it.
+	Prose PartKind = iota
+	// Kept must stay as it is: code, an autolink, an image, a comment, a footnote
+	// mark, an element marked translate="no" or class="notranslate", a stray tag.
+	Kept
+	// Break is a hard line break. Its Text is "\n".
+	Break
+	// Open begins emphasis, a link or an inline element. It has no Text.
+	Open
+	// Close ends the innermost Open. In a run, the two are always paired.
+	Close
+
+	unpaired // an Open whose Close has not been seen
+)
+
+var partKindNames = []string{"Prose", "Kept", "Break", "Open", "Close"}
+
+func (k PartKind) String() string { return nameOf(k, "PartKind", partKindNames) }
+
+// A place is where a run stands, which decides how new text is escaped.
+type place uint8
+
+const (
+	inText        place = iota
+	inHTML              // of a page
+	inHTMLBlock         // of Markdown, which a blank line would end
+	inParagraph         // of Markdown, as are the rest
+	inHeading           // after '#'
+	inCell              // after '|'
+	inLeadingCell       // at the start of a row with no '|' before it
+)
+
+const byteOrderMark = "\uFEFF"
+
+// Parse reads a source in UTF-8. Any source is valid Text, Markdown and HTML.
+func Parse(source string, f Format) (*Document, error) {
+	b := newBuilder()
+	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
+	switch f {
+	case Text:
+		b.readText(source, start)
+	case Markdown:
+		b.readMarkdown(source, start)
+	case HTML:
+		b.readHTML(viewOf(source, start), inHTML)
+	default:
+		return nil, unknownFormat(f.String())
+	}
+	return b.finish(source), nil
+}
+
+// Replace writes the source with each run made of the parts that with returns
+// for its index, as [Document.Render] does. For no parts, the run stays as it is.
+// Each run is written before the next is asked for, so output can stream.
+func (d *Document) Replace(w io.Writer, with func(run int) []Part) error {
+	written := 0
+	for i, run := range d.Runs {
+		parts := with(i)
+		if len(parts) == 0 {
+			parts = run.Parts
+		}
+		if _, err := io.WriteString(w, d.Source[written:run.Start]+d.Render(i, parts)); err != nil {
+			return err
+		}
+		written = run.End
+	}
+	_, err := io.WriteString(w, d.Source[written:])
+	return err
+}

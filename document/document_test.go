@@ -1,0 +1,237 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func parse(t testing.TB, source string, f Format) *Document {
+	t.Helper()
+	d, err := Parse(source, f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// outline shows each run as its kind and parts: {kept}, ‹opened and closed›, and ¶ for a break.
+func outline(d *Document) []string {
+	var out []string
+	for _, run := range d.Runs {
+		line := strings.TrimSpace(run.Kind.String()+" "+run.Speaker) + ": "
+		for _, p := range run.Parts {
+			line += [...]string{Prose: p.Text, Kept: "{" + p.Text + "}", Break: "¶", Open: "‹", Close: "›"}[p.Kind]
+		}
+		out = append(out, line)
+	}
+	return out
+}
+
+var outlines = []struct {
+	format Format
+	source string
+	want   []string
+}{
+	{Markdown, "\uFEFF---\ntitle: x\n---\n# A *b* #\n\nC\n===\n\n## D {#d}", []string{"Heading: A ‹b›", "Heading: C", "Heading: D"}},
+	{Markdown, "> - [x] one &amp;\r\n>   two\\*  \r\n>   three\\\r\n>   four\r\n", []string{"Item: one & two*¶three¶four"}},
+	{Markdown, "a `` b ` `` <http://c.d> ![e](f)<!-- g --> h![^1]\n\n[^1]: Note.\n\nEnd", []string{
+		"Paragraph: a {b `} {http://c.d} {} h!{}", "Paragraph: Note.", "Paragraph: End",
+	}},
+	{Markdown, "***a** b* ~~c~~ **d*e* [f][g] [g] [h] *i\n\n[g]: /u", []string{"Paragraph: ‹‹a› b› ‹c› **d‹e› ‹f› ‹g› [h] *i"}},
+	{Markdown, "see https://a.bc/_x_/~y~ now", []string{"Paragraph: see https://a.bc/_x_/~y~ now"}},
+	{Markdown, "a | b \\| c\n-|-\n`d` | e<br>f", []string{"Cell: a", "Cell: b | c", "Cell: {d}", "Cell: e¶f"}},
+	{Markdown, "```\ncode\n```\n\n    code\n\n$$\nx\n$$\n\n[![b](c)](d)\n\n- [Usage](#usage)", []string{"Navigation: ‹Usage›"}},
+	{Markdown, "> [!NOTE]\n> Mind <kbd>Ctrl *C*</kbd>, <b>this</b> <i>and *that</i>*", []string{"Paragraph: Mind {Ctrl C}, ‹this› {}and ‹that{}›"}},
+	{Markdown, "> <p align=center>One\n> <b>two</b></p>\n\n<div translate=no>\n\nAcme *Pro*\n\n</div>\n\nFree", []string{
+		"Paragraph: One ‹two›", "Paragraph: {Acme Pro}", "Paragraph: Free",
+	}},
+	{HTML, "<title>A &lt;b></title><script>x<p>y</script><pre>z</pre><svg><title>s</title></svg><h2>B</h3>C", []string{
+		"Heading: A <b>", "Heading: B", "Paragraph: C",
+	}},
+	{HTML, "<p> a\n  <b>b <i>c</b> d</i><br>&copy 1 &notit; <code>e<b>f</b></code> <span class='x notranslate'>g</span>. <img>", []string{
+		"Paragraph: a ‹b {}c› d{}¶© 1 ¬it; {ef} {g}.",
+	}},
+	{HTML, "<nav><ul><li>Home</ul></nav><ul><li translate=no>a<li>b</ul><table><caption>c<tr><td>d<td><p>e</table><a href=x><div>f</div></a>", []string{
+		"Navigation: Home", "Item: {a}", "Item: b", "Caption: c", "Cell: d", "Paragraph: e", "Navigation: f",
+	}},
+	{HTML, "<body translate=no><p>a<p translate=yes>b<p>1 < 2 <b", []string{"Paragraph: {a}", "Paragraph: b", "Paragraph: {1 < 2 }"}},
+	{Text, "Plan\r\n====\r\n\r\n  The council voted on Monday to ask\r\n  Mayor Lind to reopen the harbour.\r\n\r\n 1. Buy\trope\r\n •\tSail *\r\n", []string{
+		"Heading: Plan", "Paragraph: The council voted on Monday to ask Mayor Lind to reopen the harbour.", "Item: Buy\trope", "Item: Sail *",
+	}},
+	{Text, "> It is planned for the\n> spring.\nRose Lane 4\nLeeds", []string{"Quoted: It is planned for the spring.", "Paragraph: Rose Lane 4", "Paragraph: Leeds"}},
+	{Text, "市议会星期一投票决定重新开放\n旧港口。", []string{"Paragraph: 市议会星期一投票决定重新开放旧港口。"}},
+	{Text, "[10:02] Ann: can we ship\nMr. Ray (Chair, Lib.): no\n\nNot yet.\nAnn (10:04): ok", []string{
+		"Paragraph Ann: can we ship", "Paragraph Mr. Ray: no", "Paragraph Mr. Ray: Not yet.", "Paragraph Ann: ok",
+	}},
+	{Text, "Note: it is wet.\nBring boots.\nWarning: it is deep.", []string{
+		"Paragraph: Note: it is wet.", "Paragraph: Bring boots.", "Paragraph: Warning: it is deep.",
+	}},
+}
+
+func TestParse(t *testing.T) {
+	for _, c := range outlines {
+		d := parse(t, c.source, c.format)
+		if diff := cmp.Diff(c.want, outline(d)); diff != "" {
+			t.Errorf("%v %q (-want +got):\n%s", c.format, c.source, diff)
+		}
+		checkInvariants(t, d)
+	}
+}
+
+// checkInvariants checks what Document, Run and Part promise of any source.
+func checkInvariants(t testing.TB, d *Document) {
+	t.Helper()
+	at := 0
+	for i, run := range d.Runs {
+		if run.Start < at {
+			t.Fatalf("%q: run %d overlaps the one before", d.Source, i)
+		}
+		at = run.Start
+		var text strings.Builder
+		depth := 0
+		for _, p := range run.Parts {
+			depth += map[PartKind]int{Open: 1, Close: -1}[p.Kind]
+			if p.Start != at || p.End <= p.Start || depth < 0 || p.Kind > Close {
+				t.Fatalf("%q: %+v is not the next part of run %d", d.Source, p, i)
+			}
+			if start, end := d.Span(i, text.Len(), text.Len()+len(p.Text)); p.Text != "" && (start < p.Start || end > p.End || start > end) {
+				t.Fatalf("%q: the text of %+v spans %d to %d", d.Source, p, start, end)
+			}
+			text.WriteString(p.Text)
+			at = p.End
+		}
+		if at != run.End || depth != 0 || text.String() != run.Text {
+			t.Fatalf("%q: the parts do not make up %+v", d.Source, run)
+		}
+	}
+	halved := replace(t, d, func(run int) (parts []Part) {
+		for _, p := range d.Runs[run].Parts {
+			if cut := strings.LastIndexByte(p.Text, ' '); p.Kind == Prose && cut >= 0 {
+				parts = append(parts, d.Slice(p, 0, cut), d.Slice(p, cut, len(p.Text)))
+			} else {
+				parts = append(parts, p)
+			}
+		}
+		return parts
+	})
+	if halved != d.Source {
+		t.Fatalf("%q replaced by itself is %q", d.Source, halved)
+	}
+}
+
+func replace(t testing.TB, d *Document, with func(int) []Part) string {
+	t.Helper()
+	var out strings.Builder
+	if err := d.Replace(&out, with); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestSpan(t *testing.T) {
+	for _, c := range []struct {
+		format             Format
+		source, text, want string
+	}{
+		{Markdown, "> Fish &amp; chips. They\r\n> cost \\$5. Eat **now**.", "They cost $5.", "They\r\n> cost \\$5."},
+		{Markdown, "Run `go  vet` *first*", "vet first", "vet` *first"},
+		{HTML, "<p>&Eacute;t&eacute;   <b>caf&#233;</b>!", "é café", "&eacute;   <b>caf&#233;"},
+		{Text, "\uFEFF- one and\n  two more", "and two", "and\n  two"},
+	} {
+		d := parse(t, c.source, c.format)
+		from := strings.Index(d.Runs[0].Text, c.text)
+		if start, end := d.Span(0, from, from+len(c.text)); c.source[start:end] != c.want {
+			t.Errorf("%q in %q spans %q, want %q", c.text, c.source, c.source[start:end], c.want)
+		}
+	}
+}
+
+func TestFormatNames(t *testing.T) {
+	for name, want := range map[string]Format{"a/README.MD": Markdown, "x.htm": HTML, "x.eml": Mail, "md": Text, "": Text} {
+		var back Format
+		text, err := FormatOf(name).MarshalText()
+		if err := errors.Join(err, back.UnmarshalText(text)); err != nil || back != want {
+			t.Errorf("%q is %v, %v; want %v", name, back, err, want)
+		}
+	}
+	if err := new(Format).UnmarshalText([]byte("pdf")); err == nil || !strings.Contains(err.Error(), "markdown") {
+		t.Errorf("pdf gives %v, want the formats listed", err)
+	}
+	if _, err := Parse("", Format(9)); err == nil {
+		t.Error("Format(9) was parsed")
+	}
+}
+
+func TestReplaceReportsTheWritersError(t *testing.T) {
+	r, w := io.Pipe()
+	r.CloseWithError(io.ErrShortWrite)
+	if err := parse(t, "One.", Text).Replace(w, func(int) []Part { return nil }); !errors.Is(err, io.ErrShortWrite) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// The bounds on goldmark must lose nothing of a document that is merely long.
+func TestLongBlocks(t *testing.T) {
+	const n = 1500
+	var source strings.Builder
+	for i := range n {
+		fmt.Fprintf(&source, "[r%d]: /u\n  'title'\n", i)
+	}
+	for i := range n {
+		fmt.Fprintf(&source, "see _the **[r%d]** link_ or `a_b` \\* ", i)
+	}
+	source.WriteString("![x](data:" + strings.Repeat("QUJD", 9000) + ")")
+	want := []string{"Paragraph: " + strings.Repeat("see ‹the ‹‹r››"+" link› or {a_b} * ", n) + "{}"}
+	got := outline(parse(t, source.String(), Markdown))
+	for i := range got {
+		got[i] = strings.Map(func(r rune) rune {
+			if '0' <= r && r <= '9' {
+				return -1
+			}
+			return r
+		}, got[i])
+	}
+	if !slices.Equal(got, want) {
+		t.Error(cmp.Diff(want, got))
+	}
+}
+
+// BenchmarkParse gives each input at two sizes, whose speeds should be equal.
+func BenchmarkParse(b *testing.B) {
+	for _, c := range []struct {
+		name       string
+		format     Format
+		head, unit string
+	}{
+		{"text", Text, "", "The council voted on Monday to ask\nMayor Lind to reopen the harbour.\n\n"},
+		{"html", HTML, "", "<p>The council <a href=/v>voted</a> on Monday &amp; asked the mayor to reopen it.</p>\n"},
+		{"markdown", Markdown, "", "## Vote\n\nThe council [voted](/v) on *Monday* to ask\nthe mayor to `reopen` it.\n\n- Soon\n\n"},
+		{"open tags", HTML, "", "<b><div>a</i>"},
+		{"quotes", Markdown, "", ">"},
+		{"lists", Markdown, "", "- "},
+		{"links", Markdown, "", "[a]("},
+		{"brackets", Markdown, "", "[a"},
+		{"emphasis", Markdown, "", "*a_ "},
+		{"lines", Markdown, "", "a [b]\n"},
+		{"definitions", Markdown, "", "[a]: b\n"},
+		{"footnotes", Markdown, "", "[^a]: b[^a]\n"},
+		{"wide table", Markdown, strings.Repeat("a|", 5000) + "\n" + strings.Repeat("-|", 5000) + "\n", "a\n"},
+	} {
+		for _, size := range []int{1e5, 1e6} {
+			source := c.head + strings.Repeat(c.unit, size/len(c.unit)) + "z"
+			b.Run(fmt.Sprintf("%s/%dKB", c.name, size/1000), func(b *testing.B) {
+				b.SetBytes(int64(len(source)))
+				b.ReportAllocs()
+				for b.Loop() {
+					parse(b, source, c.format)
+				}
+			})
+		}
+	}
+}
