@@ -129,13 +129,26 @@ func escaped(segments []segment, c caution, p place) []segment {
 			out[i].raw = escapeProse(s.Text, c, i > 0 && strings.HasSuffix(out[i-1].raw, "]"), i+1 < len(out) && out[i+1].raw[0] == '[')
 			if p >= inCell {
 				out[i].raw = strings.ReplaceAll(out[i].raw, "|", `\|`)
+				if rest, ok := strings.CutSuffix(out[i].raw, `\|`); ok && i+1 == len(out) { // or goldmark ends the row with it
+					out[i].raw = rest + entity('|')
+				}
 			}
+		}
+		// Parsers differ on an escaped backslash before a cell's '|' or a hard break's backslash.
+		if s.Kind == Prose && (i+1 == len(out) && p >= inCell || i+1 < len(out) && out[i+1].Kind == Break) {
+			backslashes := len(s.Text) - len(strings.TrimRight(s.Text, `\`))
+			out[i].raw = strings.TrimRight(out[i].raw, `\`) + strings.Repeat(entity('\\'), backslashes)
 		}
 	}
 	if c == escapeNew {
 		flank(out)
 	}
-	return withSafeEnd(out, p)
+	if n := len(out); p == inHeading && n > 0 && closingHashes.MatchString(out[n-1].raw) {
+		raw := out[n-1].raw
+		hashes := len(strings.TrimRight(raw, "#"))
+		out[n-1].raw = raw[:hashes] + `\` + raw[hashes:]
+	}
+	return out
 }
 
 // withoutDelimiters makes own prose new, and emphasis HTML.
@@ -230,22 +243,6 @@ func flank(segments []segment) {
 }
 
 var closingHashes = regexp.MustCompile(`(^|\s)#+$`)
-
-// withSafeEnd keeps the end of a run from joining what follows it in the source.
-func withSafeEnd(segments []segment, p place) []segment {
-	if len(segments) == 0 || segments[len(segments)-1].Kind != Prose {
-		return segments
-	}
-	last := &segments[len(segments)-1]
-	if p == inHeading && closingHashes.MatchString(last.raw) {
-		hashes := len(strings.TrimRight(last.raw, "#"))
-		last.raw = last.raw[:hashes] + `\` + last.raw[hashes:]
-	}
-	if rest := strings.TrimRight(last.raw, `\`); p >= inCell && rest != last.raw {
-		last.raw = rest + strings.Repeat(entity('\\'), len(last.Text)-len(strings.TrimRight(last.Text, `\`)))
-	}
-	return segments
-}
 
 var (
 	// These make a heading, table or rule of their line together with the one before, or with a list marker.

@@ -1,7 +1,9 @@
 package extractive
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/internal/text/sentence"
@@ -28,13 +30,37 @@ type Sample struct {
 // Split cuts text into sentences, in time linear in its length. Every character
 // but the space between sentences is in exactly one of them.
 //
-// A sentence ends at a stop of any script, with the quotes and brackets that
-// close it. The dots of abbreviations, initials, numbers and addresses do not
-// end one; the list of abbreviations is English. A blank line, a heading and a
-// list item end a sentence, and a line break made by hard wrapping does not.
-func Split(text string) Document {
-	var doc Document
-	for _, s := range sentence.Split(text) {
+// A sentence ends at a stop of any script, with the quotes, brackets and citations
+// that close it. The dots of initials, numbers and addresses do not end one, nor do
+// those of abbreviations and ordinals in the main European languages. A blank line,
+// a heading, a list item and a turn in a transcript end a sentence, and a line
+// break made by hard wrapping does not.
+func Split(text string) Document { return documentOf(text, sentence.Split(text)) }
+
+// A Splitter cuts text as [Split] does, with more knowledge of it. Its zero value adds none.
+type Splitter struct {
+	// Language is a BCP 47 tag, such as "de" or "pt-BR". It adds the abbreviations
+	// that are plain words elsewhere, and leaves out those of other languages but
+	// English. A language with no rules of its own is split as if none were named.
+	Language string
+	// Abbreviations are words such as "Abt." or "z. Hd.", whose dot ends a sentence only
+	// before a word like "The". One in small letters also matches with capitals.
+	Abbreviations []string
+}
+
+// Split cuts text into sentences. It fails only on the Splitter's settings:
+// a tag that names no language, or an abbreviation that is not a word.
+func (s Splitter) Split(text string) (Document, error) {
+	splitter, err := sentence.New(s.Language, s.Abbreviations)
+	if err != nil {
+		return Document{}, fmt.Errorf("extractive: %w", err)
+	}
+	return documentOf(text, splitter.Split(text)), nil
+}
+
+func documentOf(text string, spans []sentence.Span) Document {
+	doc := Document{Sentences: slices.Grow([]Sentence(nil), len(spans))}
+	for _, s := range spans {
 		doc.add(text, s)
 	}
 	return doc

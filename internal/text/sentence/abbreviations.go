@@ -1,9 +1,14 @@
 package sentence
 
 import (
+	"fmt"
+	"maps"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/language"
 )
 
 // An abbreviation says what the dot after a word may mean.
@@ -13,44 +18,118 @@ const (
 	unabbreviated abbreviation = iota
 	prefixed                   // always leads into more: "Dr."
 	numbered                   // leads into a number, or else is a plain word: "No."
-	ambiguous                  // may also end the sentence: "Inc."
+	ambiguous                  // may also end the sentence, before a word like "The": "Inc."
+	initial                    // the same, unless the word may begin a surname: "J."
+	trailing                   // ends the sentence before any capitalized word: "руб."
+	dated                      // is trailing after a year, and prefixed elsewhere: "г."
 )
 
-var abbreviations = func() map[string]abbreviation {
-	kinds := map[string]abbreviation{}
-	for kind, list := range map[abbreviation]string{
-		prefixed: `mr mrs ms mx messrs mme mlle dr drs prof rev fr hon pres gov govs sen sens rep reps gen lt col maj
-			capt sgt cpl pvt pfc spc cmdr adm brig supt det insp atty amb mt sra e.g i.e cf viz vs z.b bzw`,
-		numbered: `no nos nr fig figs eq eqs eqn tab sec sect ch chap vol vols pp art para ref refs op ca approx est ext tel
-			jan feb mar apr jun jul aug sep sept oct nov dec`,
-		ambiguous: `etc al inc corp co ltd llc plc bros dept univ assn jr sr esq st ste ft ave blvd rd ph.d lb lbs oz
-			ala ariz calif colo conn fla ga kan ky md mich minn neb nev okla tenn va vt wis wyo resp eds`,
-	} {
+// New returns a Splitter for the language of a BCP 47 tag, which knows some more
+// abbreviations. For no tag, or a language with no rules here, it has those of the zero Splitter.
+func New(tag string, abbreviations []string) (Splitter, error) {
+	sp := Splitter{abbreviations: anyLanguage}
+	if tag != "" {
+		parsed, err := language.Parse(tag)
+		if err != nil {
+			return Splitter{}, fmt.Errorf("unknown language %q: want a tag such as de or pt-BR", tag)
+		}
+		if base, confidence := parsed.Base(); confidence == language.Exact {
+			if own, ok := byLanguage()[base.String()]; ok {
+				sp.abbreviations = own
+			}
+			sp.ordinals = dottedOrdinals[base.String()]
+		}
+	}
+	if len(abbreviations) > 0 {
+		sp.abbreviations = maps.Clone(sp.abbreviations)
+	}
+	for _, given := range abbreviations {
+		word := strings.TrimSuffix(strings.ReplaceAll(strings.TrimSpace(given), ". ", "."), ".")
+		if word == "" || lastWord(word) != word {
+			return Splitter{}, fmt.Errorf("abbreviation %q: want up to %d bytes of letters, digits and dots, such as \"Abt.\"", given, maxWord)
+		}
+		// The dots inside "z. Hd." end no sentence either.
+		for i, c := range word + "." {
+			if c == '.' && sp.abbreviations[word[:i]] != prefixed {
+				sp.abbreviations[word[:i]] = ambiguous
+			}
+		}
+	}
+	return sp, nil
+}
+
+func (l lists) addTo(kinds map[string]abbreviation) {
+	for kind, list := range l {
 		for word := range strings.FieldsSeq(list) {
 			kinds[word] = kind
 		}
 	}
+}
+
+var anyLanguage = func() map[string]abbreviation {
+	kinds := map[string]abbreviation{}
+	for _, l := range languages {
+		l.shared.addTo(kinds)
+	}
+	english.addTo(kinds)
 	return kinds
 }()
 
-func abbreviationOf(word string) abbreviation {
-	if kind, ok := abbreviations[strings.ToLower(word)]; ok {
-		if word == "ms" || word == "rep" || word == "gen" { // in small letters, also a unit and plain words
-			return ambiguous
+var byLanguage = sync.OnceValue(func() map[string]map[string]abbreviation {
+	all := map[string]map[string]abbreviation{}
+	for _, l := range languages {
+		kinds := map[string]abbreviation{}
+		english.addTo(kinds)
+		l.shared.addTo(kinds)
+		l.own.addTo(kinds)
+		for tag := range strings.FieldsSeq(l.tags) {
+			all[tag] = kinds
 		}
+	}
+	return all
+})
+
+// listed looks a word up as it is, and then in small letters.
+func (sp Splitter) listed(word string) abbreviation {
+	if kind, ok := sp.abbreviations[word]; ok {
 		return kind
 	}
-	// Initials and dotted acronyms: "J", "U.S", "p.m".
-	for part := range strings.SplitSeq(strings.TrimLeft(word, "0123456789"), ".") {
+	return sp.abbreviations[strings.ToLower(word)]
+}
+
+func (sp Splitter) abbreviationOf(word string) abbreviation {
+	if word == "ms" || word == "rep" || word == "gen" { // in small letters, also a unit and plain words
+		return ambiguous
+	}
+	if r, size := utf8.DecodeRuneInString(word); size == len(word) && unicode.IsUpper(r) {
+		return initial
+	}
+	if kind := sp.listed(word); kind != unabbreviated {
+		return kind
+	}
+	if at := strings.IndexAny(word, "'’"); at == 1 { // "l'art"
+		if kind := sp.listed(strings.TrimLeft(word[at:], "'’")); kind == prefixed || kind == numbered {
+			return kind
+		}
+	}
+	letters := strings.TrimLeft(word, "0123456789")
+	if sp.listed(letters) == dated {
+		return dated
+	}
+	if len(word) > len("str") && strings.HasSuffix(word, "str") { // "Hauptstr"
+		return numbered
+	}
+	// Dotted acronyms: "U.S", "p.m".
+	for part := range strings.SplitSeq(letters, ".") {
 		r, size := utf8.DecodeRuneInString(part)
 		if size != len(part) || !unicode.IsUpper(r) && !unicode.IsLower(r) {
 			return unabbreviated
 		}
 	}
-	if startsWith(word, unicode.IsDigit) && !strings.Contains(word, ".") { // "1990s", "5m"
+	if letters != word && !strings.Contains(word, ".") { // "1990s", "5m"
 		return unabbreviated
 	}
-	return ambiguous
+	return initial
 }
 
 func wordSet(list string) map[string]bool {
@@ -60,11 +139,5 @@ func wordSet(list string) map[string]bool {
 	}
 	return set
 }
-
-// openers are words that often begin a sentence and seldom continue a name.
-var openers = wordSet(`a according after also although an and another as at because before both but by despite during each
-	even for from he her here his how however i if in instead it its later many meanwhile more most mr mrs ms my no now
-	on once one our she since so some still such that the their then there these they this those though thus to today
-	we what when where which while who why with yet you`)
 
 func opensSentences(word string) bool { return openers[strings.ToLower(word)] }

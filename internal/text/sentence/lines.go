@@ -17,10 +17,10 @@ type Paragraph struct {
 
 // Paragraphs cuts plain text into paragraphs, in time linear in its length.
 func Paragraphs(text string) []Paragraph {
-	return paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper))
+	return paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper), Splitter{abbreviations: anyLanguage})
 }
 
-func paragraphs(text string, cased bool) []Paragraph {
+func paragraphs(text string, cased bool, sp Splitter) []Paragraph {
 	var lines []Paragraph
 	var blocks []int // where each block of lines with no blank one ends
 	for start := 0; start <= len(text); {
@@ -38,7 +38,7 @@ func paragraphs(text string, cased bool) []Paragraph {
 	markTurns(text, lines)
 	out, start := lines[:0], 0
 	for _, end := range blocks {
-		out, start = appendUnwrapped(out, text, lines[start:end], cased), end
+		out, start = sp.appendUnwrapped(out, text, lines[start:end], cased), end
 	}
 	for i := range out {
 		p := &out[i]
@@ -73,7 +73,7 @@ func lineAt(text string, start int) (end, next int) {
 
 // appendUnwrapped appends the paragraphs of a block of lines that has no blank one.
 // The block may lie in out's own array, past its end.
-func appendUnwrapped(out []Paragraph, text string, block []Paragraph, cased bool) []Paragraph {
+func (sp Splitter) appendUnwrapped(out []Paragraph, text string, block []Paragraph, cased bool) []Paragraph {
 	margin := 0
 	if len(block) > 1 {
 		for _, line := range block {
@@ -82,7 +82,7 @@ func appendUnwrapped(out []Paragraph, text string, block []Paragraph, cased bool
 	}
 	previous := ""
 	for i, line := range block {
-		if i > 0 && line.Speaker == "" && wraps(previous, text[line.Start:line.End], margin, cased) {
+		if i > 0 && line.Speaker == "" && sp.wraps(previous, text[line.Start:line.End], margin, cased) {
 			out[len(out)-1].End = line.End
 		} else {
 			out = append(out, line)
@@ -99,21 +99,22 @@ const minMargin, maxMargin = 24, 132
 var danglers = wordSet("a an and as at by for from in of on or that the to with")
 
 // wraps reports whether the text of line may run on into next, in a block whose longest line reaches margin.
-func wraps(line, next string, margin int, cased bool) bool {
+func (sp Splitter) wraps(line, next string, margin int, cased bool) bool {
 	next = strings.TrimLeftFunc(next, isBlank)
 	if isMarkedHeading(line) || !strings.ContainsFunc(line, isWordRune) || !strings.ContainsFunc(next, isWordRune) {
 		return false
 	}
 	if marker := markerOf(next); marker != "" {
-		// A wrapped line may begin with a number that ends its sentence.
-		return startsWith(marker, unicode.IsDigit) && danglers[lastWord(line)] && markerOf(strings.TrimSpace(line)) == ""
+		// A wrapped line may begin with an ordinal, or with a number that ends its sentence.
+		word := lastWord(line)
+		return startsWith(marker, unicode.IsDigit) && (danglers[word] || beforeOrdinals[word]) && markerOf(strings.TrimSpace(line)) == ""
 	}
 	last, _ := utf8.DecodeLastRuneInString(line)
 	small := cased && startsWith(next, unicode.IsLower)
 	if last == ',' || danglers[lastWord(line)] || small && !isStop(last) {
 		return true
 	}
-	if last == '.' && abbreviationOf(lastWord(line[:len(line)-1])) == prefixed {
+	if last == '.' && sp.abbreviationOf(lastWord(line[:len(line)-1])) == prefixed {
 		return true
 	}
 	if margin < minMargin || margin > maxMargin || !isStop(last) && isTitle(line) && !isTitle(next) {

@@ -12,15 +12,29 @@ type Span struct{ Start, End int }
 
 // Split cuts text into sentences, in time linear in its length. Every character
 // but the space between sentences is in exactly one of them.
-func Split(text string) []Span {
-	s := splitter{text: text, cased: strings.IndexFunc(text, unicode.IsUpper) >= 0}
-	for _, p := range paragraphs(text, s.cased) {
-		s.splitParagraph(p.Start, p.Body, p.End)
+func Split(text string) []Span { return Splitter{}.Split(text) }
+
+// A Splitter cuts text by the rules of a language. The zero Splitter applies those
+// rules of every language that do no harm to the others. Goroutines may share one.
+type Splitter struct {
+	abbreviations map[string]abbreviation
+	ordinals      bool // whether any small number with a dot may be an ordinal
+}
+
+// Split is like the function [Split].
+func (sp Splitter) Split(text string) []Span {
+	if sp.abbreviations == nil {
+		sp.abbreviations = anyLanguage
+	}
+	s := splitter{Splitter: sp, text: text, cased: strings.ContainsFunc(text, unicode.IsUpper)}
+	for _, p := range paragraphs(text, s.cased, sp) {
+		s.splitParagraph(p)
 	}
 	return s.found
 }
 
 type splitter struct {
+	Splitter
 	text  string
 	cased bool // whether a small letter is evidence that a sentence goes on
 	found []Span
@@ -28,25 +42,41 @@ type splitter struct {
 	bare bool
 }
 
-func (s *splitter) splitParagraph(start, body, end int) {
-	for i := body; i < end; {
+func (s *splitter) splitParagraph(p Paragraph) {
+	start, end := p.Start, p.End
+	for i := p.Body; i < end; {
 		r, size := rune(s.text[i]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(s.text[i:end])
 		}
-		if !isStop(r) {
+		if !isStop(r) && (r != ';' && r != ':' || !standsForStop(s.text[start:i], r)) {
 			i += size
 			continue
 		}
-		stopsEnd := end - len(strings.TrimLeftFunc(s.text[i:end], isStop))
+		before := s.text[start:i]
+		stopsEnd := end - len(strings.TrimLeftFunc(s.text[i+size:end], isStop))
 		closed := stopsEnd + closersLen(s.text[stopsEnd:end], r)
-		if s.endsSentence(s.text[start:i], s.text[i:stopsEnd], s.text[stopsEnd:closed], s.text[closed:end]) {
+		if n := raisedNumbersLen(s.text[closed:end]); n > 0 && s.endsInPlainWord(before) {
+			closed += n
+		}
+		if s.endsSentence(before, s.text[i:stopsEnd], s.text[stopsEnd:closed], s.text[closed:end]) {
 			s.emit(start, closed)
 			start = closed
 		}
 		i = closed
 	}
 	s.emit(start, end)
+}
+
+// standsForStop reports whether an ASCII mark is the Greek question mark or the Armenian full stop, as they are usually typed.
+func standsForStop(before string, mark rune) bool {
+	r, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "»"))
+	if mark == ':' {
+		return unicode.Is(unicode.Armenian, r)
+	}
+	// English has Greek letters too, one at a time.
+	return unicode.Is(unicode.Greek, r) && !strings.ContainsFunc(lastWord(before), func(r rune) bool { return r < utf8.RuneSelf }) &&
+		utf8.RuneCountInString(lastWord(before)) != 1
 }
 
 // emit adds a sentence. Pieces without a word, such as a rule under a heading, join a neighbour.
@@ -73,12 +103,10 @@ func (s *splitter) endsSentence(before, stops, closers, after string) bool {
 	}
 	rest := strings.TrimLeftFunc(after, isBlank)
 	if len(rest) == len(after) {
-		// No space follows: a number, an address, or ASCII stops among ideographs.
-		r, _ := utf8.DecodeRuneInString(rest)
-		return last != '.' && closers == "" && unicode.Is(unicode.Han, r)
+		return s.endsWithNoSpace(before, last, closers, after)
 	}
 	next := firstWord(rest)
-	if next == "" || strings.IndexByte(".,;:)]", rest[0]) >= 0 {
+	if next == "" || strings.IndexByte(".,;:)]&", rest[0]) >= 0 {
 		return false
 	}
 	if s.cased && next == strings.ToLower(next) && startsWith(next, unicode.IsLower) {
@@ -86,12 +114,46 @@ func (s *splitter) endsSentence(before, stops, closers, after string) bool {
 	}
 	switch {
 	case stops == ".":
-		return dotEndsSentence(before, closers, next)
+		return s.dotEndsSentence(before, closers, next, rest)
 	case strings.Trim(stops, ".…") == "":
 		return s.cased && startsWith(next, unicode.IsUpper)
 	}
 	return true
 }
+
+// endsWithNoSpace decides on a stop that runs into the next word, as one also does in numbers, addresses and code.
+func (s *splitter) endsWithNoSpace(before string, stop rune, closers, after string) bool {
+	r, _ := utf8.DecodeRuneInString(after)
+	switch {
+	case stop == '…' || !unicode.IsLetter(r):
+		return false
+	case stop >= utf8.RuneSelf || stop == ':':
+		return true
+	case unicode.Is(unicode.Han, r):
+		return stop != '.' && closers == ""
+	case !unicode.IsUpper(r) || !s.endsInPlainWord(before):
+		return false
+	}
+	word, next := lastWord(before), firstWord(after)
+	head, tail := before[:len(before)-len(word)], after[len(next):]
+	elided := strings.HasPrefix(tail, "'") || strings.HasPrefix(tail, "’")
+	if !strings.HasSuffix(head, " ") || !elided && !strings.HasPrefix(tail, " ") && !strings.HasPrefix(tail, ",") {
+		return false
+	}
+	if rest := next[utf8.RuneLen(r):]; rest != strings.ToLower(rest) || strings.HasSuffix(next, ".") {
+		return false
+	}
+	return stop != '.' || closers != "" || elided || !isASCII(word) || !isASCII(next) ||
+		opensSentences(next) && !identifiers[strings.ToLower(next)]
+}
+
+// endsInPlainWord reports whether text ends in a word of letters that is no abbreviation.
+func (s *splitter) endsInPlainWord(text string) bool {
+	word := lastWord(text)
+	return len(word) > 1 && !strings.ContainsAny(word, ".0123456789") && s.abbreviationOf(word) == unabbreviated
+}
+
+func isASCII(s string) bool { return utf8.RuneCountInString(s) == len(s) }
 
 // continuesWide reports whether a full-width stop is a decimal point, or ends a
 // quotation that a Japanese particle or a comma ties to what follows.
@@ -102,24 +164,6 @@ func continuesWide(before string, stop rune, closers, after string) bool {
 		return true
 	}
 	return closers != "" && strings.ContainsRune("とっ、，", next)
-}
-
-// dotEndsSentence decides on a single dot between before and the word next.
-func dotEndsSentence(before, closers, next string) bool {
-	word := lastWord(before)
-	if len(before) < 16 && isItemNumber(strings.TrimLeft(before, " \t\r\n#")) {
-		return false
-	}
-	switch abbreviationOf(word) {
-	case prefixed:
-		return closers != ""
-	case numbered:
-		return !startsWith(next, unicode.IsDigit)
-	case ambiguous:
-		return opensSentences(next) || closers != "" && startsWith(next, unicode.IsUpper)
-	default:
-		return true
-	}
 }
 
 // maxWord bounds how far the splitter looks around a stop, in bytes.
@@ -136,43 +180,18 @@ func lastWord(text string) string {
 func firstWord(text string) string {
 	text = strings.TrimLeftFunc(text[:min(len(text), maxWord)], func(r rune) bool { return !isWordRune(r) })
 	n := len(text) - len(strings.TrimLeftFunc(text, isWordRune))
-	if n == 1 && strings.HasPrefix(text[n:], ".") {
+	if utf8.RuneCountInString(text[:n]) == 1 && strings.HasPrefix(text[n:], ".") {
 		n++
 	}
 	return text[:n]
-}
-
-// closersLen measures the closing quotes, brackets and footnote marks that begin text, after a stop.
-func closersLen(text string, stop rune) int {
-	n := 0
-	for n < len(text) {
-		rest := text[n:]
-		r, size := utf8.DecodeRuneInString(rest)
-		switch {
-		case strings.ContainsRune(`"'*_`, r) || unicode.In(r, unicode.Pe, unicode.Pf):
-			n += size
-		case unicode.Is(unicode.Pi, r) && !isWide(stop): // German closes with “ and «
-			n += size
-		case strings.HasPrefix(rest, " ''") || strings.HasPrefix(rest, " » "): // Treebank and French quotes
-			n += len(" ''")
-		case r == '[':
-			number, _, closed := strings.Cut(rest[1:min(len(rest), 6)], "]")
-			if !closed || !isItemNumber(number) {
-				return n
-			}
-			n += len(number) + len("[]")
-		default:
-			return n
-		}
-	}
-	return n
 }
 
 func isStop(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r == '.' || r == '!' || r == '?'
 	}
-	return r == '…' || unicode.Is(unicode.Sentence_Terminal, r)
+	const greekQuestionMark, burmeseComma = '\u037E', '\u104A'
+	return r == '…' || r == greekQuestionMark || r != burmeseComma && unicode.Is(unicode.Sentence_Terminal, r)
 }
 
 // isWide reports whether a stop is of a script that puts no space after it.

@@ -44,8 +44,6 @@ const (
 // label matches "Ann:", "[10:02] Ann Lee (Chair):", "Ann (10:02):" and "10:02 <ann>".
 var label = regexp.MustCompile(`^(?:` + stamp + `\s+)?(?:<(` + name + `)>\s|(` + name + `)(?:\s?\([^:]*\))?(?:\s` + stamp + `)?(?:[ \x{A0}]?:(?:\s|$)|：))`)
 
-var particles = wordSet("al bin da de del der di du la le of the van von")
-
 // speakerOf returns the name that labels a line, and the size of the label, or 0 if it has none.
 func speakerOf(line string) (speaker string, size int) {
 	const longestLabel, mostWords, widestUnspaced = 160, 6, 12
@@ -63,7 +61,7 @@ func speakerOf(line string) (speaker string, size int) {
 		return "", 0
 	}
 	for _, word := range words {
-		if len(words) > 1 && word == strings.ToLower(word) && startsWith(word, unicode.IsLower) && !particles[word] {
+		if len(words) > 1 && word == strings.ToLower(word) && startsWith(word, unicode.IsLower) && !particles[word] && word != "the" {
 			return "", 0
 		}
 	}
