@@ -1,121 +1,159 @@
 package tokenizer
 
 import (
+	"cmp"
 	"container/heap"
 	"fmt"
+	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	encoding "golang.org/x/text/encoding/unicode"
 )
 
-// A bpe is GPT-2's byte-level byte-pair encoding: each word starts as its
-// bytes, and neighbours are merged in the order in which merges were learned.
+// A bpe is byte-pair encoding (Sennrich et al. 2016): a word starts as its
+// characters, and neighbours are merged in the order in which merges were learned.
 type bpe struct {
-	bytes        [256]int32 // the id of each, or -1 to drop it
-	merges       map[[2]int32]merge
-	leadingSpace bool
+	ids      map[string]int
+	latin    [0x180]int32 // the ids of the first characters, which spell all bytes; -1 for none
+	merges   map[[2]int32]merge
+	fallback encoder
+	unknown  int
+	special  map[int]bool
+	whole    bool // a word in the vocabulary is its token, whatever the merges make of it
+	verbatim trie // SentencePiece's user-defined pieces, which never merge
 }
 
 type merge struct{ rank, id int32 }
 
-// The vocabulary spells each byte as a printable character: itself where it is
-// one in Latin-1, and otherwise the next free one from U+0100.
-var byteToRune, runeToByte = func() (runes [256]rune, bytes map[rune]byte) {
-	bytes = map[rune]byte{}
-	free := rune(0x100)
-	for b := range rune(256) {
-		r := b
-		if b == ' ' || !unicode.IsPrint(b) {
-			r = free
-			free++
-		}
-		runes[b], bytes[r] = r, byte(b)
-	}
-	return runes, bytes
-}()
-
-func newBPE(vocab map[string]int, merges []mergePair) (*bpe, error) {
-	b := &bpe{merges: make(map[[2]int32]merge, len(merges))}
-	for i, r := range byteToRune {
-		b.bytes[i] = -1
-		if id, ok := vocab[string(r)]; ok {
-			b.bytes[i] = int32(id)
-		}
-	}
-	for rank, pair := range merges {
-		left, hasLeft := vocab[pair[0]]
-		right, hasRight := vocab[pair[1]]
-		both, hasBoth := vocab[pair[0]+pair[1]]
+func newBPE(m *model, special map[int]bool) (*bpe, error) {
+	b := &bpe{ids: m.Vocab.ids, merges: make(map[[2]int32]merge, len(m.Merges)), fallback: m.fallback(special), special: special}
+	b.unknown, b.whole = m.unknown(), m.IgnoreMerges
+	for rank, pair := range m.Merges {
+		left, hasLeft := b.ids[pair[0]]
+		right, hasRight := b.ids[pair[1]]
+		both, hasBoth := b.ids[pair[0]+pair[1]]
 		if !hasLeft || !hasRight || !hasBoth {
-			return nil, fmt.Errorf("merge %d, of %.40q and %.40q, needs a token that the vocabulary lacks", rank+1, pair[0], pair[1])
+			return b, fmt.Errorf("merge %d, of %.40q and %.40q, needs a token that the vocabulary lacks", rank+1, pair[0], pair[1])
 		}
-		b.merges[[2]int32{int32(left), int32(right)}] = merge{int32(rank), int32(both)}
+		if !special[both] {
+			b.merges[[2]int32{int32(left), int32(right)}] = merge{int32(rank), int32(both)}
+		}
+	}
+	if m.sentencePiece {
+		b.mergeByScore(m)
+	}
+	for r := range b.latin {
+		b.latin[r] = b.lookUp(string(rune(r)))
 	}
 	return b, nil
 }
 
-func (b *bpe) encode(ids []int, text string, _ bool) []int {
-	if b.leadingSpace && !strings.HasPrefix(text, " ") {
-		text = " " + text
-	}
-	m := merger{bpe: b}
-	for text != "" {
-		n := wordLength(text[:min(len(text), maxWordBytes)])
-		ids, text = m.encodeWord(ids, text[:n]), text[n:]
-	}
-	return ids
-}
-
-// wordLength returns the length of the first match in text, which is not empty, of
-//
-//	's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+
-func wordLength(text string) int {
-	for _, contraction := range [...]string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
-		if strings.HasPrefix(text, contraction) {
-			return len(contraction)
+// mergeByScore sets SentencePiece's merges: any two pieces that make a third, the best scored first.
+func (b *bpe) mergeByScore(m *model) {
+	pieces := slices.Clone(m.Vocab.pieces)
+	slices.SortStableFunc(pieces, func(p, q piece) int { return cmp.Compare(q.score, p.score) })
+	b.ids = make(map[string]int, len(pieces))
+	for _, p := range pieces {
+		id, numbered := m.Vocab.ids[p.text]
+		switch {
+		case numbered && b.special[id]:
+		case p.kind == userPiece:
+			b.verbatim.put(p.text, m.id(p.text))
+		case p.kind == normalPiece && numbered:
+			b.ids[p.text] = id
+		case p.kind == normalPiece: // vocab.json lacks it, but may have a longer piece that it leads to
+			b.ids[p.text] = maxTokens + len(b.ids)
 		}
 	}
-	body := text
-	if len(text) > 1 && text[0] == ' ' {
-		body = text[1:]
+	rank := 0
+	for i, p := range pieces {
+		if p.score != pieces[rank].score {
+			rank = i
+		}
+		both := b.lookUp(p.text)
+		for cut := range p.text {
+			if left, right := b.lookUp(p.text[:cut]), b.lookUp(p.text[cut:]); min(left, right, both) >= 0 {
+				b.merges[[2]int32{left, right}] = merge{int32(rank), both}
+			}
+		}
 	}
-	first, _ := utf8.DecodeRuneInString(body)
-	class := classOf(first)
-	rest := strings.TrimLeftFunc(body, func(r rune) bool { return classOf(r) == class })
-	n := len(text) - len(rest)
-	if _, last := utf8.DecodeLastRuneInString(text[:n]); class == whiteSpace && rest != "" && n > last {
-		return n - last // the last space is left for the next word
-	}
-	return n
 }
 
-type runeClass int
-
-const (
-	letter runeClass = iota
-	number
-	whiteSpace
-	other
-)
-
-func classOf(r rune) runeClass {
-	switch {
-	case unicode.IsLetter(r):
-		return letter
-	case unicode.IsNumber(r):
-		return number
-	case unicode.IsSpace(r):
-		return whiteSpace
+func (b *bpe) lookUp(token string) int32 {
+	if id, ok := b.ids[token]; ok {
+		return int32(id)
 	}
-	return other
+	return -1
 }
 
-// A merger holds the scratch space of one call of encode. Its heap keeps a very
+func (b *bpe) encode(e *encoding, word string) {
+	if b.whole {
+		if id, ok := b.ids[word]; ok && !b.special[id] {
+			e.ids = append(e.ids, id)
+			return
+		}
+	}
+	m := &e.merger
+	m.merges = b.merges
+	for word != "" {
+		if length, id := b.verbatim.longest(word); length > 0 {
+			b.flush(e)
+			e.ids, word = append(e.ids, id), word[length:]
+			continue
+		}
+		id, length := b.first(word)
+		// Where a whole text is one word, few merges reach across the start of a real one.
+		if n := len(m.symbols); n >= maxWordBytes || n >= maxWordBytes/2 && strings.HasPrefix(word, space) {
+			b.flush(e)
+		}
+		if n := len(m.symbols); id >= 0 {
+			m.symbols = append(m.symbols, symbol{id, n - 1, n + 1})
+		} else if b.fallback != nil {
+			b.flush(e)
+			length = b.unknownRun(word)
+			b.fallback(e, word[:length])
+		}
+		word = word[length:]
+	}
+	b.flush(e)
+}
+
+// first returns the id of the first character of text, or -1, and its length.
+func (b *bpe) first(text string) (id int32, length int) {
+	r, length := utf8.DecodeRuneInString(text)
+	if int(r) < len(b.latin) {
+		return b.latin[r], length
+	}
+	return b.lookUp(text[:length]), length
+}
+
+// unknownRun returns the length of the characters at the start of text that have no id.
+func (b *bpe) unknownRun(text string) int {
+	for i := range text {
+		if id, _ := b.first(text[i:]); id >= 0 {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// flush merges the symbols gathered so far, and appends their ids.
+func (b *bpe) flush(e *encoding) {
+	m := &e.merger
+	m.mergeAll()
+	for i := 0; i < len(m.symbols); i = m.symbols[i].next {
+		if id := int(m.symbols[i].id); id < maxTokens {
+			e.ids = append(e.ids, id)
+		} else {
+			e.ids = append(e.ids, b.unknown)
+		}
+	}
+	m.symbols = m.symbols[:0]
+}
+
+// A merger holds the symbols of a word. Its heap keeps a very
 // long word from taking quadratic time.
 type merger struct {
-	*bpe
+	merges  map[[2]int32]merge
 	symbols []symbol // a linked list
 	queue   candidates
 }
@@ -125,13 +163,7 @@ type symbol struct {
 	prev, next int
 }
 
-func (m *merger) encodeWord(ids []int, word string) []int {
-	m.symbols = m.symbols[:0]
-	for i := range len(word) {
-		if id, n := m.bytes[word[i]], len(m.symbols); id >= 0 {
-			m.symbols = append(m.symbols, symbol{id, n - 1, n + 1})
-		}
-	}
+func (m *merger) mergeAll() {
 	for i := range m.symbols {
 		m.propose(i)
 	}
@@ -150,10 +182,6 @@ func (m *merger) encodeWord(ids []int, word string) []int {
 		m.propose(left.prev)
 		m.propose(c.left)
 	}
-	for i := 0; i < len(m.symbols); i = m.symbols[i].next {
-		ids = append(ids, int(m.symbols[i].id))
-	}
-	return ids
 }
 
 // mergeAt returns the merge of a symbol with the next, if there is one.
@@ -188,25 +216,3 @@ func (c candidates) Less(i, j int) bool {
 }
 func (c *candidates) Push(x any) { *c = append(*c, x.(candidate)) }
 func (c *candidates) Pop() any   { *c = (*c)[:len(*c)-1]; return nil }
-
-// joinBytes undoes the spelling of bytes. Ill-formed UTF-8 becomes U+FFFD.
-func joinBytes(tokens []string) string {
-	var text []byte
-	for _, token := range tokens {
-		text = appendUnspelled(text, token)
-	}
-	text, _ = encoding.UTF8.NewDecoder().Bytes(text) // it repairs, and never fails
-	return string(text)
-}
-
-func appendUnspelled(text []byte, token string) []byte {
-	start := len(text)
-	for _, r := range token {
-		b, ok := runeToByte[r]
-		if !ok { // an added token, which is spelled as it reads
-			return append(text[:start], token...)
-		}
-		text = append(text, b)
-	}
-	return text
-}

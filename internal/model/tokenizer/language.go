@@ -29,8 +29,9 @@ type Frame struct {
 type placement int
 
 const (
-	targetOpensSource placement = iota // Marian
-	eachOpensItsText                   // M2M-100, NLLB, mBART-50
+	eachOpensItsText  placement = iota // M2M-100, NLLB, mBART-50
+	targetOpensSource                  // Marian
+	sourceEndsItsText                  // NLLB as it was first published
 	eachEndsItsText                    // mBART, whose decoder starts from the target's
 )
 
@@ -51,6 +52,9 @@ func (t *Tokenizer) Frame(from, to string) (Frame, error) {
 		Before: slices.Clone(t.first), After: slices.Clone(t.last),
 		TargetBefore: slices.Clone(t.first), TargetAfter: slices.Clone(t.last),
 	}
+	if len(t.last) == 0 { // a decoder-only model's output goes on from its prompt
+		f.TargetBefore, f.TargetAfter = nil, slices.Clone(t.end)
+	}
 	l := t.languages
 	if len(l.ids) == 0 {
 		if code := cmp.Or(to, from); code != "" {
@@ -70,15 +74,53 @@ func (t *Tokenizer) Frame(from, to string) (Frame, error) {
 	}
 	source, sourceErr := l.find("source", cmp.Or(from, l.from))
 	target, targetErr := l.find("target", cmp.Or(to, l.to))
-	if l.placement == eachOpensItsText {
-		f.Before, f.TargetBefore = source, target
-	} else if f.After = append(f.After, source...); target != nil {
+	f.Before, f.After = l.around(source, f.Before, f.After)
+	if l.placement != eachEndsItsText {
+		f.TargetBefore = target
+	} else if target != nil {
 		f.Start = &target[0]
 	}
 	if errors.Is(sourceErr, ErrLanguageNeeded) {
 		return f, cmp.Or(targetErr, sourceErr)
 	}
 	return f, cmp.Or(sourceErr, targetErr)
+}
+
+// around puts a language's token with the other ids around its text.
+func (l languages) around(token, before, after []int) (_, _ []int) {
+	switch l.placement {
+	case eachOpensItsText:
+		before = slices.Concat(token, before)
+	case sourceEndsItsText, eachEndsItsText:
+		after = slices.Concat(after, token)
+	case targetOpensSource:
+	}
+	return before, after
+}
+
+// inText reports whether a text may choose its own target language.
+func (l languages) inText() bool { return l.placement == targetOpensSource && len(l.ids) > 0 }
+
+// cutLanguage cuts off the >>xx<< with which a text may open for Marian.
+func cutLanguage(text string) (token, rest string) {
+	if strings.HasPrefix(text, ">>") {
+		if code, rest, ok := strings.Cut(text, "<<"); ok {
+			return code + "<<", rest
+		}
+	}
+	return "", text
+}
+
+// withLanguage keeps whole the token that cutLanguage finds, if special tokens are read.
+func withLanguage(s side, m *model) side {
+	return side{normalize: inTurn(nil), encode: func(e *encoding, text string) {
+		if token, rest := cutLanguage(text); token != "" && e.control {
+			e.ids, text = append(e.ids, m.id(token)), rest
+		}
+		if text = s.normalize(text); text != "" {
+			s.encode(e, text)
+		}
+	}}
 }
 
 // find returns the one token of a code, or none and an error.
@@ -145,4 +187,19 @@ func fit(typed, known string) int {
 		n += noRegion
 	}
 	return n
+}
+
+// The codes whose ids no file gives, in the order of their ids.
+const (
+	mbartCodes = `ar_AR cs_CZ de_DE en_XX es_XX et_EE fi_FI fr_XX gu_IN hi_IN it_IT ja_XX kk_KZ ko_KR lt_LT lv_LV my_MM
+		ne_NP nl_XX ro_RO ru_RU si_LK tr_TR vi_VN zh_CN`
+	mbart50Codes = mbartCodes + ` af_ZA az_AZ bn_IN fa_IR he_IL hr_HR id_ID ka_GE km_KH mk_MK ml_IN mn_MN mr_IN pl_PL
+		ps_AF pt_XX sv_SE sw_KE ta_IN te_IN th_TH tl_XX uk_UA ur_PK xh_ZA gl_ES sl_SI`
+)
+
+var m2mCodes = map[string]string{
+	"m2m100": `af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi hr ht hu
+		hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl no ns oc or pa pl ps pt ro ru
+		sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo zh zu`,
+	"wmt21": "en ha is ja cs ru zh de",
 }

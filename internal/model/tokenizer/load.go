@@ -7,131 +7,139 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
+	"strings"
 )
 
-// Limits on what a file may hold.
-const (
-	maxFileBytes  = 32 << 20
-	maxTokens     = 1 << 21
-	maxTokenBytes = 1024
-)
+const maxFileBytes = 64 << 20
 
-// families is keyed by model_type.
-var families = map[string]struct {
-	load  func(fs.FS, config) (*Tokenizer, error)
-	files []string // beside those that readConfig reads
-}{
-	"t5":     {loadT5, []string{"spiece.model"}},
-	"bart":   {loadBART, []string{"vocab.json", "merges.txt"}},
-	"marian": {loadMarian, []string{"vocab.json", "target_vocab.json", "source.spm", "target.spm"}},
-}
+// ChatTemplateFile holds a checkpoint's chat template, unless tokenizer_config.json does.
+const ChatTemplateFile = "chat_template.jinja"
 
-// Load reads the tokenizer of a checkpoint whose model_type is "t5", "bart" or "marian".
+// Load reads a checkpoint's tokenizer. Its model_type counts only where no file
+// names the tokenizer's class, and may be empty.
 func Load(fsys fs.FS, modelType string) (*Tokenizer, error) {
-	family, ok := families[modelType]
-	if !ok {
-		return nil, fmt.Errorf("no tokenizer for model type %q: want t5, bart or marian", modelType)
-	}
 	c, err := readConfig(fsys)
 	if err != nil {
 		return nil, err
 	}
-	return family.load(fsys, c)
+	k := chooseClass(fsys, c, modelType)
+	var p *pipeline
+	// T5's two files agree, and spiece.model is read several times faster.
+	if k != generic && (k.model == "" || !has(fsys, pipelineFile) || k == classes[0] && has(fsys, k.layout.files...)) {
+		k.setDefaults(c)
+		p, err = k.readLayout(fsys, c)
+	} else if p, err = readPipeline(fsys, c); err == nil {
+		if p.Model.Type != k.model {
+			k = generic
+		}
+		k.setDefaults(c)
+	}
+	if err == nil && k.amend != nil {
+		err = k.amend(p, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return build(p, c, k)
 }
 
-// Files lists every file that [Load] may read. No checkpoint has them all.
-func Files(modelType string) []string {
-	common := []string{"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", pipelineFile}
-	return append(common, families[modelType].files...)
+// chooseClass takes the class that the files name, or else the model's if it has
+// its files, or else the one that the files suggest.
+func chooseClass(fsys fs.FS, c *config, modelType string) *class {
+	name := strings.TrimSuffix(strings.TrimSuffix(c.Class, "Fast"), "Tokenizer")
+	lists := func(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
+	described := has(fsys, pipelineFile)
+	usual, suggested := generic, generic
+	for _, k := range slices.Backward(classes) {
+		if lists(k.names, name) {
+			return k
+		}
+		if lists(k.modelTypes, modelType) {
+			usual = k
+		}
+		if has(fsys, k.layout.files...) {
+			suggested = k
+		}
+	}
+	if name != "" && !lists(generic.names, name) {
+		c.warn("%s: tokenizer_class %s is not known, so only the files are followed", configFile, c.Class)
+	}
+	switch {
+	case described && name != "":
+		return generic
+	case usual != generic && has(fsys, usual.layout.files...):
+		return usual
+	case described && usual.model == "":
+		return generic
+	case described || suggested == generic:
+		return usual
+	}
+	return suggested
+}
+
+func (k *class) readLayout(fsys fs.FS, c *config) (*pipeline, error) {
+	p, err := k.layout.read(fsys, k.layout.files, c)
+	if missing(err) && k.model != "" {
+		return nil, fmt.Errorf("no tokenizer: want %s or %s: %w", strings.Join(k.layout.files, " and "), pipelineFile, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	added, err := readAddedTokens(fsys)
+	p.Added = append(p.Added, added...)
+	return p, optional(err)
+}
+
+func readPipeline(fsys fs.FS, c *config) (*pipeline, error) {
+	data, err := readFile(fsys, pipelineFile)
+	if missing(err) {
+		return nil, fmt.Errorf("no tokenizer: want %s: %w", pipelineFile, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := new(pipeline)
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	if unknown := strict.Decode(p); unknown != nil {
+		p = new(pipeline)
+		if err := json.Unmarshal(data, p); err != nil {
+			return nil, fmt.Errorf("%s: %w", pipelineFile, err)
+		}
+		c.warn("%s: %s is ignored", pipelineFile, strings.TrimPrefix(unknown.Error(), "json: "))
+	}
+	if len(p.Model.Vocab.ids) == 0 {
+		return nil, fmt.Errorf("%s: the model has no vocabulary", pipelineFile)
+	}
+	if p.Model.Dropout > 0 {
+		c.warn("%s: dropout is ignored", pipelineFile)
+	}
+	p.file = pipelineFile
+	p.Model.complete()
+	return p, nil
+}
+
+// Files lists every file that [Load] and a chat template may need. No checkpoint has them all.
+func Files(string) []string {
+	files := []string{configFile, specialFile, addedFile, pipelineFile, ChatTemplateFile, marianTargetVocab}
+	for _, k := range classes {
+		files = append(files, k.layout.files...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // Present reports whether fsys has the files of a vocabulary, without reading them.
 func Present(fsys fs.FS) bool {
-	has := func(name string) bool {
+	return has(fsys, pipelineFile) || slices.ContainsFunc(classes, func(k *class) bool { return has(fsys, k.layout.files...) })
+}
+
+func has(fsys fs.FS, files ...string) bool {
+	return !slices.ContainsFunc(files, func(name string) bool {
 		_, err := fs.Stat(fsys, name)
-		return err == nil
-	}
-	return has(pipelineFile) || has("spiece.model") ||
-		has("vocab.json") && (has("merges.txt") || has("source.spm") && has("target.spm"))
-}
-
-// addTokens completes t, whose tokens are its model's, with the added tokens of
-// c and the special tokens that c names. vocab gives the ids of the latter. It
-// returns the id of every added token.
-func (t *Tokenizer) addTokens(c config, vocab map[string]int) (map[string]int, error) {
-	index := map[string]int{}
-	for _, a := range c.added {
-		if i, ok := index[a.Content]; ok {
-			t.added[i] = a
-		} else if a.Content != "" {
-			index[a.Content], t.added = len(t.added), append(t.added, a)
-		}
-	}
-	for _, name := range c.specialTokens() {
-		if i, ok := index[name]; ok {
-			t.added[i].Special = true
-		} else if id, ok := vocab[name]; ok && name != "" {
-			index[name], t.added = len(t.added), append(t.added, addedToken{ID: id, Content: name, Special: true})
-		}
-	}
-	ids := make(map[string]int, len(t.added))
-	t.special = map[int]bool{}
-	for i, a := range t.added {
-		if err := checkToken(a.Content, a.ID); err != nil {
-			return nil, fmt.Errorf("added tokens: %w", err)
-		}
-		ids[a.Content] = a.ID
-		t.addedIndex.put(a.Content, i)
-		t.tokens = setToken(t.tokens, a.ID, a.Content)
-		t.special[a.ID] = a.Special
-	}
-	t.size = max(t.size, len(t.tokens))
-	if _, ok := ids[string(c.EOS)]; !ok {
-		return nil, fmt.Errorf("the vocabulary lacks the end token %q", c.EOS)
-	}
-	t.last = []int{ids[string(c.EOS)]}
-	return ids, nil
-}
-
-func checkToken(text string, id int) error {
-	switch {
-	case id < 0 || id >= maxTokens:
-		return fmt.Errorf("token %.40q has id %d, want 0 to %d", text, id, maxTokens-1)
-	case len(text) > maxTokenBytes:
-		return fmt.Errorf("token %d has %d bytes, the limit is %d", id, len(text), maxTokenBytes)
-	}
-	return nil
-}
-
-func setToken(tokens []string, id int, text string) []string {
-	if id >= len(tokens) {
-		tokens = append(tokens, make([]string, id+1-len(tokens))...)
-	}
-	tokens[id] = text
-	return tokens
-}
-
-// A vocabulary maps tokens to ids and back. In JSON it is an object of ids.
-type vocabulary struct {
-	ids    map[string]int
-	tokens []string
-}
-
-func (v *vocabulary) UnmarshalJSON(data []byte) error {
-	if err := json.Unmarshal(data, &v.ids); err != nil {
-		return err
-	}
-	v.tokens = make([]string, 0, len(v.ids))
-	for text, id := range v.ids {
-		if err := checkToken(text, id); err != nil {
-			return err
-		}
-		// Of two tokens with one id, the choice must not depend on the map's order.
-		if id >= len(v.tokens) || text > v.tokens[id] {
-			v.tokens = setToken(v.tokens, id, text)
-		}
-	}
-	return nil
+		return err != nil
+	})
 }
 
 func readFile(fsys fs.FS, name string) ([]byte, error) {
@@ -149,7 +157,7 @@ func readFile(fsys fs.FS, name string) ([]byte, error) {
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return nil, fmt.Errorf("%s: holds a Git LFS pointer in place of the tokenizer: run git lfs pull", name)
 	}
-	return data, nil
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
 }
 
 func readJSON[T any](fsys fs.FS, name string, v *T) error {

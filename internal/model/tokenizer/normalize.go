@@ -1,131 +1,107 @@
 package tokenizer
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// space is how SentencePiece writes one.
-const space = "▁"
+// A normalizer rewrites a text.
+type normalizer func(string) string
 
-// A normalizer prepares text for a unigram model, as SentencePiece's does.
-type normalizer struct {
-	rules          charMap
-	verbatim       trie // user-defined pieces, which the rules leave alone
-	leadingSpace   bool // the first word gets a space before it, like the others
-	collapseSpaces bool // runs of spaces become one, and none is left at the ends
+func inTurn(chain []normalizer) normalizer {
+	return func(text string) string {
+		for _, rewrite := range chain {
+			text = rewrite(text)
+		}
+		return text
+	}
 }
 
-func (n *normalizer) normalize(text string) string {
+func newNormalizer(s *stage) (normalizer, error) {
+	var chain []normalizer
+	for _, s := range s.steps() {
+		n, err := s.normalizer()
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, n)
+	}
+	return inTurn(chain), nil
+}
+
+var normalForms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
+
+func (s *stage) normalizer() (normalizer, error) {
+	switch s.Type {
+	case "Precompiled":
+		m, err := parseCharMap(s.CharMap)
+		for _, text := range s.verbatim {
+			m.verbatim.put(text, 0)
+		}
+		return m.apply, err
+	case "NFC", "NFD", "NFKC", "NFKD":
+		return normalForms[s.Type].String, nil
+	case "BertNormalizer":
+		return s.normalizeForBERT, nil
+	case "Lowercase":
+		return lower, nil
+	case "StripAccents":
+		return func(text string) string { return without(unicode.M, text) }, nil
+	case "Replace":
+		return newReplace(s)
+	case "Strip":
+		return s.strip, nil
+	case "Prepend":
+		return s.prepend, nil
+	}
+	return nil, fmt.Errorf("the normalizer %q is not supported", s.Type)
+}
+
+// lower is strings.ToLower, but İ keeps its dot, as Unicode's full mapping has it.
+func lower(text string) string { return strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307")) }
+
+func without(marks *unicode.RangeTable, text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(marks, r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func (s *stage) strip(text string) string {
+	if s.StripLeft {
+		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+	}
+	if s.StripRight {
+		text = strings.TrimRightFunc(text, unicode.IsSpace)
+	}
+	return text
+}
+
+func (s *stage) prepend(text string) string {
 	if text == "" {
 		return ""
 	}
-	var out strings.Builder
-	out.Grow(len(text) + len(text)/2 + len(space))
-	if n.leadingSpace {
-		out.WriteString(space)
-	}
-	afterSpace := true
-	for text != "" {
-		var normal string
-		normal, text = n.next(text)
-		if afterSpace && n.collapseSpaces {
-			normal = strings.TrimLeft(normal, " ")
-		}
-		for i := range len(normal) {
-			if afterSpace = normal[i] == ' '; afterSpace {
-				out.WriteString(space)
-			} else {
-				out.WriteByte(normal[i])
-			}
-		}
-	}
-	if n.collapseSpaces {
-		return strings.TrimRight(out.String(), space)
-	}
-	return out.String()
+	return s.Prepend + text
 }
 
-// next returns the normal form of the start of text, and the rest of text.
-func (n *normalizer) next(text string) (normal, rest string) {
-	if length, _ := n.verbatim.longest(text); length > 0 {
-		return text[:length], text[length:]
+func newReplace(s *stage) (normalizer, error) {
+	if s.Pattern.String != "" {
+		return func(text string) string { return strings.ReplaceAll(text, s.Pattern.String, s.Content) }, nil
 	}
-	if length, replacement := n.rules.longest(text); length > 0 {
-		return replacement, text[length:]
-	}
-	r, length := utf8.DecodeRuneInString(text)
-	if r == utf8.RuneError {
-		return string(utf8.RuneError), text[length:]
-	}
-	return text[:length], text[length:]
-}
-
-// A charMap is SentencePiece's precompiled character map: rewriting rules,
-// usually NFKC's and a few more. The zero value has no rule.
-type charMap struct {
-	units        []unit // a double-array trie of what is replaced
-	replacements string // each ends in a zero byte
-}
-
-// A unit is a node in the layout of the darts-clone library.
-type unit uint32
-
-func (u unit) label() uint32  { return uint32(u & (1<<31 | 0xff)) }
-func (u unit) offset() uint32 { return uint32(u >> 10 << (u & (1 << 9) >> 6)) }
-func (u unit) hasLeaf() bool  { return u&(1<<8) != 0 }
-func (u unit) value() uint32  { return uint32(u &^ (1 << 31)) }
-
-// parseCharMap reads the trie's size in bytes, the trie, and the replacements.
-func parseCharMap(data []byte) (charMap, error) {
-	if len(data) == 0 {
-		return charMap{}, nil
-	}
-	if len(data) < 4 || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)-4) {
-		return charMap{}, errors.New("the character map is truncated")
-	}
-	size, data := binary.LittleEndian.Uint32(data), data[4:]
-	m := charMap{make([]unit, size/4), string(data[size:])}
-	for i := range m.units {
-		m.units[i] = unit(binary.LittleEndian.Uint32(data[4*i:]))
-	}
-	for replacement := range strings.SplitSeq(m.replacements, "\x00") {
-		if len(replacement) > maxTokenBytes {
-			return charMap{}, fmt.Errorf("the character map has a replacement of %d bytes, the limit is %d", len(replacement), maxTokenBytes)
+	find, err := s.pattern()
+	return func(text string) string {
+		var out strings.Builder
+		kept := 0
+		for spans := find(nil, text); len(spans) > 0; spans = spans[2:] {
+			out.WriteString(text[kept:spans[0]])
+			out.WriteString(s.Content)
+			kept = spans[1]
 		}
-	}
-	return m, nil
-}
-
-// longest finds the longest rule for the start of text. Its length is 0 if there is none.
-func (m *charMap) longest(text string) (length int, replacement string) {
-	var start uint32
-	node := m.at(0).offset()
-	for i := range min(len(text), maxTokenBytes) {
-		node ^= uint32(text[i])
-		u := m.at(node)
-		if u.label() != uint32(text[i]) {
-			break
-		}
-		node ^= u.offset()
-		if u.hasLeaf() {
-			length, start = i+1, m.at(node).value()
-		}
-	}
-	if length == 0 || start >= uint32(len(m.replacements)) {
-		return 0, ""
-	}
-	replacement, _, _ = strings.Cut(m.replacements[start:], "\x00")
-	return length, replacement
-}
-
-// at returns a unit that matches nothing if i is out of range.
-func (m *charMap) at(i uint32) unit {
-	if i >= uint32(len(m.units)) {
-		return 1 << 31
-	}
-	return m.units[i]
+		return out.String() + text[kept:]
+	}, err
 }

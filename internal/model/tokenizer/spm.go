@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,92 +32,120 @@ const (
 	normalizerEscapeSpaces   = 5
 
 	unigramModelType = 1
+	bpeModelType     = 2
 )
 
-func loadSentencePiece(fsys fs.FS, name string) (*unigram, error) {
+// A pieceKind has the value that SentencePiece's model file gives it.
+type pieceKind uint64
+
+const (
+	normalPiece pieceKind = iota + 1
+	unknownPiece
+	controlPiece
+	userPiece
+	unusedPiece
+	bytePiece
+)
+
+func readSentencePiece(fsys fs.FS, name string) (*pipeline, error) {
 	data, err := readFile(fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	u, err := parseSentencePiece(data)
+	p, err := parseSentencePiece(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return u, nil
+	p.file = name
+	return p, nil
 }
 
-func parseSentencePiece(data []byte) (*unigram, error) {
-	var pieces []piece
-	var n *normalizer
-	err := eachField(data, func(f field) (err error) {
+// useSentencePiece gives p the stages of a SentencePiece model with the usual settings.
+func (p *pipeline) useSentencePiece(charMap []byte) {
+	p.Normalizer = stage{Type: "Precompiled", CharMap: charMap}
+	p.PreTokenizer = stage{Type: "SentencePiece", collapseSpaces: true}
+	p.Decoder = stage{Decoders: []stage{{Type: "Metaspace"}, {Type: "ByteFallback"}}}
+	p.Model.sentencePiece, p.Model.FuseUnknown = true, true
+}
+
+func parseSentencePiece(data []byte) (*pipeline, error) {
+	p := &pipeline{Model: model{Type: "Unigram"}}
+	p.useSentencePiece(nil)
+	complete := false
+	err := eachField(data, func(f field) error {
 		switch f.number {
 		case modelPieces:
-			var p piece
-			if p, err = parsePiece(f.bytes); err == nil {
-				err = checkToken(p.text, len(pieces))
-			}
-			pieces = append(pieces, p)
+			return p.parsePiece(f.bytes)
 		case modelTrainer:
-			err = checkTrainer(f.bytes)
+			return eachField(f.bytes, p.parseTrainer)
 		case modelNormalizer:
-			n, err = parseNormalizer(f.bytes)
+			complete = true // it comes after the pieces
+			return eachField(f.bytes, p.parseNormalizer)
 		}
-		return err
+		return nil
 	})
-	if err != nil {
-		return nil, err
+	if err == nil && !complete {
+		err = errNotSentencePiece
 	}
-	if n == nil { // it comes after the pieces
-		return nil, errNotSentencePiece
-	}
-	return newUnigram(pieces, *n)
+	return p, cmp.Or(err, p.Model.Vocab.number(texts(p.Model.Vocab.pieces)))
 }
 
-func parsePiece(data []byte) (piece, error) {
-	p := piece{kind: normalPiece}
+func (p *pipeline) parsePiece(data []byte) error {
+	next := piece{kind: normalPiece}
 	err := eachField(data, func(f field) error {
 		switch f.number {
 		case pieceText:
-			p.text = string(f.bytes)
+			next.text = string(f.bytes)
 		case pieceScore:
-			p.score = math.Float32frombits(uint32(f.integer))
+			next.score = float64(math.Float32frombits(uint32(f.integer)))
 		case pieceType:
-			p.kind = pieceKind(f.integer)
+			next.kind = pieceKind(f.integer)
 		}
 		return nil
 	})
-	return p, err
+	id := len(p.Model.Vocab.pieces)
+	if err == nil && (next.text == "" || math.IsNaN(next.score)) {
+		return fmt.Errorf("piece %d is empty or its score is NaN", id)
+	}
+	switch next.kind {
+	case unknownPiece:
+		p.Model.UnknownToken = next.text
+	case userPiece:
+		p.Normalizer.verbatim = append(p.Normalizer.verbatim, next.text)
+	case bytePiece:
+		p.Model.ByteFallback = true
+	case normalPiece, controlPiece, unusedPiece:
+	}
+	p.Model.Vocab.pieces = append(p.Model.Vocab.pieces, next)
+	return cmp.Or(err, checkToken(next.text, id))
 }
 
-func checkTrainer(data []byte) error {
-	return eachField(data, func(f field) error {
-		switch {
-		case f.number == trainerModelType && f.integer != unigramModelType:
-			return fmt.Errorf("SentencePiece model of type %d: only unigram models (type 1) are supported", f.integer)
-		case f.number == trainerSpaceAsSuffix && f.integer != 0:
-			return errors.New("treat_whitespace_as_suffix is not supported")
-		}
-		return nil
-	})
+func (p *pipeline) parseTrainer(f field) error {
+	switch {
+	case f.number == trainerModelType && f.integer == bpeModelType:
+		p.Model.Type = "BPE"
+	case f.number == trainerModelType && f.integer != unigramModelType:
+		return fmt.Errorf("SentencePiece model of type %d: only unigram and BPE models (types 1 and 2) are supported", f.integer)
+	case f.number == trainerSpaceAsSuffix && f.integer != 0:
+		return errors.New("treat_whitespace_as_suffix is not supported")
+	}
+	return nil
 }
 
-func parseNormalizer(data []byte) (*normalizer, error) {
-	n := &normalizer{leadingSpace: true, collapseSpaces: true}
-	return n, eachField(data, func(f field) (err error) {
-		switch f.number {
-		case normalizerCharMap:
-			n.rules, err = parseCharMap(f.bytes)
-		case normalizerLeadingSpace:
-			n.leadingSpace = f.integer != 0
-		case normalizerCollapseSpaces:
-			n.collapseSpaces = f.integer != 0
-		case normalizerEscapeSpaces:
-			if f.integer == 0 {
-				err = errors.New("escape_whitespaces=false is not supported")
-			}
+func (p *pipeline) parseNormalizer(f field) error {
+	switch f.number {
+	case normalizerCharMap:
+		p.Normalizer.CharMap = f.bytes
+	case normalizerLeadingSpace:
+		p.PreTokenizer.AddPrefixSpace = new(f.integer != 0)
+	case normalizerCollapseSpaces:
+		p.PreTokenizer.collapseSpaces = f.integer != 0
+	case normalizerEscapeSpaces:
+		if f.integer == 0 {
+			return errors.New("escape_whitespaces=false is not supported")
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 // A field of a message holds an integer or bytes, according to its wire type.
@@ -171,10 +200,7 @@ type Piece struct {
 func WriteUnigram(w io.Writer, pieces []Piece) error {
 	all := []piece{{"<unk>", 0, unknownPiece}, {"<s>", 0, controlPiece}, {"</s>", 0, controlPiece}}
 	for _, p := range pieces {
-		all = append(all, piece{p.Text, p.Score, normalPiece})
-	}
-	if _, err := newUnigram(all, normalizer{}); err != nil {
-		return err
+		all = append(all, piece{p.Text, float64(p.Score), normalPiece})
 	}
 	var model []byte
 	seen := make(map[string]bool, len(all))
@@ -184,12 +210,15 @@ func WriteUnigram(w io.Writer, pieces []Piece) error {
 		}
 		seen[p.text] = true
 		m := appendBytes(nil, pieceText, []byte(p.text))
-		m = protowire.AppendFixed32(protowire.AppendTag(m, pieceScore, protowire.Fixed32Type), math.Float32bits(p.score))
+		m = protowire.AppendFixed32(protowire.AppendTag(m, pieceScore, protowire.Fixed32Type), math.Float32bits(float32(p.score)))
 		model = appendBytes(model, modelPieces, appendInteger(m, pieceType, uint64(p.kind)))
 	}
 	trainer := appendInteger(nil, trainerModelType, unigramModelType)
 	model = appendBytes(model, modelTrainer, appendInteger(trainer, trainerVocabSize, uint64(len(all))))
 	model = appendBytes(model, modelNormalizer, appendBytes(nil, normalizerName, []byte("identity")))
+	if _, err := parseSentencePiece(model); err != nil {
+		return err
+	}
 	_, err := w.Write(model)
 	return err
 }

@@ -17,8 +17,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// layouts are the folders of testdata, which scripts/fixtures/make_fixtures.py writes.
-var layouts = []string{"t5-spiece", "t5-json", "bart-merges", "bart-json", "marian-joint", "marian-separate"}
+// layouts are the folders of testdata, which scripts/fixtures/make_tokenizer_fixtures.py writes.
+var layouts, _ = fs.Glob(os.DirFS("testdata"), "*-*")
 
 func modelType(layout string) string {
 	name, _, _ := strings.Cut(layout, "-")
@@ -64,12 +64,22 @@ func TestMatchesTransformers(t *testing.T) {
 					IDs  []int
 					Text string
 				}
+				Translated *struct{ Source, Target []int } `json:"french_to_german"`
 			}
 			if err := readJSON(os.DirFS("testdata"), layout+"/expected.json", &want); err != nil || len(want.Encoded) == 0 {
 				t.Fatal("no cases:", err)
 			}
 			tok := load(t, layout)
+			if w := tok.Warnings(); w != nil {
+				t.Errorf("warnings: %q", w)
+			}
+			if w := want.Translated; w != nil {
+				checkFrame(t, tok, w.Source, w.Target)
+			}
 			for _, c := range want.Encoded {
+				if c.Target == nil {
+					c.Target = c.Source
+				}
 				if got := tok.Encode(c.Text); !slices.Equal(got, c.Source) {
 					t.Errorf("Encode(%+q)\n got %v\nwant %v", c.Text, got, c.Source)
 				}
@@ -86,6 +96,28 @@ func TestMatchesTransformers(t *testing.T) {
 	}
 }
 
+// checkFrame takes the ids of an empty text in French, and of one in German.
+func checkFrame(t *testing.T, tok *Tokenizer, source, target []int) {
+	t.Helper()
+	f, err := tok.Frame("FR", "deu")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := slices.Concat(f.Before, f.After); !slices.Equal(got, source) {
+		t.Errorf("the source's frame is %v, want %v", got, source)
+	}
+	if target[0] == f.TargetAfter[0] { // the language ends a label, but the decoder reads it first
+		slices.Reverse(target)
+	}
+	got := slices.Concat(f.TargetBefore, f.TargetAfter)
+	if f.Start != nil {
+		got = slices.Insert(got, 0, *f.Start)
+	}
+	if !slices.Equal(got, target) || (f.Start != nil) != (tok.languages.placement == eachEndsItsText) {
+		t.Errorf("the target's frame is %v from %v, want %v", got, f.Start, target)
+	}
+}
+
 // TestWrittenUnigramFindsTheBestSplit compares with trying every split.
 func TestWrittenUnigramFindsTheBestSplit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -99,7 +131,7 @@ func TestWrittenUnigramFindsTheBestSplit(t *testing.T) {
 		if err := WriteUnigram(&file, pieces); err != nil {
 			t.Fatal(err)
 		}
-		u, err := parseSentencePiece(file.Bytes())
+		tok, err := Load(fstest.MapFS{"spiece.model": {Data: file.Bytes()}}, "t5")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -118,7 +150,7 @@ func TestWrittenUnigramFindsTheBestSplit(t *testing.T) {
 		}
 		word := rapid.StringMatching("[aé]{1,9}").Draw(t, "word")
 		total, joined := 0, ""
-		for _, id := range u.encode(nil, word, false) {
+		for _, id := range tok.Pieces(word, Options{}) {
 			total, joined = total+int(pieces[id-3].Score), joined+pieces[id-3].Text
 		}
 		if joined != space+word || total != best(joined) {
@@ -143,12 +175,12 @@ func TestBadFiles(t *testing.T) {
 		{"t5-spiece", "spiece.model", absent, "want spiece.model or tokenizer.json"},
 		{"t5-spiece", "spiece.model", "", "spiece.model: truncated"},
 		{"t5-spiece", "spiece.model", spiece[:len(spiece)-1], "spiece.model: truncated"},
-		{"t5-spiece", "spiece.model", spiece + "\x12\x02\x18\x02", "only unigram"},
+		{"t5-spiece", "spiece.model", spiece + "\x12\x02\x18\x03", "only unigram and BPE"},
 		{"t5-spiece", "spiece.model", "version https://git-lfs.github.com/spec/v1", "git lfs pull"},
 		{"t5-spiece", "tokenizer_config.json", `{"extra_ids": 2000000000}`, "extra_ids is 2000000000"},
 		{"t5-spiece", "tokenizer_config.json", `{"eos_token": {"content": "<end>"}}`, `lacks the end token "<end>"`},
 		{"t5-spiece", "added_tokens.json", `{"x": -1}`, "has id -1"},
-		{"t5-json", "tokenizer.json", `{"model": {"byte_fallback": true}}`, "byte fallback"},
+		{"t5-json", "tokenizer.json", `{"model": {}}`, "no vocabulary"},
 		{"t5-json", "tokenizer.json", `{"model": `, "tokenizer.json: "},
 		{"bart-merges", "merges.txt", absent, "vocab.json and merges.txt"},
 		{"bart-merges", "merges.txt", "q q\n" + merges, "merges.txt: merge 1"},
@@ -156,7 +188,7 @@ func TestBadFiles(t *testing.T) {
 		{"bart-merges", "merges.txt", merges[:strings.LastIndex(merges[:len(merges)/2], "\n")], "merges.txt is truncated"},
 		{"bart-merges", "merges.txt", "qq\n", "not two tokens"},
 		{"bart-merges", "vocab.json", `{"a": 2000000000}`, `vocab.json: token "a" has id`},
-		{"bart-json", "tokenizer.json", `{"pre_tokenizer": {"type": "Metaspace"}}`, `"Metaspace"`},
+		{"bart-json", "tokenizer.json", `{"pre_tokenizer": {"type": "UnicodeScripts"}, "model": {"vocab": {"a": 0}}}`, `"UnicodeScripts" is not supported`},
 		{"marian-joint", "vocab.json", `{"</s>": 0}`, "lacks the unknown token"},
 		{"marian-joint", "target.spm", absent, "target.spm"},
 		{"marian-separate", "target_vocab.json", absent, "target_vocab.json"},
@@ -170,8 +202,8 @@ func TestBadFiles(t *testing.T) {
 			t.Errorf("%s with %s = %.30q: error %v, want one with %q", c.layout, c.file, c.content, err, c.want)
 		}
 	}
-	if _, err := Load(fstest.MapFS{}, "gpt2"); err == nil || !strings.Contains(err.Error(), `"gpt2"`) {
-		t.Errorf("unknown model type: error %v", err)
+	if _, err := Load(fstest.MapFS{}, ""); err == nil || !strings.Contains(err.Error(), "want tokenizer.json") {
+		t.Errorf("no files: error %v", err)
 	}
 }
 

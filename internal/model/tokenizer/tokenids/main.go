@@ -1,10 +1,10 @@
-// Command tokenids shows scripts/parity/parity.py what the tokenizer does. For each
+// Command tokenids shows the parity scripts what the tokenizer does. For each
 // JSON string on standard input it prints the source ids, the target ids and
 // the decoded target ids, as a JSON object.
 //
 // Usage:
 //
-//	tokenids DIR t5|bart|marian
+//	tokenids DIR MODEL_TYPE
 package main
 
 import (
@@ -26,7 +26,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) != 2 {
-		return errors.New("usage: tokenids DIR t5|bart|marian")
+		return errors.New("usage: tokenids DIR MODEL_TYPE")
 	}
 	t, err := tokenizer.Load(os.DirFS(args[0]), args[1])
 	if err != nil {
