@@ -1,9 +1,9 @@
 package seq2seq
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/plumb/plumb/internal/model/checkpoint"
 )
@@ -23,18 +23,21 @@ const (
 // Options are the settings for loading a Model. The zero value works.
 type Options struct {
 	Precision Precision
+	// MaxSourceLen, if positive, replaces the checkpoint's [Model.MaxSourceLen].
+	// Only T5 and mT5 can read more than they were trained on, at a cost that
+	// grows with the square of the length.
+	MaxSourceLen int
 }
 
 // Load reads the checkpoint in a folder, as transformers saves it: config.json,
 // the tokenizer's files, and weights as safetensors or pytorch_model.bin, whole
 // or in shards. Nothing in the files is executed, and none stays open.
 func Load(dir string, opts Options) (*Model, error) {
-	if info, err := os.Stat(dir); err != nil {
+	fsys, err := checkpoint.Folder(dir)
+	if err != nil {
 		return nil, fmt.Errorf("seq2seq: %w", err)
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("seq2seq: %s is a file, want the folder that holds config.json", dir)
 	}
-	m, err := load(os.DirFS(dir), opts)
+	m, err := load(fsys, opts)
 	if err != nil {
 		return nil, fmt.Errorf("seq2seq: loading %s: %w", dir, err)
 	}
@@ -58,5 +61,13 @@ func load(fsys fs.FS, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{c}, nil
+	if c.DecoderOnly {
+		return nil, errors.New("the checkpoint is decoder-only: load it with package lm")
+	}
+	if opts.MaxSourceLen != 0 {
+		if err := c.SetMaxSource(opts.MaxSourceLen); err != nil {
+			return nil, fmt.Errorf("MaxSourceLen: %w", err)
+		}
+	}
+	return &Model{loaded: c}, nil
 }

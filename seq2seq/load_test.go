@@ -2,7 +2,6 @@ package seq2seq_test
 
 import (
 	"encoding/json"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,12 +33,12 @@ func withConfig(name, patch string) fstest.MapFS {
 
 func TestBadCheckpoints(t *testing.T) {
 	for _, c := range []struct{ fixture, patch, want string }{
-		{"t5", `{"model_type": "gpt2"}`, `unknown architecture: model_type is "gpt2"`},
+		{"t5", `{"model_type": "mamba"}`, `unknown architecture: model_type is "mamba"`},
 		{"t5", `{"dense_act_fn": null, "feed_forward_proj": "gated-mish"}`, `unknown activation "mish"`},
 		{"t5", `{"num_layers": 9}`, "no tensor encoder.block."},
 		{"t5", `{"d_ff": 100}`, "but config.json calls for [100 "},
 		{"t5", `{"vocab_size": 2000000000}`, "vocab_size is 2000000000"},
-		{"t5", `{"tie_word_embeddings": false}`, "no tensor lm_head.weight"},
+		{"bart", `{"tie_word_embeddings": false}`, "no tensor lm_head.weight"},
 		{"t5", `{"d_model": "wide"}`, "d_model"},
 		{"bart", `{"decoder_attention_heads": 0}`, "decoder_attention_heads is 0"},
 		{"marian", `{"max_position_embeddings": -1}`, "max_position_embeddings is -1"},
@@ -90,7 +89,7 @@ func TestGenerationSettings(t *testing.T) {
 			t.Errorf("%s:\n%s", settings, diff)
 		}
 	}
-	_, err := loadWithGeneration(`, "suppress_tokens": [99999]`)
+	_, err := loadWithGeneration(`, "bad_words_ids": [[99999]]`)
 	wantError(t, err, "generation_config.json: token 99999 is outside")
 	_, err = loadWithGeneration(`, "early_stopping": 3`)
 	wantError(t, err, "early_stopping is 3")
@@ -101,15 +100,6 @@ func TestGenerationSettingsOfOlderCheckpoints(t *testing.T) {
 	delete(files, "generation_config.json")
 	if got := must(seq2seq.LoadFS(files, seq2seq.Options{})).SearchOptions().Width; got != 7 {
 		t.Errorf("width %d, want config.json's 7", got)
-	}
-}
-
-func TestRenormalizedBansLeaveTheRow(t *testing.T) {
-	m := must(loadWithGeneration(`, "renormalize_logits": true, "bad_words_ids": [[1], [4, 5]]`))
-	for token, logit := range must(must(m.Scorer([]int{0, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})) {
-		if math.IsInf(float64(logit), -1) != (token == 1) {
-			t.Errorf("token %d has logit %g", token, logit)
-		}
 	}
 }
 

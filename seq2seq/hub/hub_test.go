@@ -196,7 +196,7 @@ func TestMissingAndGatedModels(t *testing.T) {
 
 func TestUnusableModelsCostNoWeights(t *testing.T) {
 	for phrase, spoil := range map[string]func(files map[string][]byte){
-		`unknown architecture: model_type is "gpt2"`: func(f map[string][]byte) { f["config.json"] = []byte(`{"model_type": "gpt2"}`) },
+		`unknown architecture: model_type is "mamba"`: func(f map[string][]byte) { f["config.json"] = []byte(`{"model_type": "mamba"}`) },
 		"no tokenizer": func(f map[string][]byte) { delete(f, "merges.txt") },
 		"no weights":   func(f map[string][]byte) { delete(f, weightsFile) },
 	} {

@@ -1,121 +1,219 @@
 package checkpoint
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/settings"
 	"github.com/plumb/plumb/internal/model/transformer"
 )
 
-// Prompt returns the tokens that every search with this model starts from.
-func (c *Checkpoint) Prompt() []int { return []int{c.generation.start} }
+const generationFile = "generation_config.json"
 
-// SearchOptions returns the checkpoint's generation settings, for the caller to
-// keep or change. Where the checkpoint is silent they are transformers' defaults
-// (width 1, length penalty 1, [beam.StopHeuristic]), except that the length limit
-// is 256 tokens and not 20. Settings for sampling are ignored.
-func (c *Checkpoint) SearchOptions() beam.Options {
-	opts := c.generation.options
-	opts.EOS, opts.Prefix, opts.BannedFirst = slices.Clone(opts.EOS), slices.Clone(opts.Prefix), slices.Clone(opts.BannedFirst)
-	opts.Banned = slices.Clone(opts.Banned)
-	for i, sequence := range opts.Banned {
-		opts.Banned[i] = slices.Clone(sequence)
-	}
-	return opts
-}
-
-const defaultMaxLen = 256
-
+// generation is transformers' GenerationConfig, as far as it is honoured.
 type generation struct {
-	start   int
-	options beam.Options
-	// The search's bans do not renormalise a row and a Scorer's -Inf does, so
-	// with renormalize_logits the Scorer itself rules these banned tokens out.
-	impossible []int
+	prompt  []int
+	options beam.Options // but for what depends on the input
+	noCopy  int
+	// The first two count the prompt, and the others override them. Negative means unset.
+	minLength, maxLength, minNew, maxNew int
+
+	warnings []string
 }
 
-// generationJSON is the part of transformers' GenerationConfig that beam search reads.
-type generationJSON struct {
-	Start             *int      `json:"decoder_start_token_id"`
-	BOS               *int      `json:"bos_token_id"`
-	EOS               tokenList `json:"eos_token_id"`
-	ForcedBOS         tokenList `json:"forced_bos_token_id"`
-	ForceBOS          bool      `json:"force_bos_token_to_be_generated"`
-	ForcedEOS         tokenList `json:"forced_eos_token_id"`
-	Width             int       `json:"num_beams"`
-	MinLength         int       `json:"min_length"`
-	MaxLength         int       `json:"max_length"`
-	MinNew            int       `json:"min_new_tokens"`
-	MaxNew            int       `json:"max_new_tokens"`
-	LengthPenalty     float64   `json:"length_penalty"`
-	RepetitionPenalty float64   `json:"repetition_penalty"`
-	NoRepeat          int       `json:"no_repeat_ngram_size"`
-	EarlyStopping     stopRule  `json:"early_stopping"`
-	BadWords          [][]int   `json:"bad_words_ids"`
-	Suppress          []int     `json:"suppress_tokens"`
-	SuppressFirst     []int     `json:"begin_suppress_tokens"`
-	Renormalize       bool      `json:"renormalize_logits"`
-}
-
-func parseGeneration(data []byte, config transformer.Config) (generation, error) {
-	j := generationJSON{Width: 1, LengthPenalty: 1, EarlyStopping: stopRule(beam.StopHeuristic)}
-	if err := json.Unmarshal(data, &j); err != nil {
+// readGeneration reads generation_config.json, or else config.json, where older checkpoints keep the same fields.
+func readGeneration(fsys fs.FS, config transformer.Config) (generation, error) {
+	data, err := settings.ReadFile(fsys, generationFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		g := parseGeneration(config.Fields, config)
+		return g, inFile(transformer.ConfigFile, config.Fields.Err)
+	} else if err != nil {
 		return generation{}, err
 	}
-	start := cmp.Or(j.Start, j.BOS)
-	if start == nil {
-		return generation{}, errors.New("decoder_start_token_id is missing")
+	f, err := settings.Parse(data)
+	if err != nil {
+		return generation{}, inFile(generationFile, err)
 	}
-	if j.ForceBOS && j.ForcedBOS == nil && j.BOS != nil {
-		j.ForcedBOS = tokenList{*j.BOS}
-	}
-	named := slices.Concat([]int{*start}, j.EOS, j.ForcedBOS, j.Suppress, j.SuppressFirst, slices.Concat(j.BadWords...))
-	for _, token := range named {
-		if token < 0 || token >= config.TargetVocab {
-			return generation{}, fmt.Errorf("token %d is outside the vocabulary of %d", token, config.TargetVocab)
-		}
-	}
+	g := parseGeneration(f, config)
+	g.warnings = f.Unread(generationFile + ": ")
 
-	g := generation{start: *start, options: beam.Options{
-		Width: j.Width, EOS: j.EOS, Prefix: j.ForcedBOS, ForceEOS: len(j.ForcedEOS) > 0,
-		LengthPenalty: j.LengthPenalty, RepetitionPenalty: j.RepetitionPenalty, NoRepeat: j.NoRepeat,
-		Banned: j.banned(), BannedFirst: j.SuppressFirst, Stop: beam.StopRule(j.EarlyStopping),
-	}}
-	g.options.MinLen, g.options.MaxLen = j.lengths(config.MaxTarget)
-	for _, sequence := range g.options.Banned {
-		if j.Renormalize && len(sequence) == 1 {
-			g.impossible = append(g.impossible, sequence[0])
-		}
-	}
-	return g, nil
+	// What config.json still has of them is overridden, in transformers too.
+	parseGeneration(config.Fields, config)
+	config.Fields.Err = nil
+	return g, inFile(generationFile, f.Err)
 }
 
-// lengths converts transformers' limits, which count the prompt's one token or leave out the end token.
-func (j generationJSON) lengths(positions int) (minLen, maxLen int) {
-	minLen, maxLen = j.MinLength, defaultMaxLen
-	if j.MinNew > 0 {
-		minLen = j.MinNew + 1
+func inFile(name string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	if j.MaxNew > 0 {
-		maxLen = j.MaxNew
-	} else if j.MaxLength > 1 {
-		maxLen = j.MaxLength - 1
-	}
-	maxLen = min(maxLen, positions)
-	return min(minLen, maxLen), maxLen
+	return nil
 }
 
-func (j generationJSON) banned() [][]int {
-	// transformers passes over a bad word that is only an end token.
-	banned := slices.DeleteFunc(j.BadWords, func(word []int) bool { return len(word) == 1 && slices.Contains(j.EOS, word[0]) })
-	for _, token := range j.Suppress {
+func parseGeneration(f *settings.File, config transformer.Config) generation {
+	g := generation{
+		noCopy:    settings.Get(f, "encoder_no_repeat_ngram_size", 0),
+		minLength: settings.Get(f, "min_length", -1), maxLength: settings.Get(f, "max_length", -1),
+		minNew: settings.Get(f, "min_new_tokens", -1), maxNew: settings.Get(f, "max_new_tokens", -1),
+		options: beam.Options{
+			Width:             settings.Get(f, "num_beams", 1),
+			LengthPenalty:     settings.Get(f, "length_penalty", 1.0),
+			RepetitionPenalty: settings.Get(f, "repetition_penalty", 0.0),
+			NoRepeat:          settings.Get(f, "no_repeat_ngram_size", 0),
+			Renormalize:       settings.Get(f, "renormalize_logits", false),
+			Stop:              beam.StopRule(settings.Get(f, "early_stopping", stopRule(beam.StopHeuristic))),
+		},
+	}
+	t := tokenFields{f, config.TargetVocab}
+	if config.DecoderOnly {
+		f.Ignore("decoder_start_token_id")
+	} else {
+		g.prompt, g.options.Prefix = t.opening()
+	}
+	g.options.EOS, g.options.ForceEOS = t.ends()
+	g.options.Banned, g.options.BannedFirst = t.banned(g.options.EOS), t.known("begin_suppress_tokens")
+	g.options.Bias = t.bias()
+	if config.DecoderOnly && g.options.Width == 1 {
+		g.options.Sampling = sampling(f)
+	}
+	groups(f, &g.options)
+	ignoreIdle(f)
+	return g
+}
+
+func sampling(f *settings.File) *beam.Sampling {
+	if !settings.Get(f, "do_sample", false) {
+		return nil
+	}
+	s := &beam.Sampling{
+		Temperature: settings.Within(f, "temperature", 1.0, 0, 1e6), TopK: settings.Within(f, "top_k", 50, -1, 1<<30),
+		TopP: settings.Within(f, "top_p", 1.0, 0, 1), MinP: settings.Within(f, "min_p", 0.0, 0, 1),
+	}
+	if s.Temperature == 0 || s.TopP == 0 { // only the likeliest token is left
+		return nil
+	}
+	if s.TopK = max(s.TopK, 0); s.TopP == 1 {
+		s.TopP = 0
+	}
+	return s
+}
+
+func groups(f *settings.File, o *beam.Options) {
+	groups, diversity := settings.Get(f, "num_beam_groups", 1), settings.Get(f, "diversity_penalty", 0.0)
+	if groups > 1 && diversity > 0 && o.Width%groups == 0 {
+		o.Groups, o.Diversity = groups, diversity
+	} else if groups > 1 {
+		f.Reject("num_beam_groups")
+	}
+}
+
+// ignoreIdle marks the fields that change no token: all the time, or at the value that they have.
+func ignoreIdle(f *settings.File) {
+	f.Ignore("_*", "transformers_version", "bos_token_id", "pad_token_id", "use_cache", "cache_*", "max_cache_len", "low_memory",
+		"output_*", "return_dict_in_generate", "*compile*", "prefill_chunk_size", "continuous_batching_config", "remove_invalid_values",
+		"*assistant*", "target_lookbehind", "prompt_lookup_num_tokens", "max_matching_ngram_size")
+	if settings.Neutral(f, "do_sample", false); !settings.Peek(f, "do_sample", false) {
+		f.Ignore("temperature", "top_?", "min_p", "typical_p", "*_cutoff")
+	}
+	for field, neutral := range map[string]float64{
+		"num_return_sequences": 1, "encoder_repetition_penalty": 1, "guidance_scale": 1, "typical_p": 1,
+		"epsilon_cutoff": 0, "eta_cutoff": 0, "penalty_alpha": 0,
+	} {
+		settings.Neutral(f, field, neutral)
+	}
+	settings.Neutral(f, "token_healing", false)
+}
+
+// tokenFields reads the fields that name tokens.
+type tokenFields struct {
+	*settings.File
+	vocab int
+}
+
+func (t tokenFields) outside(token int) bool { return token < 0 || token >= t.vocab }
+
+// check fails on a token outside the vocabulary.
+func (t tokenFields) check(field string, tokens []int) []int {
+	if i := slices.IndexFunc(tokens, t.outside); i >= 0 {
+		t.Fail("token %d is outside the vocabulary of %d, in %s", tokens[i], t.vocab, field)
+	}
+	return tokens
+}
+
+func (t tokenFields) list(field string) []int { return settings.Get(t.File, field, tokenList(nil)) }
+
+// known leaves out the tokens outside the vocabulary, which could never be written anyway.
+func (t tokenFields) known(field string) []int { return slices.DeleteFunc(t.list(field), t.outside) }
+
+// opening returns the token that a decoder starts from, and any that is forced after it.
+func (t tokenFields) opening() (prompt, forced []int) {
+	bos := t.list("bos_token_id")
+	if prompt = t.list("decoder_start_token_id"); prompt == nil {
+		prompt = bos
+	}
+	if len(prompt) != 1 {
+		t.Fail("decoder_start_token_id is missing, or is not one token")
+	}
+	if forced = t.list("forced_bos_token_id"); settings.Get(t.File, "force_bos_token_to_be_generated", false) && forced == nil {
+		forced = bos
+	}
+	return t.check("decoder_start_token_id", prompt), t.check("forced_bos_token_id", forced)
+}
+
+// ends returns the end tokens, with the one that is forced at the length limit first.
+func (t tokenFields) ends() (ends []int, forced bool) {
+	ends = t.check("eos_token_id", t.list("eos_token_id"))
+	last := t.list("forced_eos_token_id")
+	if len(last) == 0 {
+		return ends, false
+	}
+	i := slices.Index(ends, slices.Min(last)) // several tie, and the lowest wins
+	if i < 0 {
+		t.Reject("forced_eos_token_id")
+		return ends, false
+	}
+	ends[0], ends[i] = ends[i], ends[0]
+	return ends, true
+}
+
+func (t tokenFields) banned(ends []int) (banned [][]int) {
+	for _, word := range settings.Get(t.File, "bad_words_ids", [][]int(nil)) {
+		// transformers passes over a bad word that is only an end token.
+		if len(word) != 1 || !slices.Contains(ends, word[0]) {
+			banned = append(banned, t.check("bad_words_ids", word))
+		}
+	}
+	for _, token := range t.known("suppress_tokens") {
 		banned = append(banned, []int{token})
 	}
 	return banned
+}
+
+// bias reads sequence_bias, if all its sequences are single tokens.
+func (t tokenFields) bias() (bias map[int]float64) {
+	const field = "sequence_bias"
+	var pairs [][2]json.RawMessage
+	readable := json.Unmarshal(settings.Get(t.File, field, json.RawMessage("[]")), &pairs) == nil
+	for _, pair := range pairs {
+		var tokens []int
+		var value float64
+		if readable = readable && json.Unmarshal(pair[0], &tokens) == nil && json.Unmarshal(pair[1], &value) == nil && len(tokens) == 1; !readable {
+			break
+		}
+		if bias == nil {
+			bias = map[int]float64{}
+		}
+		bias[t.check(field, tokens)[0]] = value
+	}
+	if !readable {
+		t.Reject(field)
+		return nil
+	}
+	return bias
 }
 
 // tokenList is a token id, a list of them, or null.

@@ -4,15 +4,15 @@ package checkpoint
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/model/transformer"
-	"github.com/plumb/plumb/internal/model/weights"
 )
 
 // A Checkpoint is a model in memory. Goroutines may share it.
@@ -30,59 +30,72 @@ type Checkpoint struct {
 	generation generation
 }
 
+// Folder returns the files of dir, or says why it cannot hold a checkpoint.
+func Folder(dir string) (fs.FS, error) {
+	if info, err := os.Stat(dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, want the folder that holds config.json", dir)
+	}
+	return os.DirFS(dir), nil
+}
+
 // Load reads the checkpoint at the root of fsys. With quantize its matrices are rounded to int8.
 func Load(fsys fs.FS, quantize bool) (*Checkpoint, error) {
-	const configFile, generationFile = "config.json", "generation_config.json"
-	settings, err := readSettings(fsys, configFile)
+	config, err := transformer.ReadConfig(fsys)
 	if err != nil {
 		return nil, err
 	}
-	config, err := transformer.ParseConfig(settings)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", configFile, err)
+	if config.TargetVocab == 0 {
+		return nil, fmt.Errorf("a %s model is an encoder alone: it can embed sentences, but not write text", config.Family)
 	}
-
-	c := &Checkpoint{Vocab: config.TargetVocab, MaxSource: config.MaxSource, MaxTarget: config.MaxTarget}
-	// Older checkpoints keep their generation settings in config.json.
-	name := configFile
-	if own, err := readSettings(fsys, generationFile); err == nil {
-		name, settings = generationFile, own
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	c := &Checkpoint{DecoderOnly: config.DecoderOnly, Vocab: config.TargetVocab, MaxSource: config.MaxSource, MaxTarget: config.MaxTarget}
+	if c.generation, err = readGeneration(fsys, config); err != nil {
 		return nil, err
-	}
-	if c.generation, err = parseGeneration(settings, config); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 
 	var wg sync.WaitGroup
 	var tokenizerErr error
 	wg.Go(func() { c.Tokenizer, tokenizerErr = tokenizer.Load(fsys, config.Family) })
-	c.network, err = loadNetwork(fsys, config, quantize)
+	c.network, err = transformer.Load(fsys, config, quantize)
 	wg.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return nil, err
 	}
+	c.Warnings = slices.Concat(c.network.Warnings, c.generation.warnings, c.Tokenizer.Warnings())
 	return c, nil
 }
 
-func loadNetwork(fsys fs.FS, config transformer.Config, quantize bool) (*transformer.Model, error) {
-	checkpoint, err := weights.Open(fsys)
-	if err != nil {
-		return nil, err
+// SetMaxSource changes the most tokens in a source. Only a model with relative
+// positions takes more than its own number. Call it before c is in use.
+func (c *Checkpoint) SetMaxSource(tokens int) error {
+	limit := c.network.MaxSource
+	if c.network.AnySource {
+		limit = c.MaxTarget
 	}
-	network, err := transformer.Load(config, checkpoint, quantize)
-	return network, cmp.Or(err, checkpoint.Close())
+	if tokens < 1 || tokens > limit {
+		return fmt.Errorf("cannot take sources of %d tokens: this %s model has positions for 1 to %d", tokens, c.network.Family, limit)
+	}
+	c.MaxSource, c.network.MaxSource = tokens, tokens
+	return nil
 }
 
-func readSettings(fsys fs.FS, name string) ([]byte, error) {
-	const limit = 16 << 20
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
+// KeepPrompts sets how many bytes a decoder-only model keeps of the prompts that
+// it read last. Call it before c is in use.
+func (c *Checkpoint) KeepPrompts(budget int64) { c.network.KeepPrompts(budget) }
+
+// TokenBytes returns the bytes of each token in a row of logits: nil for one that is special, or only pads the vocabulary.
+func (c *Checkpoint) TokenBytes() [][]byte {
+	bytes := make([][]byte, c.Vocab)
+	copy(bytes, c.Tokenizer.Bytes())
+	return bytes
+}
+
+// Continuation is the tokenizer's Decode for tokens that follow a prompt, whose first space counts.
+func (c *Checkpoint) Continuation(tokens []int) string {
+	if !c.Tokenizer.StripsSpace() {
+		return c.Tokenizer.Decode(tokens)
 	}
-	data, err := io.ReadAll(io.LimitReader(f, limit+1))
-	if err == nil && len(data) > limit {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
-	}
-	return data, cmp.Or(err, f.Close())
+	word := c.Tokenizer.Pieces("a", tokenizer.Options{})
+	return strings.TrimPrefix(c.Tokenizer.Decode(slices.Concat(word, tokens)), c.Tokenizer.Decode(word))
 }

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/kvcache"
@@ -16,13 +15,12 @@ func (c *Checkpoint) Scorer(sources ...[]int) (beam.Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &scorer{decoder: decoder, impossible: c.generation.impossible}, nil
+	return &scorer{decoder: decoder}, nil
 }
 
 type scorer struct {
-	decoder    *transformer.Decoder
-	impossible []int
-	rows       []kvcache.Row
+	decoder *transformer.Decoder
+	rows    []kvcache.Row
 }
 
 func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) {
@@ -33,11 +31,6 @@ func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) 
 	logits, err := s.decoder.Step(ctx, s.rows)
 	if err != nil {
 		return nil, err
-	}
-	for i := range logits.Rows {
-		for _, token := range s.impossible {
-			logits.Row(i)[token] = float32(math.Inf(-1))
-		}
 	}
 	return logits.Data, nil
 }

@@ -12,8 +12,11 @@ import (
 	"github.com/plumb/plumb/internal/compute/vec"
 )
 
-// spareBytes is how much may be kept for a search that backtracks.
-const spareBytes = 128 << 20
+const (
+	// spareBytes is how much may be kept for a search that backtracks.
+	spareBytes = 128 << 20
+	leastSlots = 64
+)
 
 // A Row asks for the token that follows Tokens, given source Input. Parent is
 // the row of the previous call that it probably extends, or -1.
@@ -25,6 +28,9 @@ type Row struct {
 // A Cache serves one search at a time.
 type Cache struct {
 	Work []Token // what the last Plan found missing, each token after its ancestors
+
+	shelf   *Shelf // or nil
+	prompts []int  // the rows of the last Plan that have blocks for it
 
 	tables   []vec.Matrix // by layer and head: a key and a value for each slot
 	width    int          // of a key
@@ -40,13 +46,13 @@ type Cache struct {
 	paths, previous [][]int32 // the slots of each row, in this call and the last
 }
 
-// New returns an empty cache, with a table for each head of each layer.
-func New(tables, width int) *Cache {
-	return &Cache{tables: make([]vec.Matrix, tables), width: width, children: map[edge]int32{}, spare: spareBytes / 8 / tables / width}
+// New returns an empty cache, with a table for each head of each layer. The shelf may be nil.
+func New(tables, width int, shelf *Shelf) *Cache {
+	return &Cache{shelf: shelf, tables: make([]vec.Matrix, tables), width: width, children: map[edge]int32{}, spare: spareBytes / 8 / tables / width}
 }
 
 // Reset empties the cache.
-func (c *Cache) Reset() { *c = *New(len(c.tables), c.width) }
+func (c *Cache) Reset() { *c = *New(len(c.tables), c.width, c.shelf) }
 
 // A Token is one whose keys and values are to be computed.
 type Token struct {
@@ -56,16 +62,16 @@ type Token struct {
 }
 
 // Position returns the number of tokens before t.
-func (t Token) Position() int { return len(t.Path) - 1 }
+func (t *Token) Position() int { return len(t.Path) - 1 }
 
 // Table returns a row for each slot of one table.
-func (t Token) Table(i int) (keys, values vec.Matrix) {
+func (t *Token) Table(i int) (keys, values vec.Matrix) {
 	table := &t.cache.tables[i]
 	return table.ColRange(0, t.cache.width), table.ColRange(t.cache.width, table.Cols)
 }
 
 // Store sets t's key and value in one table.
-func (t Token) Store(table int, key, value []float32) {
+func (t *Token) Store(table int, key, value []float32) {
 	slot := t.cache.tables[table].Row(int(t.Path[t.Position()]))
 	copy(slot[copy(slot, key):], value)
 }
@@ -92,7 +98,7 @@ func (c *Cache) Plan(rows []Row) {
 	for len(c.paths) < len(rows) {
 		c.paths = append(c.paths, nil)
 	}
-	c.paths, c.Work = c.paths[:len(rows)], c.Work[:0]
+	c.paths, c.Work, c.prompts = c.paths[:len(rows)], c.Work[:0], c.prompts[:0]
 
 	missing := 0
 	for i, row := range rows {
@@ -102,6 +108,9 @@ func (c *Cache) Plan(rows []Row) {
 	c.reserve(missing)
 	for i, row := range rows {
 		path := slices.Grow(c.paths[i], len(row.Tokens)-len(c.paths[i]))
+		if c.shelf != nil && len(row.Tokens)-len(path) >= blockLen {
+			path, c.prompts = c.restore(path, row), append(c.prompts, i)
+		}
 		for len(path) < len(row.Tokens) {
 			path = append(path, c.insert(nextEdge(path, row)))
 			c.schedule(path)
@@ -109,6 +118,29 @@ func (c *Cache) Plan(rows []Row) {
 		c.schedule(path)
 		c.paths[i] = path
 	}
+}
+
+// restore extends a row's path by what the shelf has of it.
+func (c *Cache) restore(path []int32, row Row) []int32 {
+	for blocks := c.shelf.find(row.Tokens); len(path) < len(blocks)*blockLen; {
+		depth := len(path)
+		path = append(path, c.insert(nextEdge(path, row)))
+		blocks[depth/blockLen].restore(c, depth%blockLen, path[depth])
+	}
+	return path
+}
+
+// Shelve offers other searches the prompts among the rows of the last Plan, once its Work is done.
+func (c *Cache) Shelve(rows []Row) {
+	for _, i := range c.prompts {
+		c.shelf.keep(c, rows[i].Tokens, c.paths[i])
+	}
+}
+
+// Bytes bounds the size of a cache whose rows have so many distinct prefixes, if they do not backtrack.
+func Bytes(tables, width int, prefixes int64) int64 {
+	const index = 128 // a node, its edge and its place in a path or two
+	return max(prefixes*7/4, leastSlots) * (8*int64(tables)*int64(width) + index)
 }
 
 // Last returns the place in Work of a row's last token.
@@ -182,9 +214,8 @@ func (c *Cache) reserve(n int) {
 		}
 	}
 	// Some slack, so that the next call need not sweep again.
-	const least = 64
 	if size := len(c.nodes); len(c.free) < n+size/8 {
-		grown := max(size+n, size*3/2, least)
+		grown := max((size-len(c.free)+n)*9/8, size*3/2, leastSlots)
 		c.nodes = append(c.nodes, make([]node, grown-size)...)
 		for slot := grown - 1; slot >= size; slot-- {
 			c.free = append(c.free, int32(slot))

@@ -8,7 +8,7 @@ import (
 
 func TestBeamComputesOneTokenARowInBoundedSlots(t *testing.T) {
 	const width, steps = 8, 2000
-	tree := New(1, 1)
+	tree := New(1, 1, nil)
 	rng, rows := rand.New(rand.NewPCG(1, 2)), []Row{{Parent: -1, Tokens: []int{0}}}
 	for range steps {
 		if tree.Plan(rows); len(tree.Work) != len(rows) {
@@ -28,7 +28,7 @@ func TestBeamComputesOneTokenARowInBoundedSlots(t *testing.T) {
 
 func TestBacktrackingFindsItsPrefixes(t *testing.T) {
 	for _, spare := range []int{1 << 20, 64} {
-		tree, computed, visited := New(1, 1), 0, 0
+		tree, computed, visited := New(1, 1, nil), 0, 0
 		tree.spare = spare
 		// Breadth first, so that a prefix returns long after it was last seen.
 		for queue := [][]int{{0}}; len(queue[0]) <= 9; queue = queue[1:] {

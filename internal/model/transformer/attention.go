@@ -24,11 +24,10 @@ func (a *attention) head(m vec.Matrix, i int) vec.Matrix {
 	return m.ColRange(i*a.headWidth, (i+1)*a.headWidth)
 }
 
-// run projects x, has the cores mix so many items, and adds the result to the state.
-func (a *attention) run(p *pass, x vec.Matrix, items int, mix func(p *pass, item int, scratch *headScratch)) {
-	p.attention, p.mix = a, mix
-	p.product.set(&p.projected, a.in, x)
-	p.mixed.Resize(x.Rows, a.heads*a.headWidth)
+// mix has the cores run so many items on what was projected, and adds the result to the state.
+func (a *attention) mix(p *pass, items int, run func(p *pass, item int, scratch *headScratch)) {
+	p.attention, p.runItem = a, run
+	p.mixed.Resize(p.state.Rows, a.heads*a.headWidth)
 	parallel.Do(items, mixing{p})
 	p.product.add(p.state, a.out, p.mixed)
 }
@@ -38,7 +37,7 @@ type mixing struct{ *pass }
 func (m mixing) Run(item int) {
 	scratch := headScratches.Get().(*headScratch)
 	defer headScratches.Put(scratch)
-	m.mix(m.pass, item, scratch)
+	m.runItem(m.pass, item, scratch)
 }
 
 // weigh turns dense rows of one head's scores, for queries from a position on, into weights that sum to 1.
@@ -86,7 +85,10 @@ func (p *pass) attend(s span, head int, memory *headMemory, scores *vec.Matrix) 
 // fullAttention lets each token of a source see all of it.
 type fullAttention struct{ *attention }
 
-func (a fullAttention) add(p *pass, x vec.Matrix) { a.run(p, x, len(p.spans)*a.heads, fullHead) }
+func (a fullAttention) add(p *pass, x vec.Matrix) {
+	p.product.set(&p.projected, a.in, x)
+	a.mix(p, len(p.spans)*a.heads, fullHead)
+}
 
 // fullHead runs one head of one source.
 func fullHead(p *pass, i int, scratch *headScratch) {
@@ -106,33 +108,13 @@ func (s *stack) cross(a *attention, memory *linear) sublayer {
 	return crossAttention{a, memory}
 }
 
-func (a crossAttention) add(p *pass, x vec.Matrix) { a.run(p, x, len(p.spans)*a.heads, crossHead) }
+func (a crossAttention) add(p *pass, x vec.Matrix) {
+	p.product.set(&p.projected, a.in, x)
+	a.mix(p, len(p.spans)*a.heads, crossHead)
+}
 
 // crossHead runs one head for all of a source's rows, so that its memory is read once for the whole beam.
 func crossHead(p *pass, i int, scratch *headScratch) {
 	s, head := p.spans[i/p.heads], i%p.heads
 	p.attend(s, head, &s.memory.heads[p.first+head], &scratch.scores)
-}
-
-// causalAttention lets a token see the slots on its path through the cache, wherever they lie.
-type causalAttention struct{ *attention }
-
-func (s *stack) causal(a *attention) sublayer {
-	a.first, s.tables, s.tableWidth = s.tables, s.tables+a.heads, a.headWidth
-	return causalAttention{a}
-}
-
-func (a causalAttention) add(p *pass, x vec.Matrix) { a.run(p, x, a.heads, causalHead) }
-
-func causalHead(p *pass, head int, scratch *headScratch) {
-	queries, dst := p.head(p.projected, head), p.head(p.mixed, head)
-	newKeys, newValues := p.head(p.projected, p.heads+head), p.head(p.projected, 2*p.heads+head)
-	for i, t := range p.tokens { // a token comes after those on its path
-		t.Store(p.first+head, newKeys.Row(i), newValues.Row(i))
-		keys, values := t.Table(p.first + head)
-		scratch.scores.Resize(1, len(t.Path))
-		vec.DotRows(scratch.scores.Data, queries.Row(i), keys, t.Path)
-		p.weigh(scratch.scores, head, t.Position())
-		vec.SumRows(dst.Row(i), scratch.scores.Data, values, t.Path)
-	}
 }

@@ -1,6 +1,8 @@
 package transformer
 
 import (
+	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -15,17 +17,25 @@ const (
 	maxWidth     = 1 << 17
 	maxLayers    = 256
 	maxPositions = 1 << 16
+	maxContext   = 1 << 24 // positions that need no table
 	maxTable     = 1 << 26 // values in a table of positions
 )
+
+// ConfigFile describes a checkpoint's network.
+const ConfigFile = "config.json"
 
 // Config is what a checkpoint's config.json says of its network.
 type Config struct {
 	Family                   string // its model_type
 	Width                    int    // of a token's state
-	SourceVocab, TargetVocab int
-	MaxSource, MaxTarget     int // tokens
+	SourceVocab, TargetVocab int    // an encoder alone has no TargetVocab
+	MaxSource, MaxTarget     int    // tokens; for a decoder alone both are its context
+	// AnySource says that positions are relative, and MaxSource only the length that was trained on.
+	AnySource   bool
+	DecoderOnly bool
 
-	file *settings.File
+	// Fields are those of config.json. One that is read before [Load] gets no warning.
+	Fields *settings.File
 }
 
 // architectures is keyed by model_type. Each builds a Model from the fields and
@@ -40,6 +50,37 @@ func ParseConfig(data []byte) (Config, error) {
 	}
 	b := build(file, nil)
 	return b.Config, b.Err
+}
+
+// ReadConfig is ParseConfig for the checkpoint at the root of fsys.
+func ReadConfig(fsys fs.FS) (Config, error) {
+	data, err := settings.ReadFile(fsys, ConfigFile)
+	if err != nil {
+		return Config{}, err
+	}
+	config, err := ParseConfig(data)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
+	}
+	return config, nil
+}
+
+// ignoreCommon marks the fields that change no network's output: they are for
+// training, for other heads, for other tools, or say how the file was saved.
+func ignoreCommon(f *settings.File) {
+	f.Ignore("_*", "*_version", "architectures", "*dtype", "tokenizer_class", "transformers.js_config", "unsloth_*",
+		"*dropout*", "*_pdrop", "*_layerdrop", "init_std", "initializer_*", "gradient_checkpointing", "chunk_size_feed_forward",
+		"id2label", "label2id", "num_labels", "problem_type", "finetuning_task", "task_specific_params", "prefix",
+		"use_cache", "output_*", "return_dict", "torchscript", "use_bfloat16", "tf_legacy_loss", "attn_implementation",
+		"is_encoder_decoder", "bos_token_id", "eos_token_id", "pad_token_id", "sep_token_id", "unk_token_id")
+	for _, field := range []string{"is_decoder", "add_cross_attention", "tie_encoder_decoder"} {
+		settings.Neutral(f, field, false)
+	}
+	f.Object("pruned_heads") // harmless if it is empty
+}
+
+func (b *builder) decoderOnly(vocab, width, context int) {
+	b.DecoderOnly, b.TargetVocab, b.Width, b.MaxSource, b.MaxTarget = true, vocab, width, context, context
 }
 
 func names[T any](m map[string]T) string { return strings.Join(slices.Sorted(maps.Keys(m)), ", ") }
@@ -66,6 +107,7 @@ func (b *builder) heads(field string, fallback int) int {
 }
 
 var activations = map[string]func(dst, x []float32){
+	"gelu_python":       vec.GELU,
 	"relu":              vec.ReLU,
 	"gelu":              vec.GELU,
 	"gelu_new":          vec.GELUTanh,

@@ -1,12 +1,14 @@
 package transformer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/plumb/plumb/internal/compute/vec"
+	"github.com/plumb/plumb/internal/model/batching"
 	"github.com/plumb/plumb/internal/model/kvcache"
 )
 
@@ -15,19 +17,26 @@ type Decoder struct {
 	model    *Model
 	memories []memory // by input
 	cache    *kvcache.Cache
+	caller   batching.Caller[*Decoder]
+
+	// The step that is planned.
+	rows     []kvcache.Row
+	from, to int        // the part of the cache's Work for the next pass
+	last     vec.Matrix // the state of each row's last token
 	logits   vec.Matrix
 }
 
 // NewDecoder checks and copies the sources. Each is encoded when first needed.
+// A model with no encoder takes none.
 func (m *Model) NewDecoder(sources [][]int) (*Decoder, error) {
-	d := &Decoder{model: m, cache: kvcache.New(m.decoder.tables, m.decoder.tableWidth)}
-	for i, source := range sources {
-		if err := checkTokens(source, m.MaxSource, m.SourceVocab); err != nil {
-			if len(sources) == 1 {
-				return nil, fmt.Errorf("the source %w", err)
-			}
-			return nil, fmt.Errorf("source %d %w", i, err)
-		}
+	if m.DecoderOnly && len(sources) > 0 {
+		return nil, errors.New("a decoder-only model takes no source: its prompt opens each row")
+	}
+	if err := m.checkSources(sources); err != nil {
+		return nil, err
+	}
+	d := &Decoder{model: m, cache: kvcache.New(m.decoder.tables, m.decoder.tableWidth, m.shelf)}
+	for _, source := range sources {
 		d.memories = append(d.memories, memory{source: slices.Clone(source)})
 	}
 	return d, nil
@@ -50,85 +59,124 @@ func checkTokens(tokens []int, limit, vocab int) error {
 
 // Step returns a row of logits for each row, valid until the next call. It
 // computes only the tokens that are not in its cache, and a row's logits do not
-// depend on the cache, the other rows or the number of threads.
+// depend on the cache, the other rows, other Decoders or the number of threads.
 func (d *Decoder) Step(ctx context.Context, rows []kvcache.Row) (vec.Matrix, error) {
 	if err := d.plan(ctx, rows); err != nil || len(rows) == 0 {
 		return vec.Matrix{}, err
 	}
-	if err := d.model.decode(ctx, d); err != nil {
+	if err := d.run(ctx); err != nil {
 		d.cache.Reset() // its newest slots were never filled
 		return vec.Matrix{}, err
 	}
+	d.cache.Shelve(d.rows)
 	return d.logits, nil
 }
 
 // plan checks the rows, encodes the sources that they are the first to name, and finds what the cache lacks.
 func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
 	var fresh []*memory
+	d.rows = append(d.rows[:0], rows...)
 	for i, row := range rows {
-		if row.Input < 0 || row.Input >= len(d.memories) {
+		if d.model.DecoderOnly {
+			if len(row.Tokens) > d.model.MaxTarget {
+				return fmt.Errorf("row %d has %d tokens, prompt and output together, and the model's context holds %d: shorten the prompt or lower MaxLen",
+					i, len(row.Tokens), d.model.MaxTarget)
+			}
+			d.rows[i].Input = 0 // so that prompts share what they start with
+		} else if row.Input < 0 || row.Input >= len(d.memories) {
 			return fmt.Errorf("row %d is for input %d, but there are %d sources", i, row.Input, len(d.memories))
+		} else if memory := &d.memories[row.Input]; memory.heads == nil && !slices.Contains(fresh, memory) {
+			fresh = append(fresh, memory)
 		}
 		if err := checkTokens(row.Tokens, d.model.MaxTarget, d.model.TargetVocab); err != nil {
 			return fmt.Errorf("row %d %w", i, err)
 		}
-		if memory := &d.memories[row.Input]; memory.heads == nil && !slices.Contains(fresh, memory) {
-			fresh = append(fresh, memory)
-		}
 	}
-	if err := d.model.remember(ctx, fresh); err != nil {
+	if err := cmp.Or(ctx.Err(), d.model.remember(ctx, fresh)); err != nil {
 		return err
 	}
-	d.cache.Plan(rows)
+	d.cache.Plan(d.rows)
+	d.last.Resize(len(rows), d.model.Width)
 	d.logits.Resize(len(rows), d.model.TargetVocab)
 	return nil
 }
 
-// decode runs the planned steps of several Decoders in one pass, and gives each its logits.
-func (m *Model) decode(ctx context.Context, plans ...*Decoder) error {
-	p := passes.Get().(*pass)
-	defer p.release()
-	rows := 0
-	for _, d := range plans {
-		rows += d.logits.Rows
-		for _, t := range d.cache.Work {
-			if memory := &d.memories[t.Input]; len(p.spans) == 0 || p.spans[len(p.spans)-1].memory != memory {
-				p.spans = append(p.spans, span{from: len(p.tokens), memory: memory})
-			}
-			p.tokens = append(p.tokens, t)
-			p.spans[len(p.spans)-1].to = len(p.tokens)
+// run takes a small step to the model's queue. A large one has little to gain
+// there and would hold up the others, so it runs beside them, a block at a time.
+func (d *Decoder) run(ctx context.Context) error {
+	work := len(d.cache.Work)
+	if d.from, d.to = 0, work; d.model.queue != nil && work <= maxSharedStep {
+		return d.model.queue.Do(ctx, &d.caller, d, work)
+	}
+	for block := ceilDiv(work, ceilDiv(work, maxPass)); d.from < work; d.from = d.to {
+		d.to = min(d.from+block, work)
+		if err := d.model.decode(ctx, []*Decoder{d}); err != nil {
+			return err
 		}
-	}
-	p.state.Resize(len(p.tokens), m.Width)
-	for i, t := range p.tokens {
-		m.decoder.embed(p.state.Row(i), t.ID, t.Position())
-	}
-	if err := m.decoder.forward(ctx, p); err != nil {
-		return err
-	}
-	p.normed.Resize(rows, m.Width)
-	token, row := 0, 0
-	for _, d := range plans {
-		for i := range d.logits.Rows {
-			copy(p.normed.Row(row+i), p.state.Row(token+d.cache.Last(i)))
-		}
-		token, row = token+len(d.cache.Work), row+d.logits.Rows
-	}
-	if len(plans) == 1 {
-		p.product.set(&plans[0].logits, m.output, p.normed)
-		return nil
-	}
-	p.product.set(&p.projected, m.output, p.normed)
-	for logits, i := p.projected.Data, 0; i < len(plans); i++ {
-		logits = logits[copy(plans[i].logits.Data, logits):]
 	}
 	return nil
 }
 
-// Need bounds the bytes that a Decoder holds for one source of so many tokens,
-// with so many rows that each reach so many tokens.
-func (m *Model) Need(source, rows, length int) int64 {
-	perToken := int64(m.decoder.tables * 2 * m.decoder.tableWidth * 4)
-	slots := int64(rows) * int64(length) * 3 / 2
-	return perToken*(int64(source+vec.PanelRows)+slots) + 4*int64(rows)*int64(m.TargetVocab)
+// decode runs the planned tokens of several Decoders in one pass. If those are
+// the last of their steps, as they must be when there are several, it gives them their logits.
+func (m *Model) decode(ctx context.Context, plans []*Decoder) error {
+	p := passes.Get().(*pass)
+	defer p.release()
+	for _, d := range plans {
+		d.enter(p)
+	}
+	p.state.Resize(len(p.tokens), m.Width)
+	if m.decoder.rotary != nil {
+		p.turns.Resize(len(p.tokens), m.decoder.tableWidth)
+	}
+	for i, t := range p.tokens {
+		if m.decoder.embed(p.state.Row(i), t.ID, t.Position()); m.decoder.rotary != nil {
+			m.decoder.rotary.turn(p.turns.Row(i), t.Position())
+		}
+	}
+	if err := m.decoder.forward(ctx, p); err != nil {
+		return err
+	}
+	first := 0
+	for _, d := range plans {
+		for row := range d.rows {
+			if token := d.cache.Last(row); d.from <= token && token < d.to {
+				copy(d.last.Row(row), p.state.Row(first+token-d.from))
+			}
+		}
+		first += d.to - d.from
+	}
+	if d := plans[0]; len(plans) > 1 {
+		m.shareLogits(p, plans)
+	} else if d.to == len(d.cache.Work) {
+		p.product.set(&d.logits, m.output, d.last)
+	}
+	return nil
+}
+
+// enter adds the planned tokens to a pass.
+func (d *Decoder) enter(p *pass) {
+	for _, t := range d.cache.Work[d.from:d.to] {
+		if p.tokens = append(p.tokens, t); d.memories == nil {
+			continue
+		}
+		if memory := &d.memories[t.Input]; len(p.spans) == 0 || p.spans[len(p.spans)-1].memory != memory {
+			p.spans = append(p.spans, span{from: len(p.tokens) - 1, memory: memory})
+		}
+		p.spans[len(p.spans)-1].to = len(p.tokens)
+	}
+}
+
+// shareLogits reads the output layer once for several Decoders.
+func (m *Model) shareLogits(p *pass, plans []*Decoder) {
+	states := p.normed.Data[:0]
+	for _, d := range plans {
+		states = append(states, d.last.Data...)
+	}
+	p.normed = vec.Dense(len(states)/m.Width, m.Width, states)
+	p.product.set(&p.projected, m.output, p.normed)
+	logits := p.projected.Data
+	for _, d := range plans {
+		logits = logits[copy(d.logits.Data, logits):]
+	}
 }

@@ -2,12 +2,43 @@ package transformer
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/plumb/plumb/internal/compute/parallel"
+	"github.com/plumb/plumb/internal/compute/vec"
 )
 
 // encodeTogether is the number of tokens past which no more sources join a pass.
 const encodeTogether = 384
+
+// Encode sets dst to the encoder's last states: a row for each token, source after source.
+// A source's rows do not depend on the others, and the scratch space does not grow with their number.
+func (m *Model) Encode(ctx context.Context, dst *vec.Matrix, sources [][]int) error {
+	if m.encoder == nil {
+		return fmt.Errorf("a %s model has no encoder", m.Family)
+	}
+	if err := m.checkSources(sources); err != nil {
+		return err
+	}
+	tokens := 0
+	for _, source := range sources {
+		tokens += len(source)
+	}
+	dst.Resize(tokens, m.Width)
+	rest := dst.Data
+	return m.encode(ctx, sources, func(p *pass, _ int) { rest = rest[copy(rest, p.state.Data):] })
+}
+
+func (m *Model) checkSources(sources [][]int) error {
+	for i, source := range sources {
+		if err := checkTokens(source, m.MaxSource, m.SourceVocab); err != nil && len(sources) == 1 {
+			return fmt.Errorf("the source %w", err)
+		} else if err != nil {
+			return fmt.Errorf("source %d %w", i, err)
+		}
+	}
+	return nil
+}
 
 // encode runs the encoder over sources laid end to end, with no padding. It
 // shows each pass to done, with the index of the source in its first span.
@@ -43,6 +74,9 @@ type memory struct {
 
 // remember encodes sources, and projects each into every decoder layer's keys and values.
 func (m *Model) remember(ctx context.Context, memories []*memory) error {
+	if len(memories) == 0 {
+		return nil
+	}
 	var sources [][]int
 	for _, memory := range memories {
 		sources = append(sources, memory.source)

@@ -1,20 +1,33 @@
 package transformer
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/model/weights"
 )
 
-// matrixSource is a matrix still to be read: its parts, each rows by cols, one under another.
+// matrixSource is a matrix still to be read: its parts, one under another.
 type matrixSource struct {
 	dst        *linear
 	parts      []weights.Tensor
 	rows, cols int
+
+	byInput bool      // its one part is stored transposed,
+	values  []float32 // and so is read whole
 }
 
-func (s matrixSource) outputs() int { return s.rows * len(s.parts) }
+func (s *matrixSource) transpose() error {
+	if !s.byInput {
+		return nil
+	}
+	stored := make([]float32, s.rows*s.cols)
+	err := s.read(stored, 0)
+	s.values = make([]float32, len(stored))
+	vec.Transpose(vec.Dense(s.rows, s.cols, s.values), vec.Dense(s.cols, s.rows, stored))
+	return err
+}
 
 // packExactly reads the matrix into the narrowest format that holds it.
 func (s matrixSource) packExactly(arena *vec.Arena) error {
@@ -22,15 +35,15 @@ func (s matrixSource) packExactly(arena *vec.Arena) error {
 		// One row rules out nearly every wrong format, before the whole is allocated.
 		exact, err := s.eachPanel(1, vec.NewWeights(1, s.cols, format).SetRows)
 		if exact {
-			s.dst.weights = arena.NewWeights(s.outputs(), s.cols, format)
-			exact, err = s.eachPanel(s.outputs(), s.dst.weights.SetRows)
+			s.dst.weights = arena.NewWeights(s.rows, s.cols, format)
+			exact, err = s.eachPanel(s.rows, s.dst.weights.SetRows)
 		}
 		if exact || err != nil {
 			return err
 		}
 	}
-	s.dst.weights = arena.NewWeights(s.outputs(), s.cols, vec.Float32)
-	_, err := s.eachPanel(s.outputs(), s.dst.weights.SetRows)
+	s.dst.weights = arena.NewWeights(s.rows, s.cols, vec.Float32)
+	_, err := s.eachPanel(s.rows, s.dst.weights.SetRows)
 	return err
 }
 
@@ -46,8 +59,8 @@ func (s matrixSource) packRounded(arena *vec.Arena) error {
 	for k, scale := range scales {
 		inverses[k] = 1 / scale
 	}
-	s.dst.weights, s.dst.colScales = arena.NewWeights(s.outputs(), s.cols, vec.Int8), scales
-	_, err = s.eachPanel(s.outputs(), func(from int, panel vec.Matrix) bool {
+	s.dst.weights, s.dst.colScales = arena.NewWeights(s.rows, s.cols, vec.Int8), scales
+	_, err = s.eachPanel(s.rows, func(from int, panel vec.Matrix) bool {
 		for i := range panel.Rows {
 			vec.Mul(panel.Row(i), panel.Row(i), inverses)
 		}
@@ -59,14 +72,14 @@ func (s matrixSource) packRounded(arena *vec.Arena) error {
 // columnSizes returns the root mean square of each column, kept above zero.
 func (s matrixSource) columnSizes() ([]float32, error) {
 	sizes := make([]float32, s.cols)
-	_, err := s.eachPanel(s.outputs(), func(_ int, panel vec.Matrix) bool {
+	_, err := s.eachPanel(s.rows, func(_ int, panel vec.Matrix) bool {
 		for i := range panel.Rows {
 			vec.MulAdd(sizes, panel.Row(i), panel.Row(i))
 		}
 		return true
 	})
 	for k, squares := range sizes {
-		sizes[k] = float32(max(math.Sqrt(float64(squares)/float64(s.outputs())), 1e-15))
+		sizes[k] = float32(max(math.Sqrt(float64(squares)/float64(s.rows)), 1e-15))
 	}
 	return sizes, err
 }
@@ -85,12 +98,25 @@ func (s matrixSource) eachPanel(rows int, visit func(from int, panel vec.Matrix)
 }
 
 func (s matrixSource) read(dst []float32, offset int) error {
-	for size := s.rows * s.cols; len(dst) > 0; {
-		n := min(len(dst), size-offset%size)
-		if err := s.parts[offset/size].ReadAt(dst[:n], offset%size); err != nil {
-			return err
+	if s.values != nil {
+		copy(dst, s.values[offset:])
+		return nil
+	}
+	for _, part := range s.parts {
+		if n := min(len(dst), part.Len()-offset); n > 0 {
+			if err := part.ReadAt(dst[:n], offset); err != nil {
+				return err
+			}
+			if sum := float64(vec.Sum(dst[:n])); math.IsNaN(sum) || math.IsInf(sum, 0) {
+				return damaged(part)
+			}
+			dst = dst[n:]
 		}
-		dst, offset = dst[n:], offset+n
+		offset = max(offset-part.Len(), 0)
 	}
 	return nil
+}
+
+func damaged(t weights.Tensor) error {
+	return fmt.Errorf("%v holds NaN or infinite values: the checkpoint is damaged, or its training diverged", t)
 }

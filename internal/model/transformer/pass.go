@@ -16,10 +16,14 @@ type pass struct {
 	product     product
 	normalizing normalizing
 
-	spans      []span
-	tokens     []kvcache.Token // in a decoder
-	*attention                 // the one that is running
-	mix        func(p *pass, item int, scratch *headScratch)
+	spans  []span
+	tokens []kvcache.Token // in a decoder
+	turns  vec.Matrix      // of rotary positions; it has no rows if the stack has none
+
+	// The attention that is running.
+	*attention
+	causal  *causalAttention
+	runItem func(p *pass, item int, scratch *headScratch)
 }
 
 // A span is a run of tokens that belong to one source.
@@ -34,7 +38,8 @@ var passes = sync.Pool{New: func() any { return new(pass) }}
 func (p *pass) release() {
 	clear(p.spans)
 	clear(p.tokens)
-	p.spans, p.tokens, p.attention = p.spans[:0], p.tokens[:0], nil
+	p.spans, p.tokens, p.attention, p.causal = p.spans[:0], p.tokens[:0], nil, nil
+	p.turns.Resize(0, 0)
 	p.product.linear, p.product.dst, p.product.x = nil, vec.Matrix{}, vec.Matrix{}
 	passes.Put(p)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/plumb/plumb/internal/compute/vec"
 )
 
-// sinusoids returns Marian's position table: sines, then cosines.
+// sinusoids returns a table of positions: sines, then cosines.
 func sinusoids(positions, width int) vec.Matrix {
 	table := vec.Dense(positions, width, make([]float32, positions*width))
 	sines := (width + 1) / 2

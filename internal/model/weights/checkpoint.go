@@ -139,12 +139,11 @@ func (c *Checkpoint) openShards(fsys fs.FS, index string, parse parser) error {
 		if err != nil {
 			return err
 		}
-		for _, name := range shards[file] {
-			t, ok := tensors[name]
-			if !ok {
-				return fmt.Errorf("%s: lacks tensor %q, which %s places there", file, name, index)
+		// The list may name tied tensors that were dropped when the shards were written.
+		for name, t := range tensors {
+			if _, seen := c.tensors[name]; !seen || slices.Contains(shards[file], name) {
+				c.tensors[name] = t
 			}
-			c.tensors[name] = t
 		}
 	}
 	return nil

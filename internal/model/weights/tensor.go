@@ -1,10 +1,12 @@
 package weights
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -56,7 +58,7 @@ func (t Tensor) Len() int {
 // float32. It is safe for concurrent use.
 func (t Tensor) ReadAt(dst []float32, offset int) error {
 	if t.Type != Float32 && t.Type != Float16 && t.Type != BFloat16 {
-		return fmt.Errorf("%s has type %s, want F32, F16 or BF16", t.origin, t.Type)
+		return fmt.Errorf("%s has type %s, want F32, F16 or BF16: quantized weights are not read", t.origin, t.Type)
 	}
 	if offset < 0 || len(dst) > t.Len()-offset {
 		return fmt.Errorf("%s has %d elements: cannot read %d from %d", t.origin, t.Len(), len(dst), offset)
@@ -74,6 +76,22 @@ func (t Tensor) ReadAt(dst []float32, offset int) error {
 	widen(dst, raw, t.Type)
 	return nil
 }
+
+// Equal reports whether u, which has t's shape, has its values too.
+func (t Tensor) Equal(u Tensor) (bool, error) {
+	const chunk = 1 << 14
+	x, y := make([]float32, chunk), make([]float32, chunk)
+	for offset := 0; offset < t.Len(); offset += chunk {
+		n := min(chunk, t.Len()-offset)
+		if err := cmp.Or(t.ReadAt(x[:n], offset), u.ReadAt(y[:n], offset)); err != nil || !slices.Equal(x[:n], y[:n]) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// String names the tensor and its file.
+func (t Tensor) String() string { return t.origin }
 
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 

@@ -105,17 +105,15 @@ func TestReadsWithoutRandomAccess(t *testing.T) {
 }
 
 func TestShards(t *testing.T) {
-	index := `{"weight_map": {"matrix": "one", "half": "two"}}`
-	want := expected(t)
-	want = map[string]Array{"matrix": want["matrix"], "half": want["half"]}
+	// The hub's converter lists tied tensors that it drops, and transformers reads whatever the shards hold.
+	index := `{"weight_map": {"matrix": "one", "half": "two", "dropped": "one"}}`
 	for file, name := range samples {
 		data := sample(t, file)
 		fsys := fstest.MapFS{name + IndexSuffix: {Data: []byte(index)}, "one": {Data: data}, "two": {Data: data}}
-		if got := checkTensors(t, fsys, want).Names(); !slices.Equal(got, []string{"half", "matrix"}) {
+		if got := checkTensors(t, fsys, expected(t)).Names(); slices.Contains(got, "dropped") {
 			t.Errorf("%s: Names() = %v", file, got)
 		}
 		for index, message := range map[string]string{
-			`{"weight_map": {"absent": "one"}}`:    `one: lacks tensor "absent"`,
 			`{"weight_map": {"matrix": "three"}}`:  "three",
 			`{"weight_map": {"matrix": "../one"}}`: "not a plain file name",
 			`{"weight_map": {"matrix": "a\\b"}}`:   "not a plain file name",

@@ -1,0 +1,62 @@
+package checkpoint
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/plumb/plumb/beam"
+)
+
+const defaultMaxLen = 256
+
+// Prompt returns the tokens that every search starts from, or nil for a decoder-only model.
+func (c *Checkpoint) Prompt() []int { return slices.Clone(c.generation.prompt) }
+
+// SearchOptions returns a copy of the checkpoint's generation settings, but for
+// those that depend on the input: see [Checkpoint.Fit].
+func (c *Checkpoint) SearchOptions() beam.Options {
+	opts := c.generation.options
+	opts.EOS, opts.Prefix, opts.BannedFirst = slices.Clone(opts.EOS), slices.Clone(opts.Prefix), slices.Clone(opts.BannedFirst)
+	opts.Bias, opts.Banned = maps.Clone(opts.Bias), slices.Clone(opts.Banned)
+	for i, sequence := range opts.Banned {
+		opts.Banned[i] = slices.Clone(sequence)
+	}
+	if opts.Sampling != nil {
+		opts.Sampling = new(*opts.Sampling)
+	}
+	opts.MinLen, opts.MaxLen = c.lengths(1)
+	return opts
+}
+
+// Fit sets the options that depend on an input, which is a source or a
+// decoder-only model's prompt: the ban on copying from it, and the lengths, of
+// which a prompt takes its part.
+func (c *Checkpoint) Fit(opts *beam.Options, input []int) {
+	if c.DecoderOnly {
+		opts.MinLen, opts.MaxLen = c.lengths(len(input))
+	}
+	if c.NoCopy() > 0 {
+		opts.NoCopy, opts.Source = c.NoCopy(), input
+	}
+}
+
+// NoCopy returns encoder_no_repeat_ngram_size, which only [Checkpoint.Fit] can set.
+func (c *Checkpoint) NoCopy() int { return c.generation.noCopy }
+
+// lengths converts transformers' limits, which count the prompt or leave out the end token.
+func (c *Checkpoint) lengths(prompt int) (minLen, maxLen int) {
+	g := c.generation
+	minLen, maxLen = max(g.minLength-prompt+1, 0), defaultMaxLen
+	if g.minNew > 0 {
+		minLen = g.minNew + 1
+	} else if g.minNew == 0 {
+		minLen = 0
+	}
+	if g.maxNew > 0 {
+		maxLen = g.maxNew
+	} else if g.maxLength > 1 {
+		maxLen = g.maxLength - prompt
+	}
+	maxLen = max(min(maxLen, c.MaxTarget-prompt+1), 1) // the last token is never read
+	return min(minLen, maxLen), maxLen
+}

@@ -1,0 +1,71 @@
+package lm
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/plumb/plumb/internal/model/checkpoint"
+)
+
+// Precision says how a Model keeps its matrices.
+type Precision int
+
+const (
+	// Full computes in float32 from the checkpoint's exact weights. A matrix
+	// takes 16 bits a value in memory where that loses nothing.
+	Full Precision = iota
+	// Int8 rounds each matrix to 8 bits a value, with a scale for each row and column.
+	// It is faster and smaller, and its output can differ from Full's.
+	Int8
+)
+
+// Options are the settings for loading a Model. The zero value works.
+type Options struct {
+	Precision Precision
+	// PromptCache is how many bytes the Model keeps of the prompts that it read
+	// last. 0 means a quarter of the weights' size, and at least 64 MiB. A negative
+	// number keeps none, so that no request's speed reveals another's prompt.
+	PromptCache int64
+}
+
+// Load reads the checkpoint in a folder, as transformers saves it: config.json,
+// the tokenizer's files, and weights as safetensors or pytorch_model.bin, whole
+// or in shards. Nothing in the files is executed, and none stays open.
+func Load(dir string, opts Options) (*Model, error) {
+	fsys, err := checkpoint.Folder(dir)
+	if err != nil {
+		return nil, fmt.Errorf("lm: %w", err)
+	}
+	m, err := load(fsys, opts)
+	if err != nil {
+		return nil, fmt.Errorf("lm: loading %s: %w", dir, err)
+	}
+	return m, nil
+}
+
+// LoadFS is [Load] for a checkpoint at the root of a file system, such as an embedded one.
+func LoadFS(fsys fs.FS, opts Options) (*Model, error) {
+	m, err := load(fsys, opts)
+	if err != nil {
+		return nil, fmt.Errorf("lm: %w", err)
+	}
+	return m, nil
+}
+
+func load(fsys fs.FS, opts Options) (*Model, error) {
+	if opts.Precision != Full && opts.Precision != Int8 {
+		return nil, fmt.Errorf("unknown Precision %d, want Full or Int8", opts.Precision)
+	}
+	c, err := checkpoint.Load(fsys, opts.Precision == Int8)
+	if err != nil {
+		return nil, err
+	}
+	if !c.DecoderOnly {
+		return nil, errors.New("the checkpoint has an encoder: load it with package seq2seq")
+	}
+	if opts.PromptCache != 0 {
+		c.KeepPrompts(opts.PromptCache)
+	}
+	return &Model{c}, nil
+}

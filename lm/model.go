@@ -1,0 +1,70 @@
+package lm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/checkpoint"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+)
+
+// A Model is a checkpoint in memory: its network, tokenizer and generation
+// settings. Goroutines may share it.
+type Model struct {
+	loaded *checkpoint.Checkpoint
+}
+
+// Encode returns the tokens of a prompt, after any start token that the model
+// expects. Text that spells a special token, such as <|endoftext|>, stays text.
+func (m *Model) Encode(text string) []int {
+	frame, _ := m.loaded.Tokenizer.Frame("", "") // usable even where it lacks a language
+	return slices.Concat(frame.Before, m.loaded.Tokenizer.Pieces(text, tokenizer.Options{}), frame.After)
+}
+
+// Decode returns the text of generated tokens, without the special ones. It keeps
+// a space at their start, so that it can be appended to the prompt.
+func (m *Model) Decode(tokens []int) string { return m.loaded.Continuation(tokens) }
+
+// TokenBytes returns, by token, the bytes that it adds in the middle of a text, as
+// package grammar needs them. They are nil for a special token. The caller owns the result.
+func (m *Model) TokenBytes() [][]byte { return m.loaded.TokenBytes() }
+
+// VocabSize returns V, the number of logits in a Scorer's row.
+func (m *Model) VocabSize() int { return m.loaded.Vocab }
+
+// ContextLen returns the most tokens that a row may have, prompt and output together.
+func (m *Model) ContextLen() int { return m.loaded.MaxTarget }
+
+// Warnings names each setting and tensor of the checkpoint that is not honoured,
+// and so may make its output differ from transformers'.
+func (m *Model) Warnings() []string { return slices.Clone(m.loaded.Warnings) }
+
+// SearchOptions returns the checkpoint's generation settings for continuing a
+// prompt, for the caller to keep or change. They hold all its end tokens, and
+// Sampling if it samples: set its Seed, or set it to nil for a beam search. Where
+// the checkpoint is silent they are transformers' defaults, except that the length
+// limit is 256 tokens and not 20. That limit is cut to what the context has left.
+//
+// A prompt that is empty, or longer than the context, is an error.
+func (m *Model) SearchOptions(prompt []int) (beam.Options, error) {
+	if len(prompt) == 0 {
+		return beam.Options{}, errors.New("lm: the prompt has no tokens, and the model needs at least one")
+	}
+	if over := len(prompt) - m.ContextLen(); over > 0 {
+		return beam.Options{}, fmt.Errorf("lm: the prompt has %d tokens, and the model's context holds %d: shorten it by at least %d",
+			len(prompt), m.ContextLen(), over)
+	}
+	opts := m.loaded.SearchOptions()
+	m.loaded.Fit(&opts, prompt)
+	return opts, nil
+}
+
+// Scorer returns a Scorer for one search at a time, over any prompts. It caches
+// prefixes, so rows may come in any order and with any lengths, and the
+// hypotheses and prompts of a batch share the memory of what they start with.
+func (m *Model) Scorer() beam.Scorer {
+	scorer, _ := m.loaded.Scorer() // only a source can be refused
+	return checkpoint.Named("lm", scorer)
+}
