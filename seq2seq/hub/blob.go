@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -113,7 +110,7 @@ type partial struct {
 	want remoteFile
 	file *os.File
 	size int64
-	sum  hash.Hash
+	sum  checksum
 }
 
 // openPartial takes up whatever an earlier download left at path.
@@ -138,7 +135,7 @@ func (p *partial) append(data []byte) error {
 	if _, err := p.file.WriteAt(data, p.size); err != nil {
 		return err
 	}
-	p.sum.Write(data)
+	_, _ = p.sum.Write(data)
 	p.size += int64(len(data))
 	return nil
 }
@@ -150,22 +147,11 @@ func (p *partial) reset() error {
 
 // verify empties p unless it has the right checksum.
 func (p *partial) verify() error {
-	got := hex.EncodeToString(p.sum.Sum(nil))
-	if got == p.want.checksum {
+	got := p.sum.values()
+	if slices.Contains(got, p.want.checksum) {
 		return nil
 	}
-	return cmp.Or[error](p.reset(), transientError{error: fmt.Errorf("wrong bytes arrived: the checksum is %s, want %s", got, p.want.checksum)})
-}
-
-// newChecksum returns the hash that names a file on the hub: SHA-256 for a large
-// one, and Git's object name for a small one.
-func newChecksum(file remoteFile) hash.Hash {
-	if len(file.checksum) == hex.EncodedLen(sha256.Size) {
-		return sha256.New()
-	}
-	sum := sha1.New()
-	fmt.Fprintf(sum, "blob %d\x00", file.size)
-	return sum
+	return cmp.Or[error](p.reset(), transientError{error: fmt.Errorf("wrong bytes arrived: the checksum is %s, want %s (%s)", got[0], p.want.checksum, etagRule)})
 }
 
 // sizeOf returns 0 for a missing file.

@@ -3,19 +3,13 @@ package hub
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/internal/file/atomicfile"
-	"github.com/plumb/plumb/internal/model/tokenizer"
-	"github.com/plumb/plumb/internal/model/transformer"
-	"github.com/plumb/plumb/internal/model/weights"
 )
 
 // A cache is one model's part of the hub cache:
@@ -81,83 +75,18 @@ func (s snapshot) knownAbsent(file string) bool {
 	return !listed
 }
 
-// A state says how much of a checkpoint is cached.
-type state int
-
-const (
-	lacking  state = iota // something that loading needs is missing
-	loadable              // but the hub may have optional files, which would change the output
-	whole
-)
-
-func (s snapshot) state() state {
-	if s.commit == "" {
-		return lacking
-	}
-	optional, err := s.optionalFiles()
-	if err != nil || !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
-		return lacking
-	}
-	for _, file := range optional {
-		if !s.has(file) && !s.knownAbsent(file) {
-			return loadable
-		}
-	}
-	return whole
-}
-
-const configFile = "config.json"
-
-// optionalFiles reads the configuration, and lists the other files that loading
-// looks for, the weights aside.
-func (s snapshot) optionalFiles() ([]string, error) {
-	data, err := readLimited(filepath.Join(s.dir(), configFile))
-	if err != nil {
-		return nil, err
-	}
-	config, err := transformer.ParseConfig(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", configFile, err)
-	}
-	return append([]string{"generation_config.json"}, tokenizer.Files(config.Family)...), nil
-}
-
-// weightsEntry returns the file that loading would take the weights from, or "".
-func (s snapshot) weightsEntry() string {
-	entries := weights.Files()
-	if i := slices.IndexFunc(entries, s.has); i >= 0 {
-		return entries[i]
-	}
-	return ""
-}
-
-// shards returns the files that a weights entry lists, if it is a list.
-func (s snapshot) shards(entry string) ([]string, error) {
-	if !strings.HasSuffix(entry, weights.IndexSuffix) {
-		return nil, nil
-	}
-	shards, err := weights.Shards(os.DirFS(s.dir()), entry)
-	return slices.Sorted(maps.Keys(shards)), err
-}
-
-func (s snapshot) hasWeights() bool {
-	entry := s.weightsEntry()
-	shards, err := s.shards(entry)
-	missing := func(file string) bool { return !s.has(file) }
-	return entry != "" && err == nil && !slices.ContainsFunc(shards, missing)
-}
-
 // link gives a blob its name in the snapshot.
 func (s snapshot) link(file, checksum string) error {
-	if err := os.MkdirAll(s.dir(), 0o777); err != nil {
+	path := filepath.Join(s.dir(), file)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	path := filepath.Join(s.dir(), file)
 	if s.has(file) {
 		return nil
 	}
 	_ = os.Remove(path) // a link whose blob was deleted
-	if os.Symlink(filepath.Join("..", "..", "blobs", checksum), path) == nil || s.has(file) {
+	toRoot := strings.Repeat("../", 2+strings.Count(file, "/"))
+	if os.Symlink(filepath.Join(toRoot, "blobs", checksum), path) == nil || s.has(file) {
 		return nil
 	}
 	// Windows makes symbolic links only in developer mode, and some disks have no links at all.

@@ -9,17 +9,26 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"time"
 )
 
 var (
-	errNoFile    = errors.New("the hub has no such file")
+	errNotServed = errors.New("this endpoint does not serve it")
 	errRedirects = errors.New("too many redirects")
 )
 
+// A noFileError reports a file that was not found.
+type noFileError struct {
+	commit string // the one that the hub says lacks it, or "" after a bare 404
+}
+
+func (noFileError) Error() string { return "the hub has no such file" }
+
 // statusError says what a reply's status means, or returns nil for success.
-func statusError(reply *http.Response, hasToken bool) error {
+// The remedy is what to do about a lack of access.
+func statusError(reply *http.Response, remedy string) error {
 	status := reply.StatusCode
 	if status == http.StatusOK || status == http.StatusPartialContent || status/100 == 3 && reply.Request.Method == http.MethodHead {
 		return nil
@@ -28,25 +37,35 @@ func statusError(reply *http.Response, hasToken bool) error {
 	if message := reply.Header.Get("X-Error-Message"); message != "" {
 		answer += fmt.Sprintf(", %.200q", message)
 	}
-	remedy := "set HF_TOKEN"
-	if hasToken {
-		remedy = "check that the token gives access"
-	}
 	switch code := reply.Header.Get("X-Error-Code"); {
 	case code == "GatedRepo":
 		return fmt.Errorf("%w: accept its terms on the hub and %s (%s)", ErrGated, remedy, answer)
 	case code == "RevisionNotFound":
 		return fmt.Errorf("%w: it has no such branch, tag or commit", ErrNotFound)
+	case code == "EntryNotFound":
+		return noFileError{reply.Header.Get("X-Repo-Commit")}
 	case code == "RepoNotFound", status == http.StatusUnauthorized:
 		return fmt.Errorf("%w: check the name, or if it is private, %s (%s)", ErrNotFound, remedy, answer)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w, or this endpoint does not serve it: %s (%s)", ErrGated, remedy, answer)
+		return fmt.Errorf("%w, or %w: %s (%s)", ErrGated, errNotServed, remedy, answer)
 	case status == http.StatusNotFound:
-		return errNoFile
+		return noFileError{}
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return transientError{errors.New(answer), retryAfter(reply.Header.Get("Retry-After"))}
+		return transientError{errors.New(answer), requestedWait(reply)}
 	}
 	return errors.New(answer)
+}
+
+// rateLimitPattern matches a quota with no requests left, and the seconds until it is renewed.
+var rateLimitPattern = regexp.MustCompile(`"\w+"\s*;\s*r\s*=\s*0+\s*;\s*t\s*=\s*(\d+)`)
+
+// requestedWait returns how long the server asks to be left alone, or 0.
+func requestedWait(reply *http.Response) time.Duration {
+	quota := rateLimitPattern.FindStringSubmatch(reply.Header.Get("RateLimit"))
+	if quota != nil && reply.StatusCode == http.StatusTooManyRequests {
+		return retryAfter(quota[1]) + time.Second // the figure may be rounded down
+	}
+	return retryAfter(reply.Header.Get("Retry-After"))
 }
 
 // retryAfter reads a number of seconds or a date. It returns 0 for anything else.

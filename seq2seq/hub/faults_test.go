@@ -221,3 +221,32 @@ func TestTwoProcesses(t *testing.T) {
 		t.Errorf("the weights were fetched %d times", n)
 	}
 }
+
+func TestRateLimitComesBeforeRetryAfter(t *testing.T) {
+	for _, c := range []struct {
+		status    int
+		rateLimit string
+		want      time.Duration
+	}{
+		{http.StatusTooManyRequests, `"resolvers";r=0;t=13`, 14 * time.Second},
+		{http.StatusTooManyRequests, `"api" ; r = 0 ; t = 300`, longestPause},
+		{http.StatusTooManyRequests, `"resolvers";r=10;t=13`, 2 * time.Second},
+		{http.StatusServiceUnavailable, `"resolvers";r=0;t=13`, 2 * time.Second},
+	} {
+		reply := &http.Response{StatusCode: c.status, Header: http.Header{"Ratelimit": {c.rateLimit}, "Retry-After": {"2"}}}
+		if got := requestedWait(reply); got != c.want {
+			t.Errorf("%d with %s: waits %v, want %v", c.status, c.rateLimit, got, c.want)
+		}
+	}
+	h := newFakeHub(t, "bart")
+	renewed := time.Now().Add(time.Second)
+	h.intercept = func(w http.ResponseWriter, _ *http.Request, _ int) bool {
+		if time.Now().After(renewed) {
+			return false
+		}
+		w.Header().Set("RateLimit", `"resolvers";r=0;t=0`)
+		w.WriteHeader(http.StatusTooManyRequests)
+		return true
+	}
+	h.download(t, testModel)
+}

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,13 +24,14 @@ type fetcher struct {
 	hub      *remote
 	cache    cache
 	progress func(file string, done, total int64)
+	refresh  bool // ask again about files that are noted as absent
 }
 
 // fetchCheckpoint completes the snapshot of a revision, and returns its folder.
 // The weights come last, so a snapshot that has them has everything.
 func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, error) {
 	config, err := f.hub.describe(ctx, revision, configFile)
-	if errors.Is(err, errNoFile) {
+	if _, absent := errors.AsType[noFileError](err); absent {
 		return "", fmt.Errorf("%w: the hub has no %s for it", ErrNotFound, configFile)
 	}
 	if err != nil {
@@ -40,17 +42,8 @@ func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, 
 	if err := f.fetchFile(ctx, s, config, maxSmallFileBytes); err != nil {
 		return "", err
 	}
-	optional, err := s.optionalFiles()
-	if err != nil {
+	if err := f.fetchOptionalFiles(ctx, s); err != nil {
 		return "", err
-	}
-	for _, name := range optional {
-		if _, err := f.fetchIfExists(ctx, s, name, maxSmallFileBytes); err != nil {
-			return "", err
-		}
-	}
-	if !tokenizer.Present(os.DirFS(s.dir())) {
-		return "", errors.New("the model has no tokenizer on the hub")
 	}
 	if err := f.fetchWeights(ctx, s); err != nil {
 		return "", err
@@ -61,7 +54,32 @@ func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, 
 	return s.dir(), writeFile(s.ref(revision), strings.NewReader(s.commit))
 }
 
+func (f fetcher) fetchOptionalFiles(ctx context.Context, s snapshot) error {
+	var refusal error
+	for name, err := range s.optionalFiles() {
+		if err == nil {
+			_, err = f.fetchIfExists(ctx, s, name, maxSmallFileBytes, &refusal)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !tokenizer.Present(os.DirFS(s.dir())) {
+		return lacks("no tokenizer", refusal)
+	}
+	return nil
+}
+
+// lacks reports what a model is without, and a refusal that may be why.
+func lacks(what string, refusal error) error {
+	if refusal != nil {
+		return fmt.Errorf("the model has %s that can be fetched; %w", what, refusal)
+	}
+	return errors.New("the model has " + what + " on the hub")
+}
+
 func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
+	var refusal error
 	entries := weights.Files()
 	if cached := s.weightsEntry(); cached != "" {
 		entries = []string{cached}
@@ -71,7 +89,7 @@ func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
 		if strings.HasSuffix(entry, weights.IndexSuffix) {
 			limit = maxSmallFileBytes
 		}
-		exists, err := f.fetchIfExists(ctx, s, entry, limit)
+		exists, err := f.fetchIfExists(ctx, s, entry, limit, &refusal)
 		if err != nil {
 			return err
 		}
@@ -79,7 +97,7 @@ func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
 			return f.fetchShards(ctx, s, entry)
 		}
 	}
-	return errors.New("the model has no weights on the hub as safetensors or pytorch_model.bin")
+	return lacks("no weights as safetensors or pytorch_model.bin", refusal)
 }
 
 func (f fetcher) fetchShards(ctx context.Context, s snapshot, entry string) error {
@@ -107,21 +125,33 @@ func (f fetcher) fetchShards(ctx context.Context, s snapshot, entry string) erro
 	return nil
 }
 
-// fetchIfExists reports whether the commit has the file, and notes it if not.
-func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, limit int64) (bool, error) {
+// fetchIfExists reports whether the file can be had. Some mirrors answer 403 for
+// one that does not exist, so such a refusal is only stored, in case it matters.
+//
+// Python trusts a note of absence for good. One is written only on the hub's own
+// word about this commit, never for a bare 404, which any proxy can send.
+func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, limit int64, refusal *error) (bool, error) {
 	if s.has(name) {
 		return true, nil
 	}
-	if s.knownAbsent(name) {
+	if s.knownAbsent(name) && !f.refresh {
 		return false, nil
 	}
 	file, err := f.hub.describe(ctx, s.commit, name)
-	if errors.Is(err, errNoFile) {
-		return false, writeFile(s.absenceNote(name), strings.NewReader(""))
-	}
-	if err != nil {
+	absent, isAbsent := errors.AsType[noFileError](err)
+	switch {
+	case isAbsent && absent.commit == s.commit:
+		_ = writeFile(s.absenceNote(name), strings.NewReader("")) // it only saves a request
+		return false, nil
+	case isAbsent:
+		return false, nil
+	case errors.Is(err, errNotServed):
+		*refusal = cmp.Or(*refusal, fmt.Errorf("%s was refused: %w", name, err))
+		return false, nil
+	case err != nil:
 		return false, err
 	}
+	_ = os.Remove(s.absenceNote(name))
 	return true, f.fetchFile(ctx, s, file, limit)
 }
 

@@ -126,3 +126,43 @@ func FuzzPaths(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAnExplicitTokenIsSentWhenImplicitOnesAreOff(t *testing.T) {
+	t.Setenv("HF_TOKEN", "implicit")
+	t.Setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+	for token, want := range map[string]string{"": "", "explicit": "Bearer explicit"} {
+		h := newFakeHub(t, "bart")
+		h.opts.Token = token
+		h.download(t, testModel)
+		if wrong := h.requests(func(q request) bool { return !q.storage && q.bearing != want }); len(wrong) > 0 {
+			t.Errorf("with the token %q: %v", token, wrong)
+		}
+	}
+	_ = newFakeHub(t, "bart").fails(t, "owner/private", "unset HF_HUB_DISABLE_IMPLICIT_TOKEN")
+}
+
+// FuzzModules checks that a list of modules names files inside the snapshot.
+func FuzzModules(f *testing.F) {
+	f.Add(`[{"path": ""}, {"path": "1_Pooling"}, {"path": "2_Dense", "type": "models.Dense"}]`)
+	f.Add(`[{"path": ".."}]`)
+	f.Add(`[{"path": "a/../../b"}]`)
+	f.Fuzz(func(t *testing.T, modules string) {
+		files, _ := filesOfModules([]byte(modules))
+		for _, file := range files {
+			if !filepath.IsLocal(file) || strings.Count(file, "/") != 1 {
+				t.Errorf("%q is not in a folder of the snapshot", file)
+			}
+		}
+	})
+}
+
+func FuzzRequestedWait(f *testing.F) {
+	f.Add(`"resolvers";r=0;t=13`, "5")
+	f.Add(`"api";r=0;t=99999999999999999999`, "Wed, 21 Oct 2015 07:28:00 GMT")
+	f.Fuzz(func(t *testing.T, rateLimit, after string) {
+		reply := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Ratelimit": {rateLimit}, "Retry-After": {after}}}
+		if wait := requestedWait(reply); rateLimitPattern.MatchString(rateLimit) && wait <= 0 {
+			t.Errorf("a spent quota gives a wait of %v", wait)
+		}
+	})
+}

@@ -1,4 +1,5 @@
-// Package hub downloads checkpoints for package seq2seq from the Hugging Face Hub.
+// Package hub downloads checkpoints from the Hugging Face Hub: encoder-decoders,
+// decoder-only models and sentence encoders.
 //
 // It keeps them in the cache of the Hub's Python client, in the same layout and
 // under the same locks, so that neither fetches what the other already has.
@@ -8,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
 
 var (
@@ -20,7 +22,7 @@ var (
 	ErrOffline = errors.New("model is not in the cache, and downloading is turned off")
 )
 
-// Download returns the folder of a checkpoint, for seq2seq.Load. The name is the
+// Download returns the folder of a checkpoint, ready to load. The name is the
 // hub's, such as "google-t5/t5-small", and may end in "@" and a branch, tag or commit.
 //
 // A checkpoint that is whole in the cache is returned without touching the
@@ -59,13 +61,13 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	f := fetcher{hub: hub, cache: store, progress: opts.Progress}
+	f := fetcher{hub: hub, cache: store, progress: opts.Progress, refresh: opts.Refresh}
 	if state == lacking || opts.Refresh {
 		return f.fetchCheckpoint(ctx, revision)
 	}
-	// Another program cached the model and left no word on some optional files.
+	// The cache has no word on some optional files.
 	// They are worth one try, but a hub out of reach is no reason to fail.
-	hub.attempts = 1
+	hub.attempts, hub.patience = 1, min(hub.patience, 5*time.Second)
 	if _, err := f.fetchCheckpoint(ctx, cached.commit); err != nil && ctx.Err() != nil {
 		return "", err
 	}

@@ -124,11 +124,13 @@ func TestRefresh(t *testing.T) {
 
 func TestOffline(t *testing.T) {
 	h := newFakeHub(t, "bart")
-	t.Setenv("HF_HUB_OFFLINE", "True")
-	if err := h.fails(t, testModel, "not in the cache"); !errors.Is(err, ErrOffline) || len(h.requests(anyRequest)) > 0 {
-		t.Errorf("error %v after %d requests", err, len(h.requests(anyRequest)))
+	for _, variable := range []string{"TRANSFORMERS_OFFLINE", "HF_HUB_OFFLINE"} {
+		t.Setenv(variable, "True")
+		if err := h.fails(t, testModel, "not in the cache"); !errors.Is(err, ErrOffline) || len(h.requests(anyRequest)) > 0 {
+			t.Errorf("%s: error %v after %d requests", variable, err, len(h.requests(anyRequest)))
+		}
 	}
-	t.Setenv("HF_HUB_OFFLINE", "0")
+	t.Setenv("HF_HUB_OFFLINE", "0") // which overrides the other
 	h.download(t, testModel)
 	h.hub.Close()
 	h.opts.Offline, h.opts.Refresh = true, true
@@ -150,12 +152,17 @@ func TestSettingsFromTheEnvironment(t *testing.T) {
 		{"HF_ENDPOINT", "mirror", ".cache/huggingface/hub", "", "mirror"},
 		{"XDG_CACHE_HOME", filepath.Join(user, "xdg"), "xdg/huggingface/hub", "", "mirror"},
 		{"HF_HOME", "~/home", "home/hub", "saved", "mirror"},
+		{"HF_HOME", filepath.Join("$HOME", "home"), "home/hub", "saved", "mirror"},
+		{"HUGGINGFACE_HUB_CACHE", "${HOME}/$PLUMB_UNSET", "$PLUMB_UNSET", "saved", "mirror"},
+		{"HF_HUB_CACHE", "~", "", "saved", "mirror"},
 		{"HF_HUB_CACHE", "~/models", "models", "saved", "mirror"},
+		{"HUGGING_FACE_HUB_TOKEN", "old", "models", "old", "mirror"},
 		{"HF_TOKEN", "set", "models", "set", "mirror"},
+		{"HF_HUB_DISABLE_IMPLICIT_TOKEN", "1", "models", "", "mirror"},
 	} {
 		t.Setenv(c.variable, c.value)
 		got := must(Options{}.withDefaults())
-		if got.CacheDir != filepath.Join(user, c.cache) || got.Token != c.token || got.Endpoint != c.endpoint {
+		if filepath.Clean(got.CacheDir) != filepath.Join(user, c.cache) || got.Token != c.token || got.Endpoint != c.endpoint {
 			t.Errorf("with %s=%s: %+v", c.variable, c.value, got)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,13 +21,15 @@ type Options struct {
 	// Endpoint is the hub's address: by default HF_ENDPOINT, or https://huggingface.co.
 	Endpoint string
 	// Token opens private and gated models: by default HF_TOKEN, or the token that
-	// "hf auth login" saved. It is sent to the Endpoint's host and to no other.
+	// "hf auth login" saved, unless HF_HUB_DISABLE_IMPLICIT_TOKEN is set. It is
+	// sent to the Endpoint's host and to no other.
 	Token string
 	// CacheDir is by default HF_HUB_CACHE, or HF_HOME/hub, or ~/.cache/huggingface/hub.
 	CacheDir string
 	// Offline forbids the network, as does HF_HUB_OFFLINE=1.
 	Offline bool
-	// Refresh asks the hub for the newest commit even if an older one is cached.
+	// Refresh asks the hub for the newest commit even if an older one is cached,
+	// and about files that the cache notes as absent.
 	Refresh bool
 	// Transport makes the requests: by default [http.DefaultTransport].
 	Transport http.RoundTripper
@@ -38,9 +41,11 @@ type Options struct {
 func (o Options) withDefaults() (Options, error) {
 	home := homeDir()
 	o.Endpoint = cmp.Or(o.Endpoint, os.Getenv("HF_ENDPOINT"), "https://huggingface.co")
-	o.Token = strings.TrimSpace(cmp.Or(o.Token, os.Getenv("HF_TOKEN"), savedToken(home)))
-	o.Offline = o.Offline || slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE")))
-	o.CacheDir = cmp.Or(o.CacheDir, pathVariable("HF_HUB_CACHE"), under(home, "hub"))
+	if o.Token = strings.TrimSpace(o.Token); o.Token == "" && !isTrue(os.Getenv(noImplicitToken)) {
+		o.Token = implicitToken(home)
+	}
+	o.Offline = o.Offline || isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE")))
+	o.CacheDir = cmp.Or(o.CacheDir, pathVariable("HF_HUB_CACHE"), pathVariable("HUGGINGFACE_HUB_CACHE"), under(home, "hub"))
 	if o.CacheDir == "" {
 		return o, errors.New("there is no home folder for the cache: set HF_HOME")
 	}
@@ -50,6 +55,12 @@ func (o Options) withDefaults() (Options, error) {
 	return o, nil
 }
 
+const noImplicitToken = "HF_HUB_DISABLE_IMPLICIT_TOKEN"
+
+func isTrue(value string) bool {
+	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(value))
+}
+
 // homeDir returns HF_HOME or its default, or "" if there is neither.
 func homeDir() string {
 	user, _ := os.UserHomeDir()
@@ -57,19 +68,31 @@ func homeDir() string {
 	return cmp.Or(pathVariable("HF_HOME"), under(caches, "huggingface"))
 }
 
-func savedToken(home string) string {
+func implicitToken(home string) string {
+	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
+		return token
+	}
 	token, _ := os.ReadFile(cmp.Or(pathVariable("HF_TOKEN_PATH"), under(home, "token")))
-	return string(token)
+	return strings.TrimSpace(string(token))
 }
 
-// pathVariable reads an environment variable, and expands a leading "~/" as Python does.
+var variablePattern = regexp.MustCompile(`\$\w+|\$\{[^}]*\}|%\w+%`)
+
+// pathVariable reads an environment variable, and expands a leading "~" and other
+// variables in it. As in Python, and unlike in os.ExpandEnv, one that is not set stays.
 func pathVariable(name string) string {
 	path := os.Getenv(name)
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
 		user, _ := os.UserHomeDir()
-		return under(user, rest)
+		path = under(user, rest)
 	}
-	return path
+	return variablePattern.ReplaceAllStringFunc(path, func(variable string) string {
+		value, set := os.LookupEnv(strings.Trim(variable, "${}%"))
+		if !set || variable[0] == '%' && runtime.GOOS != "windows" {
+			return variable
+		}
+		return value
+	})
 }
 
 // under is filepath.Join, but returns "" if dir is.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 type remote struct {
 	model    *url.URL
 	token    string
+	remedy   string // for a lack of access
 	client   http.Client
 	patience time.Duration
 	attempts int
@@ -31,9 +33,16 @@ func newRemote(opts Options, model string) (*remote, error) {
 	if strings.ContainsFunc(opts.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token holds a space or a character that is not ASCII")
 	}
+	remedy := "set HF_TOKEN"
+	if opts.Token != "" {
+		remedy = "check that the token gives access"
+	} else if isTrue(os.Getenv(noImplicitToken)) {
+		remedy += " and unset " + noImplicitToken
+	}
 	return &remote{
 		model:    endpoint.JoinPath(model),
 		token:    opts.Token,
+		remedy:   remedy,
 		client:   http.Client{Transport: opts.Transport, CheckRedirect: checkRedirect},
 		patience: patience(),
 		attempts: defaultAttempts,
@@ -42,15 +51,17 @@ func newRemote(opts Options, model string) (*remote, error) {
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	const maxRedirects = 10
+	hub, header := earlier[0].URL, next.Response.Header
+	leaves := next.URL.Scheme != hub.Scheme || next.URL.Host != hub.Host
 	// The hub describes a large file in the reply that points to its storage.
-	if next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Size") != "" {
+	if next.Method == http.MethodHead && (header.Get("X-Linked-Size") != "" || leaves && header.Get("X-Linked-Etag") != "") {
 		return http.ErrUseLastResponse
 	}
 	if len(earlier) > maxRedirects {
 		return errRedirects
 	}
 	// net/http would pass the token on to a subdomain, another port or plain HTTP.
-	if hub := earlier[0].URL; next.URL.Scheme != hub.Scheme || next.URL.Host != hub.Host {
+	if leaves {
 		next.Header.Del("Authorization")
 	}
 	return nil
@@ -62,16 +73,15 @@ type remoteFile struct {
 	size                   int64
 }
 
-var checksumPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var checksumPattern = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)
 
-// describe asks about a file of a revision. The error wraps errNoFile if there is none.
+// describe asks about a file of a revision. The error wraps a noFileError if there is none.
 func (r *remote) describe(ctx context.Context, revision, name string) (remoteFile, error) {
 	retries := retrier{attempts: r.attempts}
 	for {
-		reply, err := r.request(ctx, http.MethodHead, revision, name, 0)
+		header, err := r.head(ctx, revision, name)
 		if err == nil {
-			_ = reply.Body.Close()
-			return parseDescription(reply.Header, revision, name)
+			return parseDescription(header, revision, name)
 		}
 		if err = retries.pause(ctx, err); errors.Is(err, ErrNotFound) || errors.Is(err, ErrGated) {
 			return remoteFile{}, err
@@ -79,6 +89,30 @@ func (r *remote) describe(ctx context.Context, revision, name string) (remoteFil
 			return remoteFile{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
+}
+
+// head returns the headers that describe a file, from whichever reply has them.
+func (r *remote) head(ctx context.Context, revision, name string) (http.Header, error) {
+	reply, err := r.request(ctx, http.MethodHead, revision, name, 0)
+	if err != nil {
+		return nil, err
+	}
+	_ = reply.Body.Close()
+	header := reply.Header.Clone()
+	for hop := reply; hop != nil && hop.Request != nil; hop = hop.Request.Response {
+		for _, key := range []string{"X-Repo-Commit", "X-Linked-Etag"} {
+			header.Set(key, cmp.Or(header.Get(key), hop.Header.Get(key)))
+		}
+	}
+	if header.Get("X-Linked-Size") == "" && (reply.StatusCode != http.StatusOK || header.Get("Content-Length") == "") {
+		// Storage may have signed its address for GET alone. The body is left unread.
+		if reply, err = r.request(ctx, http.MethodGet, revision, name, 0); err != nil {
+			return nil, err
+		}
+		_ = reply.Body.Close()
+		header.Set("Content-Length", reply.Header.Get("Content-Length"))
+	}
+	return header, nil
 }
 
 // parseDescription accepts only hexadecimal names, as they become paths in the cache.
@@ -95,9 +129,9 @@ func parseDescription(header http.Header, revision, name string) (remoteFile, er
 	case !commitPattern.MatchString(file.commit):
 		return file, fmt.Errorf("%s: the server gives %.80q as its commit: is the endpoint a model hub?", name, file.commit)
 	case !checksumPattern.MatchString(file.checksum):
-		return file, fmt.Errorf("%s cannot be verified: its ETag %.80q is not a checksum", name, etag)
+		return file, fmt.Errorf("%s cannot be verified: its ETag is %.80q, and %s", name, etag, etagRule)
 	case err != nil || size < 0:
-		return file, fmt.Errorf("%s: the server does not give its size", name)
+		return file, fmt.Errorf("%s: the server does not give its size; a mirror must send X-Linked-Size or Content-Length", name)
 	}
 	return file, nil
 }
@@ -127,7 +161,10 @@ func (r *remote) open(ctx context.Context, file remoteFile, offset int64) (body 
 // request returns a successful reply. It, or a read of the reply's body, fails
 // when the server is silent for too long.
 func (r *remote) request(ctx context.Context, method, revision, name string, offset int64) (*http.Response, error) {
-	address := r.model.JoinPath("resolve", url.PathEscape(revision), url.PathEscape(name))
+	address := r.model.JoinPath("resolve", url.PathEscape(revision))
+	for part := range strings.SplitSeq(name, "/") {
+		address = address.JoinPath(url.PathEscape(part))
+	}
 	watch := newWatchdog(ctx, r.patience)
 	req, err := http.NewRequestWithContext(watch.ctx, method, address.String(), nil)
 	if err != nil {
@@ -148,7 +185,7 @@ func (r *remote) request(ctx context.Context, method, revision, name string, off
 		return nil, connectionError(r.model.Host, watch.explain(err))
 	}
 	reply.Body = watchedBody{reply.Body, watch}
-	if err := statusError(reply, r.token != ""); err != nil {
+	if err := statusError(reply, r.remedy); err != nil {
 		_ = reply.Body.Close()
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 
 const (
 	defaultAttempts = 5
-	longestPause    = 5 * time.Minute // the hub's rate limits last that long
+	longestPause    = 5*time.Minute + time.Second // the hub's rate limits last that long
 )
 
 // firstPause doubles after each failure. Tests shorten it.

@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "HF_") {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "HF_") || strings.HasPrefix(name, "HUGGING") || name == "TRANSFORMERS_OFFLINE" {
 			_ = os.Unsetenv(name)
 		}
 	}
@@ -92,7 +92,10 @@ func newFakeHub(t *testing.T, fixture string) *fakeHub {
 func isStorage(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/storage/") }
 
 func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := path.Base(r.URL.Path)
+	folder, name := path.Dir(r.URL.Path), path.Base(r.URL.Path)
+	if module := path.Base(folder); strings.Contains(module, "_") { // as in 1_Pooling
+		folder, name = path.Dir(folder), module+"/"+name
+	}
 	this := request{isStorage(r), r.Method, name, r.Header.Get("Range"), r.Header.Get("Authorization")}
 	h.mu.Lock()
 	h.log = append(h.log, this)
@@ -103,7 +106,6 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	content, exists := h.files[name]
-	folder := path.Dir(r.URL.Path)
 	revision, isModel := strings.CutPrefix(folder, "/"+testModel+"/resolve/")
 	switch {
 	case this.storage:
@@ -113,6 +115,7 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !slices.Contains([]string{"main", "refs/pr/1", h.commit}, revision):
 		refuse(w, http.StatusNotFound, "RevisionNotFound")
 	case !exists:
+		w.Header().Set("X-Repo-Commit", h.commit)
 		refuse(w, http.StatusNotFound, "EntryNotFound")
 	case len(content) > 30000:
 		w.Header().Set("X-Repo-Commit", h.commit)
