@@ -81,7 +81,7 @@ func (m metric[S]) interval(items []S, b Bootstrap) (Interval, error) {
 	if err != nil {
 		return Interval{}, fmt.Errorf("bleu: %w", err)
 	}
-	score, resampled := m.resample(items, o)
+	score, resampled := m.resample(items, o, bootstrap.PCG)
 	e := bootstrap.Summarize(score, resampled, o.Confidence)
 	return Interval{Low: e.Low, Mid: e.Value, High: e.High}, nil
 }
@@ -91,8 +91,8 @@ func (m metric[S]) compare(baseline, system []S, b Bootstrap) (Comparison, error
 	if err != nil {
 		return Comparison{}, fmt.Errorf("bleu: %w", err)
 	}
-	before, subtrahends := m.resample(baseline, o)
-	after, differences := m.resample(system, o)
+	before, subtrahends := m.resample(baseline, o, bootstrap.PCG)
+	after, differences := m.resample(system, o, bootstrap.PCG)
 	for i, score := range subtrahends {
 		differences[i] -= score
 	}
@@ -101,7 +101,7 @@ func (m metric[S]) compare(baseline, system []S, b Bootstrap) (Comparison, error
 }
 
 // resample returns the score of the items, and that of each resample of them.
-func (m metric[S]) resample(items []S, o bootstrap.Options) (score float64, resampled []float64) {
+func (m metric[S]) resample(items []S, o bootstrap.Options, sample bootstrap.Sampler) (score float64, resampled []float64) {
 	width := len(m.counts)
 	table, total := make([]float64, 0, len(items)*width), make([]float64, width)
 	for _, *m.stats = range items {
@@ -110,7 +110,7 @@ func (m metric[S]) resample(items []S, o bootstrap.Options) (score float64, resa
 			total[i] += float64(*count)
 		}
 	}
-	bootstrap.Sums(table, width, o, bootstrap.PCG, func(sums []float64) {
+	bootstrap.Sums(table, width, o, sample, func(sums []float64) {
 		resampled = append(resampled, m.score(sums))
 	})
 	return m.score(total), resampled

@@ -5,7 +5,7 @@
 // A corpus's score is not a mean of its segments' scores. Take each segment's
 // counts with [Scorer.Stats], sum them with [Stats.Add], in any order and on any
 // number of goroutines or machines, and pass the sum to [Scorer.Corpus].
-// [Scorer.Interval] and [Scorer.Compare] resample the same counts.
+// [Scorer.Interval], [Scorer.Compare] and [Scorer.PairedBS] resample the same counts.
 // [ChrF] has the same methods.
 //
 // Give the text as people read it, not tokenized, and quote the Signature beside
