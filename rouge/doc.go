@@ -8,7 +8,7 @@
 // Text has a sentence a line. Only [RougeLsum], Perl's [RougeW] and the length
 // limits look at line breaks; n-grams run across them.
 //
-//   - One pair: [Scorer.Score].
+//   - One pair: [Scorer.Score], or [Scorer.ScoreContext] for texts of any length.
 //   - A corpus: add each pair's [Scores] to a [Total], and quote [Scorer.Signature].
 //   - Uncertainty: [Scorer.Interval], and [Scorer.Compare] for two systems.
 //   - Many extracts of one document, as in training: [Scorer.Prepare].

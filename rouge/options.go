@@ -89,6 +89,11 @@ type Options struct {
 	// Stem reduces English words of four or more ASCII characters to their stem.
 	Stem bool
 
+	// Stemmer, if set, is the stemmer for another language, whatever Stem says. It is
+	// given every word that is no stop word, as the tokenizer has folded it, and must be
+	// safe for concurrent use if the Scorer is shared. Its answers are remembered.
+	Stemmer func(word string) string
+
 	// StopWords are tokens to leave out, such as those of [SMARTStopWords].
 	StopWords []string
 

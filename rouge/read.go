@@ -1,6 +1,8 @@
 package rouge
 
 import (
+	"cmp"
+
 	"github.com/plumb/plumb/internal/text/intern"
 )
 
@@ -162,6 +164,8 @@ func (r *reader) learn(index int32) int32 {
 		term = lineBreak
 	case s.stopWords[word]:
 		term = stopWord
+	case s.opts.Stemmer != nil:
+		term = 1 + r.lexicon.ID(cmp.Or(s.opts.Stemmer(word), word))
 	case s.opts.Stem && isStemmable(word):
 		term = 1 + r.lexicon.ID(s.stem(word))
 	}

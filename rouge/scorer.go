@@ -73,7 +73,8 @@ func (s *Scorer) orderOf(m Metric) int {
 // either side has no words, every figure is 0.
 //
 // Memory grows about linearly with the texts. The time of the L and W metrics,
-// and of S without a limit on the gap, grows with the product of their lengths.
+// and of S without a limit on the gap, grows with the product of their lengths;
+// [Scorer.ScoreContext] bounds it.
 func (s *Scorer) Score(candidate string, references ...string) Scores {
 	var t tally
 	s.tally(&t, []string{candidate}, references)

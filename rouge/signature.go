@@ -16,8 +16,8 @@ const version = "plumb-1"
 //
 //	ROUGE|profile:perl|stem:yes|refs:pool|version:plumb-1
 //
-// Stop words appear as their number and checksum, and a caller's tokenizer as
-// "tok:custom". The Unicode profile names the version of the standard it follows.
+// Stop words appear as their number and checksum, and a caller's tokenizer and
+// stemmer as "custom". The Unicode profile names the version of the standard it follows.
 func (s *Scorer) Signature() string {
 	o := s.opts
 	var b strings.Builder
@@ -32,8 +32,9 @@ func (s *Scorer) Signature() string {
 	field(true, "profile:%v", o.Profile)
 	field(o.Tokenizer != nil, "tok:custom")
 	field(o.Tokenizer == nil && o.Profile == Unicode, "unicode:%s", unicode.Version)
-	field(o.Stem, "stem:yes")
-	field(!o.Stem, "stem:no")
+	field(o.Stemmer != nil, "stem:custom")
+	field(o.Stemmer == nil && o.Stem, "stem:yes")
+	field(o.Stemmer == nil && !o.Stem, "stem:no")
 	field(len(s.stopWords) > 0, "stop:%d-%08x", len(s.stopWords), crc32.ChecksumIEEE([]byte(stopWords)))
 	field(o.MaxWords > 0, "words:%d", o.MaxWords)
 	field(o.MaxBytes > 0, "bytes:%d", o.MaxBytes)

@@ -49,6 +49,9 @@ func (u *union) reset(vocabulary int, candidate [][]int32) {
 // end. The subsequences are weighted unless weights is nil.
 func (u *union) mark(finder *lcs.Finder, weights *lcs.Weights, sentence []int32) {
 	u.marks = scratch.Zeroed(u.marks, lcs.Words(len(sentence)+1))
+	if finder.Stopped() {
+		return
+	}
 	try := func(candidates [][]int32) {
 		if weights == nil {
 			finder.Mark(u.marks, sentence, candidates...)

@@ -22,6 +22,9 @@ func Words(n int) int { return (n + stripRows - 1) / stripRows }
 // A Finder holds the buffers that the search needs. It serves one goroutine at a
 // time, after a call of Reset.
 type Finder struct {
+	// Done, once closed, makes a long search end early with a wrong result.
+	Done <-chan struct{}
+
 	rows    []uint64  // by token: the rows of the current strip that hold it
 	stops   []uint64  // by column: the rows from which the walk back does not go up
 	carries [][]uint8 // by depth of halving, then column: the edge above a strip
@@ -30,6 +33,16 @@ type Finder struct {
 
 // Reset prepares f for texts whose ids are below vocabulary.
 func (f *Finder) Reset(vocabulary int) { f.rows = scratch.Zeroed(f.rows, vocabulary) }
+
+// Stopped reports whether Done is closed.
+func (f *Finder) Stopped() bool {
+	select {
+	case <-f.Done:
+		return true
+	default:
+		return false
+	}
+}
 
 // Length returns the length of a longest common subsequence.
 func (f *Finder) Length(reference, candidate []int32) int {
@@ -78,7 +91,7 @@ func (f *Finder) Mark(marks []uint64, reference []int32, candidates ...[]int32) 
 func (f *Finder) advance(carries []uint8, reference, candidate []int32) {
 	f.stops = scratch.Sized(f.stops, len(candidate))
 	rows, stops, carries := f.rows, f.stops, carries[:len(candidate)]
-	for ; len(reference) > 0; reference = reference[min(stripRows, len(reference)):] {
+	for ; len(reference) > 0 && !f.Stopped(); reference = reference[min(stripRows, len(reference)):] {
 		strip := reference[:min(stripRows, len(reference))]
 		f.load(strip)
 		level := ^uint64(0)
@@ -97,7 +110,7 @@ func (f *Finder) advance(carries []uint8, reference, candidate []int32) {
 func trace[E any](f *Finder, edges *[][]E, depth int, advance func(edge []E, reference, candidate []int32),
 	marks []uint64, reference, candidate []int32,
 ) []int32 {
-	for len(reference) > stripRows {
+	for len(reference) > stripRows && !f.Stopped() {
 		half := Words(len(reference)) / 2
 		upper, lower := reference[:half*stripRows], reference[half*stripRows:]
 		middle := edge(edges, depth+1, len(candidate))
@@ -105,6 +118,9 @@ func trace[E any](f *Finder, edges *[][]E, depth int, advance func(edge []E, ref
 		advance(middle, upper, candidate)
 		candidate = trace(f, edges, depth+1, advance, marks[half:], lower, candidate)
 		reference = upper
+	}
+	if f.Stopped() {
+		return nil
 	}
 	advance((*edges)[depth], reference, candidate)
 	f.load(reference)

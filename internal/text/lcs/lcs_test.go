@@ -103,3 +103,21 @@ func FuzzFinder(f *testing.F) {
 		check(t, new(Finder), widen(reference), widen(candidate))
 	})
 }
+
+func TestAClosedDoneSkipsTheWork(t *testing.T) {
+	done, text, weights := make(chan struct{}), make([]int32, 200), NewWeights(1.2)
+	f := Finder{Done: done}
+	f.Reset(1)
+	for _, stopped := range []bool{false, true} {
+		if stopped {
+			close(done)
+		}
+		plain, weighted := make([]uint64, Words(len(text))), make([]uint64, Words(len(text)))
+		f.Mark(plain, text, text)
+		f.MarkWeighted(weights, weighted, text, text)
+		found := [...]bool{f.Length(text, text) > 0, f.WeightedLength(weights, text, text) > 0, plain[2] != 0, weighted[2] != 0}
+		if found != [...]bool{!stopped, !stopped, !stopped, !stopped} {
+			t.Errorf("stopped is %v, and the four searches found %v", stopped, found)
+		}
+	}
+}

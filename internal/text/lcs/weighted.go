@@ -67,6 +67,9 @@ func (f *Finder) WeightedLength(w *Weights, reference, candidate []int32) float6
 	cells := edge(&f.cells, 0, len(candidate))
 	clear(cells)
 	for _, token := range reference {
+		if f.Stopped() {
+			break
+		}
 		var diagonal, left cell
 		for j, up := range cells {
 			if candidate[j] == token {
@@ -101,6 +104,9 @@ func (f *Finder) advanceWeighted(w *Weights, cells []cell, reference, candidate 
 	f.stops = scratch.Zeroed(f.stops, len(candidate))
 	stops, cells := f.stops, cells[:len(candidate)]
 	for i, token := range reference {
+		if f.Stopped() {
+			return
+		}
 		row := uint64(1) << (i & 63)
 		var diagonal, left cell
 		for j, up := range cells {

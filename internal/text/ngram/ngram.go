@@ -12,6 +12,9 @@ import (
 // A Counter holds the buffers that counting needs. The zero value is ready to
 // use, by one goroutine at a time.
 type Counter struct {
+	// Done, once closed, makes SkipMatches end early with a wrong result.
+	Done <-chan struct{}
+
 	lists   [][]gram // the candidate's, then each reference's
 	tallies []tally  // by n-gram id
 	slots   []int32  // open addressing: the id of a pair, or 0 if free

@@ -105,3 +105,12 @@ func TestSharedEqualsMatches(t *testing.T) {
 		}
 	}
 }
+
+func TestAClosedDoneSkipsTheWork(t *testing.T) {
+	done, text := make(chan struct{}), make([]int32, 200)
+	close(done)
+	c := Counter{Done: done}
+	if got := c.SkipMatches(1, math.MaxInt, text, text); got != 0 {
+		t.Errorf("%d pairs were counted", got)
+	}
+}

@@ -29,19 +29,19 @@ func (c *Counter) SkipMatches(vocabulary, gap int, candidate, reference []int32)
 		if first < 0 || c.reference.first[token] < 0 {
 			continue
 		}
-		for i := first; i >= 0; i = c.candidate.next[i] {
+		for i := first; i >= 0 && !c.stopped(gap); i = c.candidate.next[i] {
 			for _, second := range window(candidate, i, gap) {
 				followers[second]++
 			}
 		}
-		for i := c.reference.first[token]; i >= 0; i = c.reference.next[i] {
+		for i := c.reference.first[token]; i >= 0 && !c.stopped(gap); i = c.reference.next[i] {
 			for _, second := range window(reference, i, gap) {
 				hit := min(followers[second], 1)
 				followers[second] -= hit
 				matches += hit
 			}
 		}
-		for i := first; i >= 0; i = c.candidate.next[i] {
+		for i := first; i >= 0 && !c.stopped(gap); i = c.candidate.next[i] {
 			w := window(candidate, i, gap)
 			for _, second := range w {
 				followers[second] = 0
@@ -52,6 +52,19 @@ func (c *Counter) SkipMatches(vocabulary, gap int, candidate, reference []int32)
 		}
 	}
 	return matches
+}
+
+// stopped reports whether Done is closed, if the gap is wide enough for that to matter.
+func (c *Counter) stopped(gap int) bool {
+	if gap < 64 {
+		return false
+	}
+	select {
+	case <-c.Done:
+		return true
+	default:
+		return false
+	}
 }
 
 // window returns the tokens that pair with the one at position i.

@@ -1,0 +1,76 @@
+package rouge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/plumb/plumb/internal/text/ngram"
+)
+
+// ErrTooLong reports texts that [Scorer.ScoreContext] would take too long over.
+var ErrTooLong = errors.New("the texts are too long")
+
+// The limits of ScoreContext, in pairs of words.
+const (
+	maxSubsequencePairs = 40_000_000_000 // they are taken 64 at a time
+	maxSinglePairs      = 3_000_000_000
+)
+
+// ScoreContext is [Scorer.Score] for texts that may be very long. It stops with
+// ctx's error when ctx ends, and returns one that wraps [ErrTooLong] rather than
+// begin on more than these, summed over the references:
+//
+//   - RougeL and RougeLsum: 4e10 for the product of the two numbers of words
+//   - RougeW: 3e9 for that product
+//   - RougeS and RougeSU: 3e9 pairs of words in the two texts
+func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references ...string) (Scores, error) {
+	w := s.acquire()
+	defer s.release(w)
+	w.watch(ctx.Done())
+	defer w.watch(nil)
+
+	var t tally
+	var spent effort
+	w.read(&w.candidate, candidate)
+	for _, reference := range references {
+		w.read(&w.reference, reference)
+		if err := spent.add(s, len(w.candidate.tokens), len(w.reference.tokens)); err != nil {
+			return Scores{}, fmt.Errorf("rouge: %w", err)
+		}
+		w.compare(s, &t, w.vocabulary, &w.candidate, &w.reference)
+		if err := ctx.Err(); err != nil {
+			return Scores{}, err
+		}
+	}
+	var scores Scores
+	s.finish(&scores, &t)
+	return scores, nil
+}
+
+// watch makes w give up, with wrong figures, once done is closed.
+func (w *matcher) watch(done <-chan struct{}) { w.finder.Done, w.counter.Done = done, done }
+
+// An effort counts the work that grows faster than the texts.
+type effort struct{ referenceWords, skipPairs int64 }
+
+// add counts one more reference, and checks the limits.
+func (e *effort) add(s *Scorer, candidateWords, referenceWords int) error {
+	e.referenceWords += int64(referenceWords)
+	e.skipPairs += ngram.SkipCount(candidateWords, s.gap) + ngram.SkipCount(referenceWords, s.gap)
+	product, metrics := int64(candidateWords)*e.referenceWords, s.opts.Metrics
+	tooLong := func(name string, limit float64) error {
+		return fmt.Errorf("%w for %s: %d words against %d, where the limit on the product is %g",
+			ErrTooLong, name, candidateWords, e.referenceWords, limit)
+	}
+	switch {
+	case metrics&RougeW != 0 && product > maxSinglePairs:
+		return tooLong("ROUGE-W", maxSinglePairs)
+	case metrics&(RougeL|RougeLsum) != 0 && product > maxSubsequencePairs:
+		return tooLong("ROUGE-L", maxSubsequencePairs)
+	case metrics&(RougeS|RougeSU) != 0 && e.skipPairs > maxSinglePairs:
+		return fmt.Errorf("%w for ROUGE-S with this gap: they have %d pairs of words, where the limit is %g",
+			ErrTooLong, e.skipPairs, float64(maxSinglePairs))
+	}
+	return nil
+}
