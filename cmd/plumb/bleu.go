@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/plumb/plumb/bleu"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 )
 
 func init() {
@@ -22,7 +24,8 @@ SacreBLEU does. Give the text as people read it, not tokenized.
 ` + metricInputHelp + `
 
   plumb bleu output.de reference.de
-  plumb bleu -tokenize zh -baseline old.zh new.zh reference1.zh reference2.zh`,
+  plumb bleu -tokenize zh -baseline old.zh new.zh reference1.zh reference2.zh
+  plumb bleu -reference reference.de systems/*.de`,
 		run: runBLEU,
 	})
 }
@@ -34,7 +37,7 @@ type bleuRun struct {
 	scorer  *bleu.Scorer
 	chrF    *bleu.ChrF
 
-	system, baseline bleuSystem
+	systems []bleuSystem
 }
 
 // bleuCounts are the counts behind both metrics.
@@ -69,26 +72,28 @@ func runBLEU(ctx context.Context, e *env, args []string) error {
 	}
 	advice := bleuAdvice{tokenizer: r.options.Tokenizer}
 	if r.each {
-		err := scorePairs(ctx, r.metricRun, r.scoreSentence, func(p textPair, figures, _ bleuFigures) error {
+		err := scorePairs(ctx, r.metricRun, r.scoreSentence, func(p textPair, figures []bleuFigures) error {
 			advice.observe(p)
-			return r.printPair(p.number, figures)
+			return r.printPair(p, figures[0])
 		})
 		if err == nil {
 			advice.warn(e)
 		}
 		return err
 	}
-	err := scorePairs(ctx, r.metricRun, r.count, func(p textPair, system, baseline bleuCounts) error {
+	r.systems = make([]bleuSystem, len(r.input.systems))
+	err := scorePairs(ctx, r.metricRun, r.count, func(p textPair, counts []bleuCounts) error {
 		advice.observe(p)
-		r.system.add(system, r.resamples())
-		r.baseline.add(baseline, r.compares())
+		for i, c := range counts {
+			r.systems[i].add(c, r.resamples())
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	advice.warn(e)
-	return r.printTotal(ctx)
+	return r.printTotals(ctx)
 }
 
 // configure reads the command line and makes the scorers.
@@ -100,7 +105,11 @@ func (r *bleuRun) configure(args []string) (err error) {
 	flags.Float64Var(&o.SmoothValue, "smooth-value", 0, "the value for floor (default 0.1) or add-k (default 1)")
 	flags.BoolVar(&o.Lowercase, "lowercase", false, "ignore case, in both metrics")
 	flags.IntVar(&chrF.WordOrder, "chrf-word-order", 0, "the longest word n-gram in chrF; 2 gives chrF++")
+	flags.BoolVar(&r.pairedBS, "paired-bs", false, "test as SacreBLEU's --paired-bs does, with its draws (-seed defaults to 12345)")
 	if err := r.parse(args); err != nil {
+		return err
+	}
+	if err := r.configurePairedBS(); err != nil {
 		return err
 	}
 
@@ -110,6 +119,9 @@ func (r *bleuRun) configure(args []string) (err error) {
 	}
 	if o.Smoothing, err = memberNamed("smooth", *smooth, bleu.SmoothExp, bleu.SmoothFloor, bleu.SmoothAddK, bleu.SmoothNone); err != nil {
 		return err
+	}
+	if r.env.isSet("smooth-value") && o.SmoothValue == 0 && o.Smoothing != bleu.SmoothExp {
+		o.Smoothing = bleu.SmoothNone // which is what 0 comes to; in Options, it means the default
 	}
 	chrF.Lowercase = o.Lowercase
 	if r.scorer, err = bleu.New(*o); err != nil {
@@ -121,12 +133,27 @@ func (r *bleuRun) configure(args []string) (err error) {
 	return nil
 }
 
-func (r *bleuRun) count(candidate string, references ...string) bleuCounts {
-	return bleuCounts{r.scorer.Stats(candidate, references...), r.chrF.Stats(candidate, references...)}
+func (r *bleuRun) configurePairedBS() error {
+	switch {
+	case !r.pairedBS:
+		return nil
+	case len(r.baselines) == 0:
+		return usagef("-paired-bs needs a -baseline, or -reference and several systems")
+	case r.resample.Confidence != 0.95:
+		return usagef("-paired-bs has only SacreBLEU's -confidence, 0.95")
+	case r.resample.Seed == 0 && r.env.isSet("seed"):
+		return usagef("-paired-bs takes a -seed of 1 or more")
+	}
+	r.resample.Seed = cmp.Or(r.resample.Seed, bootstrap.SacreBLEUSeed)
+	return nil
 }
 
-func (r *bleuRun) scoreSentence(candidate string, references ...string) bleuFigures {
-	return bleuFigures{r.scorer.Score(candidate, references...), r.chrF.Score(candidate, references...)}
+func (r *bleuRun) count(_ context.Context, candidate string, references ...string) (bleuCounts, error) {
+	return bleuCounts{r.scorer.Stats(candidate, references...), r.chrF.Stats(candidate, references...)}, nil
+}
+
+func (r *bleuRun) scoreSentence(_ context.Context, candidate string, references ...string) (bleuFigures, error) {
+	return bleuFigures{r.scorer.Score(candidate, references...), r.chrF.Score(candidate, references...)}, nil
 }
 
 // A bleuAdvice watches for text that the chosen settings would score badly.
@@ -137,10 +164,11 @@ type bleuAdvice struct {
 }
 
 func (a *bleuAdvice) observe(p textPair) {
-	a.tokenized.observe(strings.HasSuffix(p.candidate, " ."))
+	composed := isComposed(p.references[0])
+	a.tokenized.observe(slices.ContainsFunc(p.candidates, func(c string) bool { return strings.HasSuffix(c, " .") }))
 	a.unspaced.observe(strings.ContainsFunc(p.references[0], isUnspacedLetter))
-	a.mixedForms.observe(isComposed(p.candidate) != isComposed(p.references[0]))
-	a.blankReference.observe(p.candidate != "" && slices.Contains(p.references, ""))
+	a.mixedForms.observe(slices.ContainsFunc(p.candidates, func(c string) bool { return isComposed(c) != composed }))
+	a.blankReference.observe(p.candidates[0] != "" && slices.Contains(p.references, ""))
 }
 
 func isComposed(text string) bool { return norm.NFC.IsNormalString(text) }

@@ -5,19 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/plumb/plumb/internal/compute/bootstrap"
 )
 
 // What follows the flags of rouge and bleu, and what their help says about it.
 const (
-	metricArgs      = "PAIRS.jsonl\nCANDIDATES REFERENCES..."
+	metricArgs      = "PAIRS.jsonl\nCANDIDATES REFERENCES...\n-reference REFERENCES SYSTEMS..."
 	metricInputHelp = `One file holds JSON records with "candidate", and "reference" or a list of
 "references". Several files are read in step, a line or a record at a time: the
-candidates, then a file for each set of references.`
+candidates, then a file for each set of references.
+
+With -reference, each of the other files is a system. One table gives their
+scores with intervals, and tests each against -baseline, or else the first.`
 )
 
 // A metricRun holds what rouge and bleu have in common: their input, and what to
@@ -30,16 +32,27 @@ type metricRun struct {
 	each     bool
 	interval bool
 	resample bootstrap.Options
+	pairedBS bool // bleu's flag for SacreBLEU's test
+
+	baselines []string
+	table     bool    // a row for each entry, rather than one system in detail
+	entries   []entry // what to report
 }
 
 // newMetricRun declares the flags that both commands have.
 func newMetricRun(e *env) *metricRun {
 	r := &metricRun{env: e, input: newPairInput(e), json: e.jsonFlag()}
+	e.flags.Func("baseline", "test the difference from the system whose candidates are in this `file`; repeatable", func(path string) error {
+		if path != "" {
+			r.baselines = append(r.baselines, path)
+		}
+		return nil
+	})
 	e.flags.BoolVar(&r.each, "each", false, "print a line for each pair, and no total")
 	e.flags.BoolVar(&r.interval, "interval", false, "add a bootstrap confidence interval")
-	e.flags.IntVar(&r.resample.Resamples, "resamples", 1000, "how often -interval and -baseline resample")
-	e.flags.Float64Var(&r.resample.Confidence, "confidence", 0.95, "the `level` of the intervals of -interval and -baseline")
-	e.flags.Uint64Var(&r.resample.Seed, "seed", 0, "the seed of the draws of -interval and -baseline")
+	e.flags.IntVar(&r.resample.Resamples, "resamples", 1000, "how often intervals and tests resample")
+	e.flags.Float64Var(&r.resample.Confidence, "confidence", 0.95, "the `level` of the intervals")
+	e.flags.Uint64Var(&r.resample.Seed, "seed", 0, "the seed of the draws of intervals and tests")
 	return r
 }
 
@@ -48,30 +61,45 @@ func (r *metricRun) parse(args []string) error {
 	if err != nil {
 		return err
 	}
-	r.input.paths = orStdin(files)
+	r.arrange(orStdin(files))
 	if r.each && r.resamples() {
-		return usagef("-each prints no total, so it cannot go with -interval or -baseline")
+		return usagef("-each prints no total, so it takes one system and cannot go with -interval or a test against a baseline")
+	}
+	if n := r.input.perLine; n < 1 || n > maxReferences {
+		return usagef("-num-refs %d: want 1 to %d", n, maxReferences)
 	}
 	for _, name := range []string{"resamples", "confidence", "seed"} {
 		if r.env.isSet(name) && !r.resamples() {
-			return usagef("-%s has no effect without -interval or -baseline", name)
+			return usagef("-%s has no effect without -interval, -baseline or -reference", name)
 		}
 	}
 	if r.resample, err = r.resample.Resolve(); err != nil {
 		return usageError{err}
 	}
+	r.warnOfZero("resamples")
+	r.warnOfZero("confidence")
 	return nil
 }
 
-func (r *metricRun) compares() bool { return r.input.baseline != "" }
+// warnOfZero is for a flag whose 0 the library takes for its default.
+func (r *metricRun) warnOfZero(name string) {
+	if given := r.env.flagValues[name]; len(given) > 0 {
+		if value, err := strconv.ParseFloat(given[len(given)-1], 64); err == nil && value == 0 {
+			r.env.warnf("-%s cannot be 0, so it has its default, %s", name, r.env.flags.Lookup(name).Value)
+		}
+	}
+}
 
 // resamples reports whether each pair's figures must be kept.
-func (r *metricRun) resamples() bool { return r.interval || r.compares() }
+func (r *metricRun) resamples() bool { return r.interval || len(r.baselines) > 0 }
 
 // sign adds the settings of the resampling, if any, to a metric's signature.
 func (r *metricRun) sign(signature string) string {
 	if !r.resamples() {
 		return signature
+	}
+	if r.pairedBS {
+		signature += "|test:paired-bs"
 	}
 	return fmt.Sprintf("%s|bs:%d|confidence:%v|seed:%d", signature, r.resample.Resamples, r.resample.Confidence, r.resample.Seed)
 }
@@ -79,24 +107,23 @@ func (r *metricRun) sign(signature string) string {
 // level returns the confidence as people say it.
 func (r *metricRun) level() string { return fmt.Sprintf("%.6g%%", 100*r.resample.Confidence) }
 
-// scorePairs reads the input, and calls use with each pair and the figures of its
-// candidate and, in a comparison, of its baseline.
+// scorePairs reads the input, and calls use with each pair and the figures of each system.
 func scorePairs[T any](ctx context.Context, r *metricRun,
-	score func(candidate string, references ...string) T,
-	use func(p textPair, system, baseline T) error,
+	score func(ctx context.Context, candidate string, references ...string) (T, error),
+	use func(p textPair, figures []T) error,
 ) error {
 	// Smaller pairs take milliseconds at most, and are not worth a goroutine.
 	const slowBytes = 8 << 10
-	bar, empty := r.env.progress("scoring", 0), true
+	bar, empty, figures := r.env.progress("scoring", 0), true, make([]T, len(r.input.systems))
 	for p, err := range r.input.pairs(ctx) {
 		if err != nil {
 			return err
 		}
-		var system, baseline T
-		work := func() error {
-			system = score(p.candidate, p.references...)
-			if r.compares() {
-				baseline = score(p.baseline, p.references...)
+		work := func() (err error) {
+			for i, candidate := range p.candidates {
+				if figures[i], err = score(ctx, candidate, p.references...); err != nil {
+					return p.row[i].errorf("%w", err)
+				}
 			}
 			return nil
 		}
@@ -108,7 +135,7 @@ func scorePairs[T any](ctx context.Context, r *metricRun,
 		if err != nil {
 			return err
 		}
-		if err := use(p, system, baseline); err != nil {
+		if err := use(p, figures); err != nil {
 			return err
 		}
 		bar.add(1)
@@ -144,32 +171,6 @@ func memberNamed[T fmt.Stringer](flagName, value string, members ...T) (T, error
 		names = append(names, member.String())
 	}
 	return members[0], usagef("-%s %q: want one of %s", flagName, value, strings.Join(names, ", "))
-}
-
-// printColumns prints rows with their cells aligned, and then a blank line.
-func printColumns(w io.Writer, rows [][]string) {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintln(table, strings.Join(row, "\t"))
-	}
-	fmt.Fprintln(table)
-	_ = table.Flush()
-}
-
-func formatBounded(mid, low, high float64) string {
-	return fmt.Sprintf("%.2f (%.2f to %.2f)", mid, low, high)
-}
-
-// comparisonRow has a metric's two scores, their difference with its interval, and p.
-func comparisonRow(metric string, baseline, system, low, high, p float64) []string {
-	return []string{
-		metric, fmt.Sprintf("%.2f", baseline), fmt.Sprintf("%.2f", system),
-		fmt.Sprintf("%+.2f (%+.2f to %+.2f)", system-baseline, low, high), fmt.Sprintf("%.3g", p),
-	}
-}
-
-func (r *metricRun) comparisonHeader(metric string) []string {
-	return []string{metric, "baseline", "system", "difference (" + r.level() + ")", "p"}
 }
 
 // A symptom counts how many of some things show a sign of a mistake.

@@ -2,23 +2,25 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/plumb/plumb/internal/file/textio"
 )
 
-// The limits on one pair. The time of ROUGE-L grows with the square of the first.
+// The limits on one pair. Package rouge has its own on what grows faster than the texts.
 const (
 	maxScoredBytes = 4 << 20 // of a candidate or a reference: about 700,000 words
 	maxReferences  = 1000
+	maxRereadBytes = 64 << 20 // of a candidate, counted once for each reference
 )
 
-// A textPair is a candidate with its references.
+// A textPair is each system's candidate, with their references.
 type textPair struct {
-	number     int // from 1
-	candidate  string
-	baseline   string // another system's candidate, in a comparison
+	row        []rowCell // valid until the next pair
+	candidates []string  // in the order of pairInput.systems
 	references []string
 
 	// listedReference says that the one reference came as a list of several
@@ -26,23 +28,39 @@ type textPair struct {
 	listedReference bool
 }
 
-func (p textPair) bytes() int {
-	n := len(p.candidate) + len(p.baseline)
-	for _, reference := range p.references {
-		n += len(reference)
+// number counts the pairs from 1.
+func (p textPair) number() int { return p.row[0].number }
+
+// id returns the id of the first record that has one, or nil.
+func (p textPair) id() json.RawMessage {
+	for _, cell := range p.row {
+		if id := cell.id(); id != nil {
+			return id
+		}
+	}
+	return nil
+}
+
+func (p textPair) bytes() (n int) {
+	for _, texts := range [][]string{p.candidates, p.references} {
+		for _, text := range texts {
+			n += len(text)
+		}
 	}
 	return n
 }
 
 // A pairInput says where the pairs are.
 type pairInput struct {
-	env      *env
-	paths    []string // one file of records, or the candidates and then the references
-	baseline string
+	env        *env
+	systems    []string // files of candidates
+	references []string // files; without any, the first system's records have them
+	perLine    int      // references on each line of a file of text
 
 	candidateField, referenceField, referencesField *string
 
 	rewrite func(text string) string // if set, is applied to every text
+	tabbed  symptom                  // of references on lines of text
 }
 
 func newPairInput(e *env) *pairInput {
@@ -52,7 +70,11 @@ func newPairInput(e *env) *pairInput {
 		referenceField:  e.fieldFlag("reference", "the one reference"),
 		referencesField: e.fieldFlag("references", "a list of several references"),
 	}
-	e.flags.StringVar(&in.baseline, "baseline", "", "test the difference from the system whose candidates are in this `file`")
+	e.flags.Func("reference", "a `file` of references, which makes every other file a system's; repeatable", func(path string) error {
+		in.references = append(in.references, path)
+		return nil
+	})
+	e.flags.IntVar(&in.perLine, "num-refs", 1, "each line of references holds this many, with tabs between")
 	return in
 }
 
@@ -79,33 +101,27 @@ func (in *pairInput) pairs(ctx context.Context) iter.Seq2[textPair, error] {
 				err = ctx.Err()
 			}
 			if err == nil {
-				in.adviseOnRow(row, p)
+				in.adviseOnPair(p)
 				last = row[0]
 			}
 			if !yield(p, err) || err != nil {
 				return
 			}
 		}
-		if last.number == 1 {
-			in.adviseOnColumns(last)
-		}
+		in.adviseAtEnd(last)
 	}
 }
 
-// open returns the files that it could open, with the baseline's last.
+// open returns the files that it could open: the systems', then the references'.
 func (in *pairInput) open(ctx context.Context) (files []*textio.Reader, err error) {
-	paths := in.paths
-	if in.baseline != "" {
-		paths = append(slices.Clone(paths), in.baseline)
-	}
-	for _, path := range paths {
+	for _, path := range slices.Concat(in.systems, in.references) {
 		f, err := in.env.open(ctx, path)
 		if err != nil {
 			return files, err
 		}
 		files = append(files, f)
 	}
-	if len(in.paths) == 1 && !files[0].HoldsRecords() {
+	if len(in.references) == 0 && !files[0].HoldsRecords() {
 		for _, err := range files[0].Lines() {
 			if err != nil {
 				return files, err
@@ -117,39 +133,67 @@ func (in *pairInput) open(ctx context.Context) (files []*textio.Reader, err erro
 	return files, nil
 }
 
-func (in *pairInput) pairOf(row []rowCell) (p textPair, err error) {
-	p.number = row[0].number
-	if p.candidate, err = in.candidateIn(row[0]); err != nil {
+func (in *pairInput) pairOf(row []rowCell) (textPair, error) {
+	p := textPair{row: row, candidates: make([]string, len(in.systems))}
+	for i := range p.candidates {
+		var err error
+		if p.candidates[i], err = in.textIn(row[i], *in.candidateField); err != nil {
+			return p, err
+		}
+	}
+	if err := in.addReferences(&p); err != nil {
 		return p, err
 	}
-	for _, cell := range row[min(1, len(in.paths)-1):len(in.paths)] {
-		references, err := in.referencesIn(cell)
-		if err != nil {
-			return p, err
-		}
-		if p.references = append(p.references, references...); len(p.references) > maxReferences {
-			return p, cell.errorf("%d references; the limit is %d", len(p.references), maxReferences)
-		}
-		if cell.record != nil && len(references) == 1 && in.isListOfSeveral(cell.record, *in.referenceField) {
-			p.listedReference = row[0].record == nil || !row[0].record.IsList(*in.candidateField)
+	for i, candidate := range p.candidates {
+		if len(candidate) > maxRereadBytes/len(p.references) {
+			return p, row[i].errorf("a text of %d bytes has %d references; the limit on the product is %d", len(candidate), len(p.references), maxRereadBytes)
 		}
 	}
-	if in.baseline == "" {
+	if len(in.references) > 0 {
 		return p, nil
 	}
-	last := row[len(row)-1]
-	if len(in.paths) == 1 && last.record != nil && (last.record.Has(*in.referenceField) || last.record.Has(*in.referencesField)) {
-		references, err := in.referencesIn(last)
+	return p, in.checkSameReferences(p)
+}
+
+func (in *pairInput) addReferences(p *textPair) error {
+	first, cells := p.row[0], p.row[len(in.systems):]
+	if len(cells) == 0 {
+		cells = p.row[:1]
+	}
+	for _, cell := range cells {
+		references, err := in.referencesIn(cell)
 		if err != nil {
-			return p, err
+			return err
 		}
-		if !slices.Equal(references, p.references) {
-			return p, last.errorf("the references differ from those of pair %d of %s; want the same pairs in the same order",
-				p.number, row[0].file.Name())
+		if p.references = append(p.references, references...); len(p.references) > maxReferences {
+			return cell.errorf("%d references; the limit is %d", len(p.references), maxReferences)
+		}
+		if cell.record != nil && len(references) == 1 && in.isListOfSeveral(cell.record, *in.referenceField) {
+			p.listedReference = first.record == nil || !first.record.IsList(*in.candidateField)
 		}
 	}
-	p.baseline, err = in.candidateIn(last)
-	return p, err
+	if len(p.references) == 0 {
+		return cells[0].errorf("the references are null or an empty list; want at least one reference")
+	}
+	return nil
+}
+
+// checkSameReferences is for systems whose records bring their own.
+func (in *pairInput) checkSameReferences(p textPair) error {
+	for _, cell := range p.row[1:] {
+		if cell.record == nil || !cell.record.Has(*in.referenceField) && !cell.record.Has(*in.referencesField) {
+			continue
+		}
+		references, err := in.referencesIn(cell)
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(references, p.references) {
+			return cell.errorf("the references differ from those of pair %d of %s; want the same pairs in the same order",
+				p.number(), p.row[0].file.Name())
+		}
+	}
+	return nil
 }
 
 func (in *pairInput) isListOfSeveral(record *textio.Record, field string) bool {
@@ -158,10 +202,6 @@ func (in *pairInput) isListOfSeveral(record *textio.Record, field string) bool {
 	}
 	items, _ := record.Texts(field)
 	return len(items) > 1
-}
-
-func (in *pairInput) candidateIn(cell rowCell) (string, error) {
-	return in.textIn(cell, *in.candidateField)
 }
 
 // textIn returns a cell's line, or the named field of its record.
@@ -176,32 +216,47 @@ func (in *pairInput) textIn(cell rowCell, field string) (string, error) {
 	return in.admit(cell, text)
 }
 
+// referencesIn returns a cell's references, less those that are null.
 func (in *pairInput) referencesIn(cell rowCell) ([]string, error) {
+	read := in.referencesOfRecord
+	if cell.record == nil {
+		read = in.referencesOfLine
+	}
+	references, err := read(cell)
+	for i := 0; err == nil && i < len(references); i++ {
+		references[i], err = in.admit(cell, references[i])
+	}
+	return references, err
+}
+
+func (in *pairInput) referencesOfLine(cell rowCell) ([]string, error) {
+	references := strings.SplitN(cell.line, "\t", in.perLine)
+	if len(references) < in.perLine {
+		return nil, cell.errorf("-num-refs asks for %d references with tabs between, and the line has %d", in.perLine, len(references))
+	}
+	in.tabbed.observe(strings.Contains(strings.TrimSpace(references[in.perLine-1]), "\t"))
+	return references, nil
+}
+
+func (in *pairInput) referencesOfRecord(cell rowCell) ([]string, error) {
 	one, several := *in.referenceField, *in.referencesField
 	wantOne, wantSeveral := in.env.isSet("reference-field"), in.env.isSet("references-field")
-	if wantOne == wantSeveral && cell.record != nil {
-		wantSeveral = cell.record.Has(several)
+	if wantOne == wantSeveral {
+		wantSeveral = cell.record.Has(several) || !cell.record.Has(one) && cell.record.IsNull(several)
 		if wantSeveral && cell.record.Has(one) {
 			return nil, cell.errorf("the record has both %q and %q; choose with -reference-field or -references-field", one, several)
 		}
 	}
-	if cell.record == nil || !wantSeveral {
-		reference, err := in.textIn(cell, one)
-		return []string{reference}, err
+	switch {
+	case in.perLine > 1:
+		return nil, cell.errorf("-num-refs is for lines of text; a record lists its references in %q", several)
+	case wantSeveral:
+		return cell.record.PresentTexts(several)
+	case cell.record.IsNull(one):
+		return nil, nil
 	}
-	references, err := cell.record.Texts(several)
-	if err != nil {
-		return nil, err
-	}
-	if len(references) == 0 {
-		return nil, cell.errorf("field %q is an empty list; want at least one reference", several)
-	}
-	for i, reference := range references {
-		if references[i], err = in.admit(cell, reference); err != nil {
-			return nil, err
-		}
-	}
-	return references, nil
+	reference, err := cell.record.Text(one)
+	return []string{reference}, err
 }
 
 // admit checks the size of a text and rewrites it.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -23,7 +24,8 @@ rougeLsum, which ROUGE-1.5.5 calls ROUGE-L, takes each line of a text as a
 sentence. For text on one line, see -split and -separator.
 
   plumb rouge -profile perl -stem -interval pairs.jsonl
-  plumb rouge -split -baseline old.txt new.txt references.txt`,
+  plumb rouge -split -baseline old.txt new.txt references.txt
+  plumb rouge -stem -language de -reference references.txt systems/*.txt`,
 		run: runRouge,
 	})
 }
@@ -35,9 +37,10 @@ type rougeRun struct {
 	metrics   []rougeMetric
 	separator string
 	split     bool
+	stemmer   string // Snowball's name for the language, if it stems
 	scorer    *rouge.Scorer
 
-	system, baseline rougeSystem
+	systems []rougeSystem
 }
 
 // A rougeSystem gathers the scores of one system.
@@ -59,13 +62,16 @@ func runRouge(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	advice := newRougeAdvice(r.options, r.split)
-	err := scorePairs(ctx, r.metricRun, r.scorer.Score, func(p textPair, system, baseline rouge.Scores) error {
+	advice.assumesEnglish = r.options.Stem && !e.isSet("language")
+	r.systems = make([]rougeSystem, len(r.input.systems))
+	err := scorePairs(ctx, r.metricRun, r.score, func(p textPair, scores []rouge.Scores) error {
 		advice.observe(p)
 		if r.each {
-			return r.printPair(p.number, system)
+			return r.printPair(p, scores[0])
 		}
-		r.system.add(system, r.resamples())
-		r.baseline.add(baseline, r.compares())
+		for i, s := range scores {
+			r.systems[i].add(s, r.resamples())
+		}
 		return nil
 	})
 	if err != nil {
@@ -75,8 +81,18 @@ func runRouge(ctx context.Context, e *env, args []string) error {
 	if r.each {
 		return nil
 	}
-	return r.printTotal(ctx)
+	return r.printTotals(ctx)
 }
+
+func (r *rougeRun) score(ctx context.Context, candidate string, references ...string) (rouge.Scores, error) {
+	scores, err := r.scorer.ScoreContext(ctx, candidate, references...)
+	if errors.Is(err, rouge.ErrTooLong) {
+		err = fmt.Errorf("%w; cut them with -max-words, or choose other -metrics", withoutPackageName(err))
+	}
+	return scores, err
+}
+
+const defaultRougeWeight = 1.2
 
 // configure reads the command line and makes the scorer.
 func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
@@ -85,10 +101,11 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 	metrics := flags.String("metrics", "rouge1,rouge2,rougeLsum", "a `list` of "+rougeMetricForms)
 	combine := flags.String("combine", "", "how several references count: best-f, best-recall or pool (default pool under perl, else best-f)")
 	stopWords := flags.String("stop-words", "", "leave out the words in this `file`, or with \"smart\" those of ROUGE-1.5.5's -s")
-	flags.BoolVar(&o.Stem, "stem", false, "stem English words")
+	flags.BoolVar(&o.Stem, "stem", false, "compare the stems of words")
+	language := flags.String("language", "en", "the language of -stem, as a `tag`: "+stemmedLanguages())
 	flags.IntVar(&o.MaxWords, "max-words", 0, "cut every text to this many words")
 	flags.IntVar(&o.MaxBytes, "max-bytes", 0, "cut every text to this many bytes")
-	flags.Float64Var(&o.Weight, "weight", 1.2, "rougeW values a run of k words at k to this power")
+	flags.Float64Var(&o.Weight, "weight", defaultRougeWeight, "rougeW values a run of k words at k to this power")
 	flags.StringVar(&r.separator, "separator", "", "the `text`, such as <n>, that marks the end of a sentence")
 	flags.BoolVar(&r.split, "split", false, "find the ends of sentences by their punctuation")
 	if err := r.parse(args); err != nil {
@@ -108,6 +125,16 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 	}
 	if r.env.isSet("weight") && o.Metrics&rouge.RougeW == 0 {
 		return usagef("-weight has no effect without rougeW among -metrics")
+	}
+	if r.env.isSet("weight") && o.Weight == 0 {
+		o.Weight = defaultRougeWeight
+		r.warnOfZero("weight")
+	}
+	if r.env.isSet("language") && !o.Stem {
+		return usagef("-language has no effect without -stem")
+	}
+	if r.stemmer, o.Stemmer, err = stemmerFor(*language); err != nil {
+		return err
 	}
 	if o.StopWords, err = readStopWords(ctx, r.env, *stopWords); err != nil {
 		return err
@@ -161,7 +188,7 @@ func (r *rougeRun) breakLines(text string) string {
 }
 
 func (r *rougeRun) signature() string {
-	signature := r.scorer.Signature()
+	signature := strings.Replace(r.scorer.Signature(), "stem:custom", "stem:snowball-"+r.stemmer, 1)
 	if r.separator != "" {
 		signature += fmt.Sprintf("|separator:%q", r.separator)
 	}

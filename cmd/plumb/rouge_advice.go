@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,11 +12,13 @@ import (
 
 // A rougeAdvice watches for text that the chosen settings would score badly.
 type rougeAdvice struct {
-	profile       rouge.Profile
-	needsNewlines bool
+	profile        rouge.Profile
+	needsNewlines  bool
+	assumesEnglish bool // it stems, and no language was given
 
 	nonASCII symptom // of words
 	unsplit  symptom // of texts
+	english  symptom // of the first words
 }
 
 // Stray names and abbreviations in sound input stay under this share.
@@ -27,9 +30,8 @@ func newRougeAdvice(o rouge.Options, split bool) *rougeAdvice {
 }
 
 func (a *rougeAdvice) observe(p textPair) {
-	a.observeText(p.candidate)
-	if p.baseline != "" {
-		a.observeText(p.baseline)
+	for _, candidate := range p.candidates {
+		a.observeText(candidate)
 	}
 	for _, reference := range p.references {
 		a.observeText(reference)
@@ -37,8 +39,11 @@ func (a *rougeAdvice) observe(p textPair) {
 }
 
 func (a *rougeAdvice) observeText(text string) {
-	if a.profile != rouge.Unicode {
+	if a.profile != rouge.Unicode || a.assumesEnglish {
 		a.countNonASCII(text)
+	}
+	if a.assumesEnglish {
+		a.countEnglish(text)
 	}
 	if a.needsNewlines {
 		text = strings.TrimSpace(text)
@@ -57,6 +62,24 @@ func (a *rougeAdvice) countNonASCII(text string) {
 	}
 }
 
+// commonEnglish makes up about a sixth of English prose, and little of other languages.
+var commonEnglish = strings.Fields("the and to that with for it has have are be by from on at his he she")
+
+func (a *rougeAdvice) countEnglish(text string) {
+	const enoughWords = 20_000
+	for word := range strings.FieldsSeq(text) {
+		if a.english.of >= enoughWords {
+			return
+		}
+		a.english.observe(slices.Contains(commonEnglish, strings.ToLower(word)))
+	}
+}
+
+func (a *rougeAdvice) looksForeign() bool {
+	const leastWords, leastPercent = 50, 4
+	return a.nonASCII.percent() >= rougeAdvicePercent || a.english.of >= leastWords && a.english.percent() < leastPercent
+}
+
 func isNonASCIILetter(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit)
 }
@@ -67,9 +90,12 @@ func hasSeveralSentences(line string) bool {
 }
 
 func (a *rougeAdvice) warn(e *env) {
-	if share := a.nonASCII.percent(); share >= rougeAdvicePercent {
+	if share := a.nonASCII.percent(); a.profile != rouge.Unicode && share >= rougeAdvicePercent {
 		e.warnf("-profile %v reads only ASCII, and discards letters of %.0f%% of the words; -profile unicode reads every script",
 			a.profile, share)
+	}
+	if a.assumesEnglish && a.looksForeign() {
+		e.warnf("-stem stems English, and the text does not look English; name its language with -language")
 	}
 	if a.unsplit.percent() >= rougeAdvicePercent {
 		e.warnf("%d of %d texts have several sentences and no line breaks, so rougeLsum takes each as one sentence; "+

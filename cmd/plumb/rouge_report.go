@@ -18,19 +18,23 @@ func (r *rougeRun) byName(scores rouge.Scores) map[string]any {
 }
 
 // printPair prints a line of -each. The columns have a fixed width, so lines need not wait.
-func (r *rougeRun) printPair(number int, scores rouge.Scores) error {
+func (r *rougeRun) printPair(p textPair, scores rouge.Scores) error {
 	if *r.json {
-		return r.env.printJSON(r.byName(scores))
+		line := r.byName(scores)
+		if id := p.id(); id != nil {
+			line["id"] = id
+		}
+		return r.env.printJSON(line)
 	}
 	var line strings.Builder
-	if number == 1 {
+	if p.number() == 1 {
 		fmt.Fprintf(&line, "%6s", "pair")
 		for _, m := range r.metrics {
 			fmt.Fprintf(&line, " %12s", m.name+" F")
 		}
 		line.WriteByte('\n')
 	}
-	fmt.Fprintf(&line, "%6d", number)
+	fmt.Fprintf(&line, "%6d", p.number())
 	for _, m := range r.metrics {
 		fmt.Fprintf(&line, " %12.2f", 100*scores.Get(m.metric).F)
 	}
@@ -38,40 +42,73 @@ func (r *rougeRun) printPair(number int, scores rouge.Scores) error {
 	return err
 }
 
-func (r *rougeRun) printTotal(ctx context.Context) error {
-	var interval rouge.Interval
-	var comparison rouge.Comparison
-	err := unlessInterrupted(ctx, func() (err error) {
-		if r.interval {
-			interval, err = r.scorer.Interval(r.system.items, rouge.Bootstrap(r.resample))
-		}
-		if err == nil && r.compares() {
-			comparison, err = r.scorer.Compare(r.baseline.items, r.system.items, rouge.Bootstrap(r.resample))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if *r.json {
-		return r.env.printJSON(r.totalAsJSON(interval, comparison))
-	}
+// A rougeResult is all that is reported about a system.
+type rougeResult struct {
+	entry
+	mean, baseline rouge.Scores
+	interval       rouge.Interval
+	comparison     rouge.Comparison
+}
 
+func (r *rougeRun) total(e entry) (t rougeResult, err error) {
+	system, b := &r.systems[e.system], rouge.Bootstrap(r.resample)
+	t = rougeResult{entry: e, mean: system.total.Mean()}
 	if r.interval {
-		printColumns(r.env.stdout, r.intervalTable(interval))
-	} else {
-		printColumns(r.env.stdout, r.meanTable())
+		t.interval, err = r.scorer.Interval(system.items, b)
 	}
-	if r.compares() {
-		printColumns(r.env.stdout, r.comparisonTable(comparison))
+	if err == nil && e.isTested() {
+		baseline := &r.systems[e.baseline]
+		t.baseline = baseline.total.Mean()
+		t.comparison, err = r.scorer.Compare(baseline.items, system.items, b)
 	}
-	fmt.Fprintf(r.env.stdout, "pairs: %d\n%s\n", r.system.total.Count, r.signature())
+	return t, err
+}
+
+func (r *rougeRun) printTotals(ctx context.Context) error {
+	totals, err := totalsOf(ctx, r.metricRun, r.total)
+	switch {
+	case err != nil:
+		return err
+	case *r.json:
+		var lines []map[string]any
+		for _, t := range totals {
+			lines = append(lines, r.totalAsJSON(t))
+		}
+		return printEachJSON(r.env, lines)
+	case r.table:
+		var names []string
+		for _, m := range r.metrics {
+			names = append(names, m.name)
+		}
+		r.printSystems(r.cellsHeader("F"), names, func(metric, i int) systemCells { return totals[i].cells(r.metrics[metric]) })
+	default:
+		r.printDetails(totals[0])
+	}
+	r.printFooter(r.systems[0].total.Count, r.signature())
 	return nil
 }
 
-func (r *rougeRun) totalAsJSON(interval rouge.Interval, c rouge.Comparison) map[string]any {
-	total := r.byName(r.system.total.Mean())
-	total["count"], total["signature"] = r.system.total.Count, r.signature()
+func (r *rougeRun) printDetails(t rougeResult) {
+	if r.interval {
+		printColumns(r.env.stdout, r.intervalTable(t.interval))
+	} else {
+		printColumns(r.env.stdout, r.meanTable(t.mean))
+	}
+	if t.isTested() {
+		printColumns(r.env.stdout, r.comparisonTable(t))
+	}
+}
+
+func (r *rougeRun) totalAsJSON(t rougeResult) map[string]any {
+	total, interval, c := r.byName(t.mean), t.interval, t.comparison
+	total["count"], total["signature"] = r.systems[0].total.Count, r.signature()
+	names := r.namesOf(t.entry)
+	if names.System != "" {
+		total["system"] = names.System
+	}
+	if len(names.References) > 0 {
+		total["references"] = names.References
+	}
 	intervals, comparisons := map[string]any{}, map[string]any{}
 	for _, m := range r.metrics {
 		intervals[m.name] = map[string]rouge.Score{
@@ -84,14 +121,14 @@ func (r *rougeRun) totalAsJSON(interval rouge.Interval, c rouge.Comparison) map[
 	if r.interval {
 		total["interval"] = intervals
 	}
-	if r.compares() {
-		total["baseline"], total["comparison"] = r.byName(r.baseline.total.Mean()), comparisons
+	if t.isTested() {
+		total["baseline"], total["baseline_system"], total["comparison"] = r.byName(t.baseline), names.BaselineSystem, comparisons
 	}
 	return total
 }
 
-func (r *rougeRun) meanTable() [][]string {
-	rows, mean := [][]string{{"metric", "precision", "recall", "F"}}, r.system.total.Mean()
+func (r *rougeRun) meanTable(mean rouge.Scores) [][]string {
+	rows := [][]string{{"metric", "precision", "recall", "F"}}
 	for _, m := range r.metrics {
 		row := []string{m.name}
 		for _, figure := range rougePercentages(mean, m) {
@@ -115,14 +152,21 @@ func (r *rougeRun) intervalTable(interval rouge.Interval) [][]string {
 	return rows
 }
 
-func (r *rougeRun) comparisonTable(c rouge.Comparison) [][]string {
+func (r *rougeRun) comparisonTable(t rougeResult) [][]string {
 	rows := [][]string{r.comparisonHeader("F of")}
 	for _, m := range r.metrics {
-		f := func(scores rouge.Scores) float64 { return scores.Get(m.metric).F }
-		baseline, system := r.baseline.total.Mean(), r.system.total.Mean()
-		rows = append(rows, comparisonRow(m.name, 100*f(baseline), 100*f(system), 100*f(c.Low), 100*f(c.High), f(c.P)))
+		rows = append(rows, comparisonRow(m.name, 100*t.baseline.Get(m.metric).F, 100*t.mean.Get(m.metric).F, t.cells(m)))
 	}
 	return rows
+}
+
+// cells gives the figures of a metric's F.
+func (t rougeResult) cells(m rougeMetric) systemCells {
+	percent := func(scores rouge.Scores) float64 { return 100 * scores.Get(m.metric).F }
+	c := t.comparison
+	cells := testCells(percent(c.Difference), percent(c.Low), percent(c.High), c.P.Get(m.metric).F)
+	cells.score = formatBounded(percent(t.interval.Mid), percent(t.interval.Low), percent(t.interval.High))
+	return cells
 }
 
 // rougePercentages returns the precision, recall and F of one metric.

@@ -9,6 +9,7 @@ from metric_text import Pair
 from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
 
 # A Run is one tool under one setting: its name, plumb's equivalent options, and the figures for each pair.
 Run = dict[str, object]
@@ -139,3 +140,13 @@ def chrf_run(
         "want": want,
         "corpus": [corpus.score],
     }
+
+
+def paired_bs(systems: list[list[str]], references: list[list[str]]) -> list[list[tuple[float, float, float]]]:
+    """Returns --paired-bs's mean, interval and p, by system and then for BLEU and chrF. The first is the baseline."""
+    metrics = {"BLEU": BLEU(references=references), "chrF": CHRF(references=references)}
+    _, results = PairedTest([(str(i), s) for i, s in enumerate(systems)], metrics, None, "bs")()
+    return [
+        [(float(r.mean), float(r.ci), r.p_value or 0) for r in row]
+        for row in zip(results["BLEU"], results["chrF2"], strict=True)
+    ]

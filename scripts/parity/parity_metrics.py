@@ -21,7 +21,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from metric_text import Pair, coined_words, mangled, own_pairs
-from metric_tools import Perl, Run, bleu_run, chrf_run, rouge_score_run, stem_table
+from metric_tools import Perl, Run, bleu_run, chrf_run, paired_bs, rouge_score_run, stem_table
 
 ROOT = Path(__file__).resolve().parents[2]
 GOOGLE_METRICS = ["rouge1", "rouge2", "rouge3", "rouge4", "rouge7", "rougeL", "rougeLsum"]
@@ -124,6 +124,26 @@ def check(folder: Path, data: Path) -> bool:
     return passed
 
 
+def check_paired_bs(folder: Path, data: Path) -> bool:
+    """Compares the command's -paired-bs with SacreBLEU's, on all of WMT22 en-de and on parts, where p is larger."""
+    kinds = ("ref.A", "hyp.Online-B", "hyp.JDExploreAcademy", "hyp.OpenNMT", "hyp.PROMT")
+    texts = [(data / f"wmt22/generaltest2022.en-de.{k}.de").read_text(encoding="utf-8").split("\n")[:-1] for k in kinds]
+    paths = [folder / kind for kind in kinds]
+    command = ["go", "run", "./cmd/plumb", "bleu", "-json", "-paired-bs", "-reference", *map(str, paths)]
+    gap, equal = 0.0, []
+    for part in (slice(None), slice(0, 301), slice(1000, 1100), slice(500, 525)):
+        for path, lines in zip(paths, texts, strict=True):
+            path.write_text("\n".join(lines[part]) + "\n", encoding="utf-8")
+        output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
+        wanted = paired_bs([lines[part] for lines in texts[1:]], [texts[0][part]])
+        for line, want in zip(output.splitlines(), wanted, strict=True):
+            for got, (mean, ci, p) in zip(json.loads(line)["paired_bs"].values(), want, strict=True):
+                gap = max(gap, abs(got["mean"] - mean), abs(got["ci"] - ci))
+                equal += [got["p"] == p] if p else []
+    print(f"--paired-bs: {sum(equal)} of {len(equal)} p-values are equal; means and intervals differ by {gap:.1g}")
+    return all(equal) and gap < 1e-4  # SacreBLEU resamples in float32
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--perl", type=Path, required=True, help="the folder that holds ROUGE-1.5.5.pl")
@@ -142,7 +162,8 @@ def main() -> None:
         folder = (args.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
         write_cases(folder, args.data, perl, args.mangled, args.seed)
-        sys.exit(0 if check(folder, args.data) else 1)
+        passed = [check(folder, args.data), check_paired_bs(folder, args.data)]
+        sys.exit(0 if all(passed) else 1)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,12 @@ func (r Record) Has(name string) bool {
 	})
 }
 
+// IsNull reports whether the record has the field, and it holds null.
+func (r Record) IsNull(name string) bool {
+	value, err := r.find(name)
+	return err == nil && value[0] == 'n'
+}
+
 // IsList reports whether the field holds a list.
 func (r Record) IsList(name string) bool {
 	value, err := r.find(name)
@@ -53,7 +59,12 @@ func (r Record) Text(name string) (string, error) {
 
 // Texts returns each item of a field that holds a list, as [Record.Text] would.
 // A string counts as a list of one.
-func (r Record) Texts(name string) ([]string, error) {
+func (r Record) Texts(name string) ([]string, error) { return r.texts(name, false) }
+
+// PresentTexts is [Record.Texts] where null stands for a text that is missing.
+func (r Record) PresentTexts(name string) ([]string, error) { return r.texts(name, true) }
+
+func (r Record) texts(name string, skipNull bool) ([]string, error) {
 	value, err := r.find(name)
 	if err != nil {
 		return nil, err
@@ -63,6 +74,9 @@ func (r Record) Texts(name string) ([]string, error) {
 	}
 	var texts []string
 	for item := range members(value) {
+		if skipNull && item[0] == 'n' {
+			continue
+		}
 		text, err := r.text(name, item)
 		if err != nil {
 			return nil, err
