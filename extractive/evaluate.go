@@ -67,11 +67,7 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 	err := forEach(ctx, len(samples), opts, func(ctx context.Context, i int) error {
 		rng := rand.New(rand.NewPCG(opts.Seed, uint64(i)))
 		sample, order := perturb(samples, i, opts.Perturbation, rng)
-		policy := p
-		if oracle, ok := p.(Oracle); ok && oracle.Reference == "" {
-			policy = Oracle{Reference: sample.Reference, Unicode: oracle.Unicode || opts.Unicode}
-		}
-		summary, err := Summarize(ctx, policy, sample.Document, opts.Summary)
+		summary, err := Summarize(ctx, withReference(p, sample.Reference, opts.Unicode), sample.Document, opts.Summary)
 		if err != nil {
 			return fmt.Errorf("document %d: %w", i+1, err)
 		}
@@ -85,6 +81,18 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 		return nil, err
 	}
 	return e, nil
+}
+
+// withReference gives the reference to an oracle that has none, and returns any other policy as it is.
+func withReference(p Policy, reference string, unicode bool) Policy {
+	oracle, ok := p.(Oracle)
+	if pointer, _ := p.(*Oracle); pointer != nil {
+		oracle, ok = *pointer, true
+	}
+	if !ok || oracle.Reference != "" {
+		return p
+	}
+	return Oracle{Reference: reference, Unicode: oracle.Unicode || unicode}
 }
 
 // Mean returns the mean of the scores, in which a sample without a reference counts as zero.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/plumb/plumb/internal/text/words"
 	"github.com/plumb/plumb/rouge"
 )
 
@@ -47,6 +49,10 @@ func (o Oracle) Affinities(_ context.Context, doc Document) ([]float32, error) {
 // Select returns the best of all triples of the first 100 sentences if n is 3,
 // the earliest of equals. For any other n it adds, n times, the sentence of the
 // whole document that raises the reward most; with n of 0, until none raises it.
+//
+// That search scores every sentence for each that it adds. Select refuses one in
+// which the sentences, the picks and the words of a summary and the reference
+// would multiply to more than 10^9, as 4,000 sentences do with a reference of 1,600 words.
 func (o Oracle) Select(ctx context.Context, doc Document, n int) ([]int, error) {
 	if n < 0 {
 		return nil, fmt.Errorf("extractive: cannot select %d sentences", n)
@@ -61,14 +67,43 @@ func (o Oracle) Select(ctx context.Context, doc Document, n int) ([]int, error) 
 	case n == 3:
 		return o.bestTriple(ctx, doc, scored)
 	}
-	return greedySet(ctx, scored, scored.Len(), n)
+	most, err := o.mostPicks(doc, n)
+	if err != nil {
+		return nil, err
+	}
+	set, err := greedySet(ctx, scored, scored.Len(), n, most+1)
+	if len(set) > most {
+		return nil, o.tooCostly(doc, most)
+	}
+	return set, err
 }
 
-// greedySet grows a set of n from the first limit sentences.
-func greedySet(ctx context.Context, scored *rouge.Document, limit, n int) ([]int, error) {
+// mostPicks returns how many picks the greedy search can afford. It fails if that
+// is under n, or with n of 0 under what it takes to match the reference's length.
+func (o Oracle) mostPicks(doc Document, n int) (int, error) {
+	const maxWork = 1e9
+	sentences, reference, length := float64(len(doc.Sentences)), float64(words.Length(o.Reference)), 1.0
+	for _, s := range doc.Sentences {
+		length += float64(words.Length(s.Text)) / sentences
+	}
+	// The root of sentences × picks × (picks × length + reference) = maxWork.
+	most := max(1, int((math.Sqrt(reference*reference+4*length*maxWork/sentences)-reference)/(2*length)))
+	if n > most || n == 0 && min(reference/length, sentences) > float64(most) {
+		return 0, o.tooCostly(doc, most)
+	}
+	return most, nil
+}
+
+func (o Oracle) tooCostly(doc Document, most int) error {
+	return fmt.Errorf("extractive: with %d sentences and a reference of %d words, the oracle's limit is %d picks; ask for no more sentences than that",
+		len(doc.Sentences), words.Length(o.Reference), most)
+}
+
+// greedySet grows a set of n from the first limit sentences, and gives up at a size of most.
+func greedySet(ctx context.Context, scored *rouge.Document, limit, n, most int) ([]int, error) {
 	var set, trial []int
 	reward := 0.0
-	for len(set) < limit && (n == 0 || len(set) < n) {
+	for len(set) < min(limit, most) && (n == 0 || len(set) < n) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -97,7 +132,7 @@ func greedySet(ctx context.Context, scored *rouge.Document, limit, n int) ([]int
 // joints, so the sentences' own hits and lengths bound the reward of a triple.
 func (o Oracle) bestTriple(ctx context.Context, doc Document, scored *rouge.Document) ([]int, error) {
 	n := min(scored.Len(), tripleLimit)
-	best, err := greedySet(ctx, scored, n, 3)
+	best, err := greedySet(ctx, scored, n, 3, 3)
 	if err != nil {
 		return nil, err
 	}

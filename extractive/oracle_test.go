@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -67,5 +68,26 @@ func TestOracleSizes(t *testing.T) {
 	}
 	if got := NewTable(s).MeanF(110, 4, 9); got != 1 {
 		t.Errorf("a triple beyond the table has reward %v, want 1", got)
+	}
+}
+
+func TestOracleRefusesACostlySearch(t *testing.T) {
+	lines := make([]string, 4000)
+	for i := range lines {
+		lines[i] = strings.Repeat(fmt.Sprintf("w%d ", i), 20)
+	}
+	oracle := Oracle{Reference: strings.Join(lines[:400], "\n")}
+	for _, n := range []int{0, 2000} {
+		if _, err := oracle.Select(t.Context(), FromSentences(lines), n); !strings.Contains(fmt.Sprint(err), "the oracle's limit is") {
+			t.Errorf("%d sentences: got %v", n, err)
+		}
+	}
+}
+
+func TestEvaluateTakesAPointerToAnOracle(t *testing.T) {
+	samples := []Sample{{Split("Fees rise. Boats return."), "Boats return."}}
+	e, err := Evaluate(t.Context(), &Oracle{}, samples, EvalOptions{Summary: Options{Sentences: 1}})
+	if err != nil || !slices.Equal(e.Picks[0], []int{1}) {
+		t.Errorf("got %v, %v", e, err)
 	}
 }

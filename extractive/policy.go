@@ -1,6 +1,9 @@
 package extractive
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // A Policy says how well each sentence of a document would serve in its summary.
 //
@@ -8,6 +11,7 @@ import "context"
 // The policies of this module allow that.
 type Policy interface {
 	// Affinities returns one value a sentence, in [0, 1]. The caller owns the slice.
+	// [Summarize] goes by their order alone, and takes cosines too, down to -1.
 	Affinities(ctx context.Context, doc Document) ([]float32, error)
 }
 
@@ -17,6 +21,43 @@ type PolicyFunc func(ctx context.Context, doc Document) ([]float32, error)
 // Affinities calls f.
 func (f PolicyFunc) Affinities(ctx context.Context, doc Document) ([]float32, error) {
 	return f(ctx, doc)
+}
+
+// Rescale turns finite scores of any range into affinities, in place, and returns
+// them. The lowest becomes 0 and the highest 1; if all are equal, they become 1.
+func Rescale(scores []float32) []float32 {
+	if len(scores) == 0 {
+		return scores
+	}
+	low, high := float64(slices.Min(scores)), float64(slices.Max(scores))
+	for i, score := range scores {
+		if scores[i] = 1; low != high {
+			scores[i] = float32((float64(score) - low) / (high - low))
+		}
+	}
+	return scores
+}
+
+// A role is a use of a policy to which some of Summarize's rules do not apply.
+type role uint8
+
+const (
+	summarizer role = iota
+	baseline        // Lead
+	ceiling         // Oracle
+	answerer        // Query, for which an affinity of 0 is no answer
+)
+
+func roleOf(p Policy) role {
+	switch p.(type) {
+	case Lead, *Lead:
+		return baseline
+	case Oracle, *Oracle:
+		return ceiling
+	case Query, *Query:
+		return answerer
+	}
+	return summarizer
 }
 
 // A Selector is a Policy that judges sentences together, so that its best set

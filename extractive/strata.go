@@ -18,8 +18,8 @@ type Strata struct {
 // references draw on, and returns the first, middle and last size of them, or
 // thirds if there are too few. The paper's size is 100.
 //
-// The paper does not say how a reference becomes indices. Here each of its lines
-// in turn claims the unclaimed sentence with the best reward against that line.
+// The paper does not say how a reference becomes indices. Here each of its first 100
+// lines in turn claims the unclaimed sentence with the best reward against that line.
 // A sample in which no line matches anything is left out.
 func Stratify(samples []Sample, size int) Strata {
 	strata, _ := stratify(context.Background(), samples, size, paperScorer()) // fails only if cancelled
@@ -30,10 +30,11 @@ func stratify(ctx context.Context, samples []Sample, size int, scorer *rouge.Sco
 	var ranked []int
 	depths := make([]float64, len(samples))
 	for i, s := range samples {
+		sources := sourceSentences(ctx, s, scorer)
 		if err := ctx.Err(); err != nil {
 			return Strata{}, err
 		}
-		if sources := sourceSentences(s, scorer); len(sources) > 0 {
+		if len(sources) > 0 {
 			for _, index := range sources {
 				depths[i] += float64(index)
 			}
@@ -47,9 +48,15 @@ func stratify(ctx context.Context, samples []Sample, size int, scorer *rouge.Sco
 	return Strata{Early: from(0), Median: from((len(ranked) - size) / 2), Late: from(len(ranked) - size)}, nil
 }
 
-func sourceSentences(s Sample, scorer *rouge.Scorer) []int {
+// maxClaims is how many lines of a reference claim a sentence, since each reads the whole document.
+const maxClaims = 100
+
+func sourceSentences(ctx context.Context, s Sample, scorer *rouge.Scorer) []int {
 	var sources []int
-	for _, line := range FromLines(s.Reference).Sentences {
+	for k, line := range FromLines(s.Reference).Sentences {
+		if k == maxClaims || ctx.Err() != nil {
+			break
+		}
 		scored := prepareWith(scorer, Sample{Document: s.Document, Reference: line.Text})
 		best, bestReward := 0, 0.0
 		for i := range scored.Len() {

@@ -5,35 +5,48 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/plumb/plumb/internal/text/words"
 )
 
-// Options limit a summary. The zero value asks for three sentences.
+// Options limit a summary. The zero value asks for three sentences. Each limit
+// is a ceiling: a summary stops short of it rather than take padding.
 type Options struct {
-	// Sentences is the most sentences to take. 0 means 3, or no limit if Words or FreeLength is set.
+	// Sentences is the most sentences to take. 0 means 3, or no limit if Words, Chars or FreeLength is set.
 	Sentences int
 	// Words, if positive, is the most words to take: fields between spaces, or
 	// characters in scripts without spaces. A sentence that does not fit is passed over.
 	Words int
+	// Chars, if positive, is the most Unicode code points in the summary's Text, line breaks included.
+	Chars int
 	// FreeLength lets a [Selector] decide how many sentences to take, within the
 	// limits above. It has no effect on other policies.
 	FreeLength bool
 	// BlockTrigrams passes over a sentence that shares three words in a row with one already taken.
 	BlockTrigrams bool
-	// AllowRepeats lets a sentence be taken though it has the same words as one
-	// already taken, as published results do.
+	// AllowRepeats lets a sentence be taken though it repeats one already taken.
+	// Without Words or Chars, picks then go by the policy alone, as in published results.
 	AllowRepeats bool
+	// Embedder, if set, also finds the repeats that are in other words or another language.
+	Embedder Embedder
 }
 
 const defaultSentences = 3
 
 func (o Options) validate() error {
-	if o.Sentences < 0 || o.Words < 0 {
-		return fmt.Errorf("extractive: limits of %d sentences and %d words: neither may be negative", o.Sentences, o.Words)
+	if o.Sentences < 0 || o.Words < 0 || o.Chars < 0 {
+		return fmt.Errorf("extractive: limits of %d sentences, %d words and %d characters: none may be negative", o.Sentences, o.Words, o.Chars)
 	}
 	return nil
+}
+
+func (o Options) limitsLength() bool { return o.Words > 0 || o.Chars > 0 }
+
+// withDefaults settles what the zero limits mean for a policy that selects, or does not.
+func (o Options) withDefaults(selects bool) Options {
+	o.FreeLength = o.FreeLength && selects
+	if o.Sentences == 0 && !o.limitsLength() && !o.FreeLength {
+		o.Sentences = defaultSentences
+	}
+	return o
 }
 
 // A Summary is the sentences chosen from a document.
@@ -44,9 +57,22 @@ type Summary struct {
 
 // Summarize takes sentences in order of falling affinity, the earlier of two
 // equals first, until a limit is reached. If p is a [Selector], the set that it
-// selects goes before all others. A document within the limits is returned
-// whole, less its repeats, and an empty one gives an empty summary.
+// selects goes before all others. An empty document gives an empty summary.
+//
+// So that the summary reads well, Summarize passes over
+//   - a scrap, such as "Photo", "Read more:" or a caption, unless the document has nothing else;
+//   - a sentence that says again what one already taken says;
+//   - as the opening, a sentence that leans on the one before it ("But a new report", "She said");
+//   - under Words or Chars, a sentence whose only merit is that it fits.
+//
+// The yardsticks are spared all but the rule against a sentence word for word the
+// same as another: the [Oracle] always, and [Lead] under a limit on sentences alone.
 func Summarize(ctx context.Context, p Policy, doc Document, opts Options) (Summary, error) {
+	return summarize(ctx, p, doc, []int{0}, opts)
+}
+
+// summarize takes doc to be several documents, which begin at the given sentences.
+func summarize(ctx context.Context, p Policy, doc Document, starts []int, opts Options) (Summary, error) {
 	if err := cmp.Or(opts.validate(), ctx.Err()); err != nil {
 		return Summary{}, err
 	}
@@ -54,24 +80,19 @@ func Summarize(ctx context.Context, p Policy, doc Document, opts Options) (Summa
 		return Summary{Indices: []int{}}, nil
 	}
 	selector, selects := p.(Selector)
-	opts.FreeLength = opts.FreeLength && selects
-	if opts.Sentences == 0 && opts.Words == 0 && !opts.FreeLength {
-		opts.Sentences = defaultSentences
-	}
+	e := newEditor(ctx, doc, starts, opts.withDefaults(selects), roleOf(p))
 
 	var preferred []int
 	if selects {
 		var err error
-		if preferred, err = selectWithin(ctx, selector, doc, opts); err != nil {
+		if preferred, err = e.preferredSet(selector); err != nil {
 			return Summary{}, err
 		}
-		if opts.FreeLength && len(preferred) > 0 {
-			opts.Sentences = len(preferred)
-		} else if opts.FreeLength {
-			opts.Sentences = 1
+		if e.opts.FreeLength {
+			e.opts.Sentences = max(len(preferred), 1)
 		}
-		if d := newDraft(doc, opts); d.offer(preferred) == len(preferred) && d.full() {
-			return d.summary(), nil
+		if d, sound := e.try(preferred); sound && d.full() {
+			return d.summary()
 		}
 	}
 
@@ -79,36 +100,71 @@ func Summarize(ctx context.Context, p Policy, doc Document, opts Options) (Summa
 	if err != nil {
 		return Summary{}, err
 	}
-	d := newDraft(doc, opts)
-	d.offer(byAffinity(preferred, affinities))
-	d.offer(byAffinity(upTo(len(affinities)), affinities))
-	return d.summary(), nil
+	order := byAffinity(upTo(len(affinities)), affinities)
+	if e.role == answerer {
+		order = slices.DeleteFunc(order, func(i int) bool { return affinities[i] == 0 })
+	}
+	return e.compose(byAffinity(preferred, affinities), order).summary()
 }
 
-// selectWithin returns the set that s prefers within the limit on sentences.
-func selectWithin(ctx context.Context, s Selector, doc Document, opts Options) ([]int, error) {
-	if opts.FreeLength && opts.Sentences > 0 {
-		if picks, err := checkedSelect(ctx, s, doc, 0); err != nil || len(picks) <= opts.Sentences {
-			return picks, err
+// preferredSet returns the first of the selector's sets that is sound, or else its very first.
+func (e *editor) preferredSet(s Selector) ([]int, error) {
+	n := e.opts.Sentences
+	sets, err := e.setsWithin(s)
+	if err != nil || len(sets) == 0 {
+		return nil, err
+	}
+	best := sets[0]
+	if _, ranks := s.(Ranker); ranks && !e.bare && n > 0 && !e.fits(best) {
+		// The same number of shorter sentences would be padding, so fewer are tried too.
+		if sets, err = checkedSets(e.ctx, s, e.doc, 0); err != nil {
+			return nil, err
 		}
 	}
-	return checkedSelect(ctx, s, doc, opts.Sentences)
+	for _, set := range sets {
+		if !e.fits(set) || slices.ContainsFunc(set, func(i int) bool { return e.isSlight(i) && !slices.Contains(best, i) }) {
+			continue
+		}
+		if _, sound := e.try(set); sound || e.bare {
+			return set, e.err
+		}
+	}
+	return best, e.err
 }
 
-func checkedSelect(ctx context.Context, s Selector, doc Document, n int) ([]int, error) {
-	picks, err := s.Select(ctx, doc, n)
+// setsWithin returns the sets that s prefers within the limit on sentences.
+func (e *editor) setsWithin(s Selector) ([][]int, error) {
+	if n := e.opts.Sentences; e.opts.FreeLength && n > 0 {
+		if sets, err := checkedSets(e.ctx, s, e.doc, 0); err != nil || len(sets) == 0 || len(sets[0]) <= n {
+			return sets, err
+		}
+	}
+	return checkedSets(e.ctx, s, e.doc, e.opts.Sentences)
+}
+
+// checkedSets returns the set that s selects, and its runners-up if it has any.
+func checkedSets(ctx context.Context, s Selector, doc Document, n int) (sets [][]int, err error) {
+	if ranker, ok := s.(Ranker); ok {
+		sets, err = ranker.Rank(ctx, doc, n)
+	} else {
+		sets = make([][]int, 1)
+		sets[0], err = s.Select(ctx, doc, n)
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, i := range picks {
-		if i < 0 || i >= len(doc.Sentences) {
-			return nil, fmt.Errorf("extractive: the policy selected sentence %d of a document of %d", i, len(doc.Sentences))
+	for _, set := range sets {
+		for _, i := range set {
+			if i < 0 || i >= len(doc.Sentences) {
+				return nil, fmt.Errorf("extractive: the policy selected sentence %d of a document of %d", i, len(doc.Sentences))
+			}
 		}
 	}
-	return picks, nil
+	return sets, nil
 }
 
 func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, error) {
+	const rounding = 1e-3 // by which a cosine in half precision may pass 1
 	affinities, err := p.Affinities(ctx, doc)
 	if err != nil {
 		return nil, err
@@ -117,8 +173,8 @@ func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, 
 		return nil, fmt.Errorf("extractive: the policy gave %d affinities for %d sentences", len(affinities), len(doc.Sentences))
 	}
 	for i, a := range affinities {
-		if !(a >= 0 && a <= 1) {
-			return nil, fmt.Errorf("extractive: the policy gave sentence %d an affinity of %v, outside [0, 1]", i, a)
+		if !(max(a, -a) <= 1+rounding) {
+			return nil, fmt.Errorf("extractive: the policy gave sentence %d an affinity of %v, outside [-1, 1]; Rescale brings any finite scores within", i, a)
 		}
 	}
 	return affinities, nil
@@ -129,71 +185,4 @@ func byAffinity(indices []int, affinities []float32) []int {
 	return slices.SortedFunc(slices.Values(indices), func(i, j int) int {
 		return cmp.Or(cmp.Compare(affinities[j], affinities[i]), cmp.Compare(i, j))
 	})
-}
-
-// A draft is a summary under construction.
-type draft struct {
-	doc      Document
-	opts     Options
-	length   int // in words
-	taken    map[int]bool
-	wordings map[string]bool
-	trigrams map[[3]string]bool
-}
-
-func newDraft(doc Document, opts Options) *draft {
-	return &draft{doc: doc, opts: opts, taken: map[int]bool{}, wordings: map[string]bool{}, trigrams: map[[3]string]bool{}}
-}
-
-func (d *draft) full() bool {
-	return d.opts.Sentences > 0 && len(d.taken) == d.opts.Sentences || d.opts.Words > 0 && d.length == d.opts.Words
-}
-
-// offer takes, in order, the sentences that the options permit, and counts them.
-func (d *draft) offer(indices []int) int {
-	before := len(d.taken)
-	for _, i := range indices {
-		if d.full() {
-			break
-		}
-		if !d.taken[i] && d.admit(d.doc.Sentences[i].Text) {
-			d.taken[i] = true
-		}
-	}
-	return len(d.taken) - before
-}
-
-// admit records text as part of the summary if the options permit it.
-func (d *draft) admit(text string) bool {
-	length := words.Length(text)
-	if length == 0 || d.opts.Words > 0 && d.length+length > d.opts.Words {
-		return false
-	}
-	tokens := words.Split(text)
-	wording := cmp.Or(strings.Join(tokens, " "), text)
-	if d.wordings[wording] && !d.opts.AllowRepeats {
-		return false
-	}
-	if d.opts.BlockTrigrams {
-		for i := range len(tokens) - 2 {
-			if d.trigrams[[3]string(tokens[i:])] {
-				return false
-			}
-		}
-		for i := range len(tokens) - 2 {
-			d.trigrams[[3]string(tokens[i:])] = true
-		}
-	}
-	d.wordings[wording] = true
-	d.length += length
-	return true
-}
-
-func (d *draft) summary() Summary {
-	indices := make([]int, 0, len(d.taken))
-	for i := range d.taken {
-		indices = append(indices, i)
-	}
-	slices.Sort(indices)
-	return Summary{Indices: indices, Text: d.doc.Text(indices)}
 }
