@@ -1,15 +1,13 @@
 package beam
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "slices"
 
 // A node is a hypothesis: its parent's tokens and one more. A search keeps its
 // nodes in one slice and knows them by index, so none is ever copied.
 type node struct {
 	parent, token, length int
 	tokenLogProb, logProb float64
+	bound                 float64 // on the error of logProb, and once the node is scored of its children's
 	finished              bool
 }
 
@@ -36,14 +34,20 @@ type branch struct {
 	mask      []uint64 // its answer
 	maskSpace []uint64 // what it is offered to write in
 
-	scores      scores
-	unrectified atomic.Bool // a wrapped Scorer may set it from any goroutine
+	scores scores
+	notes  notes
 }
 
 func (b *branch) node() int      { return b.path[len(b.path)-1] }
 func (b *branch) length() int    { return len(b.path) - 1 }
 func (b *branch) total() float64 { return b.task.nodes[b.node()].logProb }
 func (b *branch) output() []int  { return b.tokens[len(b.task.prompt):] }
+
+// forced reports whether the next token is.
+func (b *branch) forced() bool {
+	_, forced := b.task.forced(b.length())
+	return forced
+}
 
 // last reports whether the next token is the last that MaxLen permits.
 func (b *branch) last() bool { return b.length()+1 == b.task.MaxLen }

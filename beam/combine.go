@@ -14,6 +14,9 @@ import (
 
 // A Member is one of the models in an [Ensemble] or a [Fusion]. Every member is
 // given the same rows, and must have the same vocabulary. One of weight 0 is never called.
+//
+// To a member with partial rows the unlisted tokens are impossible. Whole rows
+// could combine to something else, so Result.Unscored counts such rows.
 type Member struct {
 	Scorer Scorer
 	Weight float64
@@ -37,12 +40,14 @@ type combined struct {
 	total   float64 // of the weights
 	err     error
 
+	calls     []logits.Call // by member
+	tails     []logits.Tail // by row; for a Fusion, Mass is the log of the listed share until the end
 	row       logits.Row
 	out, work []float32
 }
 
 func newCombined(members []Member, average bool) *combined {
-	c := &combined{members: slices.Clone(members), average: average}
+	c := &combined{members: slices.Clone(members), average: average, calls: make([]logits.Call, len(members))}
 	lowest := -maxWeight
 	if average {
 		lowest = 0
@@ -67,12 +72,13 @@ func (c *combined) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	if c.err != nil || len(rows) == 0 {
 		return nil, c.err
 	}
-	first := -1
+	first, partial, plain := -1, false, true
+	c.tails = scratch.Zeroed(c.tails, len(rows))
 	for i, m := range c.members {
 		if m.Weight == 0 {
 			continue
 		}
-		reply, err := m.Scorer.Score(ctx, rows)
+		reply, err := m.Scorer.Score(c.calls[i].Open(ctx), rows)
 		if err != nil {
 			return nil, fmt.Errorf("member %d: %w", i, err)
 		}
@@ -86,28 +92,62 @@ func (c *combined) Score(ctx context.Context, rows []Row) ([]float32, error) {
 			return nil, fmt.Errorf("member %d has a vocabulary of %d tokens and member %d of %d, so they cannot be combined", first, len(c.work), i, vocab)
 		}
 		for row := range rows {
-			if err := c.add(c.out[row*vocab:][:vocab], reply[row*vocab:][:vocab], m.Weight); err != nil {
+			values := reply[row*vocab:][:vocab]
+			if err := c.row.Normalize(values, c.work); err != nil {
 				return nil, fmt.Errorf("member %d: row %d: %w", i, row, err)
 			}
+			c.row.Include(c.calls[i].Tail(row, len(rows), values))
+			c.add(c.out[row*vocab:][:vocab], m.Weight)
+			c.addTail(&c.tails[row], m.Weight)
 		}
+		partial, plain = partial || c.calls[i].Partial(), i == first && (c.average || m.Weight == 1)
 	}
 	if c.average {
 		vec.LogProbs(c.out, c.out, 0)
 	}
+	if partial {
+		c.declare(ctx, rows, plain)
+	}
 	return c.out, nil
 }
 
-// add brings one member's row into the result.
-func (c *combined) add(dst, values []float32, weight float64) error {
-	if err := c.row.Normalize(values, c.work); err != nil {
-		return err
+// addTail brings what a member's row leaves out into the result's.
+func (c *combined) addTail(dst *logits.Tail, weight float64) {
+	tail, share := c.row.Tail(), math.Abs(weight)/c.total
+	if dst.Count = max(dst.Count, tail.Count); c.average {
+		dst.Mass += share * tail.Mass
+	} else {
+		dst.Mass += share * math.Log1p(-min(tail.Mass, 1-1e-15))
 	}
+	dst.Top += share * tail.Top
+}
+
+// declare tells the caller that the rows are partial. Unless they are one member's
+// as they came, a token that only some members list has no true score, and a Fusion
+// can only suppose that the listed tokens have the share that they have in its members.
+func (c *combined) declare(ctx context.Context, rows []Row, plain bool) {
+	vocab := len(c.work)
+	for i := range c.tails {
+		tail := &c.tails[i]
+		if !plain && tail.Mass != 0 {
+			logits.SearchOf[Row](ctx).Unscored(rows[i])
+		}
+		if !c.average {
+			copy(c.work, c.out[i*vocab:])
+			tail.Mass = math.Exp(min(logits.LogSum(c.work), 100)) * math.Expm1(-tail.Mass)
+		}
+	}
+	logits.Caller(ctx).Declare(c.tails)
+}
+
+// add brings the member's row in c.row into the result.
+func (c *combined) add(dst []float32, weight float64) {
 	if c.average {
 		if !c.row.Dead() {
 			c.row.Probs(c.work)
 			vec.Axpy(dst, float32(weight/c.total), c.work)
 		}
-		return nil
+		return
 	}
 	c.row.LogProbs(c.work)
 	for i, logProb := range c.work {
@@ -117,5 +157,4 @@ func (c *combined) add(dst, values []float32, weight float64) error {
 			dst[i] += float32(weight * float64(logProb))
 		}
 	}
-	return nil
 }

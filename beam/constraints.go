@@ -64,7 +64,7 @@ func inSorted(list []int, token int) bool {
 // list asks Options.Allow which tokens may follow.
 func (b *branch) list(row Row) {
 	b.listed = false
-	if _, forced := b.task.forced(b.length()); forced || b.task.Allow == nil {
+	if b.forced() || b.task.Allow == nil {
 		return
 	}
 	// Allow may return a slice of its own, which must not be sorted or reused.
@@ -86,6 +86,23 @@ func (b *branch) askMask() {
 }
 
 func (b *branch) inMask(token int) bool { return logits.InMask(b.mask, token) }
+
+// fewTokens is the most that a constraint may permit for a rectifier to spare them
+// all. So few are a choice among options, and not free text with a floor under it.
+const fewTokens = 64
+
+// appendSpared appends to an empty dst, in order, the tokens that advance a
+// required phrase, and those that a constraint permits if they are few.
+func (b *branch) appendSpared(dst []int) []int {
+	switch dst = b.task.appendAdvancing(dst, b.node()); {
+	case b.listed && len(b.allowed) <= fewTokens:
+		dst = append(dst, b.allowed...)
+	case b.masked && logits.CountMask(b.mask) <= fewTokens:
+		dst = logits.AppendMask(dst, b.mask)
+	}
+	slices.Sort(dst)
+	return slices.Compact(dst)
+}
 
 // adjust applies Bias, RepetitionPenalty and Renormalize to a token's log-probability.
 func (b *branch) adjust(token int, logProb float64) float64 {
@@ -114,10 +131,10 @@ func (b *branch) logProb(token int) float64 {
 	if !b.allows(token) {
 		return math.Inf(-1)
 	}
-	if _, forced := b.task.forced(b.length()); forced {
+	if b.forced() {
 		return 0
 	}
-	return b.adjust(token, b.scores.LogProb(b.scores.logit(token)))
+	return b.adjust(token, b.scores.logProb(token))
 }
 
 // logProbs sets dst to the row of scores after the bans and penalties.
@@ -127,7 +144,7 @@ func (b *branch) logProbs(dst []float32) {
 	correct := func(tokens ...int) {
 		for _, token := range tokens {
 			if i, ok := s.index(token); ok && b.ban(token) == "" {
-				dst[i] = float32(b.penalize(token, s.LogProb(s.reply[i])))
+				dst[i] = float32(b.penalize(token, s.logProb(token)))
 			} else if ok {
 				dst[i] = logits.Impossible
 			}
@@ -144,6 +161,7 @@ func (b *branch) logProbs(dst []float32) {
 		logits.ApplyMask(dst, b.mask)
 	}
 	correct(r.EOS...)
+	correct(s.apart...)
 	correct(r.BannedFirst...)
 	for token := range r.banned {
 		correct(token)

@@ -4,7 +4,7 @@
 // [Search] is beam search, and through its [Options] also constrained, diverse
 // and streamed search and sampling. [Exact] proves its result, [Score] scores a
 // given output, and [MinRisk] picks among hypotheses. [Ensemble], [Fusion],
-// [Adjust] and [Sparse] make Scorers. Package beamtest checks a Scorer, and
+// [Adjust], [Partial] and [Sparse] make Scorers. Package beamtest checks a Scorer, and
 // package debias undoes label smoothing's pull toward short output.
 //
 // # Rules

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -18,6 +19,8 @@ const (
 	childrenAtOnce = 256
 )
 
+var errPartialProof = errors.New("Exact can prove nothing about the tokens that a Sparse Scorer leaves out") //nolint:staticcheck // a name
+
 // Exact returns the NBest outputs of highest Score among all that the Scorer and
 // the constraints permit. A beam search gives it a bound; it then visits every
 // prefix that could beat that, Width of them in a call. These rows differ in
@@ -26,8 +29,8 @@ const (
 // Result.Reason is [Proven], or [OutOfCalls] if Options.MaxCalls was spent
 // first; the hypotheses are then the best found. A length penalty, a word reward
 // or a positive bias weakens the bound, so that a proof needs a small MaxLen.
-// Stop applies to the beam search only. Sampling, Groups and a [Sparse] Scorer
-// allow no proof and are refused. Errors are those of [Search].
+// Stop applies to the beam search only. Sampling, Groups and partial rows, however
+// they are wrapped, allow no proof and are refused. Errors are those of [Search].
 func Exact(ctx context.Context, s Scorer, prompt []int, opts Options) (Result, error) {
 	return only(ExactBatch(ctx, s, [][]int{prompt}, opts))
 }
@@ -35,7 +38,7 @@ func Exact(ctx context.Context, s Scorer, prompt []int, opts Options) (Result, e
 // ExactBatch is [Exact] for several prompts, as [SearchBatch] is [Search].
 func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([]Result, error) {
 	if _, ok := newModel(s).scorer.(*sparse); ok {
-		return nil, errors.New("beam: Exact can prove nothing about the tokens that a Sparse Scorer leaves out")
+		return nil, fmt.Errorf("beam: %w", errPartialProof)
 	}
 	return run(ctx, s, prompts, opts, func(t *task) (strategy, error) {
 		if t.Sampling != nil || t.Groups > 1 {

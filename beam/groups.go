@@ -67,7 +67,7 @@ func (g *groups) chooseFor(t *task, own *group) Reason {
 	for _, s := range t.next[from:] {
 		g.due = append(g.due, g.debts[s.row]+g.penalty[t.nodes[s.node].token])
 	}
-	if _, forced := t.forced(t.live[0].length()); !forced {
+	if !t.live[0].forced() {
 		for _, n := range t.nodes[firstNode:] {
 			g.penalty[n.token] += t.Diversity
 		}

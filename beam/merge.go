@@ -46,8 +46,7 @@ func (m *merger) add(row int, offset float64) {
 		}
 		return
 	}
-	// A bias can lift a token above those that the row yields before it.
-	for _, token := range m.task.boosted {
+	for _, token := range b.scores.apart {
 		if logProb := b.logProb(token); !impossible(logProb) {
 			m.push(m.settled(row, token, logProb))
 		}
@@ -88,9 +87,6 @@ func (m *merger) next() (candidate, bool) {
 			m.replaceTop(c)
 		} else {
 			m.dropTop()
-		}
-		if m.task.boosted != nil && inSorted(m.task.boosted, top.token) {
-			continue
 		}
 		c := m.settled(top.row, top.token, b.adjust(top.token, top.logProb))
 		if c.key >= top.key {

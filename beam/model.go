@@ -16,8 +16,8 @@ const valuesPerWorker = 1 << 16
 // A model calls the Scorer and leaves each row's scores with its branch.
 type model struct {
 	scorer Scorer
-	delta  float64 // of a ReLU rectifier that was taken off the Scorer, or 0
-	vocab  int     // 0 until the first reply
+	call   logits.Call // its Cut is that of a rectifier which was taken off the Scorer
+	vocab  int         // 0 until the first reply
 
 	rows    []Row
 	errs    []error      // by row
@@ -26,23 +26,24 @@ type model struct {
 	longest int          // the most values in a row
 }
 
-// rectified is a Scorer from debias.ReLU.Wrap.
+// rectified is a Scorer from the Wrap of a debias.ReLU or a debias.Setting.
 type rectified interface {
-	Unwrap() (Scorer, logits.Delta)
+	Unwrap() (Scorer, logits.Cut)
 }
 
 func newModel(s Scorer) *model {
+	m := &model{scorer: s}
 	if r, ok := s.(rectified); ok {
-		inner, delta := r.Unwrap()
-		return &model{scorer: inner, delta: float64(delta)}
+		m.scorer, m.call.Cut = r.Unwrap()
 	}
-	return &model{scorer: s}
+	return m
 }
 
-// call has the Scorer score m.rows.
-func (m *model) call(ctx context.Context) error {
+// score has the Scorer score m.rows.
+func (m *model) score(ctx context.Context) error {
+	m.call.Reset()
 	if s, ok := m.scorer.(*sparse); ok {
-		return m.callSparse(ctx, s)
+		return m.scoreSparse(ctx, s)
 	}
 	reply, err := m.scorer.Score(ctx, m.rows)
 	if err != nil {
@@ -54,6 +55,7 @@ func (m *model) call(ctx context.Context) error {
 	for i, row := range m.rows {
 		s := &row.branch.scores
 		s.reply, s.sparse = reply[i*m.vocab:][:m.vocab], false
+		s.unlisted = m.call.Tail(i, len(m.rows), s.reply)
 	}
 	m.longest = m.vocab
 	return nil
@@ -88,6 +90,6 @@ func (m *model) Run(worker int) {
 				continue
 			}
 		}
-		m.errs[i] = b.prepare(m.delta, &m.work[worker])
+		m.errs[i] = b.prepare(&m.call.Cut, &m.work[worker])
 	}
 }

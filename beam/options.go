@@ -16,7 +16,7 @@ type Options struct {
 	// about each candidate that would be kept, past Prefix and without an end token.
 	// The last of r.Tokens is the candidate's, and r.Parent is -1.
 	Done func(r Row) bool
-	// Raw uses rows as they are, without normalising them: for top-n replies and
+	// Raw uses rows as they are, without normalising them: for [Sparse] and
 	// fused models. A positive value is then an error.
 	Raw bool
 

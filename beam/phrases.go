@@ -173,14 +173,28 @@ func (a *allocator) gather(t *task) {
 	for row, b := range t.live {
 		if token, ok := t.forced(b.length()); ok {
 			a.add(t, row, token)
-		} else if b.scores.first >= 0 {
-			a.add(t, row, b.scores.token(b.scores.first))
+		} else {
+			a.add(t, row, b.likeliest())
 		}
 		a.tokens = t.appendAdvancing(a.tokens[:0], b.node())
 		for _, token := range a.tokens {
 			a.add(t, row, token)
 		}
 	}
+}
+
+// likeliest returns the best token that may follow, or noToken.
+func (b *branch) likeliest() int {
+	best, s := noToken, &b.scores
+	if s.first >= 0 {
+		best = s.token(s.first)
+	}
+	for _, token := range s.apart {
+		if best == noToken || b.logProb(token) > b.logProb(best) {
+			best = token
+		}
+	}
+	return best
 }
 
 func (a *allocator) add(t *task, row, token int) {

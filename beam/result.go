@@ -23,6 +23,13 @@ type Result struct {
 	Steps       int          // calls of the Scorer that held rows of this prompt
 	Rows        int          // rows scored
 	Unrectified int          // rows that a rectifier would have left with no permitted token
+
+	// Unscored counts the partial rows that lacked a permitted token which the
+	// search might have taken. Whole rows could then give other hypotheses, or more.
+	Unscored int
+	// ErrorBound is how far the LogProb of any of the Hypotheses may be from what whole
+	// rows would give, through rectifying or renormalising partial ones.
+	ErrorBound float64
 }
 
 // A Reason says why a search stopped.

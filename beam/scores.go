@@ -2,6 +2,7 @@ package beam
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/plumb/plumb/internal/compute/logits"
@@ -16,8 +17,14 @@ type scores struct {
 	sparse bool
 	tokens []int // if sparse, the token of each value in reply, ascending
 
+	unlisted logits.Tail
+
+	cut    *logits.Cut
+	spared []int // ascending: the tokens from which it takes nothing
+	apart  []int // ascending: those, its end tokens and the tokens with a positive Bias
+
 	gathered []float32
-	first    int     // the index of the best permitted value, or -1
+	first    int     // the index of the best permitted value that is not apart, or -1
 	shift    float64 // what Options.Renormalize takes from each log-probability
 }
 
@@ -52,28 +59,47 @@ func (s *scores) narrow(tokens []int) {
 	s.reply, s.tokens, s.sparse = s.gathered, tokens, true
 }
 
+// logProb returns the rectified log-probability of a token.
+func (s *scores) logProb(token int) float64 {
+	if inSorted(s.spared, token) {
+		return s.LogProbAbove(s.logit(token), 0)
+	}
+	return s.LogProbAbove(s.logit(token), s.cut.Of(token))
+}
+
 // prepare normalises, rectifies and starts to rank the reply. It touches only
 // b and work, so branches may run in parallel.
-func (b *branch) prepare(delta float64, work *[]float32) error {
+func (b *branch) prepare(cut *logits.Cut, work *[]float32) error {
 	s := &b.scores
-	if err := b.normalize(delta, work); err != nil {
+	b.setApart(cut)
+	if err := b.normalize(work); err != nil {
 		return s.blame(err)
 	}
+	b.notes.bound += s.Bound()
 	if s.shift = 0; b.task.Renormalize {
-		*work = scratch.Sized(*work, len(s.reply))
-		b.logProbs(*work)
-		s.shift = logits.LogSum(*work)
+		b.renormalize(work)
 	}
 	return nil
 }
 
-func (b *branch) normalize(delta float64, work *[]float32) error {
+// setApart lists the tokens whose place in the row does not tell their rank.
+func (b *branch) setApart(cut *logits.Cut) {
 	s := &b.scores
-	if b.task.Raw && delta == 0 {
+	if s.cut, s.spared = cut, s.spared[:0]; cut.Sparing {
+		s.spared = b.appendSpared(s.spared)
+	}
+	s.apart = append(append(append(s.apart[:0], b.task.boosted...), cut.EOS...), s.spared...)
+	slices.Sort(s.apart)
+	s.apart = slices.Compact(s.apart)
+}
+
+func (b *branch) normalize(work *[]float32) error {
+	s := &b.scores
+	if b.task.Raw && !s.cut.Active() {
 		if b.listed {
 			s.narrow(b.allowed)
 		}
-		if err := s.Accept(s.reply); err != nil {
+		if err := s.Accept(s.reply, s.unlisted); err != nil {
 			return err
 		}
 		b.rank()
@@ -82,24 +108,46 @@ func (b *branch) normalize(delta float64, work *[]float32) error {
 
 	*work = scratch.Sized(*work, len(s.reply))
 	weights, normalize := *work, s.Measure
-	if delta > 0 {
+	if s.cut.Active() {
 		normalize = s.Normalize
 	}
 	if err := normalize(s.reply, weights); err != nil {
 		return err
 	}
-	wanted := delta > 0 && !s.Dead()
-	rectified := wanted && s.Rectify(delta, weights)
+	s.Include(s.unlisted)
+	wanted := s.cut.Active() && !s.Dead()
+	rectified := wanted && s.Rectify(s.cut, weights, s.spared, s.logit)
 	if b.listed {
 		s.narrow(b.allowed)
 		s.Reset(s.reply)
 	}
 	b.rank()
-	if wanted && (!rectified || s.first < 0 || impossible(s.LogProb(s.reply[s.first]))) {
+	if wanted && !(rectified && b.anySurvives()) {
 		s.Unrectify()
-		b.unrectified.Store(true)
+		b.notes.unrectified = true
 	}
 	return nil
+}
+
+// anySurvives reports whether the rectifier leaves a permitted token without having to spare it.
+func (b *branch) anySurvives() bool {
+	s := &b.scores
+	return s.first >= 0 && !impossible(s.LogProb(s.reply[s.first])) || slices.ContainsFunc(s.apart, func(token int) bool {
+		return !impossible(s.LogProbAbove(s.logit(token), s.cut.Of(token))) && b.objection(token) == ""
+	})
+}
+
+// renormalize finds the shift for Options.Renormalize. Anything from none to all
+// of what a partial row leaves out may be permitted.
+func (b *branch) renormalize(work *[]float32) {
+	s := &b.scores
+	*work = scratch.Sized(*work, len(s.reply))
+	b.logProbs(*work)
+	s.shift = logits.LogSum(*work)
+	doubt := math.Log1p(s.Tail().Mass * math.Exp(min(700, b.task.gain-s.shift)))
+	if b.notes.bound += doubt; !b.listed && !b.masked {
+		s.shift += doubt
+	}
 }
 
 // rank finds the best permitted token of a ranking that has just been reset.
@@ -118,11 +166,11 @@ func (s *scores) blame(err error) error {
 	return err
 }
 
-// nextAllowed returns the index of the next best value whose token may follow, or -1.
+// nextAllowed returns the index of the next best value whose token may follow and is not apart, or -1.
 func (b *branch) nextAllowed() int {
 	for {
 		i := b.scores.Next()
-		if i < 0 || b.objection(b.scores.token(i)) == "" {
+		if i < 0 || !inSorted(b.scores.apart, b.scores.token(i)) && b.objection(b.scores.token(i)) == "" {
 			return i
 		}
 	}

@@ -52,7 +52,7 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 		return nil, fmt.Errorf("beam: %w", err)
 	}
 
-	scoring := logits.WithReport(ctx, markUnrectified)
+	scoring := logits.Start[Row](ctx, &b.call, listener{})
 	for step := 0; len(b.active) > 0; step++ {
 		err := ctx.Err()
 		if err == nil {
@@ -66,12 +66,6 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 		}
 	}
 	return b.results()
-}
-
-func markUnrectified(r Row) {
-	if r.branch != nil {
-		r.branch.unrectified.Store(true)
-	}
 }
 
 func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy, error)) (err error) {
@@ -108,13 +102,16 @@ func (b *batch) step(ctx context.Context) error {
 		b.rows = t.appendRows(b.rows)
 	}
 	first := b.vocab == 0
-	if err := b.call(ctx); err != nil {
+	if err := b.score(ctx); err != nil {
 		return err
 	}
 	for i := 0; first && i < len(b.active); i++ {
 		if err := b.active[i].checkVocab(b.vocab); err != nil {
 			return err
 		}
+	}
+	if _, proving := b.active[0].strategy.(*prover); proving && b.call.Partial() {
+		return errPartialProof
 	}
 	if err := b.prepare(); err != nil {
 		return err

@@ -19,57 +19,124 @@ type Choice struct {
 
 const maxSparseVocab = 1 << 24
 
-// Sparse returns a Scorer for a model that gives only its likeliest tokens, as
-// remote ones do. Top returns a list for each row, in any order and of any
-// length, which is only read, and only until the next call. Every other token
-// of the vocabulary is impossible. Set Options.Raw, or each list is normalised
-// to sum to 1.
+// Partial returns a Scorer for a model that gives the true log-probabilities of
+// its likeliest tokens only, as a server does. Top returns a list for each row, in
+// any order, which is only read, and only until the next call.
+//
+// Where a list proves too short, as when a constraint rules out all that it holds,
+// top is asked again for more: with the same rows, each with Parent -1. A list
+// shorter than its Need says that there is no more to be had. Result.Unscored and
+// Result.ErrorBound tell what that may have cost.
+//
+// The rows need no Options.Raw. That they are partial reaches the search through
+// every wrapper that passes its context on and keeps the rows in order.
 //
 // A search reads the lists themselves, so its cost does not depend on vocab.
-// Only a wrapper that calls Score has full rows filled in.
+// Only a wrapper that calls Score has full rows filled in, with -Inf for the rest.
+func Partial(vocab int, top func(ctx context.Context, rows []Row, needs []Need) ([][]Choice, error)) Scorer {
+	return &sparse{vocab: vocab, top: top, asks: true}
+}
+
+// Sparse is [Partial] for a model that cannot be asked for more. Set Options.Raw, or
+// the lists are taken for logits, and each is normalised to sum to 1.
 func Sparse(vocab int, top func(ctx context.Context, rows []Row) ([][]Choice, error)) Scorer {
-	return &sparse{vocab: vocab, top: top}
+	return &sparse{vocab: vocab, top: func(ctx context.Context, rows []Row, _ []Need) ([][]Choice, error) { return top(ctx, rows) }}
 }
 
 type sparse struct {
 	vocab int
-	top   func(context.Context, []Row) ([][]Choice, error)
+	top   func(context.Context, []Row, []Need) ([][]Choice, error)
+	asks  bool // whether it is Partial
 
+	lists []list // by row
+	tails []logits.Tail
+	needs []Need
+	depth int // the tokens that should reach a rectifier's floor, going by the last rows
+
+	again  []Row
 	sorted []Choice
-	tokens []int // of all rows, each row's ascending
-	values []float32
-	starts []int // of each row in tokens and values, and of what would follow
+	wanted []int
 	full   []float32
 }
 
-// fetch calls top and checks its lists.
+// A list is the reply for one row.
+type list struct {
+	tokens []int // ascending
+	values []float32
+	tail   logits.Tail
+}
+
+// growth is how many times more tokens each new request is for.
+const growth = 8
+
+// fetch calls top until each list is long enough or can be no longer, and declares the rows partial.
 func (s *sparse) fetch(ctx context.Context, rows []Row) error {
 	if err := within("the vocabulary of Sparse", s.vocab, 1, maxSparseVocab); err != nil {
 		return err
 	}
-	lists, err := s.top(ctx, rows)
-	if err != nil {
-		return err
+	call := logits.Caller(ctx)
+	s.lists, s.needs = slices.Grow(s.lists[:0], len(rows))[:len(rows)], s.needs[:0]
+	for _, row := range rows {
+		s.needs = append(s.needs, s.firstNeed(row, call))
 	}
-	if len(lists) != len(rows) {
-		return fmt.Errorf("the Scorer returned %d lists for %d rows", len(lists), len(rows))
-	}
-	s.tokens, s.values, s.starts = s.tokens[:0], s.values[:0], append(s.starts[:0], 0)
-	for i, list := range lists {
-		s.sorted = append(s.sorted[:0], list...)
-		slices.SortFunc(s.sorted, func(a, b Choice) int { return cmp.Compare(a.Token, b.Token) })
-		for j, choice := range s.sorted {
-			if j > 0 && choice.Token == s.sorted[j-1].Token {
-				return fmt.Errorf("row %d: token %d is listed twice", i, choice.Token)
+	for ask, first := rows, true; ; first = false {
+		lists, err := s.top(ctx, ask, s.needs)
+		if err != nil {
+			return err
+		}
+		if len(lists) != len(rows) {
+			return fmt.Errorf("the Scorer returned %d lists for %d rows", len(lists), len(rows))
+		}
+		for i, row := range rows {
+			if !first && s.needs[i].Tokens == 0 {
+				continue
 			}
-			s.tokens, s.values = append(s.tokens, choice.Token), append(s.values, choice.LogProb)
+			if err := s.take(&s.lists[i], lists[i], row); err != nil {
+				return fmt.Errorf("row %d: %w", i, err)
+			}
+			s.review(i, row, call)
 		}
-		if err := inVocab("the reply", s.vocab, s.tokens[s.starts[i]:]); err != nil {
-			return fmt.Errorf("row %d: %w", i, err)
+		if !slices.ContainsFunc(s.needs, func(n Need) bool { return n.Tokens > 0 }) {
+			break
 		}
-		s.starts = append(s.starts, len(s.tokens))
+		s.again = append(s.again[:0], rows...)
+		for i := range s.again {
+			s.again[i].Parent = -1
+		}
+		ask = s.again
 	}
+	s.tails, s.depth = s.tails[:0], s.depth*3/4
+	for i := range s.lists {
+		s.tails, s.depth = append(s.tails, s.lists[i].tail), max(s.depth, 2*s.lists[i].above(call.Cut.Delta))
+	}
+	call.Declare(s.tails)
 	return nil
+}
+
+// take checks the choices for a row and makes them its list.
+func (s *sparse) take(l *list, choices []Choice, row Row) error {
+	s.sorted = append(s.sorted[:0], choices...)
+	slices.SortFunc(s.sorted, func(a, b Choice) int { return cmp.Compare(a.Token, b.Token) })
+	l.tokens, l.values = l.tokens[:0], l.values[:0]
+	sum := 0.0
+	for i, choice := range s.sorted {
+		if i > 0 && choice.Token == s.sorted[i-1].Token {
+			return fmt.Errorf("token %d is listed twice", choice.Token)
+		}
+		l.tokens, l.values = append(l.tokens, choice.Token), append(l.values, choice.LogProb)
+		sum += math.Exp(float64(choice.LogProb))
+	}
+	const rounding = 0.05 // a server may work in 16 bits
+	if s.asks && sum > 1+rounding {
+		return fmt.Errorf("the listed probabilities sum to %.4g, want at most 1", sum)
+	}
+	if l.tail = logits.TailOf(l.values, s.vocab); !s.asks && row.branch != nil && !row.branch.task.Raw {
+		l.tail = logits.Tail{Count: l.tail.Count}
+	}
+	if slices.Contains(l.values, logits.Impossible) { // and so is all that is less likely
+		l.tail = logits.Tail{}
+	}
+	return inVocab("the reply", s.vocab, l.tokens)
 }
 
 func (s *sparse) Score(ctx context.Context, rows []Row) ([]float32, error) {
@@ -83,24 +150,23 @@ func (s *sparse) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	for i := range s.full {
 		s.full[i] = logits.Impossible
 	}
-	for i := range rows {
-		for j := s.starts[i]; j < s.starts[i+1]; j++ {
-			s.full[i*s.vocab+s.tokens[j]] = s.values[j]
+	for i, l := range s.lists {
+		for j, token := range l.tokens {
+			s.full[i*s.vocab+token] = l.values[j]
 		}
 	}
 	return s.full, nil
 }
 
-func (m *model) callSparse(ctx context.Context, s *sparse) error {
+func (m *model) scoreSparse(ctx context.Context, s *sparse) error {
 	if err := s.fetch(ctx, m.rows); err != nil {
 		return err
 	}
 	m.vocab, m.longest = s.vocab, 0
 	for i, row := range m.rows {
-		from, to := s.starts[i], s.starts[i+1]
-		dst := &row.branch.scores
-		dst.reply, dst.tokens, dst.sparse = s.values[from:to], s.tokens[from:to], true
-		m.longest = max(m.longest, to-from)
+		l, dst := &s.lists[i], &row.branch.scores
+		dst.reply, dst.tokens, dst.unlisted, dst.sparse = l.values, l.tokens, l.tail, true
+		m.longest = max(m.longest, len(l.values))
 	}
 	return nil
 }

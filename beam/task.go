@@ -71,7 +71,6 @@ func (t *task) appendRows(rows []Row) []Row {
 		if b.parent >= 0 {
 			row.Parent = t.firstRow + b.parent
 		}
-		b.unrectified.Store(false)
 		b.list(row)
 		b.askMask()
 		rows = append(rows, row)
@@ -85,9 +84,7 @@ func (t *task) advance() {
 	t.result.Steps++
 	t.result.Rows += len(t.live)
 	for _, b := range t.live {
-		if _, forced := t.forced(b.length()); !forced && b.unrectified.Load() {
-			t.result.Unrectified++
-		}
+		t.takeNotes(b)
 	}
 	t.next = t.next[:0]
 	if reason := t.strategy.choose(t); reason != 0 {
@@ -118,7 +115,7 @@ func (t *task) addNode(parent, token int, logProb float64, finished bool, state 
 		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append's smaller steps would copy five times as much
 	}
 	p := &t.nodes[parent]
-	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb, finished})
+	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb, p.bound, finished})
 	for i, phrase := range t.phrases {
 		t.progress = append(t.progress, phrase.after(t.matched(parent)[i], token))
 	}
@@ -189,6 +186,7 @@ func (t *task) finish(reason Reason) {
 	t.result.Hypotheses = slices.Grow(t.result.Hypotheses, len(best))
 	for _, e := range best {
 		t.result.Hypotheses = append(t.result.Hypotheses, t.hypothesis(e.node))
+		t.result.ErrorBound = max(t.result.ErrorBound, t.nodes[e.node].bound)
 	}
 	if len(best) == 0 && t.failure == "" {
 		t.failure = t.explain(t.live[0])
@@ -230,6 +228,9 @@ func (t *task) explain(b *branch) string {
 		cause = b.objection(b.scores.token(best)) + " rules out the likeliest token, and no other may follow"
 	case b.listed:
 		cause = "the Scorer gives probability zero to all that Allow permits"
+	}
+	if t.result.Unscored > 0 {
+		cause += "; the Scorer's lists left permitted tokens unscored"
 	}
 	if missing := t.missingPhrase(b.node()); missing != nil {
 		cause += fmt.Sprintf("; the required phrase %v is missing", missing)

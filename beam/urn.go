@@ -23,7 +23,7 @@ type urn struct {
 
 func (u *urn) fill(b *branch) {
 	u.branch = b
-	if _, forced := b.task.forced(b.length()); forced {
+	if b.forced() {
 		u.weights = append(u.weights[:0], 1)
 	} else {
 		u.weigh(b.task.Sampling)
@@ -61,6 +61,9 @@ func (u *urn) weigh(s *Sampling) {
 	}
 	total := vec.ExpTotal(u.weights, u.weights, 0)
 	if s.TopP > 0 && s.TopP < 1 {
+		if b := u.branch; b.sharesWithTail() {
+			total += b.scores.Tail().Mass / math.Exp(float64(peak))
+		}
 		u.keepShare(s.TopP * total)
 	}
 	for i := 0; s.MinP > 0 && i < len(u.weights); i++ {

@@ -32,8 +32,10 @@ type Rectifier interface {
 var ErrNoMass = errors.New("debias: no probability would be left")
 
 // Wrap returns a Scorer that gives the rows of s, rectified by r, as
-// log-probabilities. It forwards every call and never writes to the reply of s,
-// whose rows must be full ones. For a [ReLU] it is [ReLU.Wrap], and as fast.
+// log-probabilities. It forwards every call and never writes to the reply of s.
+// For a [ReLU] it is [ReLU.Wrap], and as fast. Any other Rectifier is given a
+// partial row with the unlisted probability spread evenly, which is a guess, so
+// beam.Result.Unscored counts the row.
 //
 // Rectifying never empties a row. Where r returns [ErrNoMass], or leaves no
 // token that [beam.Row.Allows] permits, the row keeps its unrectified
@@ -45,15 +47,24 @@ func Wrap(s beam.Scorer, r Rectifier) beam.Scorer {
 	if r == nil {
 		return failing(errors.New("debias: the Rectifier is nil"))
 	}
-	return wrap(s, func(dst []float32, row *logits.Row) error {
+	return wrap(s, logits.Cut{}, func(search logits.Search[beam.Row], from beam.Row, dst []float32, row *logits.Row) error {
 		row.Probs(dst)
+		row.Spread(dst)
 		if err := r.Rectify(dst); err != nil {
 			return err
 		}
 		if err := checkDistribution(dst); err != nil {
 			return fmt.Errorf("after the Rectifier, %w", err)
 		}
-		vec.LogProbs(dst, dst, 0)
+		if row.Tail().Mass > 0 {
+			search.Unscored(from)
+		}
+		unrectified := *row
+		row.Gather(dst)
+		if vec.LogProbs(dst, dst, 0); !anyAllowed(from, dst) {
+			*row = unrectified
+			return ErrNoMass
+		}
 		return nil
 	})
 }
@@ -79,23 +90,26 @@ func total(p []float32) (float64, error) {
 	return sum, nil
 }
 
-// wrap returns a Scorer whose rows rectify writes. It is given what logits.Rewriter gives.
-func wrap(s beam.Scorer, rectify func(dst []float32, row *logits.Row) error) beam.Scorer {
+// wrap returns a Scorer whose rows rectify writes. It is given what logits.Rewriter
+// gives, and returns ErrNoMass to leave a row as it was. Cut tells partial rows how far to reach.
+func wrap(s beam.Scorer, cut logits.Cut, rectify func(search logits.Search[beam.Row], r beam.Row, dst []float32, row *logits.Row) error) beam.Scorer {
 	if s == nil {
 		return failing(errors.New("debias: the Scorer is nil"))
 	}
 	var rewriter logits.Rewriter
 	return beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
-		reply, err := s.Score(ctx, rows)
+		inner, search := rewriter.Open(ctx), logits.SearchOf[beam.Row](ctx)
+		rewriter.Cut = cut
+		reply, err := s.Score(inner, rows)
 		if err != nil {
 			return nil, err
 		}
-		reply, err = rewriter.Rewrite(reply, len(rows), func(i int, dst []float32, row *logits.Row) error {
-			err := rectify(dst, row)
-			if errors.Is(err, ErrNoMass) || err == nil && !anyAllowed(rows[i], dst) {
+		reply, err = rewriter.Rewrite(ctx, reply, len(rows), func(i int, dst []float32, row *logits.Row) error {
+			err := rectify(search, rows[i], dst, row)
+			if errors.Is(err, ErrNoMass) {
 				row.Unrectify()
 				row.LogProbs(dst)
-				logits.ReportUnrectified(ctx, rows[i])
+				search.Unrectified(rows[i])
 				return nil
 			}
 			return err

@@ -56,28 +56,12 @@ func (r ReLU) surplus(p float32) float64 {
 
 // Wrap is the function [Wrap] for r. Package beam recognises the result, and
 // rectifies within its own pass over each row. Delta 0 passes rows through untouched.
+//
+// A partial row is rectified exactly if it lists a token of at most delta.
+// Otherwise beam.Result.ErrorBound says how far off the result may be.
 func (r ReLU) Wrap(s beam.Scorer) beam.Scorer {
 	if err := r.check(); err != nil {
 		return failing(err)
 	}
-	if r.delta == 0 || s == nil {
-		return s
-	}
-	unfused := wrap(s, func(dst []float32, row *logits.Row) error {
-		if !row.Rectify(r.delta, dst) {
-			return ErrNoMass
-		}
-		row.LogProbs(dst)
-		return nil
-	})
-	return &fusable{unfused, s, r.delta}
+	return fuse(s, logits.Cut{Delta: r.delta, End: r.delta})
 }
-
-type fusable struct {
-	beam.Scorer
-	inner beam.Scorer
-	delta float64
-}
-
-// Unwrap is how a search recognises the rectifier.
-func (f *fusable) Unwrap() (beam.Scorer, logits.Delta) { return f.inner, logits.Delta(f.delta) }

@@ -8,8 +8,12 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/compute/logits"
 	"github.com/plumb/plumb/internal/compute/vec"
 )
+
+// ErrPartial reports rows that list only the likeliest tokens, and so hide the floor.
+var ErrPartial = errors.New("the model lists only its likeliest tokens, and smoothing shows in the others")
 
 // An Estimate is the label smoothing that shows in a model's output.
 type Estimate struct {
@@ -21,7 +25,8 @@ type Estimate struct {
 
 // EstimateAlpha reads from a model's rows the alpha that it was trained with.
 // It needs no references: it decodes each prompt greedily, as
-// [beam.SearchBatch] would under opts at width 1. s must give whole rows, not rectified.
+// [beam.SearchBatch] would under opts at width 1. s must not be rectified. A
+// [beam.Partial] Scorer is asked for whole rows; if it gives less, the error wraps [ErrPartial].
 //
 // By Eq. 2 a token that cannot follow has probability alpha/V, and most tokens
 // cannot. A real model's floor is uneven, but training holds its sum to alpha. So
@@ -72,19 +77,26 @@ const (
 // A floorReader passes rows through, and notes the alpha that each one shows.
 type floorReader struct {
 	inner         beam.Scorer
+	call          logits.Call
 	probs, sample []float32
 	alphas        []float64
 }
 
 func (r *floorReader) Score(ctx context.Context, rows []beam.Row) ([]float32, error) {
+	ctx = r.call.Open(ctx)
+	r.call.Whole = true
 	reply, err := r.inner.Score(ctx, rows)
 	if err != nil || len(reply) == 0 || len(reply)%len(rows) != 0 {
 		return reply, err // the search reports a malformed reply
 	}
 	vocab := len(reply) / len(rows)
 	r.probs = slices.Grow(r.probs[:0], vocab)[:vocab]
-	for logits := range slices.Chunk(reply, vocab) {
-		if alpha, ok := r.rowAlpha(logits); ok {
+	for i := range rows {
+		values := reply[i*vocab:][:vocab]
+		if r.call.Tail(i, len(rows), values).Count > 0 {
+			return nil, ErrPartial
+		}
+		if alpha, ok := r.rowAlpha(values); ok {
 			r.alphas = append(r.alphas, alpha)
 		}
 	}
@@ -92,11 +104,11 @@ func (r *floorReader) Score(ctx context.Context, rows []beam.Row) ([]float32, er
 }
 
 // rowAlpha returns one row's estimate, if it has a floor.
-func (r *floorReader) rowAlpha(logits []float32) (float64, bool) {
-	vec.Softmax(r.probs, logits)
+func (r *floorReader) rowAlpha(values []float32) (float64, bool) {
+	vec.Softmax(r.probs, values)
 	possible := r.probs[:0]
 	for token, p := range r.probs {
-		if !math.IsInf(float64(logits[token]), -1) {
+		if !math.IsInf(float64(values[token]), -1) {
 			possible = append(possible, p)
 		}
 	}

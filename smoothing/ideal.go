@@ -44,24 +44,26 @@ func (s Scheme) Invert(p []float32) error {
 }
 
 // Wrap returns the ideally smoothed form of a Scorer: its rows after Smooth, as
-// log-probabilities. A row of nothing but -Inf stays a dead end. A bad Alpha is
-// reported on first use.
+// log-probabilities. A row of nothing but -Inf stays a dead end, and a partial
+// row stays partial. A bad Alpha is reported on first use.
 func (s Scheme) Wrap(scorer beam.Scorer) beam.Scorer {
 	var rewriter logits.Rewriter
 	return beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
-		reply, err := scorer.Score(ctx, rows)
+		reply, err := scorer.Score(rewriter.Open(ctx), rows)
 		if err != nil {
 			return nil, err
 		}
-		return rewriter.Rewrite(reply, len(rows), func(_ int, dst []float32, row *logits.Row) error {
+		return rewriter.Rewrite(ctx, reply, len(rows), func(_ int, dst []float32, row *logits.Row) error {
 			if s.Alpha == 0 {
 				row.LogProbs(dst)
 				return nil
 			}
 			row.Probs(dst)
+			row.Spread(dst)
 			if err := s.Smooth(dst); err != nil {
 				return err
 			}
+			row.Gather(dst)
 			vec.LogProbs(dst, dst, 0)
 			return nil
 		})

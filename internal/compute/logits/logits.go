@@ -13,15 +13,6 @@ import (
 // Impossible is the logit of a token of probability zero.
 var Impossible = float32(math.Inf(-1))
 
-// Margin is how far, as a share of delta, a probability must exceed delta to
-// survive. It is about the resolution of a float32 logit, and keeps a token
-// that lies on the threshold from surviving by rounding alone.
-const Margin = 2e-6
-
-// Where the rectifier leaves less than littleMass, float32's rounding would be
-// a large part of it, and float64 takes over.
-const littleMass = 1.0 / 16
-
 // A Row maps logits to log-probabilities and ranks them. The zero value is
 // ready for Normalize or Accept, and reuses its storage from row to row.
 type Row struct {
@@ -29,8 +20,12 @@ type Row struct {
 
 	// The log-probability of x is x - peak - logSum before rectifying.
 	peak, logSum float64
-	// A positive delta rectifies: logMass is the log of what survives it.
-	delta, logMass float64
+	tail         Tail
+
+	rectified       bool
+	delta           float64
+	logMass         float64 // the log of what survives it
+	unlisted, bound float64 // the Tail's part of that, and how far logMass may be off
 }
 
 // Normalize takes logits, and reports a NaN or +Inf among them. It leaves in
@@ -44,7 +39,7 @@ func (r *Row) Measure(values, work []float32) error { return r.normalize(values,
 
 func (r *Row) normalize(values, weights []float32, sumExp func(dst, x []float32, shift float32) float64) error {
 	r.Reset(values)
-	r.peak, r.logSum, r.delta = 0, 0, 0
+	r.peak, r.logSum, r.tail, r.rectified = 0, 0, Tail{}, false
 	if !(math.Abs(float64(r.top)) <= math.MaxFloat32) {
 		return firstAbove(values, math.MaxFloat32)
 	}
@@ -57,9 +52,9 @@ func (r *Row) normalize(values, weights []float32, sumExp func(dst, x []float32,
 }
 
 // Accept takes log-probabilities as they are, and reports one that is NaN or positive.
-func (r *Row) Accept(values []float32) error {
+func (r *Row) Accept(values []float32, tail Tail) error {
 	r.Reset(values)
-	r.peak, r.logSum, r.delta = 0, 0, 0
+	r.peak, r.logSum, r.tail, r.rectified = 0, 0, tail, false
 	if r.top > 0 || math.IsNaN(float64(vec.Sum(values))) {
 		return firstAbove(values, 0)
 	}
@@ -88,59 +83,16 @@ func firstAbove(values []float32, limit float32) error {
 	return nil
 }
 
-// Rectify subtracts delta from every probability, drops what is not positive
-// and renormalises. It follows Normalize, and takes the weights that it left.
-// If nothing would survive it changes nothing and returns false.
-func (r *Row) Rectify(delta float64, weights []float32) bool {
-	if r.Dead() || r.surplus(r.top, delta) == 0 {
-		return false
-	}
-	sum := math.Exp(r.logSum)
-	mass := vec.Excess(weights, float32(delta*sum)) / sum
-	if mass < littleMass {
-		mass = r.exactMass(delta)
-	}
-	r.delta, r.logMass = delta, math.Log(mass)
-	return true
-}
-
-func (r *Row) exactMass(delta float64) float64 {
-	cut, mass := r.cut(delta), 0.0
-	for _, x := range r.values {
-		if x >= cut {
-			mass += r.surplus(x, delta)
-		}
-	}
-	return mass
-}
-
-// cut returns a logit below which nothing survives delta.
-func (r *Row) cut(delta float64) float32 {
-	return math.Nextafter32(float32(r.peak+r.logSum+math.Log(delta)), Impossible)
-}
-
-// surplus returns what delta leaves of the probability of the logit x.
-func (r *Row) surplus(x float32, delta float64) float64 {
-	if left := math.Exp(float64(x)-r.peak-r.logSum) - delta; left > delta*Margin {
-		return left
-	}
-	return 0
-}
-
-// Unrectify undoes Rectify.
-func (r *Row) Unrectify() { r.delta = 0 }
-
 // LogProb returns the log-probability of a token whose logit is x.
 func (r *Row) LogProb(x float32) float64 {
-	if r.delta == 0 {
-		return float64(x) - r.peak - r.logSum
-	}
-	return min(0, math.Log(r.surplus(x, r.delta))-r.logMass)
+	return r.LogProbAbove(x, r.delta)
 }
 
-// LogProbs sets dst to the log-probability of each ranked value.
+func (r *Row) plain(x float32) float64 { return float64(x) - r.peak - r.logSum }
+
+// LogProbs sets dst to the log-probability of each ranked value, as LogProb gives it.
 func (r *Row) LogProbs(dst []float32) {
-	if r.delta == 0 {
+	if !r.rectified {
 		vec.Affine(dst, r.values, 1, float32(-r.peak))
 		vec.Affine(dst, dst, 1, float32(-r.logSum))
 		return
@@ -151,7 +103,7 @@ func (r *Row) LogProbs(dst []float32) {
 		vec.LogProbs(dst, dst, float32(r.delta*Margin/mass))
 		return
 	}
-	cut := r.cut(r.delta)
+	cut := r.lowest(r.delta)
 	for i, x := range r.values {
 		dst[i] = Impossible
 		if x >= cut {

@@ -14,6 +14,24 @@ func InMask(mask []uint64, i int) bool {
 	return i >= 0 && i/64 < len(mask) && mask[i/64]>>(i%64)&1 != 0
 }
 
+// CountMask returns the size of mask.
+func CountMask(mask []uint64) (count int) {
+	for _, word := range mask {
+		count += bits.OnesCount64(word)
+	}
+	return count
+}
+
+// AppendMask appends the indices in mask.
+func AppendMask(dst []int, mask []uint64) []int {
+	for block, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			dst = append(dst, 64*block+bits.TrailingZeros64(word))
+		}
+	}
+	return dst
+}
+
 // split returns the bits of a block of n values that are in mask, and those that are not.
 func split(mask []uint64, block, n int) (in, out uint64) {
 	all := ^uint64(0) >> (64 - min(64, n-64*block))
@@ -33,17 +51,14 @@ func ApplyMask(values []float32, mask []uint64) {
 }
 
 // Restrict leaves the values outside mask out of a ranking that has just been
-// reset. In each block it reads those in the mask or those outside, whichever are fewer.
+// reset. It reads the values in the mask only where a block's largest is not one of them.
 func (r *Ranking) Restrict(mask []uint64) {
 	r.mask, r.masked = mask, true
 	for block, peak := range r.peaks {
 		in, out := split(mask, block, len(r.values))
-		if bits.OnesCount64(in) > bits.OnesCount64(out) {
-			if _, highest := r.best(block, out); highest < peak {
-				continue
-			}
+		if out != 0 && (in == 0 || in>>vec.Find(r.rest(64*block), peak)&1 == 0) {
+			_, r.peaks[block] = r.best(block, in)
 		}
-		_, r.peaks[block] = r.best(block, in)
 	}
 }
 

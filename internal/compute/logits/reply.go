@@ -1,6 +1,7 @@
 package logits
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/plumb/plumb/internal/compute/scratch"
@@ -18,16 +19,19 @@ func Vocab(reply []float32, rows, known int) (int, error) {
 	return len(reply) / rows, nil
 }
 
-// A Rewriter holds the storage of a Scorer that wraps another.
+// A Rewriter holds the storage of a Scorer that wraps another, and calls it in the context from Open.
 type Rewriter struct {
-	out []float32
-	row Row
+	Call
+	out   []float32
+	tails []Tail
+	row   Row
 }
 
 // Rewrite returns a new reply, valid until the next call. It normalises each
 // row of the given one and has rewrite fill in dst, which holds the weights
-// from [Row.Normalize]. A row of nothing but -Inf is copied instead.
-func (w *Rewriter) Rewrite(reply []float32, rows int, rewrite func(i int, dst []float32, row *Row) error) ([]float32, error) {
+// from [Row.Normalize]. A row of nothing but -Inf is copied instead. If the rows
+// are partial, it tells the caller in ctx.
+func (w *Rewriter) Rewrite(ctx context.Context, reply []float32, rows int, rewrite func(i int, dst []float32, row *Row) error) ([]float32, error) {
 	if rows == 0 {
 		return nil, nil
 	}
@@ -35,18 +39,21 @@ func (w *Rewriter) Rewrite(reply []float32, rows int, rewrite func(i int, dst []
 	if err != nil {
 		return nil, err
 	}
-	w.out = scratch.Sized(w.out, len(reply))
+	w.out, w.tails = scratch.Sized(w.out, len(reply)), scratch.Sized(w.tails, rows)
 	for i := range rows {
 		values, dst := reply[i*vocab:][:vocab], w.out[i*vocab:][:vocab:vocab]
-		err := w.row.Normalize(values, dst)
-		if err == nil && w.row.Dead() {
-			copy(dst, values)
-		} else if err == nil {
-			err = rewrite(i, dst, &w.row)
-		}
-		if err != nil {
+		if err := w.row.Normalize(values, dst); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i, err)
 		}
+		if w.row.Include(w.Tail(i, rows, values)); w.row.Dead() {
+			copy(dst, values)
+		} else if err := rewrite(i, dst, &w.row); err != nil {
+			return nil, fmt.Errorf("row %d: %w", i, err)
+		}
+		w.tails[i] = w.row.Tail()
+	}
+	if w.Partial() {
+		Caller(ctx).Declare(w.tails)
 	}
 	return w.out, nil
 }
