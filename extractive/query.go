@@ -78,7 +78,7 @@ var (
 	meaningWeight  = 1.0 // of the Embedder's matches, against 1 for the words'
 	unusualMeaning = 1.0
 	passagePower   = 6.0  // in a transcript; in prose it is 1
-	speakerWeight  = 2.5  // of a named speaker's sentences
+	speakerWeight  = 3.0  // of a named speaker's sentences
 	saturation     = 10.0 // the nearby uses of a term that give a passage half of the term's weight
 	weakestMatch   = 0.1  // in prose, as a share of the best
 )
