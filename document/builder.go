@@ -12,13 +12,16 @@ import (
 
 // A builder gathers runs from the readers of each format. Its methods take offsets into view.
 type builder struct {
-	view    view
-	place   place
-	text    []byte
-	anchors anchors
-	runs    []Run
-	links   links
-	open    elements
+	view view
+	// decodings lead from the text that view is of back to the source, the first step last.
+	decodings []view
+	place     place
+	text      []byte
+	anchors   anchors
+	runs      []Run
+	links     links
+	encoded   bool
+	open      elements
 
 	run      Run  // under way
 	flushes  int  // tells one run under way from the next
@@ -30,16 +33,25 @@ func newBuilder() *builder {
 	return &builder{open: elements{stack: []element{{}}, innermost: map[string]int{}}}
 }
 
+// source maps an offset into view back to the source.
+func (b *builder) source(at int) int {
+	at = b.view.source(at)
+	for _, v := range slices.Backward(b.decodings) {
+		at = v.source(at)
+	}
+	return at
+}
+
 // add appends a part, or extends the last if both are Prose or both are Kept.
 func (b *builder) add(kind PartKind, from, to int) {
 	if b.open.top().mode != asProse {
 		kind = Kept
 	}
 	if n := len(b.run.Parts); n > 0 && kind <= Kept && b.run.Parts[n-1].Kind == kind {
-		b.run.Parts[n-1].End = b.view.source(to)
+		b.run.Parts[n-1].End = b.source(to)
 		return
 	}
-	b.run.Parts = append(b.run.Parts, Part{Kind: kind, Start: b.view.source(from), End: b.view.source(to), at: len(b.text)})
+	b.run.Parts = append(b.run.Parts, Part{Kind: kind, Start: b.source(from), End: b.source(to), at: len(b.text)})
 }
 
 // show gives the last part more text, which view.text[from:to] spells.
@@ -48,14 +60,15 @@ func (b *builder) show(text string, from, to int) {
 	if top.mode == asHidden || text == "" {
 		return
 	}
-	a := anchor{at: len(b.text), start: b.view.source(from), end: b.view.source(to)}
-	a.verbatim = a.end-a.start == len(text) && text == b.view.text[from:to]
-	if n := len(b.anchors); n > 0 && a.verbatim && b.anchors[n-1].verbatim && b.anchors[n-1].end == a.start {
-		b.anchors[n-1].end = a.end
+	if len(b.decodings) > 0 && text == b.view.text[from:to] {
+		for from < to { // each character has a spelling of its own
+			_, size := utf8.DecodeRuneInString(b.view.text[from:to])
+			b.tie(b.view.text[from:from+size], from, from+size)
+			from += size
+		}
 	} else {
-		b.anchors = append(b.anchors, a)
+		b.tie(text, from, to)
 	}
-	b.text = append(b.text, text...)
 	b.run.Parts[len(b.run.Parts)-1].size += len(text)
 	if !b.unlinked && strings.ContainsFunc(text, isWordRune) {
 		if !b.begun {
@@ -63,6 +76,18 @@ func (b *builder) show(text string, from, to int) {
 		}
 		b.unlinked = !top.linked
 	}
+}
+
+// tie appends text and its anchor.
+func (b *builder) tie(text string, from, to int) {
+	a := anchor{at: len(b.text), start: b.source(from), end: b.source(to)}
+	a.verbatim = a.end-a.start == len(text) && text == b.view.text[from:to]
+	if n := len(b.anchors); n > 0 && a.verbatim && b.anchors[n-1].verbatim && b.anchors[n-1].end == a.start {
+		b.anchors[n-1].end = a.end
+	} else {
+		b.anchors = append(b.anchors, a)
+	}
+	b.text = append(b.text, text...)
 }
 
 func (b *builder) lineBreak(from, to int) {
@@ -204,7 +229,7 @@ func (b *builder) trim(parts []Part) []Part {
 }
 
 func (b *builder) finish(source string) *Document {
-	d := &Document{Source: source, Runs: b.runs, text: string(b.text), anchors: b.anchors, links: b.links}
+	d := &Document{Source: source, Runs: b.runs, text: string(b.text), anchors: b.anchors, links: b.links, encoded: b.encoded}
 	for i := range d.Runs {
 		run := &d.Runs[i]
 		for j := range run.Parts {

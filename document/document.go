@@ -1,6 +1,8 @@
 package document
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 )
@@ -16,6 +18,7 @@ type Document struct {
 	text    string  // what a reader sees of every run, end to end
 	anchors anchors // from text to the source
 	links   links   // of Markdown
+	encoded bool    // whether Source is a mail that spells its text in another encoding
 }
 
 // A Run is the inline content of one block, Source[Start:End]. Indentation, list
@@ -100,16 +103,26 @@ const (
 const byteOrderMark = "\uFEFF"
 
 // Parse reads a source in UTF-8. Any source is valid Text, Markdown and HTML.
+//
+// A Mail is given as its bytes, since it names its own character sets. The runs are
+// those of its text parts, without attachments, and of two alternatives the plain
+// one. Offsets are into the source all the same: in quoted-printable they take in
+// a character's whole spelling, and in base64 they are right to within one group of
+// four digits. Parse fails if the mail cannot be decoded or has no text part.
 func Parse(source string, f Format) (*Document, error) {
 	b := newBuilder()
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
-		b.readText(source, start)
+		b.readText(source, linesOf(source, start))
 	case Markdown:
 		b.readMarkdown(source, start)
 	case HTML:
 		b.readHTML(viewOf(source, start), inHTML)
+	case Mail:
+		if err := b.readMail(source, start); err != nil {
+			return nil, fmt.Errorf("document: mail: %w", err)
+		}
 	default:
 		return nil, unknownFormat(f.String())
 	}
@@ -119,12 +132,17 @@ func Parse(source string, f Format) (*Document, error) {
 // Replace writes the source with each run made of the parts that with returns
 // for its index, as [Document.Render] does. For no parts, the run stays as it is.
 // Each run is written before the next is asked for, so output can stream.
+//
+// It refuses to change a mail that had to be decoded.
 func (d *Document) Replace(w io.Writer, with func(run int) []Part) error {
 	written := 0
 	for i, run := range d.Runs {
 		parts := with(i)
 		if len(parts) == 0 {
 			parts = run.Parts
+		}
+		if d.encoded && !d.unchanged(&run, parts) {
+			return errors.New("document: cannot rewrite a mail that is encoded or flowed: give its body as text")
 		}
 		if _, err := io.WriteString(w, d.Source[written:run.Start]+d.Render(i, parts)); err != nil {
 			return err

@@ -44,6 +44,9 @@ func (b *builder) markup(z *html.Tokenizer, token html.TokenType, from, to int) 
 	}
 	hidden := b.open.top().mode == asHidden
 	switch {
+	case name == "br" && b.open.mail && !hidden: // mail is read by its lines
+		b.flush()
+		return
 	case name == "br":
 		b.lineBreak(from, to)
 		return

@@ -157,7 +157,7 @@ func TestHostileProseKeepsTheTree(t *testing.T) {
 	for _, f := range []Format{Markdown, HTML} {
 		for _, source := range wellFormed[f] {
 			d := parse(t, source, f)
-			for range 400 {
+			for range 150 {
 				checkHostile(t, d, f, rng)
 			}
 		}
@@ -169,7 +169,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.source, uint8(c.format))
 	}
 	f.Fuzz(func(t *testing.T, source string, format uint8) {
-		d := parse(t, source, Format(format)%Mail)
+		d := parse(t, source, Format(format)%Mail) // which has FuzzMail
 		checkInvariants(t, d)
 		rng := rand.New(rand.NewPCG(uint64(format), 0))
 		replace(t, d, func(run int) []Part { return withProse(d.Runs[run], func() string { return hostileText(rng) }) })

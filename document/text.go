@@ -9,24 +9,41 @@ import (
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
-// readText adds the runs of plain text. Lines quoted to one depth are read together, without their marks.
-func (b *builder) readText(source string, start int) {
-	var lines []span
-	depth := 0
-	for line := range strings.Lines(source[start:]) {
-		marks := quoteMarks(line)
-		if d := strings.Count(marks, ">"); d != depth {
-			b.readLines(source, lines, depth > 0)
-			lines, depth = lines[:0], d
+// A line is a line of plain text after its quotation marks, or a run of a mail in HTML.
+type line struct {
+	span
+	text  string // without the space around it
+	depth int    // of quotation
+	kind  Kind
+}
+
+func linesOf(source string, start int) []line {
+	lines := make([]line, 0, strings.Count(source, "\n")+1)
+	for text := range strings.Lines(source[start:]) {
+		marks := quoteMarks(text)
+		l := line{span{start + len(marks), start + len(text)}, strings.TrimSpace(text[len(marks):]), strings.Count(marks, ">"), Paragraph}
+		if l.depth > 0 {
+			l.kind = Quoted
 		}
-		if n := len(lines); n > 0 && marks == "" {
-			lines[n-1].end += len(line)
-		} else {
-			lines = append(lines, span{start + len(marks), start + len(line)})
-		}
-		start += len(line)
+		lines, start = append(lines, l), l.end
 	}
-	b.readLines(source, lines, depth > 0)
+	return lines
+}
+
+// readText adds the runs of plain text. Lines of one kind and depth are read together.
+func (b *builder) readText(source string, lines []line) {
+	var spans []span
+	for i, l := range lines {
+		if n := len(spans); n > 0 && spans[n-1].end == l.start {
+			spans[n-1].end = l.end
+		} else {
+			spans = append(spans, l.span)
+		}
+		if i+1 == len(lines) || lines[i+1].depth != l.depth || lines[i+1].kind != l.kind {
+			b.readParagraphs(joinedView(source, spans), l.kind)
+			spans = spans[:0]
+		}
+	}
 }
 
 // quoteMarks returns the '>' marks that begin a line, with the space after them.
@@ -39,18 +56,14 @@ func quoteMarks(line string) string {
 
 var underline = regexp.MustCompile(`^[ \t]*\r?\n[ \t]*(={3,}|-{3,}|~{3,})[ \t]*(\r?\n|$)`)
 
-func (b *builder) readLines(source string, lines []span, quoted bool) {
-	if len(lines) == 0 {
-		return
-	}
-	b.view, b.place = joinedView(source, lines), inText
+func (b *builder) readParagraphs(v view, of Kind) {
+	b.view, b.place = v, inText
 	text := b.view.text
 	paragraphs := sentence.Paragraphs(text)
 	for i, p := range paragraphs {
-		kind := Paragraph
+		kind := of
 		switch {
-		case quoted:
-			kind = Quoted
+		case of != Paragraph:
 		case strings.HasPrefix(p.Marker, "#"):
 			kind = Heading
 		case p.Marker != "":

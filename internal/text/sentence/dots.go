@@ -36,6 +36,9 @@ func (s *splitter) dotEndsSentence(before, closers, next, rest string) bool {
 		return (startsWith(previous, unicode.IsDigit) || isRoman(previous) || startsWith(word, unicode.IsDigit)) &&
 			(opensSentences(next) || isTitleCase(next) && strings.Count(head[max(0, len(head)-4*maxWord):], " ") >= shortest)
 	case initial:
+		if head == "" && !strings.Contains(word, ".") { // "Q." and "a." label what follows
+			return false
+		}
 		if isTitleCase(next) && len(word) == 1 && lettered[lastWord(head)] {
 			return true
 		}

@@ -59,10 +59,10 @@ var languages = []struct {
 		ambiguous: `itd itp tys`,
 	}, lists{prefixed: `np ks ds im al pl os mgr hab doc ok por zob`, numbered: `str`, dated: `r w`}},
 	{"cs sk", lists{
-		prefixed:  `např napr tzv popř MUDr JUDr PhDr RNDr Bc`,
+		prefixed:  `např napr tzv popř MUDr JUDr PhDr RNDr Bc sv`,
 		numbered:  `č odst písm`,
 		ambiguous: `atd apod`,
-	}, lists{prefixed: `mj nám sv ing mgr doc ul tj tzn resp`, numbered: `str`}},
+	}, lists{prefixed: `mj nám ing mgr doc ul tj tzn resp`, numbered: `str`}},
 	{"sv da no nb nn", lists{
 		prefixed:  `t.ex bl.a f.eks dvs fr.o.m t.o.m jfr hhv iflg`,
 		numbered:  `kl`,
@@ -109,7 +109,7 @@ var openers = wordSet(`a according after also although an and another as at beca
 	there these they this those though thus to today we what when where which while who why with yet you
 
 	aber allerdings als am auch auf außerdem bei bereits bis da dabei daher damit danach dann das dazu dem den denn der
-	deshalb die dies diese dieser dieses doch dort durch ein eine einer er es für heute hier ich ihr ihre im jedoch man mit
+	deshalb die dies diese dieser dieses doch dort durch ein eine einer er es für heute hier ich ihr ihre im jedoch leider man mit
 	nach nun nur seine seit sie trotz um und viele vor während warum wenn wer wie wir zudem
 
 	après au aujourd avec ce cela celle celui cependant ces cette comme dans depuis elle elles en enfin il ils je la le les
