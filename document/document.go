@@ -100,6 +100,11 @@ const (
 	inLeadingCell       // at the start of a row with no '|' before it
 )
 
+// ErrNoArticle is the error of a search for the article in a page that has no
+// running text: a list of links, a form, or a page that scripts would have to fill.
+// It is declared here so that code can test for it without linking package page.
+var ErrNoArticle = errors.New("document: the page has no article")
+
 const byteOrderMark = "\uFEFF"
 
 // Parse reads a source in UTF-8. Any source is valid Text, Markdown and HTML.

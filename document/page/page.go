@@ -3,7 +3,6 @@
 package page
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -16,13 +15,13 @@ import (
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
-// ErrNoArticle is the error for a page with no running text, such as a list of
-// links, a form, or a page that scripts would have to fill.
-var ErrNoArticle = errors.New("page: no article found")
+// ErrNoArticle is [document.ErrNoArticle].
+var ErrNoArticle = document.ErrNoArticle
 
 // Parse reads a page in UTF-8 as [document.Parse] does, and keeps the runs of its
 // article. Offsets are into source. Headings, captions and lists of links inside the
-// article are kept, and told by their Kind. Parse fetches nothing.
+// article are kept, and told by their Kind. Parse fetches nothing. For a page
+// with no running text, the error is [ErrNoArticle].
 func Parse(source string) (*document.Document, error) {
 	d, err := document.Parse(source, document.HTML)
 	if err != nil {
