@@ -64,9 +64,19 @@ type layout struct {
 	margin  int
 }
 
-func (d *Document) layoutOf(r *Run) layout {
+// layoutOf returns how to wrap a run that is made of parts: not at all if they bring back every line end that it had.
+func (d *Document) layoutOf(r *Run, parts []Part) layout {
 	const narrowest, widest = 24, 200
 	var l layout
+	lost := strings.Count(d.Source[r.Start:r.End], "\n")
+	for _, p := range parts {
+		if d.owns(p) {
+			lost -= strings.Count(d.Source[p.Start:p.End], "\n")
+		}
+	}
+	if lost == 0 && strings.Contains(d.Source[r.Start:r.End], "\n") {
+		return l
+	}
 	for _, p := range r.Parts {
 		if end := strings.IndexAny(d.Source[p.Start:p.End], "\r\n"); p.Kind == Prose && end >= 0 {
 			l.newline = d.wrapAt(p, p.Start+end)

@@ -25,7 +25,7 @@ const (
 
 func (d *Document) renderMarkdown(r *Run, parts []Part) string {
 	segments := d.withLabels(tightened(d.segments(r, parts)))
-	layout := d.layoutOf(r)
+	layout := d.layoutOf(r, parts)
 	for c := asWritten; ; c++ {
 		var out draft
 		written := escaped(segments, c, r.place)

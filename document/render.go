@@ -12,7 +12,7 @@ import (
 // Text was changed counts as new.
 //
 // Own parts come back byte for byte. New prose has its line ends made spaces, is
-// wrapped if the run was, and is escaped only as far as it must be for the
+// wrapped if it replaces any, and is escaped only as far as it must be for the
 // document to keep its blocks, links and code.
 //
 // Markdown can force a change to own parts. A link whose text is its label, as in
@@ -34,7 +34,7 @@ func (d *Document) Render(run int, parts []Part) string {
 		}
 		out.add(s, r.place == inHTMLBlock)
 	}
-	out = out.wrapped(d.layoutOf(r))
+	out = out.wrapped(d.layoutOf(r, parts))
 	if r.place == inHTMLBlock {
 		out = out.guarded(func(line string, _ bool) bool { return line == "" }, true)
 	}
