@@ -1,0 +1,77 @@
+// Package script tells where words begin and end, in scripts with spaces and without.
+package script
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// InWord reports whether r is a letter, a digit or an accent.
+func InWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+
+// Blank reports whether r is a space, or has nothing to show.
+func Blank(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Cc) }
+
+// AllBlank reports whether text has nothing to show.
+func AllBlank(text string) bool { return strings.TrimLeftFunc(text, Blank) == "" }
+
+// Unspaced reports whether r is a letter or a stop of a script that has no spaces between words.
+func Unspaced(r rune) bool {
+	return r >= 0xE00 && (r >= 0x3000 && r <= 0x30FF || r >= 0xFF00 && r <= 0xFF65 ||
+		unicode.In(r, unicode.Han, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// First returns the first character of text, or [utf8.RuneError] if it is empty.
+func First(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+// Last is [First] for the last character.
+func Last(text string) rune {
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return r
+}
+
+// Edge reports whether a place in text is not within a word.
+func Edge(text string, at int) bool {
+	before, after := Last(text[:at]), First(text[at:])
+	return !InWord(before) || !InWord(after) || (Unspaced(before) || Unspaced(after)) && !unicode.IsMark(after)
+}
+
+// Words yields the start and end of each word. In a script without spaces, that is each letter.
+func Words(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := -1
+		for i, r := range text {
+			if start >= 0 && Edge(text, i) {
+				if !yield(start, i) {
+					return
+				}
+				start = -1
+			}
+			if start < 0 && InWord(r) {
+				start = i
+			}
+		}
+		if start >= 0 {
+			yield(start, len(text))
+		}
+	}
+}
+
+// FindWord returns the first place where text has word, and not within a longer one, or -1.
+func FindWord(text, word string) int {
+	for from := 0; word != ""; from++ {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			break
+		}
+		if from += i; Edge(text, from) && Edge(text, from+len(word)) {
+			return from
+		}
+	}
+	return -1
+}
