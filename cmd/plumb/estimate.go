@@ -3,16 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"text/tabwriter"
 
-	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
-	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/smoothing"
 )
 
-const maxEstimateInputs = 256
+const estimateInputs, maxEstimateInputs = 8, 256
 
 func init() {
 	register(command{
@@ -21,25 +18,26 @@ func init() {
 		summary: "read a model's label smoothing from its output, and choose delta",
 		help: `Decodes the first few inputs, one a line, and estimates from the model's own
 probabilities the alpha that it was trained with. It needs no references. It prints
-the delta that 'plumb generate -delta auto' would use, which is 0 for an unsmoothed
+the setting that 'plumb generate -delta auto' would use, which is 0 for an unsmoothed
 model, and what such smoothing does: the penalty on each token's log-probability,
 and the length beyond which the empty output always wins.
 
-  plumb estimate -model google-t5/t5-small -prefix "translate English to German: " sample.en`,
+  plumb estimate -model google-t5/t5-small -to de sample.en`,
 		run: runEstimate,
 	})
 }
 
 // An estimateReport is what plumb estimate prints.
 type estimateReport struct {
-	Alpha     float64  `json:"alpha"`
-	Low       float64  `json:"alpha_low"`
-	High      float64  `json:"alpha_high"`
-	Delta     float64  `json:"delta"`
-	Penalty   float64  `json:"penalty"`
-	MaxLength *float64 `json:"max_length"` // null for an unsmoothed model
-	Vocab     int      `json:"vocab"`
-	Rows      int      `json:"rows"`
+	Alpha     float64        `json:"alpha"`
+	Low       float64        `json:"alpha_low"`
+	High      float64        `json:"alpha_high"`
+	Delta     float64        `json:"delta"` // the setting's, for a search
+	Setting   debias.Setting `json:"setting"`
+	Penalty   float64        `json:"penalty"`
+	MaxLength *float64       `json:"max_length"` // null for an unsmoothed model
+	Vocab     int            `json:"vocab"`
+	Rows      int            `json:"rows"`
 }
 
 func runEstimate(ctx context.Context, e *env, args []string) error {
@@ -52,69 +50,46 @@ func runEstimate(ctx context.Context, e *env, args []string) error {
 	if *inputs < 1 || *inputs > maxEstimateInputs {
 		return usagef("-inputs is %d; want 1 to %d", *inputs, maxEstimateInputs)
 	}
-	in, err := e.openOne(ctx, files)
+	in, err := e.openLines(ctx, files)
 	if err != nil {
 		return err
 	}
-	defer in.Close()
-	model, err := checkpoint.load(ctx, e)
+	defer in.file.Close()
+	g, err := checkpoint.open(ctx, e, source.options()...)
 	if err != nil {
 		return err
+	}
+	// Empty lines stay, so that an error's number is that of its line.
+	var texts []string
+	found := 0
+	for line := range in.lines {
+		if texts = append(texts, line); line != "" {
+			if found++; found == *inputs {
+				break
+			}
+		}
+	}
+	if in.err != nil {
+		return in.err
+	} else if found == 0 {
+		return in.file.Errorf(0, "there is no input to estimate alpha from")
 	}
 
-	var sources [][]int
-	number := 0
-	for line, err := range in.Lines() {
-		if err != nil {
-			return err
-		}
-		if number++; line == "" {
-			continue
-		}
-		tokens, err := source.encode(model, line)
-		if err != nil {
-			return in.Errorf(number, "%w", err)
-		}
-		if sources = append(sources, tokens); len(sources) == *inputs {
-			break
-		}
-	}
-	if len(sources) == 0 {
-		return in.Errorf(0, "there is no input to estimate alpha from")
-	}
-	estimate, err := estimateAlpha(ctx, model, sources, e.progress("reading rows", 0).add)
+	e.progress("decoding", 0).add(0)
+	setting, estimate, err := g.Fit(ctx, texts)
 	e.endProgress()
 	if err != nil {
-		return err
+		return inFlags(err)
 	}
 	if *asJSON {
-		return e.printJSON(newEstimateReport(estimate))
+		return e.printJSON(newEstimateReport(setting, estimate))
 	}
-	return newEstimateReport(estimate).print(e)
+	return newEstimateReport(setting, estimate).print(e)
 }
 
-// estimateAlpha calls read with the number of rows that each step adds.
-func estimateAlpha(ctx context.Context, model *seq2seq.Model, sources [][]int, read func(rows int64)) (smoothing.Estimate, error) {
-	scorer, err := model.Scorer(sources...)
-	if err != nil {
-		return smoothing.Estimate{}, err
-	}
-	counted := beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
-		read(int64(len(rows)))
-		return scorer.Score(ctx, rows)
-	})
-	return smoothing.EstimateAlpha(ctx, counted, slices.Repeat([][]int{model.Prompt()}, len(sources)), model.SearchOptions())
-}
-
-// estimateDelta serves -delta auto.
-func estimateDelta(ctx context.Context, model *seq2seq.Model, sources [][]int) (alpha, delta float64, err error) {
-	estimate, err := estimateAlpha(ctx, model, sources, func(int64) {})
-	return estimate.Alpha, debias.AutoDelta(estimate), err
-}
-
-func newEstimateReport(e smoothing.Estimate) estimateReport {
-	r := estimateReport{Alpha: e.Alpha, Low: e.Low, High: e.High, Delta: debias.AutoDelta(e), Vocab: e.Vocab, Rows: e.Rows}
-	if r.Delta > 0 {
+func newEstimateReport(setting debias.Setting, e smoothing.Estimate) estimateReport {
+	r := estimateReport{Alpha: e.Alpha, Low: e.Low, High: e.High, Setting: setting, Vocab: e.Vocab, Rows: e.Rows}
+	if r.Delta, _, _ = setting.Deltas(); r.Delta > 0 {
 		r.Penalty, r.MaxLength = smoothing.Scheme{Alpha: e.Alpha}.Penalty(e.Vocab), new(smoothing.MaxLength(e.Alpha, e.Vocab))
 	}
 	return r
@@ -130,5 +105,9 @@ func (r estimateReport) print(e *env) error {
 	fmt.Fprintf(w, "delta\t%.3g\t%.2g/V, with V = %d\n", r.Delta, r.Delta*float64(r.Vocab), r.Vocab)
 	fmt.Fprintf(w, "penalty\t%.3f\tadded to the log-probability of each token\n", r.Penalty)
 	fmt.Fprintf(w, "length bound\t%.0f\ttokens; a longer output is less likely than the empty one\n", *r.MaxLength)
-	return w.Flush()
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(e.stdout, "\nIn place of -delta auto, give -delta %v\n", r.Setting)
+	return err
 }

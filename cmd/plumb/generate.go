@@ -1,137 +1,116 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
 
-	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb"
 )
 
 func init() {
 	register(command{
 		name:    "generate",
-		args:    "-model NAME|DIR [FILE]",
-		summary: "translate or summarize each line with a T5, BART or Marian checkpoint",
-		help: `Runs a checkpoint on each line of FILE, or of standard input, and prints a line
+		args:    "-model NAME|DIR|URL [FILE]",
+		summary: "translate, summarize, answer or continue each line with a model",
+		help: `Runs a model on each line of FILE, or of standard input, and prints a line
 for each, in the same order. An empty line gives an empty line. A setting of
-the search that is left out is the checkpoint's own.
+the search that is left out is the model's own. A translator reads one sentence
+at a time: for paragraphs and documents, use 'plumb translate'.
 
-A model given by name is downloaded once, and then needs no network.
+A model given by name is downloaded once, and then needs no network. A URL is a
+llama.cpp or vLLM server, whose key is read from PLUMB_API_KEY.
 
-  echo "The house is small." | plumb generate -model google-t5/t5-small \
-      -prefix "translate English to German: " -width 4 -delta 1/V`,
+  echo "The house is small." | plumb generate -model google-t5/t5-small -to de -width 4
+  echo "Name a colour." | plumb generate -model HuggingFaceTB/SmolLM2-135M-Instruct -chat`,
 		run: runGenerate,
 	})
 }
 
 func runGenerate(ctx context.Context, e *env, args []string) error {
-	modelFlags, sourceFlags, searchFlags, features := e.modelFlags(), e.sourceFlags(), e.searchFlags(), e.featureFlags()
-	json := e.jsonFlag()
+	model, source, search := e.modelFlags(), e.sourceFlags(), e.searchFlags()
+	output := search.constraintFlags()
+	score := e.flags.String("score", "", "do not search: print the log-probability of each line of this `file` as the output for the same line of input")
+	stream := e.flags.Bool("stream", false, "print each output piece by piece, as soon as a piece is certain")
+	asJSON := e.jsonFlag()
 	files, err := e.parse(args)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(searchFlags.check(e), features.check(e)); err != nil {
+	if err := search.check(); err != nil {
 		return err
 	}
-	file, err := e.openOne(ctx, files)
+	in, err := e.openLines(ctx, files)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	e.adviseOnProse(file.Name())
-	model, err := modelFlags.load(ctx, e)
+	defer in.file.Close()
+	fromFiles, err := output.read(ctx, e)
+	if err != nil {
+		return err
+	}
+	g, err := search.open(ctx, model, slices.Concat(source.options(), fromFiles)...)
 	if err != nil {
 		return err
 	}
 
-	g := newGenerator(e, model)
-	g.json, g.batch = *json, searchFlags.batch
-	g.delta, g.autoDelta = searchFlags.delta.of(model.VocabSize()), searchFlags.delta.auto
-	if g.delta >= 1 {
-		return usagef("-delta %s is %g for this model, want less than 1", &searchFlags.delta, g.delta)
+	p := &printer{env: e, json: *asJSON, lines: search.given.NBest, streams: *stream, tellDelta: search.autoDelta}
+	if e.isSet("mbr") || e.uses("consensus") {
+		p.lines = 1
 	}
-	if err := searchFlags.override(e, &g.options); err != nil {
-		return err
+	if *score != "" {
+		return p.score(ctx, g, in, *score)
 	}
-	features.precision = modelFlags.precision
-	if err := features.apply(ctx, e, g); err != nil {
-		return err
-	}
-	if most := maxStepLogits / model.VocabSize(); g.rowsPerInput() > most/g.batchSize() {
-		return usagef("%d hypotheses in a batch of %d are above this model's limit of %d in all", g.rowsPerInput(), g.batchSize(), most)
-	}
-	encode := func(line string) ([]int, error) { return sourceFlags.encode(model, line) }
-	if err := g.run(ctx, newInputReader(file, files, encode)); err != nil {
-		return err
-	}
-	return features.finish()
+	return p.run(ctx, in, g.GenerateAll(ctx, in.lines, when(*stream, plumb.Stream(p.printPiece))), p.printResult)
 }
 
-// searchFlags are the settings that every search has.
-type searchFlags struct {
-	width, minLen, maxLen, noRepeat int
-	lengthPenalty                   float64
-	delta                           deltaValue
-	batch                           int
-}
+// constraintFlags are the files that say what an output may be.
+type constraintFlags struct{ choices, schema string }
 
-func (e *env) searchFlags() *searchFlags {
-	f := new(searchFlags)
-	e.flags.IntVar(&f.width, "width", 0, "keep `n` hypotheses at each step")
-	e.flags.IntVar(&f.minLen, "min-len", 0, "generate at least `n` tokens, the end token included")
-	e.flags.IntVar(&f.maxLen, "max-len", 0, "generate at most `n` tokens, the end token included")
-	e.flags.IntVar(&f.noRepeat, "no-repeat", 0, "let no sequence of `n` tokens occur twice; 0 allows it")
-	e.flags.Float64Var(&f.lengthPenalty, "length-penalty", 0, "rank by log-probability over the length to this `power`; 0 ignores length")
-	e.flags.Var(&f.delta, "delta", "undo label smoothing with this `threshold`: a number such as 3e-5, a multiple of 1/V, or auto (default 0, off)")
-	e.flags.IntVar(&f.batch, "batch", 0, "search `n` inputs at once; it changes speed and memory, not the output (default by width and length)")
-	return f
-}
-
-// check finds what is wrong whatever the model is, so that no download comes first.
-func (f *searchFlags) check(e *env) error {
-	for _, flag := range []struct {
-		name         string
-		value, least int
-	}{
-		{"width", f.width, 1},
-		{"min-len", f.minLen, 0},
-		{"max-len", f.maxLen, 1},
-		{"no-repeat", f.noRepeat, 0},
-		{"batch", f.batch, 1},
-	} {
-		if e.isSet(flag.name) && flag.value < flag.least {
-			return usagef("-%s is %d, want at least %d", flag.name, flag.value, flag.least)
+// constraintFlags declares generate's flags for what an output holds.
+func (f *searchFlags) constraintFlags() *constraintFlags {
+	textFlag := func(name, usage string, option func(string) plumb.Option) {
+		f.flag(name, usage, func(text string) (plumb.Option, error) { return option(text), nil })
+	}
+	textFlag("start", "begin each output with this `text`", plumb.Start)
+	textFlag("require", "write this `text` somewhere in each output; repeatable", func(text string) plumb.Option { return plumb.Require(text) })
+	f.flag("stop-at", "end each output before this `text`, in which \\n is a line end; repeatable", func(text string) (plumb.Option, error) {
+		if unquoted, err := strconv.Unquote(`"` + text + `"`); err == nil {
+			text = unquoted
 		}
-	}
-	switch {
-	case f.batch > maxBatch:
-		return usagef("-batch is %d, the limit is %d", f.batch, maxBatch)
-	case e.isSet("max-len") && f.minLen > f.maxLen:
-		return usagef("-min-len %d is above -max-len %d", f.minLen, f.maxLen)
-	}
-	return nil
+		return plumb.StopAt(text), nil
+	})
+	f.intFlag("no-copy", "let no sequence of `n` tokens from the input occur in the output", plumb.NoCopy)
+	files, flags := new(constraintFlags), f.env.flags
+	flags.StringVar(&files.choices, "choices", "", "let each output be one of the lines of this `file`")
+	flags.Bool("keep-special", false, "print the special tokens that the model writes, such as T5's <extra_id_0>")
+	return files
 }
 
-// override replaces the checkpoint's settings with those that the command line gives.
-func (f *searchFlags) override(e *env, opts *beam.Options) error {
-	if e.isSet("width") {
-		opts.Width = f.width
+func (f *constraintFlags) read(ctx context.Context, e *env) (opts []plumb.Option, err error) {
+	if f.choices != "" {
+		lines, err := e.readLines(ctx, f.choices)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(lines, func(line string) bool { return line != "" }) {
+			return nil, fmt.Errorf("-choices %s has no lines", f.choices)
+		}
+		opts = append(opts, plumb.Choices(lines...))
 	}
-	if e.isSet("max-len") {
-		opts.MinLen, opts.MaxLen = min(opts.MinLen, f.maxLen), f.maxLen
+	return append(opts, when(e.uses("keep-special"), plumb.KeepSpecial())), nil
+}
+
+// printPiece prints part of an output while its search goes on.
+func (p *printer) printPiece(piece string) {
+	if isTerminal(p.env.stdout) {
+		p.env.endProgress() // it would wipe the unfinished line
 	}
-	if e.isSet("min-len") {
-		opts.MinLen = f.minLen
+	if p.afterReturn && piece[0] == '\n' {
+		piece = piece[1:] // the rest of a line end that is already a space
 	}
-	if e.isSet("no-repeat") {
-		opts.NoRepeat = f.noRepeat
-	}
-	if e.isSet("length-penalty") {
-		opts.LengthPenalty = f.lengthPenalty
-	}
-	if opts.MinLen > opts.MaxLen {
-		return usagef("-min-len %d is above the checkpoint's limit of %d tokens: give -max-len too", opts.MinLen, opts.MaxLen)
-	}
-	return nil
+	p.afterReturn = piece != "" && piece[len(piece)-1] == '\r'
+	_, _ = io.WriteString(p.env.stdout, oneLine.Replace(piece)) // a failure cancels the command
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/bleu"
+	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -36,11 +38,11 @@ func TestFeatureFlagsReachTheSearch(t *testing.T) {
 		"-start the": func(o *beam.Options) {
 			o.Prefix = slices.DeleteFunc(model.Encode("the"), func(t int) bool { return t == 2 })
 		},
-		"-require the":            func(o *beam.Options) { o.Required = [][]int{the} },
-		"-bias the=9":             func(o *beam.Options) { o.Bias = map[int]float64{the[0]: 9} },
-		"-bias the=9 -no-copy 1":  func(o *beam.Options) { o.Bias, o.NoCopy, o.Source = map[int]float64{the[0]: 9}, 1, source },
-		"-groups 2 -n-best 4":     func(o *beam.Options) { o.Groups, o.Diversity, o.NBest = 2, 1, 4 },
-		"-groups 4 -diversity 99": func(o *beam.Options) { o.Groups, o.Diversity = 4, 99 },
+		"-require the -length-penalty 2": func(o *beam.Options) { o.Required, o.LengthPenalty = [][]int{the}, 2 },
+		"-bias the=9":                    func(o *beam.Options) { o.Bias = map[int]float64{the[0]: 9} },
+		"-bias the=9 -no-copy 1":         func(o *beam.Options) { o.Bias, o.NoCopy, o.Source = map[int]float64{the[0]: 9}, 1, source },
+		"-groups 2 -n-best 4":            func(o *beam.Options) { o.Groups, o.Diversity, o.NBest = 2, 1, 4 },
+		"-groups 4 -diversity 99":        func(o *beam.Options) { o.Groups, o.Diversity = 4, 99 },
 		"-sample -seed 0 -n-best 3 -distinct -temperature 2 -top-k 9 -top-p 0.9": func(o *beam.Options) {
 			o.NBest, o.Sampling = 3, &beam.Sampling{Seed: 1, Distinct: true, Temperature: 2, TopK: 9, TopP: 0.9}
 		},
@@ -101,16 +103,6 @@ func TestGenerateStreamsAndSamplesAsInBatches(t *testing.T) {
 	}
 }
 
-func TestSettledText(t *testing.T) {
-	for text, want := range map[string]string{
-		"I do": "I do", "I do ": "I do", "I do n'": "I do", "I do not": "I do not", "we 'v": "we", "caf\uFFFD": "caf", "a ' ": "a", "": "",
-	} {
-		if got := settledText(text); got != want {
-			t.Errorf("settledText(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestGenerateExact(t *testing.T) {
 	const flags = "-length-penalty 0 -max-len 3 -width 1"
 	exact, wide := generateJSON(t, "t5", gateLine, flags+" -exact")[0], generateJSON(t, "t5", gateLine, flags+" -width 2000 -stop safe")[0]
@@ -123,8 +115,15 @@ func TestGenerateExact(t *testing.T) {
 func TestGenerateChoosesByRisk(t *testing.T) {
 	const flags = "-sample -top-k 3 -max-len 12 -n-best 6"
 	samples := generateJSON(t, "t5", gateLine, flags)
-	for metric, build := range utilities {
-		agreement, _ := build()
+	chrF, _ := bleu.NewChrF(bleu.ChrFOptions{})
+	overlap, _ := rouge.New(rouge.Options{})
+	for metric, agreement := range map[string]func(c, r string) float64{
+		"chrf": func(c, r string) float64 { return chrF.Score(c, r) },
+		"rouge": func(c, r string) float64 {
+			s := overlap.Score(c, r)
+			return s.Rouge1.F + s.Rouge2.F + s.RougeLsum.F
+		},
+	} {
 		total := func(text string) (sum float64) {
 			for _, s := range samples {
 				sum += agreement(text, s.Text)
@@ -177,7 +176,7 @@ func TestGenerateRefusesBadFeatures(t *testing.T) {
 		"-start 漢":                           "cannot write",
 		"-stop safe -patience 2":             "-stop early",
 		"-require the -ban the":              "both",
-		"-mbr bleu":                          "want chrf or rouge",
+		"-mbr meteor":                        "want chrf, bleu or rouge",
 		"-mbr chrf -width 1":                 "one output",
 		"-stop soon":                         "want safe",
 		"-bias the":                          "word=number",

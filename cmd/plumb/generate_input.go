@@ -3,95 +3,48 @@ package main
 import (
 	"context"
 	"os"
-	"time"
+	"strings"
 
 	"github.com/plumb/plumb/internal/file/textio"
 )
 
-// An input is one line of the file, encoded.
-type input struct {
-	line   int   // from 1
-	source []int // nil for an empty line
+// A lineInput is a file of inputs, one a line.
+type lineInput struct {
+	file *textio.Reader
+	path string // of a regular file, or else ""
+	err  error  // why lines ended, once it has; nil at the end of the file
 }
 
-// An inputReader reads ahead of the search, so that it can tell when a pipe has
-// no more to give for now.
-type inputReader struct {
-	file    *textio.Reader
-	path    string // of a regular file, or else ""
-	encode  func(line string) ([]int, error)
-	arrived chan input
-	err     error // why arrived was closed; nil at the end of the file
-}
-
-func newInputReader(file *textio.Reader, paths []string, encode func(string) ([]int, error)) *inputReader {
-	r := &inputReader{file: file, encode: encode, arrived: make(chan input)}
+func (e *env) openLines(ctx context.Context, paths []string) (*lineInput, error) {
+	file, err := e.openOne(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	e.adviseOnProse(file.Name())
+	in := &lineInput{file: file}
 	if path := orStdin(paths)[0]; path != "-" {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			r.path = path
+			in.path = path
 		}
 	}
-	return r
+	return in, nil
 }
 
-// read runs on a goroutine of its own, until the file or ctx ends or a line is bad.
-func (r *inputReader) read(ctx context.Context) {
-	defer close(r.arrived)
-	line := 0
-	for text, err := range r.file.Lines() {
-		if r.err = err; err != nil {
-			return
-		}
-		line++
-		in := input{line: line}
-		if text != "" {
-			if in.source, err = r.encode(text); err != nil {
-				r.err = r.file.Errorf(line, "%w", err)
-				return
-			}
-		}
-		select {
-		case r.arrived <- in:
-		case <-ctx.Done():
-			r.err = ctx.Err()
+// lines drops the spaces that end a line: nobody sees them, but BART would.
+func (in *lineInput) lines(yield func(string) bool) {
+	for line, err := range in.file.Lines() {
+		if in.err = err; err != nil || !yield(strings.TrimRight(line, " \t")) {
 			return
 		}
 	}
-}
-
-// take returns the next n inputs, or fewer if a pipe or a terminal pauses: whoever
-// writes there may be waiting for the answer. Before either, it waits for atLeast
-// inputs that are not empty. An error comes after the inputs that precede it.
-func (r *inputReader) take(ctx context.Context, n, atLeast int) (inputs []input, more bool, err error) {
-	const pause = 50 * time.Millisecond
-	for len(inputs) < n || atLeast > 0 {
-		var paused <-chan time.Time
-		if r.path == "" && len(inputs) > 0 && atLeast <= 0 {
-			paused = time.After(pause)
-		}
-		select {
-		case in, ok := <-r.arrived:
-			if !ok {
-				return inputs, false, r.err
-			}
-			if inputs = append(inputs, in); in.source != nil {
-				atLeast--
-			}
-		case <-paused:
-			return inputs, true, nil
-		case <-ctx.Done():
-			return nil, false, ctx.Err()
-		}
-	}
-	return inputs, true, nil
 }
 
 // count returns the number of lines, or 0 if they cannot be read twice.
-func (r *inputReader) count(ctx context.Context) (lines int64) {
-	if r.path == "" {
+func (in *lineInput) count(ctx context.Context) (lines int64) {
+	if in.path == "" {
 		return 0
 	}
-	file, err := textio.Open(r.path)
+	file, err := textio.Open(in.path)
 	if err != nil {
 		return 0
 	}
@@ -103,4 +56,26 @@ func (r *inputReader) count(ctx context.Context) (lines int64) {
 		lines++
 	}
 	return lines
+}
+
+// maxListBytes bounds the files of -choices and -score, which are held in memory.
+const maxListBytes = 256 << 20
+
+func (e *env) readLines(ctx context.Context, path string) (lines []string, err error) {
+	file, err := e.open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	total := 0
+	for line, err := range file.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		const header = 16 // of a string
+		if lines, total = append(lines, line), total+header+len(line); total > maxListBytes {
+			return nil, file.Errorf(len(lines), "the file takes more than the limit of %d MiB", maxListBytes>>20)
+		}
+	}
+	return lines, nil
 }

@@ -130,37 +130,12 @@ func TestGenerateKeepsTheOrderWhateverTheBatch(t *testing.T) {
 	}
 }
 
-func TestGenerateBatchesByLength(t *testing.T) {
-	var inputs []input
-	for i, length := range []int{900, 5, 700, 6, 7, 600} {
-		inputs = append(inputs, input{line: i, source: make([]int, length)})
-	}
-	for batch, want := range map[int]string{2: "[1 3] [4 5] [2 0]", 0: "[1 3 4] [5 2] [0]"} {
-		g := generator{batch: batch, options: beam.Options{Width: 4}}
-		batches := g.batches(inputs)
-		var got []string
-		for _, in := range inputs {
-			var lines []int
-			for _, other := range batches[in.line] {
-				lines = append(lines, other.line)
-			}
-			got = append(got, fmt.Sprint(lines))
-		}
-		if got := strings.Join(slices.Compact(got), " "); got != want {
-			t.Errorf("-batch %d gives %s, want %s", batch, got, want)
-		}
-	}
-}
-
 func TestGenerateKeepsALineEndOutOfItsLine(t *testing.T) {
-	model, err := seq2seq.Load(checkpointDir("bart"), seq2seq.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var stdout strings.Builder
-	result := beam.Result{Hypotheses: []beam.Hypothesis{{Tokens: model.EncodeTarget("one\ntwo\r\nthree")}}}
-	if err := newGenerator(&env{stdout: &stdout}, model).print(input{}, result); err != nil || stdout.String() != "one two three\n" {
-		t.Errorf("printed %q, error %v", &stdout, err)
+	for _, flags := range [][]string{{}, {"-stream"}} {
+		got := generateWith(t, "bart", "Rain!", append(flags, "-start", "one\ntwo\r\nthree", "-max-len", "20")...).succeeds(t)
+		if !strings.HasPrefix(got, "one two three") || strings.Count(got, "\n") != 1 {
+			t.Errorf("with %q it printed %q", flags, got)
+		}
 	}
 }
 
@@ -171,24 +146,9 @@ func TestGenerateOverlongInput(t *testing.T) {
 	if want := generateWith(t, "bart", "Rain!").succeeds(t) + "\n"; refused.stdout != want {
 		t.Errorf("kept %q, want the two lines before: %q", refused.stdout, want)
 	}
-	got, want := generateWith(t, "bart", long, "-json", "-truncate"), generateWith(t, "bart", strings.Repeat(" the", 68), "-json")
-	if got.succeeds(t) != want.succeeds(t) {
-		t.Errorf("truncated: %s, want %s", got.stdout, want.stdout)
-	}
-}
-
-func TestGenerateNamesTheLineThatFails(t *testing.T) {
-	model, err := seq2seq.Load(checkpointDir("t5"), seq2seq.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var stdout strings.Builder
-	e := &env{stdout: &stdout}
-	g := newGenerator(e, model)
-	g.bar, g.search = e.progress("", 0), (&featureSearch{generator: g}).search
-	err = g.runWindow(t.Context(), []input{{1, []int{5, 6, 1}}, {2, []int{7, 1}}, {3, []int{-1}}, {4, []int{1}}})
-	if err == nil || !strings.HasPrefix(err.Error(), "line 3: ") || strings.Count(stdout.String(), "\n") != 2 {
-		t.Errorf("error %v after %q", err, &stdout)
+	got, want := generateJSON(t, "bart", long, "-truncate")[0], generateJSON(t, "bart", strings.Repeat(" the", 68), "")[0]
+	if !cmp.Equal(got.generated, want.generated) || !strings.Contains(got.Warnings[0], "cut to the 70 tokens") {
+		t.Errorf("truncated: %+v, want %+v", got, want)
 	}
 }
 
@@ -236,15 +196,19 @@ func TestGenerateInterruptKeepsTheFinishedBatch(t *testing.T) {
 	stdout := &interrupter{interrupt: interrupt}
 	args := []string{"generate", "-model", checkpointDir("t5"), "-batch", "3", tempFile(t, "input.txt", sourceLines(50))}
 	status := commands.execute(ctx, args, nil, stdout, io.Discard)
-	if want := generateWith(t, "t5", sourceLines(3)).succeeds(t); status != exitInterrupted || stdout.String() != want {
+	if want := generateWith(t, "t5", sourceLines(3)).succeeds(t); status != exitInterrupted || !isWholeLinesOf(stdout.String(), want) {
 		t.Errorf("exit status %d after %q, want %q", status, stdout, want)
 	}
+}
+
+func isWholeLinesOf(got, want string) bool {
+	return strings.HasSuffix(got, "\n") && strings.HasPrefix(want, got)
 }
 
 func TestGenerateBadUsage(t *testing.T) {
 	for flags, phrase := range map[string]string{
 		"-width 0":                "-width is 0, want at least 1",
-		"-width 100000 -batch 90": "above this model's limit",
+		"-width 100000 -memory 9": "above the limit of 9 MiB (-memory allows more)",
 		"-batch 5000":             "the limit is 4096",
 		"-max-len -1":             "-max-len is -1",
 		"-min-len 20":             "above the checkpoint's limit of 15 tokens",

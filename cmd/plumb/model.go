@@ -3,17 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
+	"unicode"
 
+	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
-// modelFlags choose a checkpoint.
+// modelFlags choose a model.
 type modelFlags struct {
 	name      string
 	precision seq2seq.Precision
@@ -34,37 +32,40 @@ func (e *env) modelFlags() *modelFlags {
 	return f
 }
 
+var errNoModel = usagef("-model is required: give a folder, or a name such as google-t5/t5-small")
+
+// open returns the Generator of -model. A fault in opts is one of usage.
+func (f *modelFlags) open(ctx context.Context, e *env, opts ...plumb.Option) (*plumb.Generator, error) {
+	if f.name == "" {
+		return nil, errNoModel
+	}
+	opts = append(opts, plumb.Hub(hub.Options{Progress: e.downloadProgress()}))
+	if f.precision == seq2seq.Int8 {
+		opts = append(opts, plumb.Int8())
+	}
+	defer e.endProgress()
+	g, err := plumb.Open(ctx, f.name, opts...)
+	if errors.Is(err, plumb.ErrUnwritable) {
+		return nil, usageError{inFlags(err)}
+	}
+	return g, inFlags(err)
+}
+
+// load returns the checkpoint of -model, for a study that works on tokens.
 func (f *modelFlags) load(ctx context.Context, e *env) (*seq2seq.Model, error) {
 	if f.name == "" {
-		return nil, usagef("-model is required: give a folder, or a name such as google-t5/t5-small")
+		return nil, errNoModel
 	}
 	return e.loadModel(ctx, f.name, f.precision)
 }
 
-// loadModel loads the checkpoint in the named folder or, if there is none, the hub's of that name.
 func (e *env) loadModel(ctx context.Context, name string, precision seq2seq.Precision) (*seq2seq.Model, error) {
-	dir := name
-	if !isPath(name) {
-		var err error
-		dir, err = hub.Download(ctx, name, hub.Options{Progress: e.downloadProgress()})
-		e.endProgress()
-		if errors.Is(err, hub.ErrNotFound) {
-			return nil, fmt.Errorf("%w; there is no folder of that name either", err)
-		} else if err != nil {
-			return nil, err
-		}
-	} else if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no folder %s", dir)
+	dir, err := hub.Find(ctx, name, hub.Options{Progress: e.downloadProgress()})
+	e.endProgress()
+	if err != nil {
+		return nil, err
 	}
 	return seq2seq.Load(dir, seq2seq.Options{Precision: precision})
-}
-
-// isPath reports whether name exists on disk, or could only be meant to.
-func isPath(name string) bool {
-	_, err := os.Stat(name)
-	model, _, _ := strings.Cut(name, "@")
-	return err == nil || filepath.IsAbs(name) || strings.HasPrefix(name, ".") ||
-		strings.Contains(name, `\`) || strings.Count(model, "/") > 1 || strings.HasSuffix(name, "/")
 }
 
 // downloadProgress gives each file a bar. A large one also gets a line, so that
@@ -84,25 +85,94 @@ func (e *env) downloadProgress() func(file string, done, total int64) {
 	}
 }
 
-// sourceFlags say how a line of input becomes a model's source.
-type sourceFlags struct {
-	prefix   string
-	truncate bool
+// An optionsError is an error of the library's that can name its options as its caller does.
+type optionsError interface {
+	error
+	Message(name func(option string) string) string
 }
 
-// sourceFlags declares -prefix and -truncate.
-func (e *env) sourceFlags() *sourceFlags {
-	f := new(sourceFlags)
+// inFlags has the library's error speak of flags.
+func inFlags(err error) error {
+	cause, ok := errors.AsType[optionsError](err)
+	if !ok {
+		return err
+	}
+	named := errors.New(cause.Message(flagOf))
+	if errors.Is(err, plumb.ErrOption) {
+		return usageError{named}
+	}
+	return named
+}
+
+// flagOf returns the flag for an option of package plumb or beam: -min-len for MinLen.
+func flagOf(option string) string {
+	if flag, ok := map[string]string{
+		"GNMTPenalty": "-gnmt-penalty", "MinRisk": "-mbr", "StopEarly": "-stop early", "StopCTranslate2": "-stop ctranslate2",
+		"Sampling": "-sample", "Required": "-require", "RequiredAny": "-require", "Banned": "-ban", "Regexp": "-regex",
+		"Int8": "-precision int8", "ForceEOS": "-force-end",
+	}[option]; ok {
+		return flag
+	}
+	if !unicode.IsUpper(rune(option[0])) {
+		return option
+	}
+	var flag strings.Builder
+	for _, r := range strings.TrimPrefix(option, "Sampling.") {
+		if unicode.IsUpper(r) {
+			flag.WriteByte('-')
+		}
+		flag.WriteRune(unicode.ToLower(r))
+	}
+	return flag.String()
+}
+
+// taskFlags say what the model is to do with a text.
+type taskFlags struct {
+	prefix, from, to, system string
+	chat                     bool
+}
+
+func (e *env) taskFlags() *taskFlags {
+	f := new(taskFlags)
 	e.flags.StringVar(&f.prefix, "prefix", "", "`text` to put before each input, such as \"translate English to German: \"")
-	e.flags.BoolVar(&f.truncate, "truncate", false, "cut an input that is longer than the model takes, in place of refusing it")
+	e.flags.StringVar(&f.from, "from", "", "the input's `language`, such as en")
+	e.flags.StringVar(&f.to, "to", "", "the `language` to translate into, such as de")
+	e.flags.BoolVar(&f.chat, "chat", false, "put each input to the model as a user's turn, through its chat template")
+	e.flags.StringVar(&f.system, "system", "", "the system prompt's `text`; implies -chat")
 	return f
 }
 
-// encode drops the spaces that end a line: nobody sees them, but BART would.
-func (f *sourceFlags) encode(model *seq2seq.Model, line string) ([]int, error) {
-	source := model.Encode(f.prefix + strings.TrimRight(line, " \t"))
-	if len(source) > model.MaxSourceLen() && !f.truncate {
-		return nil, fmt.Errorf("the input has %d tokens, and the model takes at most %d (-truncate cuts it)", len(source), model.MaxSourceLen())
+func (f *taskFlags) options() []plumb.Option {
+	return []plumb.Option{
+		plumb.Prefix(f.prefix), plumb.From(f.from), plumb.To(f.to),
+		when(f.chat, plumb.Chat()), when(f.system != "", plumb.System(f.system)),
 	}
-	return model.Truncate(source), nil
+}
+
+// sourceFlags say how a line of input becomes a model's source.
+type sourceFlags struct {
+	*taskFlags
+	truncate, literal bool
+	maxInput          int
+}
+
+func (e *env) sourceFlags() *sourceFlags {
+	f := &sourceFlags{taskFlags: e.taskFlags()}
+	e.flags.BoolVar(&f.truncate, "truncate", false, "cut an input that is longer than the model takes, in place of refusing it")
+	e.flags.IntVar(&f.maxInput, "max-input", 0, "take inputs of up to `n` tokens; only T5 can take more than its own limit")
+	e.flags.BoolVar(&f.literal, "literal", false, "read </s> and its like as text; -literal=false reads them as special tokens with no warning")
+	return f
+}
+
+func (f *sourceFlags) options() []plumb.Option {
+	return append(f.taskFlags.options(), when(f.truncate, plumb.Truncate()), when(!f.literal, plumb.ReadSpecial()),
+		when(f.maxInput != 0, plumb.MaxInput(f.maxInput)))
+}
+
+// when returns an option if it is wanted, and otherwise one that does nothing.
+func when(wanted bool, option plumb.Option) plumb.Option {
+	if wanted {
+		return option
+	}
+	return plumb.Option{}
 }

@@ -5,10 +5,13 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/debias"
 )
 
 // A deltaValue is the rectifier's threshold as a user writes it: a number, a
-// multiple of 1/V such as 0.1/V, or auto. Its pointer is a [flag.Value].
+// multiple of 1/V such as 0.1/V, or auto.
 type deltaValue struct {
 	number   float64
 	perVocab bool
@@ -28,26 +31,18 @@ func parseDelta(text string) (deltaValue, error) {
 	return deltaValue{number: number, perVocab: perVocab}, nil
 }
 
-// of returns the threshold for a vocabulary of that size, or 0 for auto.
-func (d *deltaValue) of(vocab int) float64 {
-	if d.perVocab {
-		return d.number / float64(vocab)
-	}
-	return d.number
-}
-
-func (d *deltaValue) Set(text string) (err error) {
-	*d, err = parseDelta(text)
-	return err
-}
-
-func (d *deltaValue) String() string {
-	text := strconv.FormatFloat(d.number, 'g', -1, 64)
+// deltaOption returns the option for a value of -delta, which may also be a setting that was fitted earlier.
+func deltaOption(text string) (option plumb.Option, auto bool, err error) {
+	d, err := parseDelta(text)
+	var fitted debias.Setting
 	switch {
+	case err != nil && strings.Contains(text, "="):
+		err = fitted.UnmarshalText([]byte(text))
+		return plumb.FittedDelta(fitted), false, err
 	case d.auto:
-		return "auto"
+		return plumb.AutoDelta(), true, nil
 	case d.perVocab:
-		return text + "/V"
+		return plumb.DeltaPerVocab(d.number), false, nil
 	}
-	return text
+	return plumb.Delta(d.number), false, err
 }

@@ -77,7 +77,7 @@ func TestTrainTranslatorRefuses(t *testing.T) {
 
 func TestEstimate(t *testing.T) {
 	got := jsonLines[estimateReport](t, runPlumb(t, captions, "estimate", "-model", smoothedModel, "-json").succeeds(t))[0]
-	if math.Abs(got.Alpha-0.1) > 0.04 || got.Delta != 1/float64(got.Vocab) || math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
+	if math.Abs(got.Alpha-0.1) > 0.04 || math.Abs(got.Delta*float64(got.Vocab)-1) > 0.05 || math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
 		t.Fatalf("got %+v; want alpha near 0.1, its penalty, and delta 1/V", got)
 	}
 	text := runPlumb(t, captions, "estimate", "-model", smoothedModel).succeeds(t)
@@ -92,8 +92,9 @@ func TestAutomaticDeltaIsTheEstimates(t *testing.T) {
 	generate := func(delta string) string {
 		return runPlumb(t, captions, "generate", "-model", smoothedModel, "-json", "-delta", delta).succeeds(t)
 	}
-	if auto := generate("auto"); auto != generate("1/V") || auto == generate("0") {
-		t.Errorf("-delta auto gives\n%s\nwant what 1/V gives, and 0 does not", auto)
+	estimated := jsonLines[estimateReport](t, runPlumb(t, captions, "estimate", "-model", smoothedModel, "-json").succeeds(t))[0]
+	if auto := generate("auto"); auto != generate(estimated.Setting.String()) || auto == generate("0") {
+		t.Errorf("-delta auto gives\n%s\nwant what the estimated setting gives, and 0 does not", auto)
 	}
 }
 

@@ -1,0 +1,102 @@
+package plumb
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/checkpoint"
+	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/seq2seq/hub"
+)
+
+func openByName(ctx context.Context, name string, s settings) (backend, traits, error) {
+	dir, err := hub.Find(ctx, name, s.hub)
+	if err != nil {
+		return nil, traits{}, err
+	}
+	model, t, err := loadCheckpoint(os.DirFS(dir), s)
+	if err != nil {
+		return nil, traits{}, fmt.Errorf("plumb: loading %s: %w", dir, err)
+	}
+	return model, t, nil
+}
+
+// A localModel is the backend of a checkpoint.
+type localModel struct {
+	*checkpoint.Checkpoint
+	bytes func() [][]byte
+}
+
+func loadCheckpoint(fsys fs.FS, s settings) (backend, traits, error) {
+	c, err := checkpoint.Load(fsys, s.int8)
+	if err != nil {
+		return nil, traits{}, err
+	}
+	if s.inputTokens != nil {
+		if err := c.SetMaxSource(*s.inputTokens); err != nil {
+			return nil, traits{}, failf(ErrOption, "%v: %v", optionName("MaxInput"), err)
+		}
+	}
+	t := traits{
+		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly,
+		stripsSpace: c.Tokenizer.StripsSpace(), unknown: c.Tokenizer.Unknown(), warnings: c.Warnings,
+	}
+	t.translator = readTranslator(fsys)
+	return localModel{c, sync.OnceValue(c.TokenBytes)}, t, nil
+}
+
+func (m localModel) encode(_ context.Context, text string, o tokenizer.Options) ([]int, error) {
+	return m.Tokenizer.Pieces(text, o), nil
+}
+
+func (m localModel) decode(_ context.Context, tokens []int, keepSpecial bool) (string, error) {
+	if keepSpecial {
+		return m.Tokenizer.DecodeAll(tokens), nil
+	}
+	return m.Tokenizer.Decode(tokens), nil
+}
+
+func (m localModel) piece(_ context.Context, token int) (string, error) {
+	return string(m.bytes()[token]), nil
+}
+
+func (m localModel) pieces(context.Context) ([][]byte, error) { return m.bytes(), nil }
+
+func (m localModel) spelledSpecials(text string) []string { return m.Tokenizer.Controls(text) }
+
+func (m localModel) loses(text string, tokens []int) bool {
+	if unknown := m.Tokenizer.Unknown(); unknown >= 0 {
+		return slices.Contains(tokens, unknown)
+	}
+	return !readsAlike(m.Tokenizer.DecodeAll(tokens), text)
+}
+
+func (m localModel) frame(from, to string) (tokenizer.Frame, error) {
+	return m.Tokenizer.Frame(from, to)
+}
+
+func (m localModel) chatPrompt(context.Context, []Message) ([]int, error) { return nil, errNoChat }
+
+func (m localModel) searchOptions() beam.Options { return m.SearchOptions() }
+
+func (m localModel) adapt(o *beam.Options, input []int) { m.Fit(o, input) }
+
+func (m localModel) begin(inputs [][]int, f tokenizer.Frame) (beam.Scorer, [][]int, error) {
+	if m.DecoderOnly {
+		s, err := m.Scorer()
+		return s, inputs, err
+	}
+	prompt := m.Prompt()
+	if f.Start != nil {
+		prompt = []int{*f.Start}
+	}
+	s, err := m.Scorer(inputs...)
+	return s, slices.Repeat([][]int{prompt}, len(inputs)), err
+}
+
+func (m localModel) need(input, rows, output int) int64 { return m.Need(input, rows, output) }

@@ -1,0 +1,173 @@
+package plumb
+
+import (
+	"cmp"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/text/bitext"
+	"github.com/plumb/plumb/internal/text/script"
+)
+
+// A Term says how a word or phrase is to be translated.
+type Term struct {
+	// Source is found as whole words. In lower case it matches any case, and otherwise only as written.
+	Source string
+	// Targets are its forms in the translation, any one of which will do. The first is preferred.
+	Targets []string
+}
+
+// Glossary has [Generator.Translate] translate each term as given, wherever it
+// occurs. Of terms that overlap, the first and longest counts. Glossaries add up.
+func Glossary(terms ...Term) Option {
+	g := glossary{terms: map[string][]Term{}}
+	for _, term := range terms {
+		g.add(term)
+		g.fault = cmp.Or(g.fault, term.fault())
+	}
+	return Option{"Glossary", opening | translating, func(s *settings) { s.glossaries = append(slices.Clip(s.glossaries), g) }}
+}
+
+// ReadGlossary reads a term a line: its source and then its target forms, with
+// tabs between them. Blank lines and those that begin with "#" are passed over.
+// A bad line is refused by its number, in an error that calls the file name.
+func ReadGlossary(name string, r io.Reader) (terms []Term, err error) {
+	file, number := textio.NewReader(name, r), 0
+	for line, err := range file.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		if number++; line == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		fields := strings.Split(line, "\t")
+		for i, field := range fields {
+			fields[i] = cell(field)
+		}
+		term := Term{fields[0], slices.DeleteFunc(fields[1:], script.AllBlank)}
+		switch {
+		case len(term.Targets) == 0 && script.AllBlank(term.Source): // a spreadsheet's empty row
+		case len(term.Targets) == 0:
+			return nil, file.Errorf(number, "%.60q has no translation: want the term, a tab, and its forms with tabs between them", line)
+		case term.fault() != "":
+			return nil, file.Errorf(number, "%s", term.fault())
+		default:
+			terms = append(terms, term)
+		}
+	}
+	if len(terms) == 0 {
+		return nil, file.Errorf(0, "the glossary has no terms")
+	}
+	return terms, nil
+}
+
+// cell returns a field without the spaces around it, or the quotes that a spreadsheet adds.
+func cell(field string) string {
+	field = strings.TrimSpace(field)
+	if len(field) >= 2 && field[0] == '"' && field[len(field)-1] == '"' {
+		return strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)
+	}
+	return field
+}
+
+const maxTermBytes = 256
+
+// fault says what is wrong with a term, if anything.
+func (t Term) fault() string {
+	switch {
+	case !strings.ContainsFunc(t.Source, script.InWord):
+		return "a term has no word in its source"
+	case len(t.Targets) == 0 || slices.ContainsFunc(t.Targets, script.AllBlank):
+		return "the term " + quoteSome([]string{t.Source}) + " lacks a translation"
+	case len(t.Source) > maxTermBytes || slices.ContainsFunc(t.Targets, func(form string) bool { return len(form) > maxTermBytes }):
+		return "a term is longer than the limit of 256 bytes"
+	}
+	return ""
+}
+
+type glossary struct {
+	terms map[string][]Term // by their first word in lower case
+	fault string            // of the first bad term
+}
+
+func plainText(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
+
+// add joins the forms of terms that have the same source.
+func (g glossary) add(term Term) {
+	term = Term{plainText(term.Source), slices.Clone(term.Targets)}
+	for i, form := range term.Targets {
+		term.Targets[i] = plainText(form)
+	}
+	key := ""
+	for start, end := range script.Words(term.Source) {
+		key = strings.ToLower(term.Source[start:end])
+		break
+	}
+	if i := slices.IndexFunc(g.terms[key], func(other Term) bool { return other.Source == term.Source }); i >= 0 {
+		g.terms[key][i].Targets = append(g.terms[key][i].Targets, term.Targets...)
+	} else {
+		g.terms[key] = append(g.terms[key], term)
+	}
+}
+
+// termsIn yields the terms that occur in text, in order. A later glossary wins a tie.
+func termsIn(glossaries []glossary, text string) iter.Seq2[bitext.Span, Term] {
+	return func(yield func(bitext.Span, Term) bool) {
+		if len(glossaries) == 0 {
+			return
+		}
+		covered := 0
+		for start, end := range script.Words(text) {
+			var best Term
+			var at bitext.Span
+			for _, g := range glossaries {
+				for _, term := range g.terms[strings.ToLower(text[start:end])] {
+					from := start - strings.IndexFunc(term.Source, script.InWord)
+					if from >= covered && len(term.Source) >= len(best.Source) && term.standsAt(text, from) {
+						best, at = term, bitext.Span{Start: from, End: from + len(term.Source)}
+					}
+				}
+			}
+			if best.Source != "" {
+				if covered = at.End; !yield(at, best) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t Term) standsAt(text string, start int) bool {
+	end := start + len(t.Source)
+	if end > len(text) || !script.Edge(text, end) {
+		return false
+	}
+	return text[start:end] == t.Source || !strings.ContainsFunc(t.Source, unicode.IsUpper) && strings.EqualFold(text[start:end], t.Source)
+}
+
+// forms returns the term's targets, and those that open a sentence.
+func (t Term) forms() []string {
+	forms := slices.Clone(t.Targets)
+	for _, form := range t.Targets {
+		if first := script.First(form); unicode.IsLower(first) {
+			forms = append(forms, string(unicode.ToTitle(first))+form[len(string(first)):])
+		}
+	}
+	return forms
+}
+
+// isIn reports whether a translation has one of the term's forms as whole words.
+func (t Term) isIn(translation string) bool {
+	return slices.ContainsFunc(t.forms(), func(form string) bool { return script.FindWord(translation, form) >= 0 })
+}
+
+// isWithin is isIn for a form that may be part of a longer word.
+func (t Term) isWithin(translation string) bool {
+	return slices.ContainsFunc(t.forms(), func(form string) bool { return strings.Contains(translation, form) })
+}
