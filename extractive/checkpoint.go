@@ -3,20 +3,15 @@ package extractive
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"iter"
-	"maps"
-	"slices"
 
+	"github.com/plumb/plumb/extractive/internal/checkpoint"
 	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/shuffle"
 )
 
 var checkpointFormat = store.Format{Kind: "training checkpoint", Version: 1}
-
-// settings are what a run must share with its checkpoint, by name.
-type settings map[string]string
 
 // A position is how far a run has come, and under which plan.
 type position struct {
@@ -26,7 +21,7 @@ type position struct {
 	Randomness       []byte           `json:"randomness"`
 }
 
-func (t *trainer) describe() settings {
+func (t *trainer) describe() checkpoint.Settings {
 	o := &t.opts
 	var shapes []string
 	for _, b := range t.blocks {
@@ -36,7 +31,7 @@ func (t *trainer) describe() settings {
 	if o.FreeLength {
 		sentences += " with FreeLength"
 	}
-	return settings{
+	return checkpoint.Settings{
 		"samples":         fingerprint(t.samples),
 		"Validation":      fingerprint(o.Validation),
 		"Parameters":      fmt.Sprint(shapes),
@@ -60,16 +55,11 @@ func (t *trainer) describe() settings {
 }
 
 func fingerprint(samples []Sample) string {
-	var sum uint32
-	var text []byte
-	for _, sample := range samples {
-		text = append(text[:0], sample.Reference...)
-		for _, sentence := range sample.Document.Sentences {
-			text = append(append(text, 0), sentence.Text...)
-		}
-		sum = crc32.Update(sum, crc32.IEEETable, text)
+	var f checkpoint.Fingerprint
+	for _, s := range samples {
+		f.Add(s.Reference, len(s.Document.Sentences), func(i int) string { return s.Document.Sentences[i].Text })
 	}
-	return fmt.Sprintf("%d with checksum %08x", len(samples), sum)
+	return f.String()
 }
 
 func (t *trainer) save() error {
@@ -124,7 +114,7 @@ func (t *trainer) resume() error {
 }
 
 func (t *trainer) restore(file *store.File) error {
-	var saved settings
+	var saved checkpoint.Settings
 	var at position
 	if err := errors.Join(file.JSON("settings", &saved), file.JSON("position", &at)); err != nil {
 		return err
@@ -133,7 +123,7 @@ func (t *trainer) restore(file *store.File) error {
 		return t.save() // it holds no work, so it need not be of this run
 	}
 	if err := t.checkSameRun(saved, at); err != nil {
-		return fmt.Errorf("the checkpoint is of another run (%w); remove it to start afresh", err)
+		return checkpoint.OtherRun(err)
 	}
 	if err := t.randomness.UnmarshalBinary(at.Randomness); err != nil {
 		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
@@ -150,12 +140,9 @@ func (t *trainer) restore(file *store.File) error {
 	return t.adam.Restore(file)
 }
 
-func (t *trainer) checkSameRun(saved settings, at position) error {
-	// The caller's own words come first, as they say the most.
-	for _, name := range append([]string{"Identity"}, slices.Sorted(maps.Keys(t.settings))...) {
-		if saved[name] != t.settings[name] {
-			return fmt.Errorf("%s: %s then, %s now", name, saved[name], t.settings[name])
-		}
+func (t *trainer) checkSameRun(saved checkpoint.Settings, at position) error {
+	if err := t.settings.Match(saved); err != nil {
+		return err
 	}
 	if at.Steps < 0 || at.Steps > t.total() {
 		return fmt.Errorf("it has taken %d documents, and this run has %d", at.Steps, t.total())

@@ -1,32 +1,13 @@
 package extractive
 
 import (
-	"sync"
-
+	"github.com/plumb/plumb/extractive/internal/reward"
 	"github.com/plumb/plumb/rouge"
 )
 
-var (
-	paperScorer   = lazyScorer(rouge.Options{Profile: rouge.Perl, Stem: true})
-	unicodeScorer = lazyScorer(rouge.Options{Profile: rouge.Unicode})
-)
+func paperScorer() *rouge.Scorer { return reward.Scorer(false) }
 
-func lazyScorer(opts rouge.Options) func() *rouge.Scorer {
-	return sync.OnceValue(func() *rouge.Scorer {
-		scorer, err := rouge.New(opts)
-		if err != nil {
-			panic(err) // the options are constants
-		}
-		return scorer
-	})
-}
-
-func scorerFor(unicode bool) *rouge.Scorer {
-	if unicode {
-		return unicodeScorer()
-	}
-	return paperScorer()
-}
+func scorerFor(unicode bool) *rouge.Scorer { return reward.Scorer(unicode) }
 
 // prepareWith readies the sentences of s for scoring in sets.
 func prepareWith(scorer *rouge.Scorer, s Sample) *rouge.Document {

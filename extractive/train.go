@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/plumb/plumb/extractive/internal/checkpoint"
 	"github.com/plumb/plumb/internal/train/nn"
 )
 
@@ -76,7 +77,7 @@ type trainer struct {
 	average    [][]float32 // their moving average, if the options ask for one
 	randomness *rand.PCG
 	episode    Episode
-	settings   settings
+	settings   checkpoint.Settings
 }
 
 // The streams of randomness that come from one seed.

@@ -7,17 +7,18 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/rankertest"
 )
 
 // BenchmarkArticles goes from raw text to three sentences.
 // scripts/bench/bench_summarize.py times sumy on the same articles.
 func BenchmarkArticles(b *testing.B) {
-	records := readRecords(b, "cnndm/raw-train")[:300]
+	records := rankertest.Records(b, "cnndm/raw-train")[:300]
 	for name, p := range map[string]extractive.Policy{"news": Default(), "textrank": extractive.TextRank{}, "lexrank": extractive.LexRank{}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				for _, r := range records {
-					summarizeText(b.Context(), p, r.article)
+					summarizeText(b.Context(), p, r.Article)
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")
@@ -35,12 +36,12 @@ func summarizeText(ctx context.Context, p extractive.Policy, text string) {
 
 // BenchmarkGrowth summarizes articles joined into one, with no buffers to reuse.
 func BenchmarkGrowth(b *testing.B) {
-	records := readRecords(b, "cnndm/raw-train")
+	records := rankertest.Records(b, "cnndm/raw-train")
 	for _, p := range []extractive.Policy{Default(), extractive.TextRank{}} {
 		for _, words := range []int{700, 7000, 70_000} {
 			var text []byte
 			for i := 0; len(text) < 6*words; i++ {
-				text = fmt.Appendln(text, records[i].article)
+				text = fmt.Appendln(text, records[i].Article)
 			}
 			b.Run(fmt.Sprintf("%T/%d", p, words), func(b *testing.B) {
 				b.ReportAllocs()

@@ -1,7 +1,6 @@
 package news
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -12,35 +11,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/internal/file/textio"
 )
 
 // The tests of this file print the figures of docs/summarizing.md, from the data in $PLUMB_DATA.
-
-type record struct{ article, highlights string }
-
-func readRecords(tb testing.TB, name string) (records []record) {
-	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
-	in := must(textio.Open(filepath.Join(dir, name+".jsonl.gz")))
-	defer in.Close()
-	for r, err := range in.Records() {
-		r := must(r, err)
-		records = append(records, record{must(r.Text("article")), must(r.Text("highlights"))})
-	}
-	return records
-}
-
-func readSamples(tb testing.TB, name string, split func(string) extractive.Document) (samples []extractive.Sample) {
-	for _, r := range readRecords(tb, name) {
-		samples = append(samples, extractive.Sample{Document: split(r.article), Reference: r.highlights})
-	}
-	return samples
-}
 
 func evaluate(t *testing.T, name string, p extractive.Policy, samples []extractive.Sample, opts extractive.Options) *extractive.Evaluation {
 	t.Helper()
@@ -68,7 +44,7 @@ func gain(rewards, base []float64, members ...int) (value float64, shown string)
 }
 
 func TestCorpusNews(t *testing.T) {
-	samples := readSamples(t, "cnndm/test", extractive.FromLines)
+	samples := rankertest.Samples(t, "cnndm/test", extractive.FromLines)
 	lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 	news := evaluate(t, "news", Default(), samples, extractive.Options{})
 	oracle := evaluate(t, "oracle", extractive.Oracle{}, samples, extractive.Options{})
@@ -88,7 +64,9 @@ func TestCorpusNews(t *testing.T) {
 	var predicted, observed []float64
 	for i, s := range samples {
 		predicted = append(predicted, must(Default().Summarize(t.Context(), s.Document, extractive.Options{})).LeadEnough)
-		observed = append(observed, float64(flag(leadRewards[i] >= enoughShare*oracleRewards[i])))
+		if observed = append(observed, 0); leadRewards[i] >= enoughShare*oracleRewards[i] {
+			observed[i] = 1
+		}
 	}
 	checkCalibration(t, predicted, observed)
 
@@ -139,7 +117,7 @@ func checkCalibration(t *testing.T, predicted, observed []float64) {
 // None of the built-in model's training articles is in these files.
 func TestCorpusRaw(t *testing.T) {
 	for _, name := range []string{"cnndm/raw-train", "cnndm/raw-test-sample"} {
-		samples := readSamples(t, name, extractive.Split)
+		samples := rankertest.Samples(t, name, extractive.Split)
 		lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 		news := evaluate(t, "news", Default(), samples, extractive.Options{})
 		value, shown := gain(news.Rewards(), lead.Rewards())
@@ -152,7 +130,7 @@ func TestCorpusRaw(t *testing.T) {
 func TestCorpusScience(t *testing.T) {
 	for name, opts := range map[string]extractive.Options{"scitldr-test": {Sentences: 1}, "scisummnet": {Sentences: 5}} {
 		t.Run(name, func(t *testing.T) {
-			samples := readSamples(t, "science/"+name, extractive.FromLines)
+			samples := rankertest.Samples(t, "science/"+name, extractive.FromLines)
 			policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default()}
 			ceiling := rougeOf(evaluate(t, "oracle", extractive.Oracle{}, samples, opts))
 			for _, p := range policies {
@@ -165,13 +143,15 @@ func TestCorpusScience(t *testing.T) {
 }
 
 func TestCorpusLanguages(t *testing.T) {
-	var a article
-	m := Default()
 	refused := func(doc extractive.Document) bool {
-		return cmp.Or(a.read(m.vocabulary, doc), m.language.check(&a)) != nil
+		r, err := Default().scan(doc)
+		if err == nil {
+			r.Release()
+		}
+		return err != nil
 	}
 	for _, name := range []string{"cnndm/raw-train", "science/scitldr-test", "science/scisummnet"} {
-		for i, s := range readSamples(t, name, extractive.FromLines) {
+		for i, s := range rankertest.Samples(t, name, extractive.FromLines) {
 			if refused(s.Document) {
 				t.Errorf("%s: document %d is refused", name, i+1)
 			}

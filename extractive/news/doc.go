@@ -9,6 +9,7 @@
 // apart from BanditSum and RNES, since the sentences that are best alone tend to
 // say the same thing.
 //
-// A document is read whole, in time and memory linear in its length. The model
-// sees neither capitals nor the way in which the text was tokenized.
+// Time is linear in a document's length, and memory is bounded: one of more than
+// about 25,000 words is read in parts. The model sees neither capitals nor the
+// way in which the text was tokenized.
 package news

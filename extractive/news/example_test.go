@@ -34,7 +34,7 @@ func ExampleSummarize() {
 }
 
 func ExampleSummarize_wordBudget() {
-	summary, err := news.Summarize(context.Background(), article(), extractive.Options{Words: 45})
+	summary, err := news.Summarize(context.Background(), article(), extractive.Options{Words: 50})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -42,6 +42,7 @@ func ExampleSummarize_wordBudget() {
 	// Output:
 	// The ferry between Port Ellery and Skarra Island will close for six months from October, the harbour authority announced on Tuesday.
 	// Engineers found that the steel piles under the landing stage have lost a third of their thickness to rust.
+	// The repairs will cost £4.2 million.
 }
 
 // Text in another language is refused, and TextRank takes it.

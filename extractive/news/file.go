@@ -1,14 +1,15 @@
 package news
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/plumb/plumb/extractive/internal/ranker"
 	"github.com/plumb/plumb/internal/file/store"
 )
 
@@ -64,15 +65,15 @@ func (m *Model) Save(path string) error {
 }
 
 func (m *Model) sections() []store.Section {
-	levels := make([]byte, len(m.vectors.Data))
-	for i, x := range m.vectors.Data {
+	levels := make([]byte, len(m.core.Vectors))
+	for i, x := range m.core.Vectors {
 		levels[i] = byte(level(x))
 	}
 	return []store.Section{
 		store.Bytes("words", []byte(strings.Join(m.vocabulary.words, "\n"))),
 		store.Floats("rarity", m.vocabulary.rarity),
 		store.Bytes("vectors", levels),
-		store.Floats("weights", m.weights),
+		store.Floats("weights", m.core.Weights),
 		store.JSON("language", m.language),
 		store.JSON("lead", m.lead),
 	}
@@ -85,8 +86,8 @@ func level(x float32) int8 { return int8(min(max(math.Round(float64(x)/vectorSte
 
 // roundVectors makes the vectors what they will be when saved and loaded.
 func (m *Model) roundVectors() {
-	for i, x := range m.vectors.Data {
-		m.vectors.Data[i] = float32(level(x)) * vectorStep
+	for i, x := range m.core.Vectors {
+		m.core.Vectors[i] = float32(level(x)) * vectorStep
 	}
 }
 
@@ -110,12 +111,11 @@ func decode(file *store.File) (*Model, error) {
 	if len(levels) != len(v.words)*vectorSize {
 		return nil, fmt.Errorf("%w: %d values for the vectors of %d words", store.ErrDamaged, len(levels), len(v.words))
 	}
-	m := &Model{vocabulary: v, weights: make([]float32, layers.Size())}
-	m.vectors.Resize(len(v.words), vectorSize)
+	m := &Model{vocabulary: v, core: network.Empty(v)}
 	for i, b := range levels {
-		m.vectors.Data[i] = float32(int8(b)) * vectorStep
+		m.core.Vectors[i] = float32(int8(b)) * vectorStep
 	}
-	if err := file.FloatsInto(m.weights, "weights"); err != nil {
+	if err := file.FloatsInto(m.core.Weights, "weights"); err != nil {
 		return nil, err
 	}
 	if err := file.JSON("language", &m.language); err != nil {
@@ -124,17 +124,10 @@ func decode(file *store.File) (*Model, error) {
 	if err := file.JSON("lead", &m.lead); err != nil {
 		return nil, err
 	}
-	if outOfRange(m.weights) || outOfRange(v.rarity) || outOfRange(m.lead[:]) {
-		return nil, fmt.Errorf("%w: a weight is beyond ±%d", store.ErrDamaged, maxWeight)
+	if err := cmp.Or(ranker.CheckRange(m.core.Weights), ranker.CheckRange(v.rarity), ranker.CheckRange(m.lead[:])); err != nil {
+		return nil, err
 	}
 	return m, nil
-}
-
-// maxWeight is far above what training gives.
-const maxWeight = 64
-
-func outOfRange[T float32 | float64](values []T) bool {
-	return slices.ContainsFunc(values, func(x T) bool { return x < -maxWeight || x > maxWeight })
 }
 
 func decodeVocabulary(file *store.File) (*vocabulary, error) {

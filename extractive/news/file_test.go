@@ -85,9 +85,9 @@ func TestBadFiles(t *testing.T) {
 		"later":           {empty(store.Format{Kind: format.Kind, Version: format.Version + 1}), store.ErrNewer},
 		"other kind":      {empty(store.Format{Kind: "RNES model", Version: 1}), store.ErrKind},
 		"text":            {[]byte("these are not the weights"), store.ErrForeign},
-		"too few weights": {changed(func(m *Model) { m.weights = m.weights[1:] }), store.ErrDamaged},
-		"too few vectors": {changed(func(m *Model) { m.vectors.Data = m.vectors.Data[1:] }), store.ErrDamaged},
-		"a huge weight":   {changed(func(m *Model) { m.weights[7] = 1e30 }), store.ErrDamaged},
+		"too few weights": {changed(func(m *Model) { m.core.Weights = m.core.Weights[1:] }), store.ErrDamaged},
+		"too few vectors": {changed(func(m *Model) { m.core.Vectors = m.core.Vectors[1:] }), store.ErrDamaged},
+		"a huge weight":   {changed(func(m *Model) { m.core.Weights[7] = 1e30 }), store.ErrDamaged},
 		"too many words":  {changed(func(m *Model) { m.vocabulary.words = make([]string, maxVocabulary+1) }), store.ErrDamaged},
 	} {
 		if _, err := parse(c.data); !errors.Is(err, c.want) {

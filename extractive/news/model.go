@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/internal/compute/vec"
-	"github.com/plumb/plumb/internal/train/nn"
+	"github.com/plumb/plumb/extractive/internal/ranker"
 )
 
-// The reasons for which a model refuses a document. [extractive.TextRank] takes both kinds.
+// The reasons for which a model refuses a document. Package anytext takes both kinds.
 var (
 	// ErrLanguage is for text that is mostly outside the language of the model's training documents.
 	ErrLanguage = errors.New("news: the text is not in the model's language")
@@ -24,17 +22,21 @@ const (
 	maxSentences = 100_000
 )
 
-// A Model is a trained summarizer, and an [extractive.Selector]. It comes from
+// network has sizes that are part of the file format.
+var network = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 32, Pair: 16, Sentence: 64, Set: 48})
+
+const vectorSize = 32
+
+// A Model is a trained summarizer, and an [extractive.Ranker]. It comes from
 // [Default], [Load], [Read] or [Train], never changes, and may be shared by goroutines.
 type Model struct {
 	vocabulary *vocabulary
-	vectors    vec.Matrix // a row a word
-	weights    []float32  // as layers places them
+	core       *ranker.Model
 	language   language
 	lead       leadModel
 }
 
-var _ extractive.Selector = (*Model)(nil)
+var _ extractive.Ranker = (*Model)(nil)
 
 // A Summary is the chosen sentences, with what the model made of the document.
 type Summary struct {
@@ -56,87 +58,54 @@ func Summarize(ctx context.Context, text string, opts extractive.Options) (Summa
 // Summarize picks the same sentences as [extractive.Summarize] does with m, and
 // says more about the document.
 func (m *Model) Summarize(ctx context.Context, doc extractive.Document, opts extractive.Options) (Summary, error) {
-	r, err := m.read(ctx, doc)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer r.release()
-	summary, err := extractive.Summarize(ctx, r, doc, opts)
-	if err != nil {
-		return Summary{}, err
-	}
-	return Summary{Summary: summary, Document: doc, Affinities: r.affinities(), LeadEnough: m.lead.probability(r)}, nil
+	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) (Summary, error) {
+		summary, err := extractive.Summarize(ctx, r, doc, opts)
+		if err != nil {
+			return Summary{}, err
+		}
+		affinities, err := r.Affinities(ctx, doc)
+		return Summary{Summary: summary, Document: doc, Affinities: affinities, LeadEnough: m.lead.probability(r)}, err
+	})
 }
 
 // Affinities returns how well each sentence would do alone, with 1 for the best.
 // Those that do best alone often repeat each other: [Model.Select] allows for that.
 func (m *Model) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
-	r, err := m.read(ctx, doc)
-	if err != nil {
-		return nil, err
-	}
-	defer r.release()
-	return r.Affinities(ctx, doc)
+	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) ([]float32, error) { return r.Affinities(ctx, doc) })
 }
 
 // Select returns the n sentences that are expected to score best together, or
 // with n of 0 the best set of one to four. It never takes a sentence that has no
-// words or repeats another, so it may return fewer than n.
+// words or repeats another, so it may return fewer than n. Of a document that is
+// read in parts it takes at most 80.
 func (m *Model) Select(ctx context.Context, doc extractive.Document, n int) ([]int, error) {
-	r, err := m.read(ctx, doc)
-	if err != nil {
-		return nil, err
-	}
-	defer r.release()
-	return r.Select(ctx, doc, n)
+	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) ([]int, error) { return r.Select(ctx, doc, n) })
 }
 
-var readings = sync.Pool{New: func() any { return new(reading) }}
-
-// read runs the model over doc. The caller releases the result.
-func (m *Model) read(ctx context.Context, doc extractive.Document) (*reading, error) {
-	if m == nil || m.vocabulary == nil {
-		return nil, errNoModel
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	r := readings.Get().(*reading)
-	if err := r.read(m.vocabulary, doc); err != nil {
-		return nil, err
-	}
-	if err := m.language.check(&r.article); err != nil {
-		r.release()
-		return nil, err
-	}
-	r.tape.Weights, r.vectors = m.weights, &nn.Block{Values: m.vectors.Data, RowSize: vectorSize}
-	if len(r.word) > 0 {
-		r.forward()
-	}
-	return r, nil
+// Rank returns the sets that [Model.Select] chooses among, best first. For more
+// than four sentences there is only one.
+func (m *Model) Rank(ctx context.Context, doc extractive.Document, n int) ([][]int, error) {
+	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) ([][]int, error) { return r.Rank(ctx, doc, n) })
 }
 
 var errNoModel = errors.New("news: the model is empty: take one from Default, Load or Train")
 
-// release keeps r's buffers for another document, unless they are unusually large.
-func (r *reading) release() {
-	const largeArticle = 20_000
-	if len(r.word)+len(r.ends) < largeArticle {
-		readings.Put(r)
+// scan finds the words of doc, unless the model refuses it.
+func (m *Model) scan(doc extractive.Document) (*ranker.Reading, error) {
+	if m == nil || m.vocabulary == nil {
+		return nil, errNoModel
 	}
-}
-
-// Affinities and Select make a reading the Selector of the document that it read.
-func (r *reading) Affinities(context.Context, extractive.Document) ([]float32, error) {
-	return r.affinities(), nil
-}
-
-func (r *reading) Select(_ context.Context, _ extractive.Document, n int) ([]int, error) {
-	switch {
-	case n < 0:
-		return nil, fmt.Errorf("news: cannot select %d sentences", n)
-	case len(r.word) == 0:
-		return []int{}, nil
+	if len(doc.Sentences) > maxSentences {
+		return nil, fmt.Errorf("%w: it has %d sentences, and the limit is %d", ErrTooLong, len(doc.Sentences), maxSentences)
 	}
-	return r.choose(n), nil
+	r := m.core.Scan(doc)
+	err := m.language.check(r)
+	if !r.Whole() && ranker.Words(doc) > maxWords {
+		err = fmt.Errorf("%w: it has more than %d words", ErrTooLong, maxWords)
+	}
+	if err != nil {
+		r.Release()
+		return nil, err
+	}
+	return r, nil
 }

@@ -14,6 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/ranker"
+	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
@@ -81,7 +83,7 @@ func TestSelectTakesDistinctSentences(t *testing.T) {
 		picks := must(Default().Select(context.Background(), doc, n))
 		least, most := min(n, len(wordings)), n
 		if n == 0 {
-			least, most = min(1, len(wordings)), maxSet
+			least, most = min(1, len(wordings)), ranker.MaxSet
 		}
 		if len(picks) < least || len(picks) > most || !slices.IsSorted(picks) {
 			t.Fatalf("picks %v, want %d to %d in order", picks, least, most)
@@ -181,6 +183,14 @@ func TestTheEndOfALongDocumentIsRead(t *testing.T) {
 	picks := must(Default().Select(t.Context(), extractive.FromSentences(sentences), 1))
 	if picks[0] < 3000 {
 		t.Errorf("picks %v, want one from the article that starts at 3000", picks)
+	}
+}
+
+func TestRank(t *testing.T) { rankertest.Rank(t, Default(), ferry()) }
+
+func TestMemoryIsBounded(t *testing.T) {
+	for name, sentences := range rankertest.LargeTexts() {
+		t.Run(name, func(t *testing.T) { rankertest.Bounded(t, Default(), sentences) })
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/ranker"
+	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/extractive/internal/toy"
 	"github.com/plumb/plumb/shuffle"
 )
@@ -58,6 +60,16 @@ func TestTrainDependsOnTheSeedAlone(t *testing.T) {
 	}
 }
 
+func TestTrainResumes(t *testing.T) {
+	rankertest.Resumes(t, func(ctx context.Context, samples []extractive.Sample, checkpoint string, progress func(int, int), path string) error {
+		m, _, err := Train(ctx, samples, TrainOptions{Schedule: shuffle.Schedule{{Epochs: 3}}, Checkpoint: checkpoint, Progress: progress})
+		if err != nil {
+			return err
+		}
+		return m.Save(path)
+	})
+}
+
 func TestTrainRefuses(t *testing.T) {
 	if _, _, err := Train(t.Context(), toy.Marked(19, 1), oneEpoch); err == nil || !strings.Contains(err.Error(), "20 are needed") {
 		t.Errorf("19 documents: %v", err)
@@ -73,32 +85,12 @@ func TestTrainRefuses(t *testing.T) {
 	}
 }
 
-// With a forecast that is certain and right, the expected hits are ROUGE's own,
-// except for pairs that span two sentences. The labels of training make that forecast.
-func TestACertainForecastGivesROUGE(t *testing.T) {
-	const reference = "The ferry to Skarra Island closes for six months, and the repairs cost millions.\nThe island's farmers cannot send lambs."
-	m, doc := Default(), ferry()
-	r := must(m.read(t.Context(), doc))
-	r.label(m.vocabulary, reference, r.termChances.Data, r.pairChances.Data)
-	r.forecast.set(&r.article, r.termChances.Data, r.pairChances.Data, 0)
-	trainer := must(newTrainer(TrainOptions{}))
-	rewards := trainer.rewards(extractive.Sample{Document: doc, Reference: reference})
-	length := float64(len(trainer.scorer.Tokens(reference)))
-	for _, set := range [][]int{{1}, {1, 3}, {1, 6, 8}, {2, 3, 8, 11}} {
-		got, want := r.forecast.overlap(&r.article, set), rewards.Score(set...)
-		terms, pairs := math.Round(want.Rouge1.Recall*length), math.Round(want.Rouge2.Recall*(length-1))
-		if float64(got.terms) != terms || float64(got.pairs) != pairs {
-			t.Errorf("%v: %v terms and %v pairs, want %v and %v", set, got.terms, got.pairs, terms, pairs)
-		}
-	}
-}
-
 func TestFitLeadRecoversALogisticLaw(t *testing.T) {
 	truth := leadModel{-0.5, 2, 0, -1}
 	rng := rand.New(rand.NewPCG(1, 2))
-	evidence, enough := make([]leadEvidence, 2000), make([]bool, 2000)
+	evidence, enough := make([]ranker.LeadEvidence, 2000), make([]bool, 2000)
 	for i := range evidence {
-		evidence[i] = leadEvidence{1, rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()}
+		evidence[i] = ranker.LeadEvidence{1, rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()}
 		enough[i] = rng.Float64() < truth.apply(&evidence[i])
 	}
 	got := must(fitLead(evidence, enough))

@@ -5,11 +5,13 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/ranker"
 	"github.com/plumb/plumb/internal/text/stem"
 	"github.com/plumb/plumb/internal/text/words"
 )
@@ -20,7 +22,7 @@ const (
 	maxWordBytes  = 64
 )
 
-// A vocabulary is the words that have a vector, commonest first.
+// A vocabulary is the words that have a vector, commonest first. It is the model's [ranker.Lexicon].
 type vocabulary struct {
 	words  []string  // by id
 	rarity []float32 // by id: -ln of the share of training documents that hold the word
@@ -49,13 +51,32 @@ func (v *vocabulary) slot(word []byte) *uint16 {
 	return &v.slots[i]
 }
 
-// lookUp returns the id and the stem of the scanner's word.
-func (v *vocabulary) lookUp(s *words.Scanner) (id int32, stem string) {
-	if id = int32(*v.slot(s.Bytes())); id != unknownWord {
-		return id, v.stems[id]
+func (v *vocabulary) Rows() int              { return len(v.words) }
+func (v *vocabulary) Gap(text string) string { return text }
+
+func (v *vocabulary) LookUp(s *words.Scanner) ranker.Entry {
+	id := *v.slot(s.Bytes())
+	entry := ranker.Entry{Row: int32(id), Rarity: v.rarity[id], Letters: len(s.Bytes()), Stem: v.stems[id]}
+	if id == unknownWord {
+		entry.Stem = stemOf(s.String())
 	}
-	return unknownWord, stemOf(s.String())
+	return entry
 }
+
+// hidden returns the chance that training makes a term unknown, which is highest for
+// rare ones. Their vectors would otherwise tell the network which document it is reading.
+func (v *vocabulary) hidden() func(rarity float32) float64 {
+	const always = 0.1 // the share of terms that is hidden however common they are
+	logDocuments := v.rarity[unknownWord]
+	// A term that this many documents hold is hidden half of the time besides.
+	evenOdds := 0.75 * math.Exp(float64(logDocuments)/2)
+	return func(rarity float32) float64 {
+		holders := math.Exp(float64(logDocuments - rarity))
+		return always + evenOdds/(evenOdds+holders)
+	}
+}
+
+func ln(n int) float32 { return float32(math.Log(float64(n))) }
 
 // stemOf returns the form under which ROUGE matches a word.
 func stemOf(word string) string {

@@ -1,8 +1,6 @@
 package rnes
 
 import (
-	"slices"
-
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/textnet"
 	"github.com/plumb/plumb/internal/train/nn"
@@ -55,9 +53,9 @@ func (w *workspace) sentences() int { return w.marks.Rows }
 // empty. The caller finishes the pass.
 func (m *Model) encode(doc extractive.Document, learn bool) *workspace {
 	l, p := &m.net.Layers, m.net.Start(doc, learn)
-	vectors := make([]nn.Node, len(l.convolutions))
-	for i, conv := range slices.Backward(l.convolutions[:]) { // so that their gradients are summed first to last
-		vectors[i] = p.Convolve(conv, &p.Words.Batch, p.Embedded)
+	var vectors []nn.Node
+	for _, conv := range l.convolutions {
+		vectors = append(vectors, p.Convolve(conv, &p.Words.Batch, p.Embedded))
 	}
 	states := p.Recur(l.gru, &p.Order, p.Join(vectors...))
 	marks, context := p.Tanh(p.Linear(l.mark, states)), p.Linear(l.fromState, states)

@@ -21,7 +21,7 @@ var layers = []struct {
 	{[]string{"."}, func(folder string) bool { return isLeaf(folder) || isPublic(folder) }},
 	{[]string{"document"}, leavesAnd("document")},
 	{
-		[]string{"extractive/banditsum", "extractive/rnes", "extractive/news", "extractive/embed", "extractive/internal"},
+		[]string{"extractive/banditsum", "extractive/rnes", "extractive/news", "extractive/anytext", "extractive/embed", "extractive/internal"},
 		leavesAnd("rouge", "shuffle", "extractive", "beam"),
 	},
 	{[]string{"extractive"}, leavesAnd("rouge", "shuffle", "extractive/internal")},

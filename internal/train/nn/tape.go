@@ -34,12 +34,12 @@ func (t *Tape) Reset() {
 	t.used, t.back = 0, t.back[:0]
 }
 
-// Reserve is Reset, and makes room for half as much again as n values in one
-// allocation. An arena that grows step by step takes several times what it needs.
+// Reserve is Reset, and makes room for n values in one allocation. An arena that
+// grows step by step takes several times what it needs.
 func (t *Tape) Reserve(n int) {
-	t.Reset()
-	t.Matrix(1, n)
-	t.Reset()
+	if t.Reset(); n > len(t.arena) {
+		t.arena = make([]float32, n)
+	}
 }
 
 // Record notes the way back of the operation that was just computed. It must

@@ -1,4 +1,4 @@
-package news
+package ranker
 
 import (
 	"math"
@@ -40,17 +40,17 @@ func (d *describer) terms(dst vec.Matrix, a *article) {
 	for i, t := range a.terms {
 		*(*[termFeatures]float32)(dst.Row(i)) = [...]float32{
 			logCount(t.count - 1),
-			flag(t.count == 1),
+			indicator(t.count == 1),
 			3 * float32(t.sentences) / (sentences + 2),
 			logCount(t.early),
 			logCount(t.first) - 1,
-			flag(t.first == 0),
-			flag(t.first < 3),
+			indicator(t.first == 0),
+			indicator(t.first < 3),
 			float32(t.last-t.first) / sentences,
 			t.rarity/3 - 1,
 			10 * d.weight[i],
 			logCount(t.letters) - 1,
-			flag(t.number),
+			indicator(t.number),
 		}
 	}
 }
@@ -71,19 +71,19 @@ func (d *describer) tokens(dst, terms vec.Matrix, a *article) {
 			row := dst.Row(i)
 			copy(row, terms.Row(int(a.term[i])))
 			*(*[tokenFeatures - termFeatures]float32)(row[termFeatures:]) = [...]float32{
-				flag(use.count == 0),
+				indicator(use.count == 0),
 				logCount(use.count),
-				flag(use.count > 0 && use.sentence == s),
-				flag(use.count > 0 && use.sentence == s-1),
-				2 * logCount(pairs), flag(pairSeen),
-				2 * logCount(triples), flag(tripleSeen),
+				indicator(use.count > 0 && use.sentence == s),
+				indicator(use.count > 0 && use.sentence == s-1),
+				2 * logCount(pairs), indicator(pairSeen),
+				2 * logCount(triples), indicator(tripleSeen),
 				logCount(s) - 1,
 				logCount(i-from) - 1,
 				logCount(to-1-i) - 1,
-				flag(i == from),
-				flag(m&comma != 0), flag(m&colon != 0), flag(m&dash != 0), flag(m&quote != 0),
-				flag(m&closesBracket != 0), flag(m&endsQuestion != 0),
-				flag(bracketed), flag(quoted),
+				indicator(i == from),
+				indicator(m&comma != 0), indicator(m&colon != 0), indicator(m&dash != 0), indicator(m&quote != 0),
+				indicator(m&closesBracket != 0), indicator(m&endsQuestion != 0),
+				indicator(bracketed), indicator(quoted),
 			}
 			use.count, use.sentence = use.count+1, s
 		}
@@ -112,19 +112,19 @@ func (d *describer) sentences(dst vec.Matrix, a *article) {
 			}
 			t, w := &a.terms[term], d.weight[term]
 			squares += t.rarity * t.rarity
-			central += t.rarity * w * flag(t.sentences > 1)
-			fresh += w * w * flag(t.first == s)
-			taken += w * w * flag(t.first == s && t.last > s)
-			ofFirst += t.rarity * t.rarity * flag(t.first == 0)
-			ofPrevious += t.rarity * t.rarity * flag(s > 0 && d.lastHolder[term] == s)
+			central += t.rarity * w * indicator(t.sentences > 1)
+			fresh += w * w * indicator(t.first == s)
+			taken += w * w * indicator(t.first == s && t.last > s)
+			ofFirst += t.rarity * t.rarity * indicator(t.first == 0)
+			ofPrevious += t.rarity * t.rarity * indicator(s > 0 && d.lastHolder[term] == s)
 			d.lastHolder[term] = s + 1
 		}
 		squares++ // a sentence may have no rare term
 		*(*[sentenceFeatures]float32)(dst.Row(s)) = [...]float32{
-			flag(s == 0), flag(s == 1), flag(s == 2), flag(s == 3),
+			indicator(s == 0), indicator(s == 1), indicator(s == 2), indicator(s == 3),
 			logCount(s) - 1,
 			float32(s) / float32(len(a.ends)),
-			flag(s == len(a.ends)-1),
+			indicator(s == len(a.ends)-1),
 			2*logCount(len(a.ends)) - 3,
 			2*logCount(to-from) - 3,
 			float32(min(to-from, countCap)) / 25,
@@ -151,7 +151,7 @@ func logCount(n int) float32 { return logCounts[min(n, countCap)] }
 func ln(n int) float32       { return float32(math.Log(float64(n))) }
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-func flag(b bool) float32 {
+func indicator(b bool) float32 {
 	var n int32
 	if b {
 		n = 1

@@ -1,4 +1,4 @@
-package news
+package ranker
 
 import "math"
 
@@ -66,11 +66,11 @@ func (f *forecast) overlap(a *article, set []int) overlap {
 			terms += hit
 			rareTerms += hit * t.rarity
 			lostTerms += t.chances[0] - hit
-			repeatedTerms += t.rarity * flag(uses > 0)
+			repeatedTerms += t.rarity * indicator(uses > 0)
 		}
 		for _, pair := range a.pair[min(from+1, to):to] {
 			p := &f.pairs[pair]
-			again := flag(p.stamp == stamp)
+			again := indicator(p.stamp == stamp)
 			p.stamp = stamp
 			pairs += p.chance * (1 - again)
 			lostPairs += p.chance * again

@@ -1,4 +1,4 @@
-package news
+package ranker
 
 import (
 	"cmp"
@@ -9,16 +9,18 @@ import (
 	"github.com/plumb/plumb/internal/train/nn"
 )
 
+// MaxSet is the largest set that the ranker judges.
+const MaxSet = 4
+
 const (
 	candidateCount = 10 // sets are made of this many sentences, those of highest affinity
-	maxSet         = 4  // the largest set that the ranker judges
-	setFeatures    = overlapFeatures + maxSet + 4
+	setFeatures    = overlapFeatures + MaxSet + 4
 )
 
 // rank returns a score for each set, whose members are in ascending order. Within
 // a document, a difference of scores forecasts rewardScale times that of rewards.
-func (r *reading) rank(sets [][]int) nn.Node {
-	t, n := &r.tape, layers
+func (r *Reading) rank(sets [][]int) nn.Node {
+	t, n := &r.tape, r.model.Network
 	input := nn.Node{Matrix: t.Zeros(len(sets), setFeatures)}
 	for i, set := range sets {
 		row := input.Row(i)
@@ -31,11 +33,11 @@ func (r *reading) rank(sets [][]int) nn.Node {
 			}
 		}
 		first, last := set[0], set[len(set)-1]
-		copy(row[overlapFeatures+maxSet:], []float32{float32(neighbours), logCount(first), logCount(last) - 1, logCount(last-first) - 1})
+		copy(row[overlapFeatures+MaxSet:], []float32{float32(neighbours), logCount(first), logCount(last) - 1, logCount(last-first) - 1})
 	}
 
 	hidden := t.Linear(n.set, input)
-	for k := range maxSet {
+	for k := range MaxSet {
 		kth := make([]int32, len(sets))
 		for i, set := range sets {
 			kth[i] = -1
@@ -48,16 +50,25 @@ func (r *reading) rank(sets [][]int) nn.Node {
 	return t.Linear(n.score, t.ReLU(t.Linear(n.setHidden, t.ReLU(hidden))))
 }
 
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+// falling returns the indices of the values from the highest down, the first of equals first.
+func falling(values []float32) []int {
+	order := upTo(len(values))
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(values[j], values[i]), i-j) })
+	return order
+}
+
 // distinct returns up to limit sentences by falling affinity, without those that
 // have no words or the very terms of one before them in that order.
-func (r *reading) distinct(limit int) []int {
-	logits := r.affinityLogits.Data
-	order := make([]int, len(logits))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(logits[j], logits[i]), i-j) })
-
+func (r *Reading) distinct(limit int) []int {
+	order := falling(r.affinityLogits.Data)
 	kept := order[:0]
 	seen := map[string]bool{"": true}
 	var key []byte
@@ -103,8 +114,8 @@ type ranking struct {
 }
 
 // rankAll ranks the sets of n sentences, or of all the candidates if they are
-// fewer. It remembers its answers until the next document. n is from 1 to maxSet.
-func (r *reading) rankAll(n int) *ranking {
+// fewer. It remembers its answers until the next document. n is from 1 to MaxSet.
+func (r *Reading) rankAll(n int) *ranking {
 	all := &r.rankings[n]
 	if all.sets == nil {
 		candidates := r.distinct(candidateCount)
@@ -121,10 +132,10 @@ func (r *reading) rankAll(n int) *ranking {
 }
 
 // best returns the set of n sentences that the ranker prefers, or with n of 0
-// the set of any size. n is at most maxSet.
-func (r *reading) best(n int) []int {
+// the set of any size. n is at most MaxSet.
+func (r *Reading) best(n int) []int {
 	winner := r.rankAll(max(n, 1))
-	for size := 2; n == 0 && size <= maxSet; size++ {
+	for size := 2; n == 0 && size <= MaxSet; size++ {
 		if all := r.rankAll(size); all.scores[all.best] > winner.scores[winner.best] {
 			winner = all
 		}
@@ -132,11 +143,31 @@ func (r *reading) best(n int) []int {
 	return slices.Clone(winner.sets[winner.best])
 }
 
-// choose is best for any n. Beyond maxSet it goes on by falling affinity, and
+// ranked returns the sets that best chooses among, best first.
+func (r *Reading) ranked(n int) [][]int {
+	var sets [][]int
+	var scores []float32
+	for size := 1; size <= MaxSet; size++ {
+		if size != n && n != 0 {
+			continue
+		}
+		// A size above the number of candidates gives the sets of the size before.
+		if all := r.rankAll(size); n != 0 || len(all.sets[0]) == size {
+			sets, scores = append(sets, all.sets...), append(scores, all.scores...)
+		}
+	}
+	ranked := make([][]int, len(sets))
+	for place, i := range falling(scores) {
+		ranked[place] = sets[i]
+	}
+	return ranked
+}
+
+// choose is best for any n. Beyond MaxSet it goes on by falling affinity, and
 // leaves for last the sentences that mostly repeat those already taken.
-func (r *reading) choose(n int) []int {
-	set := r.best(min(n, maxSet))
-	if n <= maxSet {
+func (r *Reading) choose(n int) []int {
+	set := r.best(min(n, MaxSet))
+	if n <= MaxSet {
 		return set
 	}
 	covered, wordings := make([]bool, len(r.terms)), map[string]bool{}
@@ -156,7 +187,7 @@ func (r *reading) choose(n int) []int {
 		from, to := r.span(s)
 		for _, term := range r.term[from:to] {
 			all += r.terms[term].rarity
-			fresh += r.terms[term].rarity * flag(!covered[term])
+			fresh += r.terms[term].rarity * indicator(!covered[term])
 		}
 		switch {
 		case wordings[string(r.appendWording(nil, s))]:

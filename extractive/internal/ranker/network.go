@@ -1,30 +1,24 @@
-package news
+package ranker
 
 import (
-	"math"
-
 	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/train/nn"
 )
 
-// The sizes of the network. They are part of the file format.
-const (
-	vectorSize   = 32
-	tokenSize    = 32
-	pairSize     = 16
-	sentenceSize = 64
-	rankerSize   = 48
+// Sizes are the widths of a network. They are part of a model's file format.
+type Sizes struct{ Vector, Token, Pair, Sentence, Set int }
 
-	// termLevels is how many uses of one term the network forecasts: whether
-	// the reference has it at least once, at least twice, and so on.
-	termLevels = 4
-)
+// termLevels is how many uses of one term the network forecasts: whether the
+// reference has it at least once, at least twice, and so on.
+const termLevels = 4
 
-// layers places the network among a model's weights.
-var layers = newLayers()
+// A Network places the layers among a model's weights.
+type Network struct {
+	sizes  Sizes
+	layout nn.Layout
+	// The values that a trip forward takes for each of these.
+	perToken, perTerm, perPair, perSentence int
 
-type network struct {
-	nn.Layout
 	token, window                  nn.Linear
 	sentence                       nn.Linear
 	context                        *nn.Recurrent
@@ -36,46 +30,44 @@ type network struct {
 	set, member, setHidden, score  nn.Linear
 }
 
-func newLayers() *network {
-	n := new(network)
-	n.token = n.Linear(vectorSize+tokenFeatures, tokenSize)
-	n.window = n.Linear(3*tokenSize, tokenSize)
-	n.sentence = n.Linear(tokenSize+sentenceFeatures, sentenceSize)
-	n.context = n.GRU(sentenceSize, sentenceSize/2)
-	n.tokenInContext = n.Linear(tokenSize, tokenSize)
-	n.sentenceToWord = n.Linear(2*sentenceSize, tokenSize)
-	n.term = n.Linear(tokenSize+termFeatures, tokenSize)
-	n.termLogits = n.Linear(tokenSize, termLevels)
-	n.pair = n.Linear(tokenSize, pairSize)
-	n.termToPair = n.Linear(tokenSize, pairSize)
-	n.previousTerm = n.Linear(tokenSize, pairSize)
-	n.pairLogit = n.Linear(pairSize, 1)
-	n.referenceLength = n.Linear(2*sentenceSize, 1)
-	n.verdict = n.Linear(2*sentenceSize+pairSize+overlapFeatures, sentenceSize)
-	n.affinity = n.Linear(sentenceSize, 1)
-	n.set = n.Linear(setFeatures, rankerSize)
-	n.member = n.Linear(sentenceSize, rankerSize)
-	n.setHidden = n.Linear(rankerSize, rankerSize)
-	n.score = n.Linear(rankerSize, 1)
+// NewNetwork returns the network of the given sizes.
+func NewNetwork(s Sizes) *Network {
+	n := &Network{
+		sizes:       s,
+		perToken:    s.Vector + tokenFeatures + 4*s.Token + s.Pair,
+		perTerm:     2*termFeatures + 3*s.Token + 2*s.Pair + termLevels + 1,
+		perPair:     s.Pair + 2,
+		perSentence: 2*sentenceFeatures + 2*overlapFeatures + 3*s.Token + 2*s.Pair + 15*s.Sentence + s.Set + 2,
+	}
+	l := &n.layout
+	n.token = l.Linear(s.Vector+tokenFeatures, s.Token)
+	n.window = l.Linear(3*s.Token, s.Token)
+	n.sentence = l.Linear(s.Token+sentenceFeatures, s.Sentence)
+	n.context = l.GRU(s.Sentence, s.Sentence/2)
+	n.tokenInContext = l.Linear(s.Token, s.Token)
+	n.sentenceToWord = l.Linear(2*s.Sentence, s.Token)
+	n.term = l.Linear(s.Token+termFeatures, s.Token)
+	n.termLogits = l.Linear(s.Token, termLevels)
+	n.pair = l.Linear(s.Token, s.Pair)
+	n.termToPair = l.Linear(s.Token, s.Pair)
+	n.previousTerm = l.Linear(s.Token, s.Pair)
+	n.pairLogit = l.Linear(s.Pair, 1)
+	n.referenceLength = l.Linear(2*s.Sentence, 1)
+	n.verdict = l.Linear(2*s.Sentence+s.Pair+overlapFeatures, s.Sentence)
+	n.affinity = l.Linear(s.Sentence, 1)
+	n.set = l.Linear(setFeatures, s.Set)
+	n.member = l.Linear(s.Sentence, s.Set)
+	n.setHidden = l.Linear(s.Set, s.Set)
+	n.score = l.Linear(s.Set, 1)
 	return n
 }
 
-// A reading is what a model makes of one document. Its buffers serve the next.
-type reading struct {
-	article
-	forecast forecast
-	rankings [maxSet + 1]ranking // by size
+// slackValues covers what a trip takes beside its values, such as the ranking of sets.
+const slackValues = 1 << 16
 
-	// The outputs of the network.
-	termChances, pairChances nn.Node // that the reference holds each; Grad is by their logits
-	logLength                nn.Node // of the reference, less ln typicalReference
-	affinityLogits           nn.Node // by sentence
-	members                  nn.Node // by sentence: what it brings to a set
-
-	vectors   *nn.Block
-	tape      nn.Tape
-	describer describer
-	chain     nn.Batch
+// values returns how many a trip forward over a takes.
+func (n *Network) values(a *article) int {
+	return n.perToken*len(a.word) + n.perTerm*len(a.terms) + n.perPair*len(a.pairs) + n.perSentence*len(a.ends)
 }
 
 const typicalReference = 50 // words
@@ -84,16 +76,15 @@ const typicalReference = 50 // words
 //
 // Information goes up from tokens to sentences, across the document, down to
 // the tokens again, and through the terms, which join distant uses of a word.
-func (r *reading) forward() {
-	t, n, a := &r.tape, layers, &r.article
-	const tokenValues, sentenceValues = 210, 1000 // about two thirds of the values that a pass takes
-	t.Reserve(tokenValues*len(a.word) + sentenceValues*len(a.ends))
+func (r *Reading) forward() {
+	t, n, a := &r.tape, r.model.Network, &r.article
+	t.Reserve(n.values(a) + slackValues)
 	clear(r.rankings[:])
 	termInput := nn.Node{Matrix: t.Matrix(len(a.terms), termFeatures)}
-	tokenInput := t.Embed(r.vectors, a.word, tokenFeatures)
+	tokenInput := t.Embed(&r.vectors, a.word, tokenFeatures)
 	sentenceInput := nn.Node{Matrix: t.Matrix(len(a.ends), sentenceFeatures)}
 	r.describer.terms(termInput.Matrix, a)
-	r.describer.tokens(tokenInput.ColRange(vectorSize, tokenInput.Cols), termInput.Matrix, a)
+	r.describer.tokens(tokenInput.ColRange(n.sizes.Vector, tokenInput.Cols), termInput.Matrix, a)
 	r.describer.sentences(sentenceInput.Matrix, a)
 	perSentence := r.scales(len(a.ends), func(s int) float32 { return 0.25 / sqrt(float32(max(1, a.length(s)))) })
 	perTerm := r.scales(len(a.terms), func(i int) float32 { return damped(a.terms[i].count) })
@@ -128,7 +119,7 @@ func (r *reading) forward() {
 	r.members = t.Linear(n.member, verdicts)
 }
 
-func (r *reading) scales(n int, scale func(i int) float32) []float32 {
+func (r *Reading) scales(n int, scale func(i int) float32) []float32 {
 	values := r.tape.Matrix(1, n).Data
 	for i := range values {
 		values[i] = scale(i)
@@ -138,16 +129,3 @@ func (r *reading) scales(n int, scale func(i int) float32) []float32 {
 
 // damped scales a sum of n rows so that it grows as √n, up to a limit.
 func damped(n int) float32 { return sqrt(float32(min(n, 32))) / float32(n) }
-
-// affinities returns each sentence's share of P_M, divided by the largest.
-func (r *reading) affinities() []float32 {
-	affinities := make([]float32, len(r.ends))
-	if len(r.word) == 0 {
-		return affinities
-	}
-	top := vec.Max(r.affinityLogits.Data)
-	for i, logit := range r.affinityLogits.Data {
-		affinities[i] = float32(math.Exp(float64(logit - top)))
-	}
-	return affinities
-}

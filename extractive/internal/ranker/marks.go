@@ -1,4 +1,4 @@
-package news
+package ranker
 
 import "strings"
 
@@ -20,9 +20,6 @@ var brackets = strings.NewReplacer("-lrb-", "(", "-rrb-", ")", "-lsb-", "[", "-r
 
 // marksIn returns the marks of the gap that stands before word.
 func marksIn(gap string, word []byte) (m marks) {
-	if gap == " " {
-		return 0
-	}
 	if len(gap) >= len("-lrb-") {
 		gap = brackets.Replace(strings.ToLower(gap))
 	}

@@ -1,7 +1,6 @@
-package news
+package ranker
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/plumb/plumb/extractive"
@@ -13,7 +12,7 @@ import (
 // all the tokens of one stem, and a pair is two terms in a row within a sentence.
 type article struct {
 	// By token.
-	word     []int32 // in the vocabulary
+	word     []int32 // the lexicon's row
 	term     []int32
 	previous []int32 // the term before, or -1
 	pair     []int32 // the pair that ends here, or -1
@@ -50,31 +49,45 @@ type phraseStats struct{ count, firstToken int32 }
 
 const earlySentences = 8
 
-// read replaces the article by doc.
-func (a *article) read(v *vocabulary, doc extractive.Document) error {
-	if len(doc.Sentences) > maxSentences {
-		return fmt.Errorf("%w: it has %d sentences, and the limit is %d", ErrTooLong, len(doc.Sentences), maxSentences)
-	}
+// read replaces the article by the first sentences, each cut to maxWords. It stops
+// where the network would take more than maxValues, and returns how many
+// sentences it finished. The article may hold the start of one more.
+func (a *article) read(m *Model, sentences []extractive.Sentence, maxWords, maxValues int) (finished int) {
 	a.reset()
-	for i, s := range doc.Sentences {
-		start, gapStart := len(a.word), 0
-		for a.scanner.Reset(s.Text); a.scanner.Next(); {
-			if len(a.word) == maxWords {
-				return fmt.Errorf("%w: it has more than %d words", ErrTooLong, maxWords)
-			}
-			from, to := a.scanner.Span()
-			a.marks = append(a.marks, marksIn(s.Text[gapStart:from], a.scanner.Bytes()))
-			a.addToken(a.lookUp(v), i, len(a.word) == start)
-			gapStart = to
+	for _, s := range sentences {
+		fits := a.addSentence(m, s.Text, maxWords, maxValues)
+		if a.ends = append(a.ends, len(a.word)); !fits {
+			break
 		}
-		if len(a.word) > start && strings.Contains(s.Text[gapStart:], "?") {
-			a.marks[len(a.marks)-1] |= endsQuestion
-		}
-		a.ends = append(a.ends, len(a.word))
+		finished++
 	}
 	a.scanner.Reset("")
 	a.countTriples()
-	return nil
+	return finished
+}
+
+func (a *article) addSentence(m *Model, text string, maxWords, maxValues int) (fits bool) {
+	start, gapStart := len(a.word), 0
+	for a.scanner.Reset(text); a.scanner.Next(); {
+		if len(a.word)-start == maxWords {
+			return true
+		}
+		if m.Network.values(a) > maxValues {
+			return false
+		}
+		from, to := a.scanner.Span()
+		var before marks
+		if gap := text[gapStart:from]; gap != " " && gap != "" {
+			before = marksIn(m.Lexicon.Gap(gap), a.scanner.Bytes())
+		}
+		a.marks = append(a.marks, before)
+		a.addToken(a.lookUp(m.Lexicon), len(a.ends), len(a.word) == start)
+		gapStart = to
+	}
+	if len(a.word) > start && strings.Contains(m.Lexicon.Gap(text[gapStart:]), "?") {
+		a.marks[len(a.marks)-1] |= endsQuestion
+	}
+	return m.Network.values(a) <= maxValues
 }
 
 func (a *article) reset() {
@@ -91,17 +104,17 @@ func (a *article) reset() {
 }
 
 // lookUp returns the scanner's word and term. A new term is added with no uses.
-func (a *article) lookUp(v *vocabulary) spelling {
+func (a *article) lookUp(lexicon Lexicon) spelling {
 	text := a.scanner.Bytes()
 	if id := int(a.spellings.ID(string(text))); id < len(a.spelled) {
 		return a.spelled[id]
 	}
-	word, stem := v.lookUp(&a.scanner)
-	s := spelling{word, a.stems.ID(stem)}
+	entry := lexicon.LookUp(&a.scanner)
+	s := spelling{entry.Row, a.stems.ID(entry.Stem)}
 	if int(s.term) == len(a.terms) {
-		a.terms = append(a.terms, termStats{rarity: v.rarity[word], letters: len(text), number: text[0] <= '9'})
+		a.terms = append(a.terms, termStats{rarity: entry.Rarity, letters: entry.Letters, number: text[0] <= '9'})
 	}
-	a.terms[s.term].rarity = min(a.terms[s.term].rarity, v.rarity[word])
+	a.terms[s.term].rarity = min(a.terms[s.term].rarity, entry.Rarity)
 	a.spelled = append(a.spelled, s)
 	return s
 }

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/anytext"
+	"github.com/plumb/plumb/extractive/news"
+	"github.com/plumb/plumb/shuffle"
+)
+
+const trainRankerHelp = `
+A tenth of them, at most 1,500, is held out for the report. The model is written
+to -out, for 'plumb summarize -policy FILE'. Until then a checkpoint is kept
+beside it, from which the same command goes on after a stop.
+`
+
+func init() {
+	register(command{
+		name:    "train news",
+		args:    "[TRAIN.jsonl[.gz]...]",
+		summary: "train a summarizer that learns the words of your own documents",
+		help: "Each JSON record holds a document and its reference summary, in any one language." + trainRankerHelp +
+			"An epoch takes about two milliseconds for each news article, on one core.\n\n" +
+			"  plumb train news -out my.model train.jsonl",
+		run: runTrainNews,
+	})
+	register(command{
+		name:    "train anytext",
+		args:    "[TRAIN.jsonl[.gz]...]",
+		summary: "train a summarizer without a vocabulary, for any language",
+		help: "Each JSON record holds a document and its reference summary, in any mix of languages." + trainRankerHelp +
+			"\n  plumb train anytext -out my.model train.jsonl",
+		run: runTrainAnyText,
+	})
+}
+
+func runTrainNews(ctx context.Context, e *env, args []string) error {
+	t := e.rankerFlags(news.DefaultSchedule())
+	unicode := e.flags.Bool("unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
+	return t.run(ctx, args, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
+		return news.Train(ctx, samples, news.TrainOptions{
+			Schedule: t.schedule, Seed: t.seed, Unicode: *unicode, Checkpoint: t.checkpoint(), Progress: t.progress,
+		})
+	})
+}
+
+func runTrainAnyText(ctx context.Context, e *env, args []string) error {
+	t := e.rankerFlags(anytext.DefaultSchedule())
+	disguise := e.flags.Bool("disguise", false, "make English documents stand for other languages too, as for the built-in model")
+	return t.run(ctx, args, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
+		model, result, err := anytext.Train(ctx, samples, anytext.TrainOptions{
+			Schedule: t.schedule, Seed: t.seed, Disguise: *disguise, Checkpoint: t.checkpoint(), Progress: t.progress,
+		})
+		return model, news.TrainResult(result), err
+	})
+}
+
+type savedModel interface{ Save(path string) error }
+
+// A rankerTraining is the command line of either of the built-in kinds of model.
+type rankerTraining struct {
+	env      *env
+	corpus   corpusReader
+	asJSON   *bool
+	out      string
+	schedule shuffle.Schedule
+	seed     uint64
+	bar      *progressBar
+}
+
+func (e *env) rankerFlags(schedule shuffle.Schedule) *rankerTraining {
+	t := &rankerTraining{env: e, corpus: e.corpusFlags(), asJSON: e.jsonFlag()}
+	e.flags.StringVar(&t.out, "out", "", "the model's `file` (required)")
+	e.flags.TextVar(&t.schedule, "schedule", schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
+	e.flags.Uint64Var(&t.seed, "seed", 0, "the `number` that fixes the first weights, the held-out documents and the order")
+	return t
+}
+
+func (t *rankerTraining) checkpoint() string { return t.out + ".checkpoint" }
+
+func (t *rankerTraining) progress(done, total int) {
+	if t.bar == nil {
+		t.bar = t.env.progress("training", int64(total))
+	}
+	t.bar.set(int64(done))
+}
+
+func (t *rankerTraining) run(ctx context.Context, args []string, train func([]extractive.Sample) (savedModel, news.TrainResult, error)) error {
+	e := t.env
+	files, err := e.parse(args)
+	if err != nil {
+		return err
+	}
+	if t.out == "" {
+		return usagef("-out is required")
+	}
+	if err := checkModelOutput(t.out); err != nil {
+		return err
+	}
+	samples, err := t.corpus.read(ctx, orStdin(files)...)
+	if err != nil {
+		return err
+	}
+	model, result, err := train(samples)
+	if err != nil {
+		if ctx.Err() != nil && t.bar != nil {
+			e.logf("the same command goes on from %s", t.checkpoint())
+		}
+		return err
+	}
+	if err := model.Save(t.out); err != nil {
+		return err
+	}
+	// The rate has fallen to zero, so the run cannot be given more epochs.
+	if err := os.Remove(t.checkpoint()); err != nil {
+		return err
+	}
+	if *t.asJSON {
+		return e.printJSON(result)
+	}
+	fmt.Fprintf(e.stdout, "Trained on %d documents and skipped %d. On %d held out, mean ROUGE is %.2f, and the lead's is %.2f.\n",
+		result.Trained, result.Skipped, result.HeldOut, 100*result.Reward, 100*result.LeadReward)
+	return nil
+}

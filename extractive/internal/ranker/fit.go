@@ -1,0 +1,121 @@
+package ranker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/train/nn"
+	"github.com/plumb/plumb/shuffle"
+)
+
+const (
+	batchSize = 8 // documents
+	rate      = 5e-3
+	tableRate = 8e-3   // for the vectors
+	saveEvery = 10_000 // documents, in whole batches
+)
+
+// Fit trains a new model, from the checkpoint if there is one. If ctx ends first,
+// it writes the checkpoint.
+func (t *Trainer) Fit(ctx context.Context, network *Network, lexicon Lexicon) (*Model, error) {
+	m := network.Empty(lexicon)
+	m.Weights = network.layout.Random(t.rng)
+	for i := range m.Vectors {
+		m.Vectors[i] = float32(t.rng.NormFloat64() / 32)
+	}
+	r := &t.reading
+	r.use(m)
+	r.tape.Gradient, r.vectors.Gradient = make([]float32, len(m.Weights)), make([]float32, len(m.Vectors))
+	defer func() { r.tape.Gradient = nil }()
+	blocks := []*nn.Block{{Values: m.Weights, Gradient: r.tape.Gradient}, &r.vectors}
+
+	run := &run{Trainer: t, adam: nn.NewAdam(blocks, nn.AdamOptions{Beta1: 0.9, Clip: 4 * batchSize})}
+	if err := run.resume(); err != nil {
+		return nil, err
+	}
+	err := run.epochs(ctx)
+	if err == nil || errors.Is(err, ctx.Err()) {
+		err = errors.Join(err, run.save())
+	}
+	return m, err
+}
+
+func (r *run) total() int { return r.opts.Schedule.Epochs() * len(r.Training) }
+
+func (r *run) epochs(ctx context.Context) error {
+	order, size := r.at.Order, len(r.Training)
+	for done := r.at.Done; done < r.total(); {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		i := done % size
+		if i == 0 {
+			order = slices.Clone(order) // r.at keeps the last
+			mix(r.rng, order)
+		}
+		r.learn(r.Training[order[i]], r.Training[order[(i+1)%size]].Document, r.opts.Schedule.At(done/size))
+		if done++; done%batchSize == 0 {
+			if err := r.update(done, order); err != nil {
+				return err
+			}
+		}
+		if r.opts.Progress != nil {
+			r.opts.Progress(done, r.total())
+		}
+	}
+	return nil
+}
+
+// update ends a batch. The learning rate warms up, then falls in a line to 0 at the end.
+func (r *run) update(done int, order []int) error {
+	const warmUp = 0.02
+	progress := float64(done) / float64(r.total())
+	factor := min(progress/warmUp, 1-progress)
+	r.adam.Rate, r.adam.TableRate = factor*rate, factor*tableRate
+	if err := r.adam.Step(); err != nil {
+		return err
+	}
+	if r.mark(done, order); done%saveEvery == 0 {
+		return r.save()
+	}
+	return nil
+}
+
+// learn adds the gradient of every loss on s. An inserted sentence comes from other.
+func (t *Trainer) learn(s extractive.Sample, other extractive.Document, p shuffle.Perturbation) {
+	if t.opts.Vary != nil {
+		s = t.opts.Vary(s, t.rng)
+	}
+	s.Document.Sentences, _ = shuffle.Apply(p, t.rng, s.Document.Sentences, other.Sentences[t.rng.IntN(len(other.Sentences))])
+	r, rewards := &t.reading, t.scan(s)
+	if len(r.word) == 0 { // Vary left none
+		return
+	}
+	if t.Hidden != nil {
+		t.hideWords()
+	}
+	r.forward()
+	length := r.forecastLoss(s.Reference)
+	r.affinityLoss(rewards)
+	if t.opts.Singles && r.isOneSentence(s.Reference, length) {
+		r.rankLoss(rewards, singleSets, t.rng)
+	} else {
+		r.rankLoss(rewards, usualSets, t.rng)
+	}
+	r.tape.Backward()
+}
+
+func (t *Trainer) hideWords() {
+	a := &t.reading.article
+	hidden := make([]bool, len(a.terms))
+	for i, term := range a.terms {
+		hidden[i] = t.rng.Float64() < t.Hidden(term.rarity)
+	}
+	for i, term := range a.term {
+		if hidden[term] {
+			a.word[i] = 0
+		}
+	}
+}
