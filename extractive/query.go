@@ -57,7 +57,7 @@ func (q Query) Affinities(ctx context.Context, doc Document) ([]float32, error) 
 	normalize(m.own)
 	normalize(m.around)
 	if q.Embedder != nil {
-		near, err := q.nearness(ctx, x.speech)
+		near, err := q.nearness(ctx, x)
 		if err != nil {
 			return nil, err
 		}
@@ -155,15 +155,21 @@ func normalize(values []float64) []float64 {
 }
 
 // nearness returns by how much each sentence is closer in meaning to the query than most are.
-func (q Query) nearness(ctx context.Context, sentences []string) ([]float64, error) {
+func (q Query) nearness(ctx context.Context, x *concordance) ([]float64, error) {
 	const unrelated = 0.2 // a cosine that texts on different subjects reach
-	vectors, err := unitVectors(ctx, q.Embedder, append([]string{q.Text}, sentences...))
+	texts, places := []string{q.Text}, []int{}
+	for i, text := range x.speech {
+		if x.lengths[i] > 0 {
+			texts, places = append(texts, text), append(places, i)
+		}
+	}
+	vectors, err := unitVectors(ctx, q.Embedder, texts)
 	if err != nil {
 		return nil, err
 	}
-	near := make([]float64, len(sentences))
-	for i := range near {
-		if near[i], err = cosine(vectors[0], vectors[i+1]); err != nil {
+	near := make([]float64, len(x.speech))
+	for k, i := range places {
+		if near[i], err = cosine(vectors[0], vectors[k+1]); err != nil {
 			return nil, err
 		}
 	}
