@@ -11,7 +11,7 @@ import (
 // ErrTooLong reports texts that [Scorer.ScoreContext] would take too long over.
 var ErrTooLong = errors.New("the texts are too long")
 
-// The limits of ScoreContext, in pairs of words.
+// The limits of ScoreContext, in pairs of words or of lines.
 const (
 	maxSubsequencePairs = 40_000_000_000 // they are taken 64 at a time
 	maxSinglePairs      = 3_000_000_000
@@ -22,6 +22,7 @@ const (
 // begin on more than these, summed over the references:
 //
 //   - RougeL and RougeLsum: 4e10 for the product of the two numbers of words
+//   - RougeLsum: also 3e9 for the product of the numbers of lines
 //   - RougeW: 3e9 for that product
 //   - RougeS and RougeSU: 3e9 pairs of words in the two texts
 func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references ...string) (Scores, error) {
@@ -35,7 +36,7 @@ func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references 
 	w.read(&w.candidate, candidate)
 	for _, reference := range references {
 		w.read(&w.reference, reference)
-		if err := spent.add(s, len(w.candidate.tokens), len(w.reference.tokens)); err != nil {
+		if err := spent.add(s, &w.candidate, &w.reference); err != nil {
 			return Scores{}, fmt.Errorf("rouge: %w", err)
 		}
 		w.compare(s, &t, w.vocabulary, &w.candidate, &w.reference)
@@ -52,10 +53,12 @@ func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references 
 func (w *matcher) watch(done <-chan struct{}) { w.finder.Done, w.counter.Done = done, done }
 
 // An effort counts the work that grows faster than the texts.
-type effort struct{ referenceWords, skipPairs int64 }
+type effort struct{ referenceWords, referenceLines, skipPairs int64 }
 
 // add counts one more reference, and checks the limits.
-func (e *effort) add(s *Scorer, candidateWords, referenceWords int) error {
+func (e *effort) add(s *Scorer, candidate, reference *text) error {
+	candidateWords, referenceWords := len(candidate.tokens), len(reference.tokens)
+	e.referenceLines += int64(len(reference.sentences))
 	e.referenceWords += int64(referenceWords)
 	e.skipPairs += ngram.SkipCount(candidateWords, s.gap) + ngram.SkipCount(referenceWords, s.gap)
 	product, metrics := int64(candidateWords)*e.referenceWords, s.opts.Metrics
@@ -68,6 +71,9 @@ func (e *effort) add(s *Scorer, candidateWords, referenceWords int) error {
 		return tooLong("ROUGE-W", maxSinglePairs)
 	case metrics&(RougeL|RougeLsum) != 0 && product > maxSubsequencePairs:
 		return tooLong("ROUGE-L", maxSubsequencePairs)
+	case metrics&RougeLsum != 0 && int64(len(candidate.sentences))*e.referenceLines > maxSinglePairs:
+		return fmt.Errorf("%w for ROUGE-Lsum: %d lines against %d, where the limit on the product is %g",
+			ErrTooLong, len(candidate.sentences), e.referenceLines, float64(maxSinglePairs))
 	case metrics&(RougeS|RougeSU) != 0 && e.skipPairs > maxSinglePairs:
 		return fmt.Errorf("%w for ROUGE-S with this gap: they have %d pairs of words, where the limit is %g",
 			ErrTooLong, e.skipPairs, float64(maxSinglePairs))

@@ -33,13 +33,14 @@ func TestTooLongTextsAreRefused(t *testing.T) {
 		want                 string
 	}{
 		{rouge.Options{}, 200_001, 200_000, "ROUGE-L: 200001 words against 200000"},
+		{rouge.Options{}, 60_000, 60_000, "ROUGE-Lsum: 60000 lines"},
 		{rouge.Options{Metrics: rouge.RougeW}, 60_000, 60_000, "ROUGE-W"},
 		{rouge.Options{Metrics: rouge.RougeSU, Skip: -1}, 1, 80_000, "ROUGE-S"},
 		{rouge.Options{Metrics: rouge.Rouge2 | rouge.RougeS}, 200_001, 200_000, ""},
 		{rouge.Options{Metrics: rouge.RougeL | rouge.RougeW}, 2, 300_000, ""},
 		{rouge.Options{MaxWords: 100}, 200_001, 200_000, ""},
 	} {
-		_, err := newScorer(t, c.opts).ScoreContext(t.Context(), strings.Repeat("a ", c.candidate), strings.Repeat("a ", c.reference))
+		_, err := newScorer(t, c.opts).ScoreContext(t.Context(), strings.Repeat("a\n", c.candidate), strings.Repeat("a\n", c.reference))
 		if c.want == "" && err != nil || c.want != "" && (!errors.Is(err, rouge.ErrTooLong) || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%+v: got error %v, want %q", c, err, c.want)
 		}
