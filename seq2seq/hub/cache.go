@@ -58,6 +58,13 @@ func (s snapshot) absenceNote(file string) string {
 	return filepath.Join(s.root, ".no_exist", s.commit, file)
 }
 
+// noteAbsence may fail, as on a read-only cache: the note only saves a request.
+func (s snapshot) noteAbsence(file string) {
+	note := s.absenceNote(file)
+	_ = os.MkdirAll(filepath.Dir(note), 0o777)
+	_ = os.WriteFile(note, nil, 0o666)
+}
+
 // knownAbsent reports whether the cache records that the commit has no such file.
 func (s snapshot) knownAbsent(file string) bool {
 	if _, err := os.Stat(s.absenceNote(file)); err == nil {

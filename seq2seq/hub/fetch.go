@@ -141,7 +141,7 @@ func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, lim
 	absent, isAbsent := errors.AsType[noFileError](err)
 	switch {
 	case isAbsent && absent.commit == s.commit:
-		_ = writeFile(s.absenceNote(name), strings.NewReader("")) // it only saves a request
+		s.noteAbsence(name)
 		return false, nil
 	case isAbsent:
 		return false, nil

@@ -232,3 +232,32 @@ func TestBadSettingsMakeNoRequest(t *testing.T) {
 		t.Errorf("requests were made: %v", got)
 	}
 }
+
+func TestSentenceEncodersComeWithTheirModules(t *testing.T) {
+	h := newFakeHub(t, "bart")
+	h.files = map[string][]byte{weightsFile: h.files[weightsFile]}
+	for name, content := range map[string]string{
+		configFile: `{"model_type": "bert"}`,
+		modulesFile: `[{"path": "", "type": "sentence_transformers.models.Transformer"},
+			{"path": "1_Pooling", "type": "sentence_transformers.models.Pooling"},
+			{"path": "2_Dense", "type": "sentence_transformers.models.Dense"},
+			{"path": "3_Normalize", "type": "sentence_transformers.models.Normalize"}]`,
+		"vocab.txt": "[UNK]\n", "sentence_bert_config.json": `{"max_seq_length": 8}`,
+		"1_Pooling/config.json": `{"pooling_mode_mean_tokens": true}`,
+		"2_Dense/config.json":   `{"bias": true}`, "2_Dense/model.safetensors": "dense",
+	} {
+		h.files[name] = []byte(content)
+	}
+	dir := h.download(t, testModel)
+	if target, err := os.Readlink(filepath.Join(dir, "1_Pooling", configFile)); err == nil && !strings.HasPrefix(filepath.ToSlash(target), "../../../blobs/") {
+		t.Errorf("the link leads to %s", target)
+	}
+	before := len(h.requests(anyRequest))
+	if h.download(t, testModel); len(h.requests(anyRequest)) > before {
+		t.Error("a cached encoder made requests")
+	}
+	if err := os.RemoveAll(filepath.Join(dir, "1_Pooling")); err != nil {
+		t.Fatal(err)
+	}
+	h.download(t, testModel)
+}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -55,13 +54,11 @@ func TestOnlyTheHubsWordIsNotedAsAbsence(t *testing.T) {
 
 func TestRefreshMendsAFalseNote(t *testing.T) {
 	h := newFakeHub(t, "bart")
-	note := snapshot{newCache(h.opts.CacheDir, testModel), testCommit}.absenceNote("generation_config.json")
-	if err := writeFile(note, strings.NewReader("")); err != nil {
-		t.Fatal(err)
-	}
+	s := snapshot{newCache(h.opts.CacheDir, testModel), testCommit}
+	s.noteAbsence("generation_config.json")
 	h.opts.Refresh = true
 	h.download(t, testModel)
-	if _, err := os.Stat(note); err == nil {
+	if s.knownAbsent("generation_config.json") {
 		t.Error("the note is still there")
 	}
 }
