@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path/filepath"
+	"strings"
 )
 
 // adviseOnPair warns, once each, of signs that a row is not read as it was meant.
@@ -30,10 +31,22 @@ func (in *pairInput) adviseAtEnd(last rowCell) {
 	if last.number == 1 {
 		in.adviseOnColumns(last)
 	}
-	if in.tabbed.percent() >= 25 {
+	switch {
+	case in.perLine > 1 && in.tabbed.found > 0:
+		in.env.warnf("%d of %d lines of references have more tabs than -num-refs %d asks for; the last reference takes the rest",
+			in.tabbed.found, in.tabbed.of, in.perLine)
+	case in.tabbed.percent() >= 25:
 		in.env.warnf("%d of %d references have a tab in them; if tabs separate several references, give their number with -num-refs",
 			in.tabbed.found, in.tabbed.of)
 	}
+	if in.quoted.percent() > 50 {
+		in.env.warnf("%d of %d lines have every reference in quotes, as a spreadsheet may save them; the quotes count as text",
+			in.quoted.found, in.quoted.of)
+	}
+}
+
+func isUnquoted(text string) bool {
+	return !strings.HasPrefix(text, `"`) || !strings.HasSuffix(text, `"`)
 }
 
 // adviseOnNames is for references that follow the candidates on the command line,

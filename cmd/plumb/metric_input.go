@@ -59,8 +59,8 @@ type pairInput struct {
 
 	candidateField, referenceField, referencesField *string
 
-	rewrite func(text string) string // if set, is applied to every text
-	tabbed  symptom                  // of references on lines of text
+	rewrite        func(text string) string // if set, is applied to every text
+	tabbed, quoted symptom                  // of lines of references
 }
 
 func newPairInput(e *env) *pairInput {
@@ -235,6 +235,7 @@ func (in *pairInput) referencesOfLine(cell rowCell) ([]string, error) {
 		return nil, cell.errorf("-num-refs asks for %d references with tabs between, and the line has %d", in.perLine, len(references))
 	}
 	in.tabbed.observe(strings.Contains(strings.TrimSpace(references[in.perLine-1]), "\t"))
+	in.quoted.observe(in.perLine > 1 && !slices.ContainsFunc(references, isUnquoted))
 	return references, nil
 }
 

@@ -139,6 +139,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 		"two":   `{"reference": null} {"reference": "x"}`,
 		"void":  `{"candidate": "a", "references": [null]}`,
 	}
+	files["extra"] = strings.Replace(files["tabs"], "Hi there", "Hi\tthere", 1)
 	for _, c := range []struct {
 		args           string
 		bleu           float64
@@ -146,6 +147,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 	}{
 		{"candidates tabs", 35.31, "1", "-num-refs"},
 		{"-num-refs 2 candidates tabs", 85.90, "2", ""},
+		{"-num-refs 2 candidates extra", 85.90, "2", "1 of 3 lines of references have more tabs"},
 		{"nulls", 88.25, "var", ""},
 		{"nulls one two", 88.25, "var", ""},
 	} {
@@ -156,6 +158,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 			t.Errorf("%s: got %v under %s, and %q", c.args, got.BLEU, got.Signature, run.stderr)
 		}
 	}
+	runPlumb(t, `"a"`+"\t"+`"b"`, "bleu", "-num-refs", "2", tempFile(t, "candidate", "a"), "-").fails(t, exitOK, "the quotes count as text")
 	for args, phrase := range map[string]string{
 		"-num-refs 3 candidates tabs": "line 1: -num-refs asks for 3", "-num-refs 2 nulls": "is for lines of text", "void": "at least one",
 	} {

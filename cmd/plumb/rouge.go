@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/text/sentence"
 	"github.com/plumb/plumb/rouge"
 )
 
@@ -37,6 +38,8 @@ type rougeRun struct {
 	metrics   []rougeMetric
 	separator string
 	split     bool
+	language  string
+	splitter  sentence.Splitter
 	stemmer   string // Snowball's name for the language, if it stems
 	scorer    *rouge.Scorer
 
@@ -62,7 +65,7 @@ func runRouge(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	advice := newRougeAdvice(r.options, r.split)
-	advice.assumesEnglish = r.options.Stem && !e.isSet("language")
+	advice.assumesEnglish = r.options.Stem && r.language == ""
 	r.systems = make([]rougeSystem, len(r.input.systems))
 	err := scorePairs(ctx, r.metricRun, r.score, func(p textPair, scores []rouge.Scores) error {
 		advice.observe(p)
@@ -102,7 +105,7 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 	combine := flags.String("combine", "", "how several references count: best-f, best-recall or pool (default pool under perl, else best-f)")
 	stopWords := flags.String("stop-words", "", "leave out the words in this `file`, or with \"smart\" those of ROUGE-1.5.5's -s")
 	flags.BoolVar(&o.Stem, "stem", false, "compare the stems of words")
-	language := flags.String("language", "en", "the language of -stem, as a `tag`: "+stemmedLanguages())
+	flags.StringVar(&r.language, "language", "", "the `tag` of the texts' language, for -stem (default en) and -split; the stemmers are "+stemmedLanguages())
 	flags.IntVar(&o.MaxWords, "max-words", 0, "cut every text to this many words")
 	flags.IntVar(&o.MaxBytes, "max-bytes", 0, "cut every text to this many bytes")
 	flags.Float64Var(&o.Weight, "weight", defaultRougeWeight, "rougeW values a run of k words at k to this power")
@@ -130,10 +133,7 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 		o.Weight = defaultRougeWeight
 		r.warnOfZero("weight")
 	}
-	if r.env.isSet("language") && !o.Stem {
-		return usagef("-language has no effect without -stem")
-	}
-	if r.stemmer, o.Stemmer, err = stemmerFor(*language); err != nil {
+	if err := r.configureLanguage(); err != nil {
 		return err
 	}
 	if o.StopWords, err = readStopWords(ctx, r.env, *stopWords); err != nil {
@@ -143,6 +143,23 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 		return usageError{withoutPackageName(err)}
 	}
 	r.input.rewrite = r.breakLines
+	return nil
+}
+
+func (r *rougeRun) configureLanguage() (err error) {
+	switch {
+	case r.language == "":
+		return nil
+	case r.options.Stem:
+		if r.stemmer, r.options.Stemmer, err = stemmerFor(r.language); err != nil {
+			return err
+		}
+	case !r.split:
+		return usagef("-language has no effect without -stem or -split")
+	}
+	if r.splitter, err = sentence.New(r.language, nil); err != nil {
+		return usagef("-language: %w", err)
+	}
 	return nil
 }
 
@@ -180,8 +197,8 @@ func (r *rougeRun) breakLines(text string) string {
 	}
 	var sentences []string
 	for line := range strings.Lines(text) {
-		for _, sentence := range extractive.Split(line).Sentences {
-			sentences = append(sentences, sentence.Text)
+		for _, span := range r.splitter.Split(line) {
+			sentences = append(sentences, line[span.Start:span.End])
 		}
 	}
 	return strings.Join(sentences, "\n")
@@ -193,7 +210,7 @@ func (r *rougeRun) signature() string {
 		signature += fmt.Sprintf("|separator:%q", r.separator)
 	}
 	if r.split {
-		signature += "|split:yes"
+		signature += "|split:" + cmp.Or(r.language, "yes")
 	}
 	return r.sign(signature)
 }

@@ -52,7 +52,7 @@ var snowballStemmers = map[string]struct {
 }
 
 func stemmedLanguages() string {
-	return "en, or for Snowball's stemmers " + strings.Join(slices.Sorted(maps.Keys(snowballStemmers)), ", ")
+	return "en, and Snowball's " + strings.Join(slices.Sorted(maps.Keys(snowballStemmers)), ", ")
 }
 
 // stemmerFor returns Snowball's stemmer for a language, or none for English,

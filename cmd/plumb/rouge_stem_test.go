@@ -46,6 +46,14 @@ func TestRougeStemsTheLanguageThatIsNamed(t *testing.T) {
 	runPlumb(t, german, "rouge", "-language", "de").fails(t, exitUsage, "no effect without -stem")
 }
 
+func TestRougeSplitsInTheLanguageThatIsNamed(t *testing.T) {
+	const pair = `{"candidate": "Piove. Si parte.", "reference": "Si parte. Piove."}`
+	if got := rougeTotal(t, pair, "-split", "-language", "ja"); got.RougeLsum.F != 1 || !strings.Contains(got.Signature, "|split:ja") {
+		t.Errorf("F is %v under %s", got.RougeLsum.F, got.Signature)
+	}
+	runPlumb(t, pair, "rouge", "-split", "-language", "no such tag").fails(t, exitUsage, "-language")
+}
+
 func FuzzSnowball(f *testing.F) {
 	for _, word := range []string{"", "a", "erhöhten", "налогов", "المكتبات", "kitaplarımızdan", "புத்தகங்கள்", "bhfuinneog", "東", strings.Repeat("ä", 100)} {
 		f.Add(word)
