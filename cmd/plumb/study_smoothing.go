@@ -17,7 +17,8 @@ func init() {
 		args:    "SOURCES REFERENCES [VALID-SOURCES VALID-REFERENCES]",
 		summary: "run the label-smoothing paper's experiments on a checkpoint",
 		help: `Searches each line at each width and delta, and writes the paper's tables and
-figures, and every output, to a folder. With validation text it also tunes a length
+figures, a reliability diagram and every output to a folder.
+With validation text it also tunes a length
 penalty, a word reward and minimum Bayes risk, with the rectifier and without, and
 names the best. Repeat the command to resume, or to add lines, widths or deltas.
 
@@ -28,30 +29,23 @@ names the best. Repeat the command to resume, or to add lines, widths or deltas.
 
 func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	c := study.Config{Widths: []int{4, 25, 100, 200}, Deltas: []float64{0.1, 0.5, 1, 10, 100}}
-	checkpoint := e.modelFlags()
+	checkpoint := e.studyFlags(&c)
 	unsmoothed := e.flags.String("no-ls", "", "a `checkpoint` like -model, but trained without smoothing")
 	e.flags.Float64Var(&c.Simulate, "simulate", 0, "smooth an unsmoothed -model ideally by this `alpha`, and compare it with itself")
-	e.flags.StringVar(&c.Dir, "out", "", "the `folder` for the results (required)")
-	e.flags.StringVar(&c.Prefix, "prefix", "", "`text` to put before each source")
-	e.flags.IntVar(&c.Sample, "sample", 0, "use only `n` lines, evenly spaced; 0 means all")
 	e.flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
 	e.flags.BoolVar(&c.NoExact, "no-exact", false, "leave out exact search, which takes most of a large model's time")
 	e.flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
-	e.flags.Func("deltas", "a `list` of deltas beside 0 (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
-	tokenize := e.flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")
+	e.flags.Func("deltas", "a `list` of deltas beside 0 and auto (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
 	files, err := e.parse(args)
 	switch {
 	case err != nil:
 		return err
 	case len(files) != 2 && len(files) != 4:
 		return usagef("want 2 files, or 4 with validation text; got %d", len(files))
-	case c.Dir == "":
-		return usagef("-out is required")
 	case c.Simulate > 0 && *unsmoothed != "":
 		return usagef("-simulate compares the model with itself, and so excludes -no-ls")
 	}
-	c.Tokenizer, err = memberNamed("tokenize", *tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
-	if err != nil {
+	if err := checkpoint.check(&c); err != nil {
 		return err
 	}
 	if err := c.CheckSettings(); err != nil {
@@ -81,6 +75,30 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	fmt.Fprint(e.stdout, report.Markdown(tables...))
 	e.logf("saved these tables, the figures and the outputs in %s", c.Dir)
 	return nil
+}
+
+// studyFlags are those of every study of a checkpoint.
+type studyFlags struct {
+	*modelFlags
+	tokenize *string
+}
+
+func (e *env) studyFlags(c *study.Config) studyFlags {
+	e.flags.StringVar(&c.Dir, "out", "", "the `folder` for the results (required)")
+	e.flags.StringVar(&c.Prefix, "prefix", "", "`text` to put before each source")
+	e.flags.IntVar(&c.Sample, "sample", 0, "use only `n` lines, evenly spaced; 0 means all")
+	return studyFlags{e.modelFlags(), e.flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")}
+}
+
+func (f studyFlags) check(c *study.Config) (err error) {
+	switch {
+	case c.Dir == "":
+		return usagef("-out is required")
+	case c.Sample < 0:
+		return usagef("the sample is %d; want a count, or 0 for all", c.Sample)
+	}
+	c.Tokenizer, err = memberNamed("tokenize", *f.tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
+	return err
 }
 
 // stageProgress gives each stage a bar, and each tenth of it a line for logs.

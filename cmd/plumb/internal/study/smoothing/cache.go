@@ -23,9 +23,12 @@ type rowCache struct {
 
 	key     []byte
 	missing []beam.Row
-	places  []int // of the missing rows among those asked for
+	places  []place
 	reply   []float32
 }
+
+// A place pairs a row that was asked for with the missing one that has its tokens.
+type place struct{ row, missing int }
 
 func newRowCache(vocab int) *rowCache {
 	return &rowCache{vocab: vocab, limit: cacheValues / vocab, known: make(map[string][]float32)}
@@ -42,23 +45,29 @@ func (c *rowCache) Score(ctx context.Context, rows []beam.Row) ([]float32, error
 		c.reply = make([]float32, size)
 	}
 	c.missing, c.places = c.missing[:0], c.places[:0]
+	asked := make(map[string]int) // by key, the place in c.missing
 	for i, row := range rows {
-		if logits, ok := c.known[string(c.keyOf(row))]; ok {
+		key := c.keyOf(row)
+		if logits, ok := c.known[string(key)]; ok {
 			copy(c.reply[i*c.vocab:], logits)
 			continue
 		}
-		row.Parent = -1 // the inner Scorer may not have seen the previous call
-		c.missing, c.places = append(c.missing, row), append(c.places, i)
+		if _, ok := asked[string(key)]; !ok {
+			asked[string(key)] = len(c.missing)
+			row.Input, row.Parent = 0, -1 // the inner Scorer may not have seen the previous call
+			c.missing = append(c.missing, row)
+		}
+		c.places = append(c.places, place{i, asked[string(key)]})
 	}
 	if len(c.missing) > 0 {
 		computed, err := c.inner.Score(ctx, c.missing)
 		if err != nil {
 			return nil, err
 		}
-		for i, row := range c.missing {
-			logits := computed[i*c.vocab:][:c.vocab]
-			copy(c.reply[c.places[i]*c.vocab:], logits)
-			c.keep(row, logits)
+		for _, p := range c.places {
+			logits := computed[p.missing*c.vocab:][:c.vocab]
+			copy(c.reply[p.row*c.vocab:], logits)
+			c.keep(rows[p.row], logits)
 		}
 	}
 	return c.reply[:len(rows)*c.vocab], nil

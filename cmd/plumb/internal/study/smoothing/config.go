@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumb/plumb/bleu"
+	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -23,16 +24,17 @@ type Config struct {
 	Dir string // for the results
 
 	Model      *seq2seq.Model
-	Unsmoothed *seq2seq.Model // the paper's No-LS; may be nil
-	Simulate   float64        // if positive, study Model ideally smoothed by this alpha, beside Model as it is
-	Prefix     string         // goes before each source
+	Unsmoothed *seq2seq.Model  // the paper's No-LS; may be nil
+	Simulate   float64         // if positive, study Model ideally smoothed by this alpha, beside Model as it is
+	Fitted     *debias.Setting // if set, stands in for fitting one to Model
+	Prefix     string          // goes before each source
 
 	Test       []Pair
 	Validation []Pair // on which the remedies for a wide beam are chosen; without it they are left out
 	Sample     int    // if positive, use only this many pairs of each, evenly spaced
 
 	Widths    []int
-	Deltas    []float64 // times 1/V; 0 is always added
+	Deltas    []float64 // times 1/V; 0 and the automatic one are always added
 	Tokenizer bleu.Tokenizer
 	ROUGE     bool // score the outputs as summaries too
 	NoExact   bool // leave out exact search, which takes most of a large model's time
@@ -69,7 +71,7 @@ func (c Config) check() error {
 			return fmt.Errorf("delta %s is not from 0 to below 1 for a vocabulary of %d", deltaName(delta), vocab)
 		}
 	}
-	return c.CheckSettings()
+	return nil
 }
 
 // A sentence is a Pair with the key under which its results are filed.

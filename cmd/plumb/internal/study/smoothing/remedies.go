@@ -19,7 +19,10 @@ var families = [][]remedy{
 
 // remedyDeltas are none, the automatic one, and the largest, which the paper finds best for a wide beam.
 func (s *study) remedyDeltas() []float64 {
-	return sortedSet(0, s.systems[0].autoDelta(), slices.Max(s.Deltas))
+	if largest := slices.Max(s.Deltas); largest > 0 {
+		return []float64{0, auto, largest}
+	}
+	return []float64{0, auto}
 }
 
 func (s *study) wide(delta float64, r remedy) setting {

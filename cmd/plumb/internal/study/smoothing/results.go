@@ -14,7 +14,8 @@ import (
 // resultsName is the file from which a study resumes.
 const resultsName = "results.plumb"
 
-var resultsFormat = store.Format{Kind: "smoothing study", Version: 1}
+// Version 2 adds Texts and Guesses to an outcome.
+var resultsFormat = store.Format{Kind: "smoothing study", Version: 2}
 
 // An outcome is what one search of one sentence gave.
 type outcome struct {
@@ -25,6 +26,9 @@ type outcome struct {
 	// For a list, Mass is the summed probability of its outputs, and HasReference whether the reference is one.
 	Mass         float64 `json:"mass,omitempty"`
 	HasReference bool    `json:"has_reference,omitempty"`
+
+	Texts   []string `json:"texts,omitempty"` // of a trial, in place of Text
+	Guesses []guess  `json:"guesses,omitempty"`
 }
 
 // results are all the searches that are done. They are filed by content, so a
@@ -85,12 +89,15 @@ func (r *results) claim(system string, fingerprint float64) bool {
 	return true
 }
 
-func (r *results) get(s sentence, how setting) (outcome, bool) {
+// A way is a setting or a trial.
+type way interface{ key() string }
+
+func (r *results) get(s sentence, how way) (outcome, bool) {
 	o, ok := r.Outcomes[s.key][how.key()]
 	return o, ok
 }
 
-func (r *results) put(s sentence, how setting, o outcome) {
+func (r *results) put(s sentence, how way, o outcome) {
 	if r.Outcomes[s.key] == nil {
 		r.Outcomes[s.key] = make(map[string]outcome)
 	}

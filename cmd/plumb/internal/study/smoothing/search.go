@@ -48,6 +48,8 @@ func (s *searcher) run(ctx context.Context, how setting) (outcome, error) {
 		return s.leastRisk(ctx, how)
 	case exact:
 		return s.likeliest(ctx, how)
+	case confident:
+		return s.confide(ctx, how)
 	}
 	result, err := beam.Search(ctx, s.scorer(how), s.network.Prompt(), s.options(how))
 	if err != nil {
@@ -57,6 +59,9 @@ func (s *searcher) run(ctx context.Context, how setting) (outcome, error) {
 }
 
 func (s *searcher) scorer(how setting) beam.Scorer {
+	if how.delta == auto {
+		return how.system.fitted.Wrap(how.system.wrap(s.network.cache), s.options(how))
+	}
 	return debias.New(how.delta / float64(s.network.VocabSize())).Wrap(how.system.wrap(s.network.cache))
 }
 

@@ -15,6 +15,7 @@ const (
 	checkpoint method = "checkpoint's settings"
 	normalized method = "length penalty"
 	rewarded   method = "word reward"
+	confident  method = "confidence"         // plain, with the probabilities of the output and its words
 	consensus  method = "minimum Bayes risk" // among the list
 )
 
@@ -31,11 +32,14 @@ func (r remedy) String() string {
 	return fmt.Sprintf("%s %g", r.method, r.strength)
 }
 
+// auto stands in place of a delta for the system's fitted debias.Setting.
+const auto = -1
+
 // A setting is one way to search every sentence.
 type setting struct {
 	system *system
 	width  int
-	delta  float64 // times 1/V
+	delta  float64 // times 1/V, or auto
 	remedy
 }
 
@@ -47,12 +51,19 @@ var keyCleaner = strings.NewReplacer(" ", "-", "'", "")
 
 // key names the setting in the saved results, and names the file of its outputs.
 func (s setting) key() string {
-	return keyCleaner.Replace(fmt.Sprintf("%s_width%d_delta%g_%s", s.system.name, s.width, s.delta, s.remedy))
+	delta := fmt.Sprint(s.delta)
+	if s.delta == auto {
+		delta = s.system.fitted.String()
+	}
+	return keyCleaner.Replace(fmt.Sprintf("%s_width%d_delta%s_%s", s.system.name, s.width, delta, s.remedy))
 }
 
 func deltaName(delta float64) string {
-	if delta == 0 {
+	switch delta {
+	case 0:
 		return "0"
+	case auto:
+		return "auto"
 	}
 	return fmt.Sprintf("%g/V", delta)
 }

@@ -29,6 +29,9 @@ type study struct {
 // Run does the searches that c.Dir lacks, writes the tables, figures and outputs
 // there, and returns the tables. When ctx ends it saves the finished searches.
 func Run(ctx context.Context, c Config) ([]report.Table, error) {
+	if err := c.CheckSettings(); err != nil {
+		return nil, err
+	}
 	s, err := open(ctx, c)
 	if err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func Run(ctx context.Context, c Config) ([]report.Table, error) {
 	if err := s.search(ctx, "validation", s.validation, s.candidates()); err != nil {
 		return nil, err
 	}
-	settings := slices.Concat(s.paperSettings(), s.remedySettings())
+	settings := slices.Concat(s.paperSettings(), s.remedySettings(), s.confidenceSettings())
 	if err := s.search(ctx, "test", s.test, settings); err != nil {
 		return nil, err
 	}
@@ -48,7 +51,7 @@ func open(ctx context.Context, c Config) (*study, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Widths, c.Deltas = sortedSet(c.Widths...), sortedSet(append([]float64{0}, c.Deltas...)...)
+	c.Widths, c.Deltas = sortedSet(c.Widths...), append(sortedSet(append([]float64{0}, c.Deltas...)...), auto)
 	if c.Progress == nil {
 		c.Progress = func(string, int, int) {}
 	}
@@ -73,7 +76,7 @@ func open(ctx context.Context, c Config) (*study, error) {
 	return s, nil
 }
 
-// admit checks that a system is the one that any saved results are from, and estimates its alpha.
+// admit checks that a system is the one that any saved results are from, and fits its rectifier.
 func (s *study) admit(ctx context.Context, system *system) error {
 	fingerprint, err := system.fingerprint(ctx)
 	if err != nil {
@@ -82,10 +85,14 @@ func (s *study) admit(ctx context.Context, system *system) error {
 	if !s.results.claim(system.name, fingerprint) {
 		return fmt.Errorf("%s holds the results of another checkpoint or precision for %q; choose another folder", s.Dir, system.name)
 	}
-	if len(s.validation) > 0 {
-		return system.estimateAlpha(ctx, s.validation)
+	if s.Fitted != nil && system == s.systems[0] {
+		system.fitted = *s.Fitted
+		return nil
 	}
-	return system.estimateAlpha(ctx, s.test)
+	if len(s.validation) > 0 {
+		return system.fit(ctx, s.validation)
+	}
+	return system.fit(ctx, s.test)
 }
 
 func (s *study) widest() int { return s.Widths[len(s.Widths)-1] }
@@ -130,13 +137,18 @@ func (s *study) paperSettings() (settings []setting) {
 
 // search gives each sentence an outcome under each setting.
 func (s *study) search(ctx context.Context, stage string, sentences []sentence, settings []setting) error {
+	return s.each(stage, sentences, func(x sentence) error { return s.searchSentence(ctx, x, settings) })
+}
+
+// each does some work for each sentence, and saves the results now and then, at the end and on an error.
+func (s *study) each(stage string, sentences []sentence, work func(sentence) error) error {
 	if len(sentences) == 0 {
 		return nil
 	}
 	s.Progress(stage, 0, len(sentences))
 	saved := time.Now()
 	for i, sentence := range sentences {
-		if err := s.searchSentence(ctx, sentence, settings); err != nil {
+		if err := work(sentence); err != nil {
 			return errors.Join(fmt.Errorf("%s sentence %d: %w", stage, i+1, err), s.results.save(s.Dir))
 		}
 		if time.Since(saved) > saveEvery {

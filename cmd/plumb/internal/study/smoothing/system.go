@@ -33,6 +33,7 @@ type system struct {
 	network   *network
 	simulated float64 // the alpha of Eq. 2
 	estimate  smoothing.Estimate
+	fitted    debias.Setting
 }
 
 // newSystems returns the system under study and then, if there is one, its unsmoothed counterpart.
@@ -73,7 +74,8 @@ func (s *system) fingerprint(ctx context.Context) (float64, error) {
 	return sum, err
 }
 
-func (s *system) estimateAlpha(ctx context.Context, sentences []sentence) error {
+// fit estimates the system's alpha and fits its rectifier.
+func (s *system) fit(ctx context.Context, sentences []sentence) error {
 	var sources, prompts [][]int
 	for _, sentence := range sentences[:min(len(sentences), estimateInputs)] {
 		sources, prompts = append(sources, s.network.encode(sentence)), append(prompts, s.network.Prompt())
@@ -82,11 +84,9 @@ func (s *system) estimateAlpha(ctx context.Context, sentences []sentence) error 
 	if err != nil {
 		return err
 	}
-	s.estimate, err = smoothing.EstimateAlpha(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())
+	if s.estimate, err = smoothing.EstimateAlpha(ctx, s.wrap(scorer), prompts, s.network.SearchOptions()); err != nil {
+		return err
+	}
+	s.fitted, err = debias.Fit(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())
 	return err
-}
-
-// autoDelta returns the automatic delta times V. It is rounded, so that it meets Table 1's searches where it can.
-func (s *system) autoDelta() float64 {
-	return math.Round(10*debias.AutoDelta(s.estimate)*float64(s.estimate.Vocab)) / 10
 }

@@ -18,7 +18,7 @@ func (s *study) systemsTable() report.Table {
 			len(s.test), len(s.Test), len(s.validation), len(s.Validation), lengthFactor, lengthSlack, s.bleu.Signature(bleu.Stats{References: 1})),
 	}
 	for _, system := range s.systems {
-		t.Add(system.name, strconv.Itoa(system.network.VocabSize()), fraction(system.estimate.Alpha), deltaName(system.autoDelta()))
+		t.Add(system.name, strconv.Itoa(system.network.VocabSize()), fraction(system.estimate.Alpha), system.fitted.String())
 	}
 	model, cut := s.systems[0].network, 0
 	for _, sentence := range s.test {

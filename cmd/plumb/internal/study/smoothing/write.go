@@ -14,9 +14,10 @@ import (
 // write saves the tables, the figures and the outputs of the settings, and returns the tables.
 func (s *study) write(settings []setting) ([]report.Table, error) {
 	quality, length := s.byLength()
+	reliability, confidence := s.reliability()
 	tables := []report.Table{
 		s.systemsTable(), s.table1(), chartTable("Figure 2", quality, points), chartTable("Figure 3", length, fraction),
-		s.table2(),
+		s.table2(), confidence,
 	}
 	if !s.NoExact {
 		tables = append(tables, s.exactTable())
@@ -40,6 +41,7 @@ func (s *study) write(settings []setting) ([]report.Table, error) {
 		report.SaveTables(filepath.Join(s.Dir, "tables.md"), tables...),
 		report.SaveFigure(filepath.Join(s.Dir, "figure1.svg"), s.figure1()),
 		report.SaveFigure(filepath.Join(s.Dir, "figures2-3.svg"), quality, length),
+		report.SaveFigure(filepath.Join(s.Dir, "reliability.svg"), reliability...),
 		s.writeOutputs(filepath.Join(s.Dir, "outputs"), settings))
 }
 
@@ -50,7 +52,7 @@ func (s *study) writeOutputs(dir string, settings []setting) error {
 		files["references"] = append(files["references"], tidy(sentence.Reference))
 	}
 	for _, how := range settings {
-		if how.method == exact || files[how.key()] != nil {
+		if how.method == exact || how.method == confident || files[how.key()] != nil {
 			continue
 		}
 		for _, o := range s.outcomes(s.test, how) {
