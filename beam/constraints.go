@@ -117,13 +117,33 @@ func (b *branch) penalize(token int, logProb float64) float64 {
 	if r.Bias != nil {
 		logProb += r.Bias[token]
 	}
-	if r.RepetitionPenalty == 1 || !b.seen.completes(b.tokens, nil, token) {
+	if r.RepetitionPenalty == 1 || b.scores.penalized || !b.seen.completes(b.tokens, nil, token) {
 		return logProb
 	}
-	if logProb > 0 {
-		return logProb / r.RepetitionPenalty
+	return r.repeated(logProb)
+}
+
+func (r *rules) repeated(value float64) float64 {
+	if value > 0 {
+		return value / r.RepetitionPenalty
 	}
-	return logProb * r.RepetitionPenalty
+	return value * r.RepetitionPenalty
+}
+
+// penalizeLogits carries out Options.PenalizeLogits on a copy of the reply.
+func (b *branch) penalizeLogits() {
+	r, s := b.task.rules, &b.scores
+	s.penalized = r.PenalizeLogits && r.RepetitionPenalty != 1 && (r.Sampling != nil || r.Width == 1) && !s.partial
+	if !s.penalized {
+		return
+	}
+	s.copied = append(s.copied[:0], s.reply...)
+	for _, token := range b.tokens {
+		if i, ok := s.index(token); ok {
+			s.copied[i] = float32(r.repeated(float64(s.reply[i])))
+		}
+	}
+	s.reply = s.copied
 }
 
 // logProb returns what token would add to the hypothesis: -Inf if it may not follow.

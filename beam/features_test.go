@@ -283,3 +283,23 @@ func TestScoreGoesOnAfterAnImpossibleToken(t *testing.T) {
 		t.Errorf("got %v and %v", got, err)
 	}
 }
+
+func TestPenalizeLogits(t *testing.T) {
+	// Halving the logit 20 puts token 0 behind. Doubling its log-probability, -0.05, does not.
+	for _, c := range []struct {
+		opts beam.Options
+		want int
+	}{
+		{beam.Options{Width: 1}, 0},
+		{beam.Options{Width: 1, PenalizeLogits: true}, 1},
+		{beam.Options{Sampling: &beam.Sampling{TopK: 1}, PenalizeLogits: true}, 1},
+		{beam.Options{Width: 2, PenalizeLogits: true}, 0},
+	} {
+		c.opts.MaxLen, c.opts.RepetitionPenalty = 1, 2
+		got, err := beam.Search(t.Context(), table(20, 17), []int{0, 0}, c.opts)
+		want := []float64{-2 * math.Log1p(math.Exp(-3)), -math.Log1p(math.Exp(-7))}[c.want]
+		if err != nil || got.Hypotheses[0].Tokens[0] != c.want || math.Abs(got.Hypotheses[0].LogProb-want) > 1e-6 {
+			t.Errorf("%+v: got %v and %v", c.opts, got, err)
+		}
+	}
+}

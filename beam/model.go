@@ -55,7 +55,7 @@ func (m *model) score(ctx context.Context) error {
 	for i, row := range m.rows {
 		s := &row.branch.scores
 		s.reply, s.sparse = reply[i*m.vocab:][:m.vocab], false
-		s.unlisted = m.call.Tail(i, len(m.rows), s.reply)
+		s.partial, s.unlisted = m.call.Partial(), m.call.Tail(i, len(m.rows), s.reply)
 	}
 	m.longest = m.vocab
 	return nil

@@ -59,6 +59,10 @@ type Options struct {
 	// divides it if it is positive; 0 means 1. Both count in LogProb.
 	Bias              map[int]float64
 	RepetitionPenalty float64
+	// PenalizeLogits applies RepetitionPenalty to the Scorer's own values, before all
+	// else, under Sampling or at Width 1, as transformers does. Partial rows hide
+	// the logits, so there it has no effect.
+	PenalizeLogits bool
 	// Renormalize normalises each row again after the bans, Allow, Constraint, Bias
 	// and RepetitionPenalty, as transformers' renormalize_logits does.
 	Renormalize bool

@@ -17,7 +17,11 @@ type scores struct {
 	sparse bool
 	tokens []int // if sparse, the token of each value in reply, ascending
 
+	partial  bool
 	unlisted logits.Tail
+
+	penalized bool // whether reply is a copy that has had Options.RepetitionPenalty
+	copied    []float32
 
 	cut    *logits.Cut
 	spared []int // ascending: the tokens from which it takes nothing
@@ -72,6 +76,7 @@ func (s *scores) logProb(token int) float64 {
 func (b *branch) prepare(cut *logits.Cut, work *[]float32) error {
 	s := &b.scores
 	b.setApart(cut)
+	b.penalizeLogits()
 	if err := b.normalize(work); err != nil {
 		return s.blame(err)
 	}

@@ -165,7 +165,7 @@ func (m *model) scoreSparse(ctx context.Context, s *sparse) error {
 	m.vocab, m.longest = s.vocab, 0
 	for i, row := range m.rows {
 		l, dst := &s.lists[i], &row.branch.scores
-		dst.reply, dst.tokens, dst.unlisted, dst.sparse = l.values, l.tokens, l.tail, true
+		dst.reply, dst.tokens, dst.unlisted, dst.sparse, dst.partial = l.values, l.tokens, l.tail, true, true
 		m.longest = max(m.longest, len(l.values))
 	}
 	return nil
