@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -111,12 +112,14 @@ func testExactLater(t *testing.T, c Config) {
 func TestStudy(t *testing.T) {
 	model := trainModel(t)
 	for name, test := range map[string]func(*testing.T, Config){
-		"agrees with direct searches":    testAgreesWithDirectSearches,
-		"resumes":                        testResumes,
-		"chooses on validation text":     testChoosesOnValidation,
-		"simulation has the model as is": testSimulation,
-		"adds exact search later":        testExactLater,
-		"refuses":                        testRefuses,
+		"agrees with direct searches":          testAgreesWithDirectSearches,
+		"resumes":                              testResumes,
+		"chooses on validation text":           testChoosesOnValidation,
+		"simulation has the model as is":       testSimulation,
+		"adds exact search later":              testExactLater,
+		"sampling agrees with direct searches": testSampling,
+		"confidence is the model's":            testConfidence,
+		"refuses":                              testRefuses,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, smallConfig(t, model)) })
 	}
@@ -212,11 +215,11 @@ func testChoosesOnValidation(t *testing.T, c Config) {
 	if a, b := report.Markdown(tableNamed(t, first, title)), report.Markdown(tableNamed(t, second, title)); a != b {
 		t.Errorf("the choice depends on the test set:\n%s\n%s", a, b)
 	}
-	if rows := tableNamed(t, first, "Remedies: BLEU on the test").Rows; len(rows) != 2*(len(families)+1) {
-		t.Errorf("the remedies are %v; want each family and the checkpoint's settings, at two deltas", rows)
+	if rows := tableNamed(t, first, "Remedies: BLEU on the test").Rows; len(rows) != 3*(len(families)+1) {
+		t.Errorf("the remedies are %v; want each family and the checkpoint's settings, at three deltas", rows)
 	}
-	if rows := tableNamed(t, first, "ROUGE").Rows; len(rows) != 8 || rows[0][3] == "0.0" {
-		t.Errorf("ROUGE is %v; want 8 rows of scores", rows)
+	if rows := tableNamed(t, first, "ROUGE").Rows; len(rows) != 12 || rows[0][3] == "0.0" {
+		t.Errorf("ROUGE is %v; want 12 rows of scores", rows)
 	}
 }
 
@@ -263,23 +266,26 @@ func TestSplitByLength(t *testing.T) {
 	}
 }
 
-func TestReadsVersion1(t *testing.T) {
+func TestReadsEachVersion(t *testing.T) {
 	x, how := Config{}.sentences([]Pair{{"one", "eins"}})[0], setting{&system{name: "model"}, 200, 0.5, remedy{rewarded, 1.5}}
-	want := outcome{Text: "eins", Unfinished: true, Mass: 0.25, HasReference: true}
+	first := outcome{Text: "eins", Unfinished: true, Mass: 0.25, HasReference: true}
+	second := outcome{Texts: []string{"eins", ""}, Guesses: []guess{{0.5, true}}}
 	if *update {
 		r := newResults()
 		r.claim("model", 12.5)
-		r.put(x, how, want)
-		if err := r.save("testdata"); err != nil {
+		r.put(x, how, second)
+		if err := errors.Join(os.MkdirAll("testdata/version2", 0o777), r.save("testdata/version2")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	r, err := loadResults("testdata")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, _ := r.get(x, how); got != want || r.claim("model", 12.6) || !r.claim("model", 12.5001) {
-		t.Errorf("read %+v; want %+v, under the fingerprint 12.5", r, want)
+	for dir, want := range map[string]outcome{"testdata": first, "testdata/version2": second} {
+		r, err := loadResults(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := r.get(x, how); !reflect.DeepEqual(got, want) || r.claim("model", 12.6) || !r.claim("model", 12.5001) {
+			t.Errorf("%s: read %+v; want %+v, under the fingerprint 12.5", dir, r, want)
+		}
 	}
 }
 
