@@ -1,4 +1,4 @@
-// Package beamtest checks an implementation of [beam.Scorer].
+// Package beamtest checks an implementation of [beam.Scorer], and a wrapper around one.
 package beamtest
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/plumb/plumb/internal/compute/logits"
 )
 
-// Options are the settings of [TestScorer]. The zero value works.
+// Options are the settings of [TestScorer] and [TestWrapper]. The zero value works.
 type Options struct {
 	// EOS lists tokens that are never appended, as a search would not go on after them.
 	EOS []int
