@@ -69,6 +69,9 @@ var outlines = []struct {
 	{Text, "[10:02] Ann: can we ship\nMr. Ray (Chair, Lib.): no\n\nNot yet.\nAnn (10:04): ok", []string{
 		"Paragraph Ann: can we ship", "Paragraph Mr. Ray: no", "Paragraph Mr. Ray: Not yet.", "Paragraph Ann: ok",
 	}},
+	{Text, "Error: no disk\nWarning: no tape\nError: no pen", []string{
+		"Paragraph: Error: no disk", "Paragraph: Warning: no tape", "Paragraph: Error: no pen",
+	}},
 	{Text, "Note: it is wet.\nBring boots.\nWarning: it is deep.", []string{
 		"Paragraph: Note: it is wet.", "Paragraph: Bring boots.", "Paragraph: Warning: it is deep.",
 	}},

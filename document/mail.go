@@ -31,24 +31,30 @@ var forwardSubject = regexp.MustCompile(`(?i)^\s*(fwd?|wg|tr|rv|enc)\s*:`)
 
 func (b *builder) readMail(source string, start int) error {
 	r := mailReader{builder: b, source: source}
-	message := body{span: span{start, len(source)}}
-	if strings.HasPrefix(source[start:], "From ") { // a mailbox file's separator
-		start += strings.IndexByte(source[start:], '\n') + 1
-	}
-	if m, err := mail.ReadMessage(strings.NewReader(source[start:])); err == nil && isMailHeader(m.Header) {
-		message = body{textproto.MIMEHeader(m.Header), span{start + headerLen(source[start:]), len(source)}}
-		if from, err := mail.ParseAddress(m.Header.Get("From")); err == nil {
-			r.letter.sender = from.Name
-		}
-		r.letter.forwarded = forwardSubject.MatchString(m.Header.Get("Subject"))
-	}
-	if err := r.readBody(message, 0); err != nil {
+	if err := r.readMessage(span{start, len(source)}, 0); err != nil {
 		return err
 	}
 	if !r.read {
 		return fmt.Errorf("it has no text part, only %s", r.skipped)
 	}
 	return nil
+}
+
+// readMessage reads a message, or a body with no header.
+func (r *mailReader) readMessage(s span, depth int) error {
+	text := r.source[s.start:s.end]
+	if strings.HasPrefix(text, "From ") { // a mailbox file's separator
+		text = text[strings.IndexByte(text, '\n')+1:]
+	}
+	m, err := mail.ReadMessage(strings.NewReader(text))
+	if err != nil || !isMailHeader(m.Header) {
+		return r.readBody(body{span: s}, depth)
+	}
+	r.letter = letter{forwarded: forwardSubject.MatchString(m.Header.Get("Subject"))}
+	if from, err := mail.ParseAddress(m.Header.Get("From")); err == nil {
+		r.letter.sender = from.Name
+	}
+	return r.readBody(body{textproto.MIMEHeader(m.Header), span{s.end - len(text) + headerLen(text), s.end}}, depth)
 }
 
 // isMailHeader tells a header from a pasted body that begins "Update: …".
@@ -70,7 +76,7 @@ func headerLen(text string) int {
 // mediaType returns the type and its parameters. A missing or malformed type is plain text, as RFC 2045 says.
 func (b body) mediaType() (string, map[string]string) {
 	name, parameters, _ := mime.ParseMediaType(b.header.Get("Content-Type"))
-	if name == "" {
+	if !strings.Contains(name, "/") {
 		name = "text/plain"
 	}
 	return name, parameters
@@ -86,11 +92,13 @@ func (r *mailReader) readBody(b body, depth int) error {
 	switch {
 	case name == "text/plain" || name == "text/html":
 		return r.readTextPart(b, name == "text/html", parameters)
+	case depth == deepest:
+		return fmt.Errorf("its parts are nested more than %d deep", deepest)
+	case name == "message/rfc822":
+		return r.readMessage(b.span, depth+1)
 	case !strings.HasPrefix(name, "multipart/") || name == "multipart/encrypted":
 		r.skipped = name
 		return nil
-	case depth == deepest:
-		return fmt.Errorf("its parts are nested more than %d deep", deepest)
 	}
 	parts, err := r.partsOf(b, parameters["boundary"])
 	if err != nil {

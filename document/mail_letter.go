@@ -187,7 +187,7 @@ scan:
 				break scan
 			}
 			tail = append(tail, &paragraph[i])
-			if closes || l.isSender(text) || i == 0 && from == 0 && !l.unwrapped && len(paragraph) != 1 && isName(text) {
+			if closes || l.isSender(text) || i == 0 && from == 0 && !l.unwrapped && len(paragraph) != 1 && fullName.MatchString(text) {
 				from = len(tail)
 			}
 			if closes {
@@ -216,9 +216,10 @@ func isAddressLine(text string) bool {
 func (l letter) isSender(text string) bool {
 	name := strings.TrimLeft(text, "-–—~ ")
 	given, _, _ := strings.Cut(l.sender, " ")
-	return l.sender != "" && (strings.HasPrefix(name, l.sender) || name == given)
+	return dashedName.MatchString(text) || l.sender != "" && (strings.HasPrefix(name, l.sender) || name == given)
 }
 
-var fullName = regexp.MustCompile(`^(\p{Lu}[\pL'’-]*\.? ){1,3}\p{Lu}[\pL'’-]+$`)
-
-func isName(text string) bool { return fullName.MatchString(text) }
+var (
+	fullName   = regexp.MustCompile(`^(\p{Lu}[\pL'’-]*\.? ){1,3}\p{Lu}[\pL'’-]+$`)
+	dashedName = regexp.MustCompile(`^(--?|[–—~] ?)\p{Lu}\pL*$`)
+)

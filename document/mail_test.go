@@ -76,6 +76,7 @@ var ownWords = map[string][2]string{
 			"Content-Disposition: attachment\r\n\r\nA log.", mailOf("image/png", "base64", "!"), "\r\nAnd more."),
 		"text|And more.",
 	},
+	"enclosed":         {mailOf("message/rfc822", "7bit", mailOf("text", "7bit", "It is done.\n\n-Bob")), "It is done."},
 	"empty plain part": {multipartOf("alternative", "b", "\r\n", mailOf("text/html", "7bit", "<p>rich")), "rich"},
 }
 

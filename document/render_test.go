@@ -2,10 +2,12 @@ package document
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/yuin/goldmark"
@@ -112,12 +114,34 @@ func hostileText(rng *rand.Rand) string {
 	return text.String()
 }
 
+// mixed puts back slices of a run's own prose among the new.
+func mixed(d *Document, own, replaced []Part, rng *rand.Rand) []Part {
+	var parts []Part
+	for i, p := range own {
+		if p.Kind != Prose {
+			parts = append(parts, p)
+			continue
+		}
+		cut := rng.IntN(len(p.Text) + 1)
+		for cut < len(p.Text) && !utf8.RuneStart(p.Text[cut]) {
+			cut++
+		}
+		pieces := []Part{d.Slice(p, 0, cut), replaced[i], d.Slice(p, cut, len(p.Text))}
+		rng.Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
+		parts = append(parts, pieces[:1+rng.IntN(len(pieces))]...)
+	}
+	return parts
+}
+
 // checkHostile replaces all prose by text full of markup. The tree must stay, and a reader must see that text.
 func checkHostile(t testing.TB, d *Document, f Format, rng *rand.Rand) {
 	t.Helper()
 	var want strings.Builder
 	out := replace(t, d, func(run int) []Part {
 		parts := withProse(d.Runs[run], func() string { return hostileText(rng) })
+		if rng.IntN(2) == 0 {
+			parts = mixed(d, d.Runs[run].Parts, parts, rng)
+		}
 		if i := slices.IndexFunc(parts, func(p Part) bool { return p.Kind == Prose }); i >= 0 && rng.IntN(8) > 0 {
 			parts[i].Text += "w"
 		}
@@ -146,10 +170,11 @@ var wellFormed = map[Format][]string{
 	Markdown: {
 		"# One *two*\n\nThree\n---\n\n- a **b _c_** d\n- [ ] e [f](/u 't') g\n  h `i` j `k`\n\n1. l\n\n   m ~~n~~",
 		"> a [g] b [g][] c [d][g] e![^1] f\r\n> ![g] h  \r\n> i\\\r\n> j <http://k.l> m\r\n\r\n[g]: /u\r\n[^1]: n\r\n    o\r\n",
+		"a * b_ [c \\* 1. # d &amp; e\nf < g! `h **i: - j** k | l > m &\\\\ n",
 		"|a|b *c*|\n|-|-|\n|`d` e|f<br>g|\n\nh | i\n-|-\nj | k",
 		"<div>\na <b>b</b>\nc\n</div>\n\nd <b>e</b> f\ng <!-- h --> i <img src=j> k\n\n> <b>\n> l\n> m</b>",
 	},
-	HTML: {"<title>a</title><ul><li>b <a href=c>d <i>e</i></a>\n  f<br>g <code>h</code> i</ul><script>j</script>k"},
+	HTML: {"<title>a</title><ul><li>b <a href=c>d <i>e</i></a>\n  f<br>g <code>h</code> i</ul><script>j</script>k", "<p>a <1 b &c d&amp e"},
 }
 
 func TestHostileProseKeepsTheTree(t *testing.T) {
@@ -185,4 +210,19 @@ func FuzzRender(f *testing.F) {
 			}
 		}
 	})
+}
+
+// BenchmarkRender replaces all the prose of one long paragraph, at two sizes whose speeds should be equal.
+func BenchmarkRender(b *testing.B) {
+	const line = "> The council [voted](/v) on *Monday* to ask the mayor to `reopen` it.\n"
+	for _, size := range []int{1e5, 1e6} {
+		d := parse(b, strings.Repeat(line, size/len(line)), Markdown)
+		parts := withProse(d.Runs[0], func() string { return " der Rat *beschloss* es " })
+		b.Run(fmt.Sprintf("%dKB", size/1000), func(b *testing.B) {
+			b.SetBytes(int64(len(d.Source)))
+			for b.Loop() {
+				d.Render(0, parts)
+			}
+		})
+	}
 }

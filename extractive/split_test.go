@@ -57,6 +57,7 @@ var splitCases = map[string]string{
 	"more languages":        "Il Sig. Rossi e la Dott.ssa Neri.| Dhr. Smit woont o.a. In Gent, blz. 4.| Mieszka przy ul. Długiej, tzn. Tam.| Das sind Äpfel usw.| Sie sind reif.",
 	"foreign words":         "He has a big ego.| Sales fell for the vice pres.\n\n|It was a gal.| Pat sang.| Он помог им.| Они ушли и т. д.| Завод стоит.",
 	"speakers":              "Hon. A. Roy (Laval, Lib.): Yes.| Thanks\n|The Chair: and you\n|Hon. A. Roy: no",
+	"labels":                "Q. Is it open?| A. Yes, it is.",
 	"wrapped ordinal":       "Der Bundestag hat das Gesetz am\n3. Oktober beschlossen.",
 	"no words":              "?!",
 }

@@ -13,6 +13,8 @@ type Paragraph struct {
 	Body    int    // where the words begin, after indentation, Marker and a speaker's name
 	Marker  string // a bullet, an item's number or a heading's '#' marks
 	Speaker string // whose turn it is in, if the text is a transcript
+
+	labelled bool // whether a line begins like a turn, among others that do
 }
 
 // Paragraphs cuts plain text into paragraphs, in time linear in its length.
@@ -82,7 +84,7 @@ func (sp Splitter) appendUnwrapped(out []Paragraph, text string, block []Paragra
 	}
 	previous := ""
 	for i, line := range block {
-		if i > 0 && line.Speaker == "" && sp.wraps(previous, text[line.Start:line.End], margin, cased) {
+		if i > 0 && !line.labelled && sp.wraps(previous, text[line.Start:line.End], margin, cased) {
 			out[len(out)-1].End = line.End
 		} else {
 			out = append(out, line)

@@ -7,7 +7,7 @@ import (
 )
 
 // markTurns gives a speaker to the lines that begin a turn, if the text is a
-// transcript: two people or more take turns in it, or it has nothing but turns.
+// transcript: two people or more take turns in it, and come back.
 func markTurns(text string, lines []Paragraph) {
 	const linesATurn = 12 // at most, on average
 	type turn struct {
@@ -19,21 +19,29 @@ func markTurns(text string, lines []Paragraph) {
 	for i, line := range lines {
 		if speaker, size := speakerOf(text[line.Body:line.End]); size > 0 {
 			turns = append(turns, turn{i, size, speaker})
-			counts[speaker]++
+			if !fields[strings.ToLower(speaker)] {
+				counts[speaker]++
+			}
 		}
 	}
-	returns := len(turns) - len(counts)
-	if len(counts) < 2 || len(turns) < len(lines) && (4*returns < len(turns) || len(turns)*linesATurn < len(lines)) {
-		return
+	returns := 0
+	for _, n := range counts {
+		returns += n - 1
 	}
+	transcript := len(counts) > 1 && 4*returns >= len(turns) && len(turns)*linesATurn >= len(lines)
 	for _, t := range turns {
+		line := &lines[t.line]
+		line.labelled = len(turns) == len(lines)
 		// A wrapped line may happen to begin with a small word and a colon.
-		if counts[t.speaker] > 1 || len(turns) == len(lines) || !startsWith(t.speaker, unicode.IsLower) {
-			line := &lines[t.line]
-			line.Speaker, line.Body = t.speaker, Trim(text, line.Body+t.size, line.End).Start
+		if transcript && counts[t.speaker] > 0 && (line.labelled || counts[t.speaker] > 1 || !startsWith(t.speaker, unicode.IsLower)) {
+			line.labelled, line.Speaker, line.Body = true, t.speaker, Trim(text, line.Body+t.size, line.End).Start
 		}
 	}
 }
+
+// fields label lines as speakers do, in manuals, forms and logs.
+var fields = wordSet(`address author caution cc date default description error example from important info name note price
+	reason result see source status subject summary tip title to todo type usage version warning`)
 
 const (
 	clock = `\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[AaPp][Mm])?`
