@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
@@ -21,6 +22,29 @@ type Model struct {
 func (m *Model) Encode(text string) []int {
 	frame, _ := m.loaded.Tokenizer.Frame("", "") // usable even where it lacks a language
 	return slices.Concat(frame.Before, m.loaded.Tokenizer.Pieces(text, tokenizer.Options{}), frame.After)
+}
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"` // "system", "user" or "assistant"; some templates take "developer" and "tool"
+	Content string `json:"content"`
+}
+
+// Chat returns the prompt for the assistant's next turn, by the checkpoint's chat
+// template. No text in a message can become one of the template's control tokens.
+func (m *Model) Chat(messages ...Message) ([]int, error) {
+	if m.loaded.Chat == nil {
+		return nil, errors.New("lm: the checkpoint has no chat template: use Encode, or a checkpoint that was tuned to chat")
+	}
+	turns := make([]chat.Message, len(messages))
+	for i, message := range messages {
+		turns[i] = chat.Message(message)
+	}
+	prompt, err := m.loaded.Chat.Prompt(turns)
+	if err != nil {
+		return nil, fmt.Errorf("lm: %w", err)
+	}
+	return prompt, nil
 }
 
 // Decode returns the text of generated tokens, without the special ones. It keeps

@@ -1,9 +1,12 @@
 package seq2seq_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -11,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/weights"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -40,6 +44,7 @@ func TestBadCheckpoints(t *testing.T) {
 		{"t5", `{"vocab_size": 2000000000}`, "vocab_size is 2000000000"},
 		{"bart", `{"tie_word_embeddings": false}`, "no tensor lm_head.weight"},
 		{"t5", `{"d_model": "wide"}`, "d_model"},
+		{"t5", `{"quantization_config": {"quant_method": "bitsandbytes"}}`, "quantized weights (bitsandbytes) are not read: load"},
 		{"bart", `{"decoder_attention_heads": 0}`, "decoder_attention_heads is 0"},
 		{"marian", `{"max_position_embeddings": -1}`, "max_position_embeddings is -1"},
 	} {
@@ -80,13 +85,22 @@ func TestGenerationSettings(t *testing.T) {
 		`"max_length": 20, "bos_token_id": 0, "force_bos_token_to_be_generated": true, "forced_eos_token_id": 2`: func(o *beam.Options) {
 			o.Prefix, o.ForceEOS = []int{0}, true
 		},
+		`"max_length": 20, "eos_token_id": [2, 3], "forced_eos_token_id": 3, "renormalize_logits": true`: func(o *beam.Options) {
+			o.EOS, o.ForceEOS, o.Renormalize = []int{3, 2}, true, true
+		},
+		`"max_length": 20, "sequence_bias": [[[7], -1.5]], "suppress_tokens": [99999], "temperature": 0.5, "typical_p": 1.0`: func(o *beam.Options) {
+			o.Bias = map[int]float64{7: -1.5}
+		},
+		`"max_length": 20, "num_beams": 4, "num_beam_groups": 2, "diversity_penalty": 0.5`: func(o *beam.Options) {
+			o.Width, o.Groups, o.Diversity = 4, 2, 0.5
+		},
 	} {
 		want := beam.Options{Width: 1, MaxLen: 19, EOS: []int{2}, LengthPenalty: 1, Stop: beam.StopHeuristic}
 		change(&want)
 		m := must(loadWithGeneration(", " + settings))
 		m.SearchOptions().EOS[0] = 99 // a caller's copy
-		if diff := cmp.Diff(want, m.SearchOptions()); diff != "" {
-			t.Errorf("%s:\n%s", settings, diff)
+		if diff := cmp.Diff(want, m.SearchOptions()); diff != "" || m.Warnings() != nil {
+			t.Errorf("%s: warnings %q\n%s", settings, m.Warnings(), diff)
 		}
 	}
 	_, err := loadWithGeneration(`, "bad_words_ids": [[99999]]`)
@@ -103,13 +117,104 @@ func TestGenerationSettingsOfOlderCheckpoints(t *testing.T) {
 	}
 }
 
+func wantWarning(t *testing.T, m *seq2seq.Model, phrase string) {
+	t.Helper()
+	if warnings := m.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], phrase) {
+		t.Errorf("got warnings %q, want one with %q", warnings, phrase)
+	}
+}
+
+func TestWhatIsNotHonouredIsNamed(t *testing.T) {
+	for field, value := range map[string]string{
+		"encoder_no_repeat_ngram_size": "3", "sequence_bias": "[[[4, 5], 2.0]]", "exponential_decay_length_penalty": "[5, 1.5]",
+		"encoder_repetition_penalty": "1.5", "num_beam_groups": "3", "forced_eos_token_id": "9", "do_sample": "true",
+		"num_return_sequences": "2", "penalty_alpha": "0.6", "invented_next_year": `{"a": 1}`,
+	} {
+		wantWarning(t, must(loadWithGeneration(`, "`+field+`": `+value)), field)
+	}
+	for patch, phrase := range map[string]string{
+		`{"decoder_layers": 1}`:        "unused: model.decoder.layers.1.",
+		`{"alibi": true}`:              "config.json: alibi (true)",
+		`{"pruned_heads": {"0": [1]}}`: "pruned_heads.0",
+	} {
+		wantWarning(t, must(seq2seq.LoadFS(withConfig("bart", patch), seq2seq.Options{})), phrase)
+	}
+}
+
+// withTensors returns the BART fixture, with a patch to config.json and its tensors changed.
+func withTensors(patch string, change func(tensors map[string]weights.Array)) fstest.MapFS {
+	files, tensors := withConfig("bart", patch), map[string]weights.Array{}
+	stored := must(weights.Open(files))
+	for _, name := range stored.Names() {
+		t, _ := stored.Tensor(name)
+		tensors[name] = weights.Array{Shape: t.Shape, Data: make([]float32, t.Len())}
+		must(0, t.ReadAt(tensors[name].Data, 0))
+	}
+	change(tensors)
+	var file bytes.Buffer
+	must(0, weights.WriteSafetensors(&file, tensors))
+	files["model.safetensors"].Data = file.Bytes()
+	return files
+}
+
+func TestStoredTablesAreUsed(t *testing.T) {
+	logits := func(files fstest.MapFS) []float32 {
+		m := must(seq2seq.LoadFS(files, seq2seq.Options{}))
+		return must(must(m.Scorer([]int{0, 9, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}}))
+	}
+	const shared = "model.shared.weight"
+	want := logits(fixtureFiles("bart"))
+	for _, patch := range []string{`{}`, `{"tie_word_embeddings": false}`} {
+		got := logits(withTensors(patch, func(tensors map[string]weights.Array) {
+			table := tensors[shared]
+			tensors["model.encoder.embed_tokens.weight"], tensors["model.decoder.embed_tokens.weight"], tensors["lm_head.weight"] = table, table, table
+			tensors[shared] = weights.Array{Shape: table.Shape, Data: make([]float32, len(table.Data))}
+		}))
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: the shared table is used in place of the layers' own", patch)
+		}
+	}
+}
+
+func TestT5SettingsThatOverrideOthers(t *testing.T) {
+	for _, patch := range []string{
+		`{"feed_forward_proj": "gated-gelu"}`, // dense_act_fn and is_gated_act still say relu
+		`{"tie_word_embeddings": false}`,      // it has no lm_head, and scale_decoder_outputs stands
+	} {
+		eachOf(t, []string{"t5"}, seq2seq.Options{}, func(t *testing.T, _ *seq2seq.Model, cases []expectation) {
+			checkBeams(t, must(seq2seq.LoadFS(withConfig("t5", patch), seq2seq.Options{})), cases)
+		})
+	}
+}
+
+func TestDamagedWeightsAreNamed(t *testing.T) {
+	for _, name := range []string{"model.decoder.layers.1.self_attn.v_proj.weight", "model.encoder.layers.0.fc1.bias"} {
+		files := withTensors(`{}`, func(tensors map[string]weights.Array) { tensors[name].Data[30] = float32(math.NaN()) })
+		for _, precision := range []seq2seq.Precision{seq2seq.Full, seq2seq.Int8} {
+			_, err := seq2seq.LoadFS(files, seq2seq.Options{Precision: precision})
+			wantError(t, err, "model.safetensors", name, "NaN")
+		}
+	}
+}
+
+func TestLongerSources(t *testing.T) {
+	m := must(seq2seq.Load("testdata/t5", seq2seq.Options{MaxSourceLen: 600}))
+	if got := must(must(m.Scorer(make([]int, 600))).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})); len(got) != m.VocabSize() {
+		t.Errorf("%d logits", len(got))
+	}
+	_, err := seq2seq.Load("testdata/bart", seq2seq.Options{MaxSourceLen: 600})
+	wantError(t, err, "MaxSourceLen", "positions for 1 to 70")
+	_, err = seq2seq.Load("../lm/testdata/gpt2", seq2seq.Options{})
+	wantError(t, err, "package lm")
+}
+
 // FuzzConfig checks that no settings make loading or scoring panic.
 func FuzzConfig(f *testing.F) {
 	f.Add(uint8(0), `{"relative_attention_max_distance": 17, "num_layers": 1, "n_positions": 3}`, `{"bos_token_id": 0}`)
 	f.Add(uint8(1), `{"num_heads": 3, "d_kv": 7, "scale_decoder_outputs": true}`, `{"decoder_start_token_id": 1, "max_new_tokens": 4}`)
 	f.Add(uint8(2), `{"encoder_attention_heads": 24, "decoder_attention_heads": 1}`, `{"bos_token_id": 0, "bad_words_ids": [[]]}`)
 	f.Add(uint8(3), `{"max_position_embeddings": 1, "share_encoder_decoder_embeddings": false}`, `{"bos_token_id": 0}`)
-	names := strings.Fields("t5 flan-t5 bart marian")
+	names := strings.Fields("t5 flan-t5 bart marian mt5 pegasus mbart m2m-100")
 	f.Fuzz(func(t *testing.T, fixture uint8, patch, generation string) {
 		files := withConfig(names[int(fixture)%len(names)], patch)
 		files["generation_config.json"].Data = []byte(generation)

@@ -39,7 +39,11 @@ func must[T any](value T, err error) T {
 }
 
 func eachFixture(t *testing.T, opts seq2seq.Options, test func(t *testing.T, m *seq2seq.Model, cases []expectation)) {
-	for _, name := range []string{"t5", "flan-t5", "bart", "marian"} {
+	eachOf(t, []string{"t5", "flan-t5", "bart", "marian"}, opts, test)
+}
+
+func eachOf(t *testing.T, names []string, opts seq2seq.Options, test func(t *testing.T, m *seq2seq.Model, cases []expectation)) {
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join("testdata", name)
 			var cases []expectation

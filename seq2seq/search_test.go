@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/beam"
@@ -11,29 +12,60 @@ import (
 )
 
 func TestBeamsEqualTransformers(t *testing.T) {
-	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
-		var sources [][]int
-		for _, c := range cases {
-			sources = append(sources, c.SourceIDs)
+	eachOf(t, []string{"t5", "flan-t5", "mt5", "bart", "marian", "pegasus"}, seq2seq.Options{}, checkBeams)
+}
+
+func TestLanguagesEqualTransformers(t *testing.T) {
+	eachOf(t, []string{"mbart", "mbart-50", "m2m-100", "nllb"}, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
+		german, french := must(m.Languages("en", "de")), must(m.Languages("en-GB", "fr"))
+		checkBeams(t, german, cases)
+		if slices.Equal(append(german.Prompt(), german.SearchOptions().Prefix...), append(french.Prompt(), french.SearchOptions().Prefix...)) {
+			t.Error("French and German start alike")
 		}
-		opts := m.SearchOptions()
-		opts.NBest = opts.Width
-		prompts := slices.Repeat([][]int{m.Prompt()}, len(cases))
-		for i, result := range must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts)) {
-			if len(result.Hypotheses) != len(cases[i].Beams) {
-				t.Fatalf("input %d: %d hypotheses, want %d", i, len(result.Hypotheses), len(cases[i].Beams))
-			}
-			for rank, want := range cases[i].Beams {
-				got := result.Hypotheses[rank]
-				if !slices.Equal(got.Tokens, want.Tokens) || !(math.Abs(got.Score-want.Score) < 1e-3) {
-					t.Errorf("input %d, rank %d: %v at %g, want %v at %g", i, rank, got.Tokens, got.Score, want.Tokens, want.Score)
-				}
-				if text := m.Decode(got.Tokens); text != want.Text {
-					t.Errorf("input %d, rank %d: %q, want %q", i, rank, text, want.Text)
-				}
-			}
+		if target, prefix := german.EncodeTarget("Regen"), german.SearchOptions().Prefix; !slices.Equal(target[:len(prefix)], prefix) {
+			t.Errorf("the target %v does not start with %v", target, prefix)
+		}
+		long, empty := german.Truncate(german.Encode(strings.Repeat("rain ", 200))), german.Encode("")
+		if !slices.Contains(long, empty[0]) || !slices.Contains(long, empty[1]) {
+			t.Errorf("a truncated source lacks one of %v", empty)
+		}
+		_, err := m.Languages("en", "tlh")
+		wantError(t, err, `unknown target language "tlh"`, "fr")
+		if warnings := m.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "Model.Languages") {
+			t.Errorf("with no languages chosen, the warnings are %q", warnings)
 		}
 	})
+	_, err := must(seq2seq.Load("testdata/t5", seq2seq.Options{})).Languages("", "de")
+	wantError(t, err, "no language tokens")
+}
+
+func checkBeams(t *testing.T, m *seq2seq.Model, cases []expectation) {
+	if warnings := m.Warnings(); len(warnings) > 0 {
+		t.Errorf("warnings: %q", warnings)
+	}
+	var sources [][]int
+	for _, c := range cases {
+		if sources = append(sources, c.SourceIDs); !slices.Equal(m.Encode(c.Source), c.SourceIDs) {
+			t.Errorf("%q encodes as %v, want %v", c.Source, m.Encode(c.Source), c.SourceIDs)
+		}
+	}
+	opts := m.SearchOptions()
+	opts.NBest = opts.Width
+	prompts := slices.Repeat([][]int{m.Prompt()}, len(cases))
+	for i, result := range must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts)) {
+		if len(result.Hypotheses) != len(cases[i].Beams) {
+			t.Fatalf("input %d: %d hypotheses, want %d", i, len(result.Hypotheses), len(cases[i].Beams))
+		}
+		for rank, want := range cases[i].Beams {
+			got := result.Hypotheses[rank]
+			if !slices.Equal(got.Tokens, want.Tokens) || !(math.Abs(got.Score-want.Score) < 1e-3) {
+				t.Errorf("input %d, rank %d: %v at %g, want %v at %g", i, rank, got.Tokens, got.Score, want.Tokens, want.Score)
+			}
+			if text := m.Decode(got.Tokens); want.Text != "" && text != want.Text {
+				t.Errorf("input %d, rank %d: %q, want %q", i, rank, text, want.Text)
+			}
+		}
+	}
 }
 
 func TestExactAgreesWithAFreshScorer(t *testing.T) {

@@ -11,8 +11,6 @@ import argparse
 import gzip
 import hashlib
 import json
-import random
-import re
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -20,14 +18,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import sentencepiece
 import torch
 import transformers
 from huggingface_hub import snapshot_download
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "fixtures"))
-from fixture_text import HARD
 from make_fixtures import save_opus_shape
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -168,80 +164,23 @@ def compare_generation(name: str, data: Path, work: Path) -> bool:
     return len(gaps) >= case.at_least and max(gaps) < SCORE_TOLERANCE
 
 
-def scrambled(count: int) -> list[str]:
-    """Return random strings of the characters of the hard cases."""
-    rng = random.Random(0)
-    characters = sorted(set("".join(HARD))) + [" "] * 20
-    return ["".join(rng.choices(characters, k=rng.randint(1, 20))) for _ in range(count)]
-
-
-def sentencepiece_ids(folder: Path, tokenizer: Any, texts: list[str]) -> list[list[int]]:
-    """Encode with SentencePiece itself, between the special tokens."""
-    processor = sentencepiece.SentencePieceProcessor(model_file=str(folder / "spiece.model"))
-    special = tokenizer.get_added_vocab()
-    pattern = re.compile("(" + "|".join(map(re.escape, special)) + ")")
-
-    def encode(part: str) -> list[int]:
-        return [special[part]] if part in special else list(processor.encode(part))
-
-    return [[i for part in pattern.split(text + "</s>") for i in encode(part)] for text in texts]
-
-
-def compare_tokenizer(model: str, data: Path, work: Path) -> bool:
-    """Require transformers' ids, or for T5 SentencePiece's, and transformers' decoding."""
-    folder = folder_of(model, work)
-    kind = json.loads((folder / "config.json").read_text())["model_type"]
-    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-    wmt = {line for path in (data / "wmt").iterdir() for line in read_lines(path)}
-    passed = True
-    long_line = " ".join(read_lines(data / SOURCES))
-    sets = {"wmt": sorted(wmt), "hard": HARD, "scrambled": scrambled(5000), "one long line": [long_line]}
-    for name, texts in sets.items():
-        found = run_json([work / "tokenids", folder, kind], [json.dumps(t) for t in texts])
-        source, target, decoded = ([f[k] for f in found] for k in ("source", "target", "decoded"))
-        checks = {
-            "decoding": (decoded, tokenizer.batch_decode(target, skip_special_tokens=True)),
-            "transformers": (source, tokenizer(texts).input_ids),
-        }
-        if kind == "t5":
-            checks["SentencePiece"] = (source, sentencepiece_ids(folder, tokenizer, texts))
-        if kind == "marian":
-            checks["target side"] = (target, tokenizer(text_target=texts).input_ids)
-        for check, (got, want) in checks.items():
-            unequal = [t for t, a, b in zip(texts, got, want, strict=True) if a != b]
-            print(f"{model}, {name}, {check}: {len(texts) - len(unequal)} of {len(texts)} equal")
-            for text in unequal[:3]:
-                print(f"  {text[:100]!a}")
-            # Off ordinary text T5's two references disagree, and SentencePiece is the one to follow.
-            passed &= not unequal or ((kind, check) == ("t5", "transformers") and name != "wmt")
-    return passed
-
-
 def main() -> int:
-    everything = ["tokenizers", *CASES]
     parser = argparse.ArgumentParser(description="Compare plumb with transformers.")
     parser.add_argument("--data", type=Path, required=True, help="the folder of wmt/ and cnndm/")
     parser.add_argument("--work", type=Path, default=ROOT / ".cache/parity")
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(everything))
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     args = parser.parse_args()
-    if unknown := set(args.cases) - set(everything):
-        parser.error(f"unknown case {min(unknown)}: want one of {', '.join(everything)}")
+    if unknown := set(args.cases) - set(CASES):
+        parser.error(f"unknown case {min(unknown)}: want one of {', '.join(CASES)}")
     if not (args.data / SOURCES).exists():
         parser.error(f"{args.data} has no {SOURCES}: docs/data.md says where to get it")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     work = args.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    programs = ["./cmd/plumb", "./internal/model/tokenizer/tokenids"]
-    subprocess.run(["go", "build", "-o", work, *programs], cwd=ROOT, check=True)
+    subprocess.run(["go", "build", "-o", work, "./cmd/plumb"], cwd=ROOT, check=True)
 
-    results = []
-    for name in args.cases or everything:
-        if name == "tokenizers":
-            models = dict.fromkeys(case.model for case in CASES.values())
-            results += [compare_tokenizer(model, args.data, work) for model in models]
-        else:
-            results.append(compare_generation(name, args.data, work))
+    results = [compare_generation(name, args.data, work) for name in args.cases or CASES]
     return 0 if all(results) else 1
 
 

@@ -60,7 +60,8 @@ var errPanicked = errors.New("the pass that this step shared with other callers 
 func (q *Queue[T]) Do(ctx context.Context, c *Caller[T], work T, size int) error {
 	if c.wake == nil {
 		c.wake = make(chan struct{}, 1)
-	} else {
+	}
+	if !c.left.IsZero() {
 		c.away = time.Since(c.left)
 	}
 	c.work, c.size, c.err = work, size, errPanicked

@@ -68,6 +68,7 @@ func parseGeneration(f *settings.File, config transformer.Config) generation {
 			Stop:              beam.StopRule(settings.Get(f, "early_stopping", stopRule(beam.StopHeuristic))),
 		},
 	}
+	g.options.PenalizeLogits = g.options.RepetitionPenalty != 0 && g.options.RepetitionPenalty != 1
 	t := tokenFields{f, config.TargetVocab}
 	if config.DecoderOnly {
 		f.Ignore("decoder_start_token_id")

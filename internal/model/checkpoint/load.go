@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/model/transformer"
 )
@@ -18,6 +19,7 @@ import (
 // A Checkpoint is a model in memory. Goroutines may share it.
 type Checkpoint struct {
 	Tokenizer   *tokenizer.Tokenizer
+	Chat        *chat.Template // nil if there is none
 	DecoderOnly bool
 	Vocab       int // logits in a row
 	// MaxSource and MaxTarget are the most tokens in a source and in a row. For
@@ -61,6 +63,11 @@ func Load(fsys fs.FS, quantize bool) (*Checkpoint, error) {
 	wg.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return nil, err
+	}
+	if c.DecoderOnly {
+		if c.Chat, err = chat.Load(fsys, c.Tokenizer); err != nil {
+			return nil, err
+		}
 	}
 	c.Warnings = slices.Concat(c.network.Warnings, c.generation.warnings, c.Tokenizer.Warnings())
 	return c, nil
