@@ -303,3 +303,18 @@ func TestPenalizeLogits(t *testing.T) {
 		}
 	}
 }
+
+func TestALongPhraseWaitsForItsPlace(t *testing.T) {
+	// The model would say 1 1 1 1 1 1 and then the phrase, which has more banks than the beam has places.
+	want := []int{1, 1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 0}
+	model := beam.Adjust(table(make([]float32, 8)...), func(r beam.Row, logProbs []float32) error {
+		if at := len(r.Tokens); at < len(want) && slices.Equal(r.Tokens, want[:at]) {
+			logProbs[want[at]] += 6
+		}
+		return nil
+	})
+	got, err := beam.Search(t.Context(), model, nil, beam.Options{Width: 3, EOS: []int{0}, MaxLen: 30, Required: [][]int{want[6:11]}})
+	if err != nil || !slices.Equal(got.Hypotheses[0].Tokens, want) {
+		t.Errorf("got %v and %v, want %v", got.Hypotheses, err, want)
+	}
+}

@@ -10,7 +10,7 @@ import (
 // Translation" (2018). Candidates are put in banks by how many required tokens
 // they have, and the banks take turns to fill the beam. Unlike the paper, every
 // phrase is matched at every position, so phrases may overlap and a false start
-// loses no match.
+// loses no match; and with more banks than places, the promising ones get them.
 
 // A phrase matches its tokens by the method of Knuth, Morris and Pratt.
 type phrase struct {
@@ -149,11 +149,35 @@ func (a *allocator) choose(t *task) Reason {
 			a.candidates[i].turn = previous.turn + 1
 		}
 	}
-	slices.SortFunc(a.candidates, func(c, d banked) int { return cmp.Or(c.turn-d.turn, d.bank-c.bank) })
+	a.order()
 
 	a.taken = 0
 	t.fill(&t.pool, t.Width, a.next)
 	return t.verdict(&t.pool, t.Width, t.next)
+}
+
+// order puts first the best of the top bank, which sees to it that the phrases get
+// written, and then the likeliest of all, which waits for a better place for them.
+// The rest come by turn, and then by their keys with the required tokens made up
+// for, each at the price that separates those two.
+func (a *allocator) order() {
+	if len(a.candidates) == 0 {
+		return
+	}
+	top := a.candidates[0]
+	likeliest := slices.MaxFunc(a.candidates, func(c, d banked) int { return cmp.Compare(c.key, d.key) })
+	price := (likeliest.key - top.key) / float64(max(1, top.bank-likeliest.bank))
+	for i := range a.candidates {
+		switch c := &a.candidates[i]; *c {
+		case top:
+			c.turn = -2
+		case likeliest:
+			c.turn = -1
+		}
+	}
+	slices.SortStableFunc(a.candidates, func(c, d banked) int {
+		return cmp.Or(c.turn-d.turn, cmp.Compare(d.key+float64(price*float64(d.bank)), c.key+float64(price*float64(c.bank))))
+	})
 }
 
 // gather lists the best candidates of all, and for each row its best token and

@@ -34,6 +34,8 @@ func runStudySmoothing(ctx context.Context, e *env, args []string) error {
 	e.flags.Float64Var(&c.Simulate, "simulate", 0, "smooth an unsmoothed -model ideally by this `alpha`, and compare it with itself")
 	e.flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
 	e.flags.BoolVar(&c.NoExact, "no-exact", false, "leave out exact search, which takes most of a large model's time")
+	e.flags.BoolVar(&c.NoRemedies, "no-remedies", false, "leave out the comparison with a length penalty and the other remedies")
+	e.flags.BoolVar(&c.NoLists, "no-lists", false, "find only each best output: leave out Table 2, exact search and the remedies")
 	e.flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
 	e.flags.Func("deltas", "a `list` of deltas beside 0 and auto (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
 	files, err := e.parse(args)

@@ -33,11 +33,13 @@ type Config struct {
 	Validation []Pair // on which the remedies for a wide beam are chosen; without it they are left out
 	Sample     int    // if positive, use only this many pairs of each, evenly spaced
 
-	Widths    []int
-	Deltas    []float64 // times 1/V; 0 and the automatic one are always added
-	Tokenizer bleu.Tokenizer
-	ROUGE     bool // score the outputs as summaries too
-	NoExact   bool // leave out exact search, which takes most of a large model's time
+	Widths     []int
+	Deltas     []float64 // times 1/V; 0 and the automatic one are always added
+	Tokenizer  bleu.Tokenizer
+	ROUGE      bool // score the outputs as summaries too
+	NoExact    bool // leave out exact search, which takes most of a large model's time
+	NoRemedies bool // leave out the comparison with other remedies
+	NoLists    bool // find only the best output, which is much faster, and leave out Table 2; it implies the last two
 
 	// Progress, if set, is called before a stage and after each of its sentences.
 	Progress func(stage string, done, total int)

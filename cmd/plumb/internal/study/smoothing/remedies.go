@@ -17,12 +17,10 @@ var families = [][]remedy{
 	{{consensus, 0.25}, {consensus, 1}},
 }
 
-// remedyDeltas are none, the automatic one, and the largest, which the paper finds best for a wide beam.
+// remedyDeltas are none, the automatic one, and of the others 1/V and the largest,
+// which the paper finds best for a narrow beam and a wide one.
 func (s *study) remedyDeltas() []float64 {
-	if largest := slices.Max(s.Deltas); largest > 0 {
-		return []float64{0, auto, largest}
-	}
-	return []float64{0, auto}
+	return slices.DeleteFunc(slices.Clone(s.Deltas), func(delta float64) bool { return delta > 0 && delta != 1 && delta != slices.Max(s.Deltas) })
 }
 
 func (s *study) wide(delta float64, r remedy) setting {

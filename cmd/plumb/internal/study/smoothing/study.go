@@ -36,10 +36,13 @@ func Run(ctx context.Context, c Config) ([]report.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.search(ctx, "validation", s.validation, s.candidates()); err != nil {
-		return nil, err
+	settings := slices.Concat(s.paperSettings(), s.confidenceSettings())
+	if !s.NoRemedies {
+		if err := s.search(ctx, "validation", s.validation, s.candidates()); err != nil {
+			return nil, err
+		}
+		settings = append(settings, s.remedySettings()...)
 	}
-	settings := slices.Concat(s.paperSettings(), s.remedySettings(), s.confidenceSettings())
 	if err := s.search(ctx, "test", s.test, settings); err != nil {
 		return nil, err
 	}
@@ -52,6 +55,7 @@ func open(ctx context.Context, c Config) (*study, error) {
 		return nil, err
 	}
 	c.Widths, c.Deltas = sortedSet(c.Widths...), append(sortedSet(append([]float64{0}, c.Deltas...)...), auto)
+	c.NoExact, c.NoRemedies = c.NoExact || c.NoLists, c.NoRemedies || c.NoLists
 	if c.Progress == nil {
 		c.Progress = func(string, int, int) {}
 	}
@@ -99,7 +103,7 @@ func (s *study) widest() int { return s.Widths[len(s.Widths)-1] }
 
 // plain returns the paper's search. The widest keeps its whole list, which gives the same best output.
 func (s *study) plain(system *system, width int, delta float64) setting {
-	if width == s.widest() {
+	if width == s.widest() && !s.NoLists {
 		return setting{system, width, delta, remedy{method: list}}
 	}
 	return setting{system, width, delta, remedy{method: plain}}

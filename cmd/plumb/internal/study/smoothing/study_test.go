@@ -109,6 +109,16 @@ func testExactLater(t *testing.T, c Config) {
 	}
 }
 
+func testLeavesOut(t *testing.T, c Config) {
+	c.Validation, c.ROUGE = numbers(3, 3), true
+	all := mustRun(t, c)
+	c.Dir, c.NoLists = t.TempDir(), true
+	few := mustRun(t, c)
+	if got, want := tableNamed(t, few, "Table 1:"), tableNamed(t, all, "Table 1:"); len(few) != len(all)-4 || !reflect.DeepEqual(got, want) {
+		t.Errorf("with no lists, %d of %d tables and %v; want %v", len(few), len(all), got, want)
+	}
+}
+
 func TestStudy(t *testing.T) {
 	model := trainModel(t)
 	for name, test := range map[string]func(*testing.T, Config){
@@ -119,6 +129,7 @@ func TestStudy(t *testing.T) {
 		"adds exact search later":              testExactLater,
 		"sampling agrees with direct searches": testSampling,
 		"confidence is the model's":            testConfidence,
+		"leaves out the lists":                 testLeavesOut,
 		"refuses":                              testRefuses,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, smallConfig(t, model)) })

@@ -26,6 +26,9 @@ func (s *study) rougeTable() (report.Table, error) {
 		}
 	}
 	for _, width := range sortedSet(s.Widths[0], s.widest()) {
+		if s.NoRemedies {
+			break
+		}
 		for _, delta := range s.remedyDeltas() {
 			settings = append(settings, setting{s.systems[0], width, delta, remedy{method: checkpoint}})
 		}

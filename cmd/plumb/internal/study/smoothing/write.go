@@ -17,17 +17,22 @@ func (s *study) write(settings []setting) ([]report.Table, error) {
 	reliability, confidence := s.reliability()
 	tables := []report.Table{
 		s.systemsTable(), s.table1(), chartTable("Figure 2", quality, points), chartTable("Figure 3", length, fraction),
-		s.table2(), confidence,
 	}
+	if !s.NoLists {
+		tables = append(tables, s.table2())
+	}
+	tables = append(tables, confidence)
 	if !s.NoExact {
 		tables = append(tables, s.exactTable())
 	}
 	var failures []error
 	add := func(t report.Table, err error) { tables, failures = append(tables, t), append(failures, err) }
-	if len(s.validation) > 0 {
+	if len(s.validation) > 0 && !s.NoRemedies {
 		add(s.validationTable(), nil)
 	}
-	add(s.remedyTable())
+	if !s.NoRemedies {
+		add(s.remedyTable())
+	}
 	if s.ROUGE {
 		add(s.rougeTable())
 	}
