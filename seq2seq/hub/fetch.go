@@ -25,6 +25,8 @@ type fetcher struct {
 	cache    cache
 	progress func(file string, done, total int64)
 	refresh  bool // ask again about files that are noted as absent
+
+	tokenizerOnly bool
 }
 
 // fetchCheckpoint completes the snapshot of a revision, and returns its folder.
@@ -45,8 +47,10 @@ func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, 
 	if err := f.fetchOptionalFiles(ctx, s); err != nil {
 		return "", err
 	}
-	if err := f.fetchWeights(ctx, s); err != nil {
-		return "", err
+	if !f.tokenizerOnly {
+		if err := f.fetchWeights(ctx, s); err != nil {
+			return "", err
+		}
 	}
 	if revision == s.commit {
 		return s.dir(), nil
@@ -56,7 +60,7 @@ func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, 
 
 func (f fetcher) fetchOptionalFiles(ctx context.Context, s snapshot) error {
 	var refusal error
-	for name, err := range s.optionalFiles() {
+	for name, err := range s.optionalFiles(f.tokenizerOnly) {
 		if err == nil {
 			_, err = f.fetchIfExists(ctx, s, name, maxSmallFileBytes, &refusal)
 		}

@@ -49,7 +49,7 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 	}
 	store := newCache(opts.CacheDir, model)
 	cached := store.snapshot(revision)
-	state := cached.state()
+	state := cached.state(opts.TokenizerOnly)
 	switch {
 	case opts.Offline && state == lacking:
 		return "", ErrOffline
@@ -61,7 +61,7 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	f := fetcher{hub: hub, cache: store, progress: opts.Progress, refresh: opts.Refresh}
+	f := fetcher{hub: hub, cache: store, progress: opts.Progress, refresh: opts.Refresh, tokenizerOnly: opts.TokenizerOnly}
 	if state == lacking || opts.Refresh {
 		return f.fetchCheckpoint(ctx, revision)
 	}

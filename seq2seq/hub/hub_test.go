@@ -261,3 +261,22 @@ func TestSentenceEncodersComeWithTheirModules(t *testing.T) {
 	}
 	h.download(t, testModel)
 }
+
+func TestTokenizerOnlyTakesAnyArchitectureAndNoWeights(t *testing.T) {
+	h := newFakeHub(t, "bart")
+	config, weights := h.files[configFile], h.files[weightsFile]
+	delete(h.files, weightsFile)
+	h.files[configFile], h.opts.TokenizerOnly = []byte(`{"model_type": "unheard-of"}`), true
+	h.download(t, testModel)
+	before := len(h.requests(anyRequest))
+	h.download(t, testModel)
+	if len(h.requests(anyRequest)) > before || len(h.requests(func(q request) bool { return q.file == weightsFile })) > 0 {
+		t.Errorf("requests: %v", h.requests(anyRequest))
+	}
+
+	// What it leaves does not pass for a whole model.
+	h.files[configFile], h.opts.CacheDir = config, filepath.Join(t.TempDir(), "cache")
+	h.download(t, testModel)
+	h.files[weightsFile], h.opts.TokenizerOnly = weights, false
+	h.download(t, testModel)
+}

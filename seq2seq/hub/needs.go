@@ -25,12 +25,12 @@ const (
 	whole
 )
 
-func (s snapshot) state() state {
-	if s.commit == "" || !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
+func (s snapshot) state(tokenizerOnly bool) state {
+	if s.commit == "" || !tokenizerOnly && !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
 		return lacking
 	}
 	result := whole
-	for file, err := range s.optionalFiles() {
+	for file, err := range s.optionalFiles(tokenizerOnly) {
 		if err != nil {
 			return lacking
 		}
@@ -42,14 +42,15 @@ func (s snapshot) state() state {
 }
 
 const (
-	configFile  = "config.json"
-	modulesFile = "modules.json" // sentence-transformers' list of what follows an encoder
+	configFile     = "config.json"
+	generationFile = "generation_config.json"
+	modulesFile    = "modules.json" // sentence-transformers' list of what follows an encoder
 )
 
 // optionalFiles reads the configuration, and yields the other files that loading
 // looks for, the weights aside. A file that lists others is read only after it
 // has been yielded, so the caller can fetch it first.
-func (s snapshot) optionalFiles() iter.Seq2[string, error] {
+func (s snapshot) optionalFiles(tokenizerOnly bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		all := func(files []string, err error) bool {
 			if err != nil {
@@ -58,7 +59,11 @@ func (s snapshot) optionalFiles() iter.Seq2[string, error] {
 			}
 			return !slices.ContainsFunc(files, func(file string) bool { return !yield(file, nil) })
 		}
-		files, err := readList(s, configFile, filesOfConfig)
+		parse := filesOfConfig
+		if tokenizerOnly {
+			parse = filesOfAnyConfig
+		}
+		files, err := readList(s, configFile, parse)
 		if all(files, err) && slices.Contains(files, modulesFile) && s.has(modulesFile) {
 			all(readList(s, modulesFile, filesOfModules))
 		}
@@ -82,11 +87,15 @@ func filesOfConfig(data []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := []string{"generation_config.json"}
+	settings := []string{generationFile}
 	if config.TargetVocab == 0 { // an encoder alone
 		settings = []string{modulesFile, "sentence_bert_config.json", "config_sentence_transformers.json"}
 	}
 	return append(settings, tokenizer.Files(config.Family)...), nil
+}
+
+func filesOfAnyConfig([]byte) ([]string, error) {
+	return append([]string{generationFile}, tokenizer.Files("")...), nil
 }
 
 var folderPattern = regexp.MustCompile(`^` + namePart + `$`)

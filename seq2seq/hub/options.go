@@ -31,6 +31,9 @@ type Options struct {
 	// Refresh asks the hub for the newest commit even if an older one is cached,
 	// and about files that the cache notes as absent.
 	Refresh bool
+	// TokenizerOnly leaves out the weights and takes any architecture, for a model
+	// that a server runs. The configuration and the generation settings still come.
+	TokenizerOnly bool
 	// Transport makes the requests: by default [http.DefaultTransport].
 	Transport http.RoundTripper
 	// Progress, if set, is told how many of a file's bytes have arrived. Files
