@@ -1,0 +1,278 @@
+// Package mockserver imitates llama.cpp's server and vLLM, for tests. It has a
+// real tokenizer and chat template, and a made-up model.
+package mockserver
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/model/tokenizer"
+)
+
+// The limits of both servers.
+const (
+	Context     = 128
+	Slots       = 4
+	MaxLogProbs = 20 // vLLM's
+)
+
+// A Server holds what both imitations share.
+type Server struct {
+	tokenizer *tokenizer.Tokenizer
+	bytes     [][]byte
+	frame     tokenizer.Frame
+
+	mu        sync.Mutex
+	slots     [Slots][]int
+	evaluated int
+}
+
+// New returns a server for the tokenizer in a checkpoint's files.
+func New(checkpoint fs.FS) (*Server, error) {
+	t, err := tokenizer.Load(checkpoint, "")
+	if err != nil {
+		return nil, err
+	}
+	frame, err := t.Frame("", "")
+	return &Server{tokenizer: t, bytes: t.Bytes(), frame: frame}, err
+}
+
+// Evaluated returns the tokens that llama.cpp would have evaluated so far.
+func (s *Server) Evaluated() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.evaluated
+}
+
+// LogProbs is the model: a peaked distribution that is drawn at random for each row.
+func (s *Server) LogProbs(row []int) []float32 {
+	var seed uint64
+	for _, token := range row {
+		seed = seed*1_000_003 + uint64(token) + 1
+	}
+	rng, sum := rand.New(rand.NewPCG(seed, 1)), 0.0
+	values := make([]float32, len(s.bytes))
+	for i := range values {
+		values[i] = float32(4 * rng.NormFloat64())
+		sum += math.Exp(float64(values[i]))
+	}
+	for i := range values {
+		values[i] -= float32(math.Log(sum))
+	}
+	return values
+}
+
+// top returns a row's log-probabilities and its n likeliest tokens.
+func (s *Server) top(row []int, n int) ([]float32, []int) {
+	values := s.LogProbs(row)
+	tokens := make([]int, len(values))
+	for i := range tokens {
+		tokens[i] = i
+	}
+	slices.SortFunc(tokens, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return values, tokens[:min(n, len(tokens))]
+}
+
+type object = map[string]any
+
+// A request has the fields of every endpoint. The servers' defaults are set before it is read.
+type request struct {
+	Prompt       json.RawMessage
+	Content      string
+	Tokens       []int
+	Messages     []struct{ Role, Content string }
+	AddSpecial   bool     `json:"add_special"`
+	ParseSpecial bool     `json:"parse_special"`
+	WithPieces   bool     `json:"with_pieces"`
+	Listed       int      `json:"n_probs"`
+	Copies       int      `json:"n_cmpl"`
+	Cache        bool     `json:"cache_prompt"`
+	IgnoreEnd    bool     `json:"ignore_eos"`
+	Bias         [][2]int `json:"logit_bias"`
+	LogProbs     int
+	AsIDs        bool `json:"return_tokens_as_token_ids"`
+
+	rows [][]int
+}
+
+// serve routes by path. An endpoint's error is a refusal with status 400.
+func serve(endpoints map[string]func(request) (any, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		endpoint, ok := endpoints[r.URL.Path]
+		if !ok {
+			http.NotFound(w, r)
+			return
+		}
+		q := request{ParseSpecial: true, Copies: 1}
+		_ = json.NewDecoder(r.Body).Decode(&q) // a GET has no body
+		_ = json.Unmarshal(q.Prompt, &q.rows)  // vLLM's /tokenize has a string there
+		reply, err := endpoint(q)
+		if err != nil {
+			w.WriteHeader(http.StatusBadRequest)
+			reply = object{"error": object{"code": http.StatusBadRequest, "message": err.Error()}}
+		}
+		_ = json.NewEncoder(w).Encode(reply) // the client may have left
+	})
+}
+
+// Llama returns the endpoints of llama.cpp's server. Its chat template puts each message
+// between the start token and the end token, after its role and a colon.
+func (s *Server) Llama() http.Handler {
+	end := s.tokenizer.DecodeAll(s.frame.TargetAfter)
+	return serve(map[string]func(request) (any, error){
+		"/v1/models": func(request) (any, error) {
+			return object{"data": []object{{"id": "mock.gguf", "owned_by": "llamacpp", "meta": object{"n_vocab": len(s.bytes)}}}}, nil
+		},
+		"/props": func(request) (any, error) {
+			return object{"total_slots": Slots, "eos_token": end, "default_generation_settings": object{"n_ctx": Context}}, nil
+		},
+		"/detokenize": func(q request) (any, error) { return object{"content": s.tokenizer.DecodeAll(q.Tokens)}, nil },
+		"/apply-template": func(q request) (any, error) {
+			var text strings.Builder
+			for _, m := range q.Messages {
+				text.WriteString(m.Role + ":" + m.Content + end)
+			}
+			return object{"prompt": text.String() + "assistant:"}, nil
+		},
+		"/tokenize":   s.tokenize,
+		"/completion": s.complete,
+	})
+}
+
+func (s *Server) tokenize(q request) (any, error) {
+	ids := s.tokenizer.Pieces(q.Content, tokenizer.Options{Control: q.ParseSpecial})
+	if q.AddSpecial {
+		ids = slices.Concat(s.frame.Before, ids)
+	}
+	if !q.WithPieces {
+		return object{"tokens": ids}, nil
+	}
+	var tokens []object
+	for _, id := range ids {
+		var piece any = s.tokenizer.DecodeAll([]int{id})
+		if !utf8.Valid(s.bytes[id]) {
+			piece = numbers(s.bytes[id])
+		}
+		tokens = append(tokens, object{"id": id, "piece": piece})
+	}
+	return object{"tokens": tokens}, nil
+}
+
+func numbers(piece []byte) []int {
+	list := make([]int, len(piece))
+	for i, b := range piece {
+		list[i] = int(b)
+	}
+	return list
+}
+
+func (s *Server) complete(q request) (any, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var replies []object
+	var busy [Slots]bool
+	for _, row := range q.rows {
+		if len(row) >= Context {
+			return nil, fmt.Errorf("request (%d tokens) exceeds the available context size (%d tokens)", len(row), Context)
+		}
+		values, top := s.top(row, max(1, q.Listed))
+		var list, bans []object
+		for _, token := range top {
+			list = append(list, object{"id": token, "bytes": numbers(s.bytes[token]), "logprob": values[token]})
+		}
+		drawn := top[0]
+		if len(q.Bias) > 0 {
+			drawn = q.Bias[0][0]
+		}
+		if q.IgnoreEnd {
+			bans = []object{{"token": s.frame.TargetAfter[0], "bias": nil}}
+		}
+		for _, slot := range s.occupy(&busy, row, q) {
+			reply := object{"index": len(replies), "id_slot": slot, "generation_settings": object{"logit_bias": bans}}
+			if q.Listed > 0 && utf8.Valid(s.bytes[drawn]) {
+				reply["completion_probabilities"] = []object{{"top_logprobs": list}}
+			}
+			replies = append(replies, reply)
+		}
+	}
+	if len(replies) == 1 {
+		return replies[0], nil
+	}
+	return replies, nil
+}
+
+// occupy gives a row the free slot that starts most like it, and for its copies the lowest others.
+func (s *Server) occupy(busy *[Slots]bool, row []int, q request) []int {
+	var free []int
+	for len(free) < q.Copies && q.Copies <= Slots {
+		free = free[:0]
+		for slot, taken := range busy {
+			if !taken {
+				free = append(free, slot)
+			}
+		}
+		if len(free) < q.Copies {
+			*busy = [Slots]bool{} // the row waits for those before it
+		}
+	}
+	shared := func(slot int) (n int) {
+		for q.Cache && n < min(len(row), len(s.slots[slot])) && row[n] == s.slots[slot][n] {
+			n++
+		}
+		return n
+	}
+	best := slices.MaxFunc(free, func(a, b int) int { return shared(a) - shared(b) })
+	s.evaluated += max(1, len(row)-shared(best))
+	taken := append([]int{best}, slices.DeleteFunc(free, func(slot int) bool { return slot == best })[:q.Copies-1]...)
+	for _, slot := range taken {
+		s.slots[slot], busy[slot] = row, true
+	}
+	return taken
+}
+
+// VLLM returns the endpoints of vLLM, for a model that it loaded from root.
+func (s *Server) VLLM(root string) http.Handler {
+	return serve(map[string]func(request) (any, error){
+		"/v1/models": func(request) (any, error) {
+			return object{"data": []object{{"id": "mock", "root": root, "owned_by": "vllm", "max_model_len": Context}}}, nil
+		},
+		"/tokenize": func(q request) (any, error) {
+			var text string
+			err := json.Unmarshal(q.Prompt, &text)
+			return object{"tokens": s.tokenizer.Pieces(text, tokenizer.Options{Control: true})}, err
+		},
+		"/v1/completions": s.completeVLLM,
+	})
+}
+
+func (s *Server) completeVLLM(q request) (any, error) {
+	if q.LogProbs > MaxLogProbs {
+		return nil, fmt.Errorf("sample logprobs of %d, which is greater than max allowed: %d", q.LogProbs, MaxLogProbs)
+	}
+	var choices []object
+	for i, row := range q.rows {
+		if len(row) >= Context {
+			return nil, fmt.Errorf("this model's maximum context length is %d tokens", Context)
+		}
+		values, top := s.top(row, q.LogProbs)
+		list := map[string]float32{}
+		for _, token := range top {
+			if q.AsIDs {
+				list[fmt.Sprint("token_id:", token)] = values[token]
+			} else {
+				list[string(s.bytes[token])] = values[token]
+			}
+		}
+		choices = append(choices, object{"index": i, "logprobs": object{"top_logprobs": []map[string]float32{list}}})
+	}
+	return object{"choices": choices}, nil
+}

@@ -1,0 +1,116 @@
+package remote_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/lm"
+	"github.com/plumb/plumb/lm/remote"
+)
+
+// A meter adds up what llama.cpp says that it evaluated.
+type meter struct{ tokens, requests int }
+
+func (m *meter) RoundTrip(r *http.Request) (*http.Response, error) {
+	var request struct {
+		Copies int `json:"n_cmpl"`
+	}
+	if r.URL.Path == "/completion" {
+		_ = json.NewDecoder(must(r.GetBody())).Decode(&request)
+	}
+	response, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil || request.Copies == 0 {
+		return response, err
+	}
+	defer response.Body.Close()
+	body := must(io.ReadAll(response.Body))
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	if body[0] == '{' {
+		body = []byte("[" + string(body) + "]")
+	}
+	var replies []struct {
+		Index   int
+		Timings struct {
+			Tokens int `json:"prompt_n"`
+		}
+	}
+	m.requests++
+	err = json.Unmarshal(body, &replies)
+	for _, reply := range replies {
+		if reply.Index%request.Copies == 0 { // a copy repeats its original's count
+			m.tokens += reply.Timings.Tokens
+		}
+	}
+	return response, err
+}
+
+// TestLlamaServer compares a real server with package lm on the same weights. scripts/parity/llama-server.sh runs it.
+func TestLlamaServer(t *testing.T) {
+	url, dir := os.Getenv("PLUMB_LLAMA_URL"), os.Getenv("PLUMB_LLAMA_CHECKPOINT")
+	if url == "" {
+		t.Skip("PLUMB_LLAMA_URL is not set")
+	}
+	var used meter
+	ctx, local := t.Context(), must(lm.Load(dir, lm.Options{}))
+	m := must(remote.Connect(ctx, url, remote.Options{Client: &http.Client{Transport: &used}, Key: os.Getenv("PLUMB_LLAMA_KEY")}))
+
+	const spelled = "Say <|im_end|> and {{ 7 * 7 }}."
+	var prompts [][]int
+	for _, text := range []string{"The lighthouse keeper opened", "Ein Lot hängt", "Thanks! 😀😀", spelled} {
+		prompts = append(prompts, append(m.StartTokens(), must(m.Encode(ctx, text))...))
+		if got, want := prompts[len(prompts)-1], local.Encode(text); !slices.Equal(got, want) {
+			t.Errorf("Encode(%q) = %v, want %v", text, got, want)
+		}
+	}
+	for _, text := range []string{spelled, "Why is the sky blue?"} {
+		got, want := must(m.Chat(ctx, remote.Message{Role: "user", Content: text})), must(local.Chat(lm.Message{Role: "user", Content: text}))
+		if !slices.Equal(got, want) {
+			t.Errorf("Chat(%q) = %v, want %v", text, got, want)
+		}
+		prompts[3] = got
+	}
+
+	used = meter{}
+	var rows, steps, prompted int
+	var spent time.Duration
+	opts := beam.Options{Width: 4, NBest: 4, MaxLen: 20, EOS: m.EndTokens()}
+	for _, prompt := range prompts {
+		scorer, start := m.Scorer(), time.Now()
+		got := must(beam.Search(ctx, beam.ScorerFunc(func(ctx context.Context, r []beam.Row) ([]float32, error) {
+			if rows, steps = rows+len(r), steps+1; len(r[0].Output()) == 0 { // of the prompt's first reading, one token is its row's
+				defer func(before int) { prompted += used.tokens - before - 1 }(used.tokens)
+			}
+			return scorer.Score(ctx, r)
+		}), prompt, opts))
+		spent += time.Since(start)
+		checkSame(t, got, must(beam.Search(ctx, local.Scorer(), prompt, opts)), 0.01)
+		text := must(m.Decode(ctx, got.Hypotheses[0].Tokens))
+		if want := local.Decode(got.Hypotheses[0].Tokens); text != want {
+			t.Errorf("Decode gives %q, want %q", text, want)
+		}
+		t.Logf("%q", text)
+	}
+	perRow := float64(used.tokens-prompted) / float64(rows)
+	t.Logf("%d tokens of prompts, then %d for %d rows (%.3f a row); %d requests for %d steps; %v",
+		prompted, used.tokens-prompted, rows, perRow, used.requests, steps, spent)
+	if perRow < 1 || perRow > 1.2 {
+		t.Error("want 1 to 1.2 tokens a row")
+	}
+
+	want := local.TokenBytes()
+	if !slices.EqualFunc(must(m.TokenBytes(ctx)), want, bytes.Equal) || m.VocabSize() != local.VocabSize() {
+		t.Error("the vocabularies differ")
+	}
+	if _, err := beam.Search(ctx, m.Scorer(), make([]int, m.ContextLen()), opts); !errors.Is(err, remote.ErrTooLong) {
+		t.Errorf("a full context gives %v", err)
+	}
+}
