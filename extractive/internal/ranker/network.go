@@ -6,7 +6,11 @@ import (
 )
 
 // Sizes are the widths of a network. They are part of a model's file format.
-type Sizes struct{ Vector, Token, Pair, Sentence, Set int }
+type Sizes struct {
+	Vector, Token, Pair, Sentence, Set int
+	// Grown is the largest set that is grown from the ranker's best by the forecast. It may be 0.
+	Grown int
+}
 
 // termLevels is how many uses of one term the network forecasts: whether the
 // reference has it at least once, at least twice, and so on.

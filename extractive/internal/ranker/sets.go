@@ -163,12 +163,15 @@ func (r *Reading) ranked(n int) [][]int {
 	return ranked
 }
 
-// choose is best for any n. Beyond MaxSet it goes on by falling affinity, and
+// choose is best for any n. Beyond the sets that are grown it goes on by falling affinity, and
 // leaves for last the sentences that mostly repeat those already taken.
 func (r *Reading) choose(n int) []int {
 	set := r.best(min(n, MaxSet))
 	if n <= MaxSet {
 		return set
+	}
+	if grown := r.model.Network.sizes.Grown; grown > MaxSet {
+		set = r.grow(set, min(n, grown))
 	}
 	covered, wordings := make([]bool, len(r.terms)), map[string]bool{}
 	cover := func(s int) {
