@@ -27,7 +27,7 @@ type article struct {
 
 	spellings, stems   intern.Table
 	spelled            []spelling // by id in spellings
-	pairIDs, tripleIDs map[phrase]int32
+	pairIDs, tripleIDs phraseIndex
 	scanner            words.Scanner
 }
 
@@ -41,11 +41,6 @@ type termStats struct {
 	letters          int
 	number           bool
 }
-
-// A phrase is a term after a term or a pair.
-type phrase struct{ before, term int32 }
-
-type phraseStats struct{ count, firstToken int32 }
 
 const earlySentences = 8
 
@@ -96,11 +91,9 @@ func (a *article) reset() {
 	a.terms, a.pairs, a.triples = a.terms[:0], a.pairs[:0], a.triples[:0]
 	a.spellings.Reset()
 	a.stems.Reset()
-	if a.pairIDs == nil {
-		a.pairIDs, a.tripleIDs = map[phrase]int32{}, map[phrase]int32{}
-	}
-	clear(a.pairIDs)
-	clear(a.tripleIDs)
+	const usualPairs, usualTriples = 1000, 100
+	a.pairIDs.reset(usualPairs)
+	a.tripleIDs.reset(usualTriples)
 }
 
 // lookUp returns the scanner's word and term. A new term is added with no uses.
@@ -136,7 +129,7 @@ func (a *article) addToken(s spelling, sentence int, opens bool) {
 	previous, pair := int32(-1), int32(-1)
 	if !opens {
 		previous = a.term[token-1]
-		pair = countPhrase(&a.pairs, a.pairIDs, phrase{previous, s.term}, token)
+		pair = a.pairIDs.count(&a.pairs, phrase{previous, s.term}, token)
 	}
 	a.word, a.term, a.previous = append(a.word, s.word), append(a.term, s.term), append(a.previous, previous)
 	a.pair, a.sentence = append(a.pair, pair), append(a.sentence, int32(sentence))
@@ -148,20 +141,10 @@ func (a *article) countTriples() {
 	for i, term := range a.term {
 		triple := int32(-1)
 		if recurs(i) && recurs(i-1) {
-			triple = countPhrase(&a.triples, a.tripleIDs, phrase{a.pair[i-1], term}, i)
+			triple = a.tripleIDs.count(&a.triples, phrase{a.pair[i-1], term}, i)
 		}
 		a.triple = append(a.triple, triple)
 	}
-}
-
-func countPhrase(stats *[]phraseStats, ids map[phrase]int32, key phrase, token int) int32 {
-	id, seen := ids[key]
-	if !seen {
-		id = int32(len(*stats))
-		ids[key], *stats = id, append(*stats, phraseStats{firstToken: int32(token)})
-	}
-	(*stats)[id].count++
-	return id
 }
 
 // span returns the tokens of a sentence.

@@ -34,8 +34,8 @@ func (a *article) label(lexicon Lexicon, reference string, terms, pairs []float3
 				levels[k] = 1
 			}
 		}
-		if pair, ok := a.pairIDs[phrase{previous, term}]; ok {
-			pairs[pair] = 1
+		if place := *a.pairIDs.slot(a.pairs, phrase{previous, term}); place > 0 {
+			pairs[place-1] = 1
 		}
 		previous = term
 	}
