@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plumb/plumb/extractive"
@@ -127,18 +128,46 @@ func TestCorpusRaw(t *testing.T) {
 	}
 }
 
+// near reports whether each of ROUGE-1, 2 and L is within tolerance of the published one.
+func near(got, want [3]float64, tolerance float64) bool {
+	return floats.Distance(got[:], want[:], math.Inf(1)) <= tolerance
+}
+
 func TestCorpusScience(t *testing.T) {
-	for name, opts := range map[string]extractive.Options{"scitldr-test": {Sentences: 1}, "scisummnet": {Sentences: 5}} {
-		t.Run(name, func(t *testing.T) {
-			samples := rankertest.Samples(t, "science/"+name, extractive.FromLines)
-			policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default()}
-			ceiling := rougeOf(evaluate(t, "oracle", extractive.Oracle{}, samples, opts))
-			for _, p := range policies {
-				if got := rougeOf(evaluate(t, fmt.Sprintf("%T", p), p, samples, opts)); got[0] >= ceiling[0] {
-					t.Errorf("%T beats the oracle", p)
+	policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default(), extractive.Oracle{}}
+	for _, c := range []struct {
+		name      string
+		sentences int
+		want      [][3]float64 // by policy
+	}{
+		{"scitldr-test", 1, [][3]float64{{25.80, 9.33, 20.13}, {29.50, 9.94, 22.26}, {28.94, 9.79, 22.14}, {28.11, 9.06, 21.14}, {44.24, 24.30, 37.42}}},
+		{"scisummnet", 5, [][3]float64{{34.04, 10.15, 30.25}, {29.30, 6.85, 25.30}, {30.24, 7.07, 26.25}, {39.65, 12.61, 34.77}, {59.42, 30.38, 54.87}}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			samples := rankertest.Samples(t, "science/"+c.name, extractive.FromLines)
+			for i, p := range policies {
+				if got := rougeOf(evaluate(t, fmt.Sprintf("%T", p), p, samples, extractive.Options{Sentences: c.sentences})); !near(got, c.want[i], 0.2) {
+					t.Errorf("%T has %.2f, want %.2f", p, got, c.want[i])
 				}
 			}
 		})
+	}
+}
+
+// This prints the table of docs/results/training.md.
+func TestCorpusFewExamples(t *testing.T) {
+	train, test := rankertest.Samples(t, "science/scitldr-train", extractive.FromLines), rankertest.Samples(t, "science/scitldr-test", extractive.FromLines)
+	for _, c := range []struct {
+		examples int
+		least    float64 // ROUGE-1: another kind of processor trains to other weights
+	}{{50, 27.5}, {200, 31.5}, {500, 34}, {len(train), 36.5}} {
+		m, _, err := Train(t.Context(), train[:c.examples], TrainOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := rougeOf(evaluate(t, fmt.Sprint(c.examples, " examples"), m, test, extractive.Options{Sentences: 1})); got[0] < c.least {
+			t.Errorf("%d examples give a ROUGE-1 of %.2f, want %v or more", c.examples, got[0], c.least)
+		}
 	}
 }
 

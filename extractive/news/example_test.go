@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/anytext"
 	"github.com/plumb/plumb/extractive/news"
 )
 
@@ -45,16 +46,16 @@ func ExampleSummarize_wordBudget() {
 	// The repairs will cost £4.2 million.
 }
 
-// Text in another language is refused, and TextRank takes it.
+// Text in another language is refused, and package anytext takes it.
 func ExampleSummarize_otherLanguages() {
 	ctx := context.Background()
-	text := "Die Fähre bleibt ab Oktober geschlossen. Die Reparatur kostet vier Millionen. Die Fähre braucht eine Reparatur."
+	text := "Es war ein kühler Morgen. Die Fähre zur Insel bleibt ab Oktober wegen einer Reparatur geschlossen. Die Reparatur kostet Millionen."
 	opts := extractive.Options{Sentences: 1}
 
 	summary, err := news.Summarize(ctx, text, opts)
 	if errors.Is(err, news.ErrLanguage) {
 		fmt.Println("not English")
-		summary.Summary, err = extractive.Summarize(ctx, extractive.TextRank{}, extractive.Split(text), opts)
+		summary.Summary, err = extractive.Summarize(ctx, anytext.Default(), extractive.Split(text), opts)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -62,7 +63,7 @@ func ExampleSummarize_otherLanguages() {
 	fmt.Println(summary.Text)
 	// Output:
 	// not English
-	// Die Fähre braucht eine Reparatur.
+	// Die Fähre zur Insel bleibt ab Oktober wegen einer Reparatur geschlossen.
 }
 
 // Tickets whose summary is the line that says what was done.
