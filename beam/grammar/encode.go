@@ -40,8 +40,9 @@ var utf8Ranges = []struct {
 }
 
 // encode returns the edges of each state, and the first state. If quoted, the
-// text is a JSON string, and ends in the state that follows those of d.
-func encode(b *refusal.Budget, d *regular.DFA, quoted bool) (edges [][]byteEdge, start int32) {
+// text is a JSON string, and ends in the state that follows those of the DFA.
+func encode(b *refusal.Budget, key lexerKey) (edges [][]byteEdge, start int32) {
+	d, quoted := key.dfa, key.quoted
 	e := encoder{budget: b, edges: make([][]byteEdge, len(d.States)+1), known: map[string]int32{}, tails: map[[2]int32]int32{}}
 	for i := 0; i < len(d.States) && b.Spend(128); i++ {
 		s := &d.States[i]
@@ -57,7 +58,7 @@ func encode(b *refusal.Budget, d *regular.DFA, quoted bool) (edges [][]byteEdge,
 			out = e.digits(out, s, u.lo, u.hi, u.lead, u.following)
 		}
 		if quoted {
-			if out = extend(out, '\\', e.escapes(s, d == regular.Any)); s.Accept {
+			if out = extend(out, '\\', e.escapes(s, key.anyEscape)); s.Accept {
 				out = extend(out, '"', int32(len(d.States)))
 			}
 		}
@@ -106,7 +107,7 @@ func (e *encoder) state(edges []byteEdge) int32 {
 // s takes. They agree in the bytes before it, and more bytes are following.
 func (e *encoder) digits(out []byteEdge, s *regular.State, lo, hi rune, marker byte, following int) []byteEdge {
 	shift := 6 * following
-	for lo <= hi && e.budget.Spend(2) {
+	for lo <= hi && e.budget.Spend(6) {
 		edges := s.From(lo)
 		if len(edges) == 0 || edges[0].Lo > hi {
 			break

@@ -97,11 +97,11 @@ func (g *Grammar) first() thread {
 
 // finish checks that some text is valid, and that tokens can write one.
 func (g *Grammar) finish(whyNot func() string) error {
-	g.minTokens = sync.OnceValue(func() int { return g.fewestTokens(0) + 1 })
-	switch {
-	case g.cost(&g.start) >= never:
+	if g.cost(&g.start) >= never {
 		return refusal.Because(ErrUnsatisfiable, "%s", whyNot())
-	case g.fewestTokens(tooMany-1) < tooMany:
+	}
+	if enough := g.fewestTokens(tooMany-1, longSearch/2); enough < tooMany {
+		g.minTokens = sync.OnceValue(func() int { return min(enough, g.fewestTokens(0, 5*briefSearch)) + 1 })
 		return nil
 	}
 	text := g.appendClosing(nil, g.first())
@@ -114,18 +114,18 @@ func (g *Grammar) finish(whyNot func() string) error {
 }
 
 // fewestTokens searches for a text of at most goal tokens, and returns the fewest that it found.
-func (g *Grammar) fewestTokens(goal int) int {
+func (g *Grammar) fewestTokens(goal, work int) int {
 	w := g.walker()
 	defer w.release()
 	s := w.newSearch(tooMany)
-	s.run(s.add(g.first())+1, goal, longSearch/2)
+	s.run(s.add(g.first())+1, goal, work)
 	return s.nodes[0].tokens
 }
 
 // MinTokens returns the least MaxLen under which a search is sure of a valid
 // output, the end token included and no silent ones. It is the least possible
 // for a small grammar. For a large one it is the best that a bounded search
-// finds, which takes the first call about a tenth of a second.
+// finds, which takes the first call some milliseconds.
 func (g *Grammar) MinTokens() int { return g.minTokens() }
 
 // Constraint returns the state at the start of an output, for

@@ -29,9 +29,10 @@ type lexer struct {
 
 // A lexerKey is all that a lexer depends on, but for the vocabulary.
 type lexerKey struct {
-	dfa     *regular.DFA
-	quoted  bool // a JSON string, whose opening quote counts as a character
-	counted bool
+	dfa       *regular.DFA
+	quoted    bool // a JSON string, whose opening quote counts as a character
+	anyEscape bool // only for regular.Any
+	counted   bool
 }
 
 // An ending is the best way from a state to the end of a text: that with the
@@ -50,7 +51,7 @@ func (e ending) before(f ending) bool {
 
 func (v *Vocabulary) newLexer(b *refusal.Budget, key lexerKey) *lexer {
 	l := &lexer{lexerKey: key}
-	l.edges, l.start = encode(b, key.dfa, key.quoted)
+	l.edges, l.start = encode(b, key)
 	l.accepts, l.counts = make([]bool, len(l.edges)), make([]int32, len(l.edges))
 	l.accepts[len(key.dfa.States)] = key.quoted
 	for i, s := range key.dfa.States {

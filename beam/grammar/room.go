@@ -9,7 +9,7 @@ package grammar
 // second only if none would be allowed.
 const (
 	briefSearch = 20_000
-	longSearch  = 4_000_000
+	longSearch  = 1_000_000
 )
 
 // closingTokens returns the fewest tokens that write t's closing, or tooMany

@@ -259,7 +259,10 @@ func (g *Grammar) stepKey(dst []thread, t thread, b byte) []thread {
 	default:
 		m = member{property: -1, key: t.key, value: t.value}
 	}
-	return append(dst, thread{mode: beforeValue, value: m.value, up: g.withMember(t.up, m)})
+	if f := g.withMember(t.up, m); f.rest < never {
+		dst = append(dst, thread{mode: beforeValue, value: m.value, up: f})
+	}
+	return dst
 }
 
 // accepts reports whether the text may end at t.

@@ -90,7 +90,7 @@ func (b *builder) lexer(key lexerKey) *lexer {
 // text returns nil once the budget has failed.
 func (b *builder) text(t schema.Text) *text {
 	if b.texts[t] == nil {
-		l := b.lexer(lexerKey{t.DFA, t.Quoted, !t.Quoted || t.Min > 0 || t.Max < schema.Unbounded})
+		l := b.lexer(lexerKey{t.DFA, t.Quoted, t.AnyEscape, !t.Quoted || t.Min > 0 || t.Max < schema.Unbounded})
 		if b.Err() != nil {
 			return nil
 		}
@@ -208,9 +208,12 @@ func (v *value) whyNot() string {
 		met[v] = true
 		name, member := v.impossibleMember()
 		if member == nil {
-			reason := "the keywords contradict each other"
-			if v.source.Why != "" && len(v.texts)+len(v.arrays)+len(v.objects) == 0 {
-				reason = v.source.Why + " leaves no value"
+			reason := cmp.Or(v.source.Why, "the schema") + " leaves no value"
+			switch {
+			case len(v.objects) > 0:
+				reason = "the properties cannot meet minProperties and maxProperties"
+			case len(v.texts) > 0:
+				reason = "no text fits both the lengths and the pattern or format"
 			}
 			if path == nil {
 				return reason

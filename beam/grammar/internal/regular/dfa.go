@@ -78,7 +78,7 @@ func explore[K comparable](b *refusal.Budget, start K, expand func(key K, edge f
 			to = int32(len(keys))
 			keys, index[key] = append(keys, key), to
 		}
-		b.Spend(4)
+		b.Spend(10)
 		if n := len(edges) - 1; n >= 0 && edges[n].To == to && edges[n].Hi+1 == lo {
 			edges[n].Hi = hi
 		} else {
@@ -89,7 +89,7 @@ func explore[K comparable](b *refusal.Budget, start K, expand func(key K, edge f
 		if len(keys) > MaxStates {
 			b.Fail(refusal.Because(refusal.ErrTooLarge, "an automaton has more than %d states", MaxStates))
 		}
-		if !b.Spend(32) {
+		if !b.Spend(96) {
 			return &DFA{}
 		}
 		edges = edges[:0]

@@ -65,7 +65,9 @@ func allShapes() []shape {
 	}
 }
 
-func (s shape) text() Text { return Text{s.dfa, s.min, s.max, s.kind == kindString} }
+func (s shape) text() Text {
+	return Text{DFA: s.dfa, Min: s.min, Max: s.max, Quoted: s.kind == kindString, AnyEscape: s.dfa == regular.Any}
+}
 
 // has reports whether a scalar shape holds word.
 func (s shape) has(word string) bool {

@@ -46,6 +46,9 @@ type Text struct {
 	DFA      *regular.DFA
 	Min, Max int
 	Quoted   bool
+	// AnyEscape lets a string have escapes that [Quote] would not write. A key has
+	// none, so that keys are equal just when their texts are.
+	AnyEscape bool
 }
 
 // An Array has Min to Max items: those of Prefix, and then of Rest.
@@ -187,7 +190,8 @@ func (c *compiler) object(s shape, v *Value) *Object {
 	}
 	slices.SortFunc(o.Properties, func(a, b Property) int { return cmp.Compare(a.Key, b.Key) })
 	for _, class := range c.keyClasses(s, keys) {
-		o.Others = append(o.Others, Other{class.keys.text(), c.value(class.terms)})
+		key := Text{DFA: class.keys.dfa, Min: class.keys.min, Max: class.keys.max, Quoted: true}
+		o.Others = append(o.Others, Other{key, c.value(class.terms)})
 	}
 	return o
 }
