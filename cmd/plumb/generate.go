@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/plumb/plumb"
 )
@@ -83,7 +84,9 @@ func (f *searchFlags) constraintFlags() *constraintFlags {
 		return plumb.StopAt(text), nil
 	})
 	f.intFlag("no-copy", "let no sequence of `n` tokens from the input occur in the output", plumb.NoCopy)
+	textFlag("regex", "let the whole of each output match this regular `expression`, in Go's syntax", plumb.Regexp)
 	files, flags := new(constraintFlags), f.env.flags
+	flags.StringVar(&files.schema, "schema", "", "let each output be JSON that is valid under the JSON Schema in this `file`")
 	flags.StringVar(&files.choices, "choices", "", "let each output be one of the lines of this `file`")
 	flags.Bool("keep-special", false, "print the special tokens that the model writes, such as T5's <extra_id_0>")
 	return files
@@ -99,6 +102,16 @@ func (f *constraintFlags) read(ctx context.Context, e *env) (opts []plumb.Option
 			return nil, fmt.Errorf("-choices %s has no lines", f.choices)
 		}
 		opts = append(opts, plumb.Choices(lines...))
+	}
+	if e.isSet("schema") {
+		if e.isSet("regex") {
+			return nil, usagef("give -regex or -schema, not both")
+		}
+		lines, err := e.readLines(ctx, f.schema)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, plumb.Schema([]byte(strings.Join(lines, "\n"))))
 	}
 	return append(opts, when(e.uses("keep-special"), plumb.KeepSpecial())), nil
 }
