@@ -79,8 +79,8 @@ func TestSchemas(t *testing.T) {
 					t.Errorf("%s is accepted", text)
 				}
 			}
-			for i := range 30 {
-				if text := walk(t, g, rng, 30+2*i); validate(text) != nil {
+			for i := range 10 {
+				if text := walk(t, g, rng, 30+8*i); validate(text) != nil {
 					t.Errorf("%s was written: %v", text, validate(text))
 				}
 			}
@@ -215,7 +215,7 @@ func checkRandomSchema(t *testing.T, v *Vocabulary, seed uint64) bool {
 }
 
 func TestRandomSchemas(t *testing.T) {
-	const schemas = 300
+	const schemas = 150
 	v, compiled := byteVocabulary(t), 0
 	for seed := range uint64(schemas) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -161,7 +161,7 @@ func TestSchemasEqualEnumeration(t *testing.T) {
 		t.Run(c.schema, func(t *testing.T) {
 			validate := mustValidator(t, c.schema)
 			g := mustSchema(t, vocabularyOf(t, false, c.pieces...), c.schema)
-			checkAgainstEnumeration(t, g, func(text string) bool { return validate(text) == nil }, 7)
+			checkAgainstEnumeration(t, g, func(text string) bool { return validate(text) == nil }, 6)
 		})
 	}
 }

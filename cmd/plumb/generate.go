@@ -104,9 +104,6 @@ func (f *constraintFlags) read(ctx context.Context, e *env) (opts []plumb.Option
 		opts = append(opts, plumb.Choices(lines...))
 	}
 	if e.isSet("schema") {
-		if e.isSet("regex") {
-			return nil, usagef("give -regex or -schema, not both")
-		}
 		lines, err := e.readLines(ctx, f.schema)
 		if err != nil {
 			return nil, err

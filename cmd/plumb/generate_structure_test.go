@@ -22,6 +22,6 @@ func TestGenerateSchema(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &got); err != nil || got.N != 7 {
 		t.Errorf("got %q: %v", out, err)
 	}
-	generateWith(t, "bart", "a\n", "-schema", schema, "-regex", "a").fails(t, exitUsage, "not both")
+	generateWith(t, "bart", "a\n", "-schema", schema, "-regex", "a").fails(t, exitUsage, "-regex does not go with -schema")
 	generateWith(t, "bart", "a\n", "-schema", tempFile(t, "set.json", `{"uniqueItems":true}`)).fails(t, exitUsage, "-schema", "uniqueItems")
 }

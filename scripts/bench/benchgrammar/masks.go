@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/plumb/plumb/beam"
@@ -23,20 +22,17 @@ type outcome struct {
 }
 
 // timeMasks compiles each schema anew, and follows its instances for as long as the masks allow.
-func timeMasks(v *grammar.Vocabulary, cases []schemaCase, maxLen int) (outcomes []outcome) {
+// MaxLen exceeds the length of each by spare.
+func timeMasks(v *grammar.Vocabulary, cases []schemaCase, spare int) (outcomes []outcome) {
 	for _, c := range cases {
 		began := time.Now()
-		g, err := grammar.Schema(v, json.RawMessage(c.Schema))
+		g, err := grammar.Schema(v, []byte(c.Schema))
 		o := outcome{Compile: time.Since(began).Seconds(), Accepted: []bool{}, Masks: []float64{}}
 		if err != nil {
 			o.Error, c.Instances = err.Error(), nil
 		}
 		for _, tokens := range c.Instances {
-			room := maxLen
-			if maxLen == 0 {
-				room = len(tokens)
-			}
-			o.Accepted = append(o.Accepted, o.follow(g.Constraint(), tokens, room))
+			o.Accepted = append(o.Accepted, o.follow(g.Constraint(), tokens, len(tokens)+spare))
 		}
 		outcomes = append(outcomes, o)
 	}
