@@ -119,7 +119,7 @@ func endingOf(h beam.Hypothesis, o beam.Options, stopped bool) Ending {
 	switch {
 	case stopped:
 		return EndStop
-	case len(h.Tokens) == o.MaxLen && (!h.Finished || o.ForceEOS):
+	case len(h.Tokens) == o.MaxLen && (!h.Finished || o.ForceEOS || o.Constraint != nil):
 		return EndLength
 	case h.Finished:
 		return EndToken
@@ -171,13 +171,16 @@ func (p *plan) decode(ctx context.Context, tokens []int) (string, error) {
 	if len(tokens) == 0 {
 		return "", nil
 	}
+	if p.structure != nil {
+		return p.spelled(ctx, tokens)
+	}
 	text, err := p.model.decode(ctx, tokens, p.keepSpecial)
 	switch {
 	case err != nil || !p.completes():
 		return text, err
 	case p.choices != nil:
 		return strings.TrimPrefix(text, " "), nil
-	case p.stripsSpace && p.structure == nil:
+	case p.stripsSpace:
 		// The space is part of a continuation.
 		first, err := p.model.piece(ctx, tokens[0])
 		if strings.HasPrefix(first, " ") {

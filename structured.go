@@ -150,8 +150,9 @@ func (p *plan) spelled(ctx context.Context, tokens []int) (string, error) {
 		}
 		text.WriteString(piece)
 	}
+	whole := strings.ToValidUTF8(text.String(), "\uFFFD") // a stream may pause inside a character
 	if p.stripsSpace {
-		return strings.TrimPrefix(text.String(), " "), nil
+		return strings.TrimPrefix(whole, " "), nil
 	}
-	return text.String(), nil
+	return whole, nil
 }

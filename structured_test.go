@@ -132,6 +132,18 @@ func TestRegexpInEachFamily(t *testing.T) {
 	}
 }
 
+func TestRegexpStreamsWholeCharacters(t *testing.T) {
+	g, err := plumb.Open(t.Context(), "seq2seq/testdata/bart")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var pieces []string
+	stream := plumb.Stream(func(piece string) { pieces = append(pieces, piece) })
+	if _, err := g.Generate(t.Context(), "The wall.", plumb.Regexp("日本"), plumb.Width(1), stream); err != nil || strings.Join(pieces, "|") != "日|本" {
+		t.Errorf("got %q, %v", pieces, err)
+	}
+}
+
 func TestStructureRefusals(t *testing.T) {
 	g := newParrot(t, parrot{})
 	for _, c := range []struct {
