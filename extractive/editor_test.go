@@ -53,6 +53,7 @@ func TestSummariesReadWell(t *testing.T) {
 		"leaning on what is there":     {leaning, Options{}, []int{1, 2, 4}},
 		"the first sound set":          {rankedSets{ranking, [][]int{{0, 1}, {2, 4}, {1, 3}, {3, 4}, {1, 4}}}, Options{Sentences: 2}, []int{3, 4}},
 		"the first set that fits":      {rankedSets{ranking, [][]int{{3, 4}, {4, 6}, {4}}}, Options{Words: 17}, []int{4}},
+		"and that has the main news":   {rankedSets{ranking, [][]int{{1, 4}, {4}, {1}}}, Options{Words: 17}, []int{1}},
 		"no sound set, so one mended":  {rankedSets{ranking, [][]int{{0, 4}}}, Options{Sentences: 2}, []int{1, 4}},
 		"the oracle may take anything": {Oracle{Reference: "Read more"}, Options{Words: 2}, []int{7}},
 	} {

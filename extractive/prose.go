@@ -129,14 +129,14 @@ var (
 		scroll down for, image copyright, image caption, media caption, media playback is, all rights reserved,
 		story continues below, article continues below, this site uses cookies, this website uses cookies, we use cookies`)
 	credits = []string{
-		"©", "contributed to this report", "contributed to this story", "Getty Images", "(AP Photo", "(Photo", "(Image", "pic.twitter.com",
+		" ©", "contributed to this report", "contributed to this story", "Getty Images", "(AP Photo", "(Photo", "(Image", "pic.twitter.com",
 		" file photo", "This copy is for your personal",
 	}
 )
 
 // isFurniture reports whether text is a credit, or an appeal to the reader of a page.
 func isFurniture(text string) bool {
-	if _, found := appeals.open(text); found {
+	if _, found := appeals.open(text); found || strings.HasPrefix(text, "©") {
 		return true
 	}
 	if rest, found := labels.open(text); found {

@@ -121,8 +121,12 @@ func (e *editor) preferredSet(s Selector) ([]int, error) {
 			return nil, err
 		}
 	}
+	// Several short details can score above the one sentence that says what happened,
+	// which is as a rule the earliest of the best set. A reader needs that one.
+	main := slices.IndexFunc(best, func(i int) bool { return e.opts.limitsLength() && e.fits([]int{i}) && !e.isScrap(i) && !e.leans(i) })
+	isPadding := func(i int) bool { return e.isSlight(i) && !slices.Contains(best, i) }
 	for _, set := range sets {
-		if !e.fits(set) || slices.ContainsFunc(set, func(i int) bool { return e.isSlight(i) && !slices.Contains(best, i) }) {
+		if !e.fits(set) || main >= 0 && !slices.Contains(set, best[main]) || slices.ContainsFunc(set, isPadding) {
 			continue
 		}
 		if _, sound := e.try(set); sound || e.bare {

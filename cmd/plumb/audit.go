@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"sync/atomic"
 
+	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/extractive/news"
 )
 
 func init() {
@@ -49,13 +48,12 @@ func runAudit(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 
-	var refusals atomic.Int64
-	if model, ok := policy.(*news.Model); ok {
-		policy = withTextRank{model, &refusals}
-	}
+	policy = plumb.SummaryFallback(policy, func(error) {
+		e.warnOnce("the any-text model takes the documents that are too long for the news model, or not in its language")
+	})
 	var bar *progressBar
 	audit, err := extractive.Audit(ctx, policy, samples, extractive.EvalOptions{
-		Summary: flags.opts, Seed: *seed, Unicode: flags.unicode,
+		Summary: flags.limits, Seed: *seed, Unicode: flags.unicode,
 		Progress: func(done, total int) {
 			if bar == nil {
 				bar = e.progress("auditing", int64(total))
@@ -67,10 +65,6 @@ func runAudit(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	e.endProgress()
-	if n := refusals.Load(); n > 0 {
-		e.warnf("TextRank made %d of the %d summaries, of text that is too long for the model or not in its language",
-			n, audit.Documents*len(audit.Trials))
-	}
 	if skipped := len(samples) - audit.Documents; skipped > 0 {
 		e.warnf("left out %d empty documents", skipped)
 	}
@@ -99,28 +93,4 @@ func readForAudit(ctx context.Context, corpus corpusReader, files []string) ([]e
 		return nil, errors.New("the input holds no documents")
 	}
 	return samples, nil
-}
-
-// withTextRank leaves to TextRank the documents that its model refuses, and counts them.
-type withTextRank struct {
-	model    *news.Model
-	refusals *atomic.Int64
-}
-
-func (p withTextRank) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
-	affinities, err := p.model.Affinities(ctx, doc)
-	if needsTextRank(err) {
-		p.refusals.Add(1)
-		return extractive.TextRank{}.Affinities(ctx, doc)
-	}
-	return affinities, err
-}
-
-// Select prefers no sentences of a refused document, so affinities decide.
-func (p withTextRank) Select(ctx context.Context, doc extractive.Document, n int) ([]int, error) {
-	picks, err := p.model.Select(ctx, doc, n)
-	if needsTextRank(err) {
-		return nil, nil
-	}
-	return picks, err
 }

@@ -27,12 +27,12 @@ func TestAuditPrintsAndDraws(t *testing.T) {
 }
 
 func TestAuditOfPlainTexts(t *testing.T) {
-	o := runPlumb(t, germanText, "audit", "-json", ferryPath, "-", tempFile(t, "empty.txt", ""))
+	o := runPlumb(t, germanText, "audit", "-policy", "news", "-json", ferryPath, "-", tempFile(t, "empty.txt", ""))
 	got := jsonLines[extractive.AuditReport](t, o.succeeds(t))[0]
 	if got.Documents != 2 || got.References != 0 || len(got.Trials) != 5 || got.Trials[0].Quality != nil {
 		t.Errorf("got %+v", got)
 	}
-	o.fails(t, exitOK, "TextRank made", "1 empty")
+	o.fails(t, exitOK, "any-text model", "1 empty")
 }
 
 func TestAuditRefuses(t *testing.T) {

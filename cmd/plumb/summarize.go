@@ -4,11 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"strings"
 
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/extractive/news"
+	"github.com/plumb/plumb/extractive/embed"
+	"github.com/plumb/plumb/internal/text/sentence"
+	"github.com/plumb/plumb/seq2seq/hub"
 )
 
 func init() {
@@ -16,15 +19,16 @@ func init() {
 		name:    "summarize",
 		args:    "[FILE...]",
 		summary: "pick the sentences that sum up each document",
-		help: `A text file is one document. A JSON file has a document in each record, as a text
-or a list of sentences; the oracle also reads the record's reference summary.
-Summaries are printed a sentence a line, with a blank line between documents.
-
-The default policy is a built-in model for English news. Text in another language
-goes to TextRank, with a warning.
+		help: `A file is one document, in any language: plain text, Markdown, a web page or a mail.
+A JSON file has a document in each record, as a text or a list of sentences, or
+several as "articles". A record may hold a "query", and the oracle reads its
+reference summary. Summaries are printed a sentence a line, with a blank line
+between documents. Nothing is downloaded without -embed.
 
   plumb summarize article.txt
-  plumb summarize -words 60 -html shaded.html article.txt
+  plumb summarize -words 60 page.html README.md reply.eml
+  plumb summarize -query "What will it cost?" minutes.txt
+  plumb summarize -together -words 200 report-*.txt
   plumb summarize -json -lines articles.jsonl.gz`,
 		run: runSummarize,
 	})
@@ -35,120 +39,168 @@ type summarized struct {
 	ID         json.RawMessage `json:"id,omitempty"`
 	Summary    string          `json:"summary"`
 	Indices    []int           `json:"indices"`
+	Sentences  []pickedJSON    `json:"sentences"`
 	Policy     string          `json:"policy"` // the one that was used
 	LeadEnough *float64        `json:"lead_enough,omitempty"`
 	Affinities []float32       `json:"affinities,omitempty"`
+	Warnings   []string        `json:"warnings,omitempty"`
 
-	input inputDocument
+	place string
+	all   []plumb.SummarySentence
+}
+
+type pickedJSON struct {
+	Text    string `json:"text"`
+	Start   int    `json:"start"`
+	End     int    `json:"end"`
+	Speaker string `json:"speaker,omitempty"`
+	Source  *int   `json:"source,omitempty"` // of several
+	Name    string `json:"name,omitempty"`   // that source's
+}
+
+// A summarizer is the command's flags, and what they load.
+type summarizer struct {
+	*summaryFlags
+	input          requestReader
+	opts           plumb.SummaryOptions
+	encoder        string
+	asJSON         *bool
+	showAffinities bool
+	pagePath       string
 }
 
 func runSummarize(ctx context.Context, e *env, args []string) error {
-	corpus, flags, asJSON := e.corpusFlags(), e.summaryFlags(), e.jsonFlag()
-	showAffinities := e.flags.Bool("affinities", false, "print every sentence with its affinity; with -json, add the affinities")
-	pagePath := e.flags.String("html", "", "also write a page with the sentences shaded by affinity to this `file`")
+	s := &summarizer{summaryFlags: e.summaryFlags(), input: e.requestFlags(), asJSON: e.jsonFlag()}
+	e.flags.StringVar(&s.opts.Query, "query", "", "take the sentences that bear on this `text`, unless a record has a query of its own")
+	e.flags.StringVar(&s.encoder, "embed", "", "match queries and find repeats by meaning, with this `model`'s folder or name, such as sentence-transformers/all-MiniLM-L6-v2")
+	e.flags.StringVar(&s.opts.Language, "language", "", "the text's language, as a `tag` such as de, which helps to find sentences")
+	abbreviations := e.flags.String("abbreviations", "", "`words` whose dot ends no sentence, between commas, such as \"Abt.,Kap.\"")
+	e.flags.BoolVar(&s.showAffinities, "affinities", false, "print every sentence with its affinity; with -json, add the affinities")
+	e.flags.StringVar(&s.pagePath, "html", "", "also write a page with the sentences shaded by affinity to this `file`")
 	files, err := e.parse(args)
 	if err != nil {
 		return err
 	}
-	policy, err := flags.load()
+	if *abbreviations != "" {
+		s.opts.Abbreviations = strings.Split(strings.ReplaceAll(*abbreviations, ", ", ","), ",")
+	}
+	if err := s.prepare(ctx); err != nil {
+		return err
+	}
+	if s.pagePath == "" {
+		return s.printAll(ctx, files, func(summarized) error { return nil })
+	}
+	return e.writePage(ctx, s.pagePath, func(add func(summarized) error) error { return s.printAll(ctx, files, add) })
+}
+
+// prepare checks the flags and completes the options.
+func (s *summarizer) prepare(ctx context.Context) error {
+	e, o := s.env, &s.opts
+	if _, err := sentence.New(o.Language, o.Abbreviations); err != nil {
+		return usageError{err}
+	}
+	s.input.splitter = extractive.Splitter{Language: o.Language, Abbreviations: o.Abbreviations}
+	if e.isSet("query") && strings.TrimSpace(o.Query) == "" {
+		return usagef("-query is empty")
+	}
+	if *s.input.lines && s.input.format.isMarkup() {
+		return usagef("-lines is for plain text, and -format is %v", s.input.format)
+	}
+	policy, err := s.load()
 	if err != nil {
 		return err
 	}
-
-	s := summarizer{flags: flags, corpus: corpus, policy: policy, affinities: *showAffinities || *pagePath != ""}
-	printAll := func(also func(summarized) error) error {
-		separator := ""
-		for result, err := range s.each(ctx, corpus.documents(ctx, files)) {
-			if err != nil {
-				return err
-			}
-			if err := also(result); err != nil {
-				return err
-			}
-			switch {
-			case *asJSON:
-				if !*showAffinities {
-					result.Affinities = nil
-				}
-				if err := e.printJSON(result); err != nil {
-					return err
-				}
-			case *showAffinities:
-				fmt.Fprint(e.stdout, separator+result.affinityTable())
-			default:
-				fmt.Fprint(e.stdout, separator+result.lines())
-			}
-			separator = "\n"
-		}
+	if s.policy != "auto" {
+		o.Policy = policy
+	}
+	o.Sentences, o.Words, o.Chars = s.limits.Sentences, s.limits.Words, s.limits.Chars
+	o.FreeLength, o.BlockTrigrams = s.limits.FreeLength, s.limits.BlockTrigrams
+	o.Affinities, o.ReadPage = s.showAffinities || s.pagePath != "", page.Parse
+	if s.encoder == "" {
 		return nil
 	}
-	if *pagePath != "" {
-		return writePage(*pagePath, printAll)
+	dir, err := hub.Find(ctx, s.encoder, hub.Options{Progress: e.downloadProgress()})
+	if e.endProgress(); err != nil {
+		return err
 	}
-	return printAll(func(summarized) error { return nil })
-}
-
-func (s summarized) lines() string {
-	if s.Summary == "" {
-		return ""
+	model, err := embed.Load(dir)
+	if err != nil {
+		return err
 	}
-	return s.Summary + "\n"
+	for _, warning := range model.Warnings() {
+		e.warnf("%s: %s", s.encoder, warning)
+	}
+	o.Embedder = model
+	return nil
 }
 
-type summarizer struct {
-	flags      *summaryFlags
-	corpus     corpusReader
-	policy     extractive.Policy
-	affinities bool // whether they are wanted
-}
-
-// each yields the summaries in order. Its caller stops at the first error.
-func (s summarizer) each(ctx context.Context, documents iter.Seq2[inputDocument, error]) iter.Seq2[summarized, error] {
-	return func(yield func(summarized, error) bool) {
-		var bar *progressBar
-		for doc, err := range documents {
-			if err != nil {
-				yield(summarized{}, err)
-				return
-			}
-			result, err := s.summarize(ctx, s.policy, s.flags.policy, doc)
-			if needsTextRank(err) {
-				s.flags.env.warnf("%s: %s; using TextRank", doc.place, strings.TrimPrefix(err.Error(), "news: "))
-				result, err = s.summarize(ctx, extractive.TextRank{}, "textrank", doc)
-			}
-			if err != nil {
-				err = fmt.Errorf("%s: %w", doc.place, err)
-			} else if budget := s.flags.opts.Words; budget > 0 && len(result.Indices) == 0 && len(doc.Document.Sentences) > 0 {
-				s.flags.env.warnf("%s: no sentence fits in %d words", doc.place, budget)
-			}
-			if !yield(result, err) {
-				return
-			}
-			if bar == nil {
-				bar = s.flags.env.progress("summarizing", 0)
-			}
-			bar.add(1)
+// printAll prints each summary as soon as it is made, after showing it to also.
+func (s *summarizer) printAll(ctx context.Context, files []string, also func(summarized) error) error {
+	var bar *progressBar
+	separator := ""
+	for r, err := range s.input.requests(ctx, files) {
+		if err != nil {
+			return err
 		}
+		result, err := s.summarize(ctx, r)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.place, err)
+		}
+		for _, warning := range result.Warnings {
+			s.env.warnf("%s: %s", r.place, warning)
+		}
+		if err := also(result); err != nil {
+			return err
+		}
+		switch {
+		case *s.asJSON:
+			if err := s.env.printJSON(result); err != nil {
+				return err
+			}
+		case s.showAffinities:
+			fmt.Fprint(s.env.stdout, separator+result.affinityTable())
+		default:
+			fmt.Fprint(s.env.stdout, separator+result.lines())
+		}
+		if separator = "\n"; bar == nil {
+			bar = s.env.progress("summarizing", 0)
+		}
+		bar.add(1)
 	}
+	return nil
 }
 
-func (s summarizer) summarize(ctx context.Context, policy extractive.Policy, name string, doc inputDocument) (summarized, error) {
-	result := summarized{ID: doc.id, Policy: name, input: doc}
-	switch p := policy.(type) {
-	case *news.Model:
-		summary, err := p.Summarize(ctx, doc.Document, s.flags.opts)
-		result.Summary, result.Indices = summary.Text, summary.Indices
-		result.Affinities, result.LeadEnough = summary.Affinities, &summary.LeadEnough
-		return result, err
-	case extractive.Oracle:
-		s.corpus.adviseOnReference(doc)
-		p.Reference = doc.Reference
-		policy = p
+func (s *summarizer) summarize(ctx context.Context, r summaryRequest) (summarized, error) {
+	opts := s.opts
+	if r.query != "" {
+		opts.Query = r.query
 	}
-	summary, err := extractive.Summarize(ctx, policy, doc.Document, s.flags.opts)
-	result.Summary, result.Indices = summary.Text, summary.Indices
-	if err == nil && s.affinities && len(doc.Document.Sentences) > 0 {
-		result.Affinities, err = policy.Affinities(ctx, doc.Document)
+	if oracle, ok := opts.Policy.(extractive.Oracle); ok {
+		s.input.adviseOnReference(r.inputDocument)
+		oracle.Reference = r.Reference
+		opts.Policy = oracle
 	}
-	return result, err
+	summary, err := plumb.SummarizeAll(ctx, r.sources, opts)
+	if err != nil {
+		return summarized{}, err
+	}
+	result := summarized{
+		ID: r.id, Summary: summary.Text, Indices: []int{}, Sentences: []pickedJSON{}, Policy: summary.Policy,
+		LeadEnough: summary.LeadEnough, Warnings: summary.Warnings, place: r.place, all: summary.All,
+	}
+	if summary.Policy == "" {
+		result.Policy = s.policy
+	}
+	for _, sentence := range summary.Sentences {
+		offset := r.offsets[sentence.Source]
+		picked := pickedJSON{Text: sentence.Text, Start: offset(sentence.Start), End: offset(sentence.End), Speaker: sentence.Speaker}
+		if r.several {
+			picked.Source, picked.Name = &sentence.Source, sentence.Name
+		}
+		result.Indices, result.Sentences = append(result.Indices, sentence.Index), append(result.Sentences, picked)
+	}
+	for i := 0; s.showAffinities && i < len(summary.All); i++ {
+		result.Affinities = append(result.Affinities, summary.All[i].Affinity)
+	}
+	return result, nil
 }

@@ -60,17 +60,23 @@ func (c corpusReader) yieldFile(ctx context.Context, path string, yield func(inp
 }
 
 func (c corpusReader) document(record textio.Record, needsReference bool) (inputDocument, error) {
-	doc := inputDocument{place: fmt.Sprintf("%s: line %d", record.File, record.Line)}
 	parts, err := record.Texts(*c.article)
 	if err != nil {
-		return doc, err
+		return inputDocument{}, err
 	}
+	doc, err := c.recordDetails(record, needsReference)
 	if record.IsList(*c.article) {
 		c.adviseOnList(doc, parts)
 		doc.Document = extractive.FromSentences(parts)
 	} else {
 		doc.Document = c.split(parts[0])
 	}
+	return doc, err
+}
+
+// recordDetails reads all of a record but its text.
+func (c corpusReader) recordDetails(record textio.Record, needsReference bool) (doc inputDocument, err error) {
+	doc.place = fmt.Sprintf("%s: line %d", record.File, record.Line)
 	if needsReference || record.Has(*c.reference) {
 		if doc.Reference, err = record.Text(*c.reference); err != nil {
 			return doc, err

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"html/template"
 	"io"
@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/plumb/plumb/internal/file/atomicfile"
+	"github.com/plumb/plumb/extractive"
 )
 
 // A shadedSentence is a sentence as the terminal and the page show it.
@@ -22,16 +22,29 @@ type shadedSentence struct {
 }
 
 func (s summarized) shaded() []shadedSentence {
-	doc, top := s.input.Document, float32(math.SmallestNonzeroFloat32)
-	for _, affinity := range s.Affinities {
-		top = max(top, affinity)
+	top := float32(math.SmallestNonzeroFloat32)
+	for _, sentence := range s.all {
+		top = max(top, sentence.Affinity)
 	}
-	sentences := make([]shadedSentence, len(s.Affinities))
-	for i, affinity := range s.Affinities {
+	sentences := make([]shadedSentence, len(s.all))
+	for i, sentence := range s.all {
 		_, picked := slices.BinarySearch(s.Indices, i)
-		sentences[i] = shadedSentence{doc.Text([]int{i}), float64(affinity), float64(affinity / top), picked}
+		line := extractive.FromSentences([]string{sentence.Text}).Text([]int{0})
+		sentences[i] = shadedSentence{line, float64(sentence.Affinity), float64(sentence.Affinity / top), picked}
 	}
 	return sentences
+}
+
+// lines is the summary as it is printed. A sentence of one of several sources ends in that one's name.
+func (s summarized) lines() string {
+	var out strings.Builder
+	for i, line := range strings.Split(s.Summary, "\n")[:len(s.Sentences)] {
+		if name := s.Sentences[i].Name; name != "" {
+			line += " [" + name + "]"
+		}
+		out.WriteString(strings.Map(printable, line) + "\n")
+	}
+	return out.String()
 }
 
 // note says what else is known of the document, or nothing.
@@ -62,7 +75,7 @@ func (s summarized) affinityTable() string {
 
 // printable keeps a document from sending commands to the terminal.
 func printable(r rune) rune {
-	if unicode.IsControl(r) {
+	if unicode.IsControl(r) && r != '\t' {
 		return ' '
 	}
 	return r
@@ -95,30 +108,21 @@ const pageSection = `<h2>{{.Place}}</h2>
 </ol>
 `
 
-// writePage writes a section for each document that fill adds. If fill fails
-// after some, the page is written with those and the error is returned.
-func writePage(path string, fill func(add func(summarized) error) error) error {
+// writePage writes a section for each document that fill adds. Unless fill succeeds, path stays as it was.
+func (e *env) writePage(ctx context.Context, path string, fill func(add func(summarized) error) error) error {
 	if err := checkPageOutput(path); err != nil {
 		return err
 	}
 	section := template.Must(template.New("section").Parse(pageSection))
-	var fillErr error
-	err := atomicfile.Write(path, func(w io.Writer) error {
+	return e.writeOutput(ctx, path, func(w io.Writer) error {
 		if _, err := io.WriteString(w, pageHead); err != nil {
 			return err
 		}
-		added := false
-		fillErr = fill(func(s summarized) error {
-			added = true
+		return fill(func(s summarized) error {
 			return section.Execute(w, struct {
 				Place, Policy, Note string
 				Sentences           []shadedSentence
-			}{s.input.place, s.Policy, s.note(), s.shaded()})
+			}{s.place, s.Policy, s.note(), s.shaded()})
 		})
-		if added {
-			return nil
-		}
-		return fillErr
 	})
-	return cmp.Or(fillErr, err)
 }

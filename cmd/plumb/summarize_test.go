@@ -3,11 +3,15 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/plumb/plumb/extractive"
 )
@@ -67,26 +71,99 @@ func TestSummarizeRecords(t *testing.T) {
 	}
 }
 
-func TestSummarizeKeepsWhatCameBeforeAnError(t *testing.T) {
+func TestSummarizeReplacesAPageOnlyByACompleteOne(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page.html")
+	runPlumb(t, "Earlier.", "summarize", "-html", page).succeeds(t)
 	o := runPlumb(t, `{"article": "Kept."}`+"\n"+`{"text": "Lost."}`, "summarize", "-html", page)
-	o.fails(t, exitFailure, "standard input: line 2", "-article-field")
-	if o.stdout != "Kept.\n" || !strings.Contains(fileText(t, page), "Kept.") {
-		t.Errorf("printed %q, and wrote:\n%s", o.stdout, fileText(t, page))
+	o.fails(t, exitFailure, "standard input: line 2", "-article-field", "was not written")
+	if o.stdout != "Kept.\n" {
+		t.Errorf("printed %q", o.stdout)
 	}
-	runPlumb(t, "", "summarize", "-html", page, "absent.txt").fails(t, exitFailure, "absent.txt")
-	if !strings.Contains(fileText(t, page), "Kept.") {
-		t.Error("a run without a summary replaced the page")
+	runPlumb(t, "", "summarize", "-html", page, page).fails(t, exitUsage, "page.html")
+
+	var stderr strings.Builder
+	closed, pipe := io.Pipe()
+	_ = closed.Close()
+	status := commands.execute(t.Context(), []string{"summarize", "-html", page}, strings.NewReader(ferryRecords(t, 3)), pipe, &stderr)
+	if status == exitOK || !strings.Contains(fileText(t, page), "Earlier.") {
+		t.Errorf("exit status %d, and the page has become:\n%s", status, fileText(t, page))
 	}
 }
 
-func TestSummarizeFallsBackToTextRank(t *testing.T) {
-	o := runPlumb(t, germanText, "summarize", "-json", "-n", "1")
-	got := jsonLines[summarized](t, o.succeeds(t))[0]
-	if got.Policy != "textrank" || got.LeadEnough != nil || !slices.Equal(got.Indices, []int{2}) {
+func TestSummarizeRefusesNoLanguage(t *testing.T) {
+	for flags, warns := range map[string]bool{"": false, "-language de": false, "-policy news": true} {
+		o := runPlumb(t, germanText, strings.Fields("summarize -json -n 1 "+flags)...)
+		got := jsonLines[summarized](t, o.succeeds(t))[0]
+		if got.Policy != "anytext" || got.LeadEnough != nil || len(got.Indices) != 1 || strings.Contains(o.stderr, "language") != warns {
+			t.Errorf("%s: got %+v, and %q", flags, got, o.stderr)
+		}
+	}
+}
+
+func TestSummarizeGivesOffsetsIntoTheFile(t *testing.T) {
+	const text, want = " \r\nCafés open at nine.\r\n\r\nThe ferry is free.\r\n", "The ferry is free."
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	encode := func(e encoding.Encoding, text string) string {
+		encoded, err := e.NewEncoder().String(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return encoded
+	}
+	for name, c := range map[string]struct{ content, spelled string }{
+		"plain.txt":  {text, want},
+		"marked.txt": {"\uFEFF" + text, want},
+		"wide.txt":   {encode(utf16, "\uFEFF"+text), encode(utf16, want)},
+		"old.txt":    {encode(charmap.Windows1252, text), want},
+		"a.md":       {"\uFEFF# Café\r\n\r\nThe *ferry* is\r\nfree.\r\n", "The *ferry* is\r\nfree."},
+		"a.HTML":     {"<nav>A ferry.</nav><p>Cafés open at nine, and close at six. " + strings.Repeat("Prices are as they were last year. ", 9) + "The <b>ferry</b> is&#32;free.", "The <b>ferry</b> is&#32;free."},
+		"a.eml":      {"From: a@example.com\r\nContent-Type: text/plain; charset=koi8-r\r\n\r\n" + encode(charmap.KOI8R, "Мост закрыт. ") + want, want},
+	} {
+		got := jsonLines[summarized](t, runPlumb(t, "", "summarize", "-json", "-query", "ferry", tempFile(t, name, c.content)).succeeds(t))[0]
+		if len(got.Sentences) != 1 || got.Sentences[0].Text != want || c.content[got.Sentences[0].Start:got.Sentences[0].End] != c.spelled {
+			t.Errorf("%s: got %+v", name, got.Sentences)
+		}
+	}
+	record, _ := json.Marshal(map[string]string{"article": text, "query": "ferry"})
+	if got := jsonLines[summarized](t, runPlumb(t, string(record), "summarize", "-json").succeeds(t))[0].Sentences[0]; text[got.Start:got.End] != want {
+		t.Errorf("in a record: got %+v", got)
+	}
+}
+
+func TestSummarizeSeveralSources(t *testing.T) {
+	const first, second = "The bridge will close in May.", "A free ferry will replace the bridge."
+	a, b := tempFile(t, "a.txt", first), tempFile(t, "b.md", "# Ferry\n\n"+second)
+	if out, want := runPlumb(t, "", "summarize", "-together", a, b).succeeds(t), first+" ["+a+"]\n"+second+" ["+b+"]\n"; out != want {
+		t.Errorf("got:\n%swant:\n%s", out, want)
+	}
+	record := fmt.Sprintf(`{"articles": [%q, "", %q], "query": "ferry"}`, first, second)
+	got := jsonLines[summarized](t, runPlumb(t, record, "summarize", "-json").succeeds(t))[0]
+	if len(got.Sentences) != 1 || *got.Sentences[0].Source != 2 || got.Summary != second || got.Policy != "query" {
 		t.Errorf("got %+v", got)
 	}
-	o.fails(t, exitOK, "warning", "language", "TextRank")
+	runPlumb(t, record+`{"article": "Other."}`, "summarize", "-together").fails(t, exitFailure, "its query is not")
+}
+
+func TestSummarizeSaysWhyItIsEmpty(t *testing.T) {
+	for phrase, args := range map[string][]string{
+		"no article":      {"-format", "html"},
+		"matches":         {"-format", "text", "-query", "volcano"},
+		"in 3 characters": {"-format", "text", "-chars", "3"},
+	} {
+		o := runPlumb(t, `<nav><a href="/">Home</a></nav>`, append([]string{"summarize"}, args...)...)
+		if o.fails(t, exitOK, phrase); o.stdout != "" {
+			t.Errorf("%v: printed %q", args, o.stdout)
+		}
+	}
+}
+
+func TestSummarizeWithAnEncoder(t *testing.T) {
+	const encoder = "../../extractive/embed/testdata/older"
+	o := runPlumb(t, "", "summarize", "-embed", encoder, "-query", "ferry", ferryPath)
+	if o.fails(t, exitOK, "reads only the start"); o.stdout == "" {
+		t.Error("there is no summary")
+	}
+	runPlumb(t, "", "summarize", "-embed", "./absent", ferryPath).fails(t, exitFailure, "no folder")
 }
 
 func TestSummarizeShowsAffinities(t *testing.T) {
@@ -109,10 +186,10 @@ func TestSummarizeShowsAffinities(t *testing.T) {
 }
 
 func TestSummarizeLoadsEachKindOfModel(t *testing.T) {
-	for _, kind := range []string{"news", "banditsum", "rnes"} {
+	for _, kind := range []string{"news", "anytext", "banditsum", "rnes"} {
 		path := filepath.Join("..", "..", "extractive", kind, "testdata", "v1.model")
 		out := runPlumb(t, "wb wc\nnotably wd\nwe wf", "summarize", "-lines", "-n", "1", "-policy", path).succeeds(t)
-		if out != "notably wd\n" {
+		if out != "notably wd\n" && kind != "anytext" || out == "" {
 			t.Errorf("%s picks %q", kind, out)
 		}
 	}
@@ -128,9 +205,14 @@ func TestSummarizeRefuses(t *testing.T) {
 	}{
 		{[]string{"-n", "0"}, exitUsage, "-n is 0"},
 		{[]string{"-words", "-3"}, exitUsage, "-words is -3"},
+		{[]string{"-chars", "0"}, exitUsage, "-chars is 0"},
+		{[]string{"-query", " "}, exitUsage, "-query is empty"},
+		{[]string{"-format", "pdf"}, exitUsage, "markdown"},
+		{[]string{"-format", "html", "-lines"}, exitUsage, "plain text"},
+		{[]string{"-language", "klingon!"}, exitUsage, "klingon"},
 		{[]string{"-policy", "nwes"}, exitUsage, "textrank"},
 		{[]string{"-policy", "lead", "-free-length"}, exitUsage, "cannot choose"},
-		{[]string{"-html", text, text}, exitUsage, "would replace"},
+		{[]string{"-html", text, ferryPath}, exitUsage, "would replace"},
 		{[]string{"-policy", "oracle"}, exitFailure, "needs a reference"},
 		{[]string{"-policy", text}, exitFailure, "not a file saved by plumb"},
 		{[]string{"-policy", damaged}, exitFailure, "damaged"},

@@ -1,0 +1,175 @@
+package plumb_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/document"
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/news"
+)
+
+func ExampleSummarize() {
+	const readme = "# tinycache\n\ntinycache keeps the results of *slow* functions on disk.\n\n    pip install tinycache\n"
+	summary, err := plumb.Summarize(context.Background(), readme, plumb.SummaryOptions{Format: document.Markdown})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range summary.Sentences {
+		fmt.Printf("%s\n%s\n", s.Text, readme[s.Start:s.End])
+	}
+	// Output:
+	// tinycache keeps the results of slow functions on disk.
+	// tinycache keeps the results of *slow* functions on disk.
+}
+
+func ExampleSummarizeAll() {
+	summary, err := plumb.SummarizeAll(context.Background(), []plumb.SummarySource{
+		{Name: "council", Text: "The bridge will close in May. Repairs will take two years."},
+		{Name: "port", Text: "A free ferry will run while the bridge is shut. The port had a good year."},
+	}, plumb.SummaryOptions{Query: "What happens to the bridge?"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range summary.Sentences {
+		fmt.Printf("%s (%s)\n", s.Text, s.Name)
+	}
+	// Output:
+	// The bridge will close in May. (council)
+	// A free ferry will run while the bridge is shut. (port)
+}
+
+func TestSummarizeWhatPeopleRead(t *testing.T) {
+	for _, c := range []struct {
+		file        string
+		opts        plumb.SummaryOptions
+		once, never string // phrases between bars
+	}{
+		{"budget.txt", plumb.SummaryOptions{Words: 30}, "voted on Tuesday", "Photo|Advertisement|Read more"},
+		{"budget.txt", plumb.SummaryOptions{Words: 100}, "voted on Tuesday|ferry|1931", "Photo|Advertisement|Read more"},
+		{"event.txt", plumb.SummaryOptions{Policy: extractive.TextRank{}}, "two years", "\x00"},
+		{"event.txt", plumb.SummaryOptions{Sentences: 9}, "two years|40 million|ferry", "\x00"},
+		{"mail.txt", plumb.SummaryOptions{Format: document.Mail}, "17 March", " 7 March|confidential|Manager|From:"},
+		{"mail.txt", plumb.SummaryOptions{}, "17 March", " 7 March|confidential|Manager|From:"},
+		{"page.html", plumb.SummaryOptions{Sentences: 9}, "harbour bridge|dollars & start", "<|var ads|Home|Bridge to close"},
+		{"readme.md", plumb.SummaryOptions{Format: document.Markdown}, "on disk|no server", "import|badge|#|build"},
+	} {
+		text, err := os.ReadFile(filepath.Join("testdata", "summarize", c.file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := plumb.Summarize(t.Context(), string(text), c.opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for count, phrases := range []string{c.never, c.once} {
+			for phrase := range strings.SplitSeq(phrases, "|") {
+				if strings.Count(got.Text, phrase) != count {
+					t.Errorf("%s, %+v: want %q %d times in:\n%s", c.file, c.opts, phrase, count, got.Text)
+				}
+			}
+		}
+	}
+}
+
+func TestSummarizeKeepsSpeakers(t *testing.T) {
+	const chat = "Ann: Good morning to you all. The release moves to March.\nBob: That suits the support team.\nAnn: Then we are agreed.\nBob: We are."
+	got, err := plumb.Summarize(t.Context(), chat, plumb.SummaryOptions{Query: "release", Sentences: 1})
+	if err != nil || got.Text != "Ann: The release moves to March." {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	if s := got.Sentences[0]; s.Speaker != "Ann" || s.Index != 1 || chat[s.Start:s.End] != s.Text {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestSummarizePassesOverHeadingsInPlainText(t *testing.T) {
+	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n\n> Nobody told us about the bridge.\n"
+	got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{Policy: extractive.LexRank{}, Affinities: true})
+	if err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 || len(got.All) != 3 || got.All[0].Affinity != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestSummarizeChoosesAModel(t *testing.T) {
+	const (
+		report   = "The mayor said on Tuesday that the bridge will close. She told drivers to take the ferry."
+		abstract = "We propose a method for the pruning of networks. It halves the cost of training."
+		german   = "Die Fähre bleibt ab Oktober geschlossen. Die Reparatur kostet vier Millionen."
+	)
+	for _, c := range []struct {
+		text     string
+		opts     plumb.SummaryOptions
+		want     string
+		warnings int
+	}{
+		{report, plumb.SummaryOptions{}, "news", 0},
+		{report, plumb.SummaryOptions{Format: document.Mail}, "anytext", 0},
+		{abstract, plumb.SummaryOptions{}, "anytext", 0},
+		{german, plumb.SummaryOptions{}, "anytext", 0},
+		{german, plumb.SummaryOptions{Policy: news.Default()}, "anytext", 1},
+		{report, plumb.SummaryOptions{Policy: extractive.Lead{}}, "", 0},
+		{report, plumb.SummaryOptions{Policy: extractive.Lead{}, Query: "ferry"}, "query", 1},
+	} {
+		got, err := plumb.Summarize(t.Context(), c.text, c.opts)
+		if err != nil || got.Policy != c.want || got.Text == "" || len(got.Warnings) != c.warnings || (got.LeadEnough != nil) != (c.want == "news") {
+			t.Errorf("%.20q, %+v: got %+v, %v", c.text, c.opts, got, err)
+		}
+	}
+
+	auto, err := plumb.SummaryPolicy("auto")
+	refusals := 0
+	for _, p := range []extractive.Policy{auto, plumb.SummaryFallback(news.Default(), func(error) { refusals++ })} {
+		if got, summaryErr := extractive.Summarize(t.Context(), p, extractive.Split(german), extractive.Options{}); errors.Join(err, summaryErr) != nil || len(got.Indices) != 2 {
+			t.Errorf("%T: got %+v, %v", p, got, errors.Join(err, summaryErr))
+		}
+	}
+	if refusals == 0 {
+		t.Error("the fallback did not tell of a refusal")
+	}
+}
+
+func TestSummarizeErrors(t *testing.T) {
+	failing := func(string) (*document.Document, error) { return nil, errors.New("unreadable") }
+	for want, opts := range map[string]plumb.SummaryOptions{
+		"-1 characters": {Chars: -1},
+		"no words":      {Query: "?"},
+		"klingon!":      {Language: "klingon!"},
+		"unreadable":    {Format: document.HTML, ReadPage: failing},
+	} {
+		if _, err := plumb.Summarize(t.Context(), "Some text.", opts); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got error %v, want one with %q", err, want)
+		}
+	}
+	if p, err := plumb.SummaryPolicy("nwes"); p != nil || !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v, %v", p, err)
+	}
+	if got, err := plumb.SummarizeAll(t.Context(), nil, plumb.SummaryOptions{}); err != nil || got.Text != "" {
+		t.Errorf("of no sources, got %+v, %v", got, err)
+	}
+}
+
+func FuzzSummarize(f *testing.F) {
+	f.Add("A: One *two*.\r\nB: Three.\nA: <p>Four &amp; five.\n> Six.", uint8(0), uint8(40), "")
+	f.Add("<table><td>One.<br>Two.</table>", uint8(2), uint8(0), "two")
+	f.Fuzz(func(t *testing.T, text string, format, chars uint8, query string) {
+		opts := plumb.SummaryOptions{Format: document.Format(format % 4), Chars: int(chars), Query: query, Affinities: true}
+		got, _ := plumb.Summarize(t.Context(), text, opts)
+		if chars > 0 && len([]rune(got.Text)) > int(chars) || got.Text != "" && strings.Count(got.Text, "\n")+1 != len(got.Sentences) {
+			t.Errorf("got %+v", got)
+		}
+		for _, s := range got.All {
+			if s.Start < 0 || s.Start > s.End || s.End > len(text) {
+				t.Errorf("%+v lies outside %d bytes", s, len(text))
+			}
+		}
+	})
+}
