@@ -9,31 +9,19 @@ import (
 	"net/http"
 	"os"
 	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/rouge"
 )
 
-// limits bound what requests can take of the machine.
+// limits bound what a request can take of the machine.
 type limits struct {
 	bodyBytes int64
-	working   int           // requests that compute at once
-	waiting   int           // further requests that may queue; the rest are refused
-	timeout   time.Duration // for a request, its wait included
+	upload    time.Duration // for its body to arrive
+	timeout   time.Duration // for its answer, the wait for a turn included
 }
-
-// A gate holds requests to the limits.
-type gate struct {
-	limits
-	admitted, workers chan struct{} // semaphores
-}
-
-func newGate(l limits) *gate {
-	return &gate{
-		limits:   l,
-		admitted: make(chan struct{}, l.working+l.waiting),
-		workers:  make(chan struct{}, l.working),
-	}
-}
-
-var errBusy = errors.New("too many requests are waiting; try again shortly")
 
 // A badRequestError is the client's fault.
 type badRequestError struct{ error }
@@ -43,37 +31,23 @@ func (b badRequestError) Unwrap() error { return b.error }
 // An endpoint answers a request with one or more lines of JSON.
 type endpoint[Request any] func(ctx context.Context, request Request, out *reply) error
 
-// handler returns the HTTP handler of an endpoint behind g.
-func handler[Request any](g *gate, answer endpoint[Request]) http.HandlerFunc {
+// handler returns the HTTP handler of an endpoint that works on so many requests at once.
+func handler[Request any](l limits, atOnce int, answer endpoint[Request]) http.HandlerFunc {
+	working := semaphore.NewWeighted(int64(atOnce))
 	return func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), g.timeout)
+		// The body comes first, so that a client that stalls holds up nobody.
+		var request Request
+		err := decode(http.MaxBytesReader(w, r.Body, l.bodyBytes), &request)
+		ctx, cancel := context.WithTimeout(r.Context(), l.timeout)
 		defer cancel()
 		out := &reply{w: w, cancel: cancel}
-
-		select {
-		case g.admitted <- struct{}{}:
-			defer func() { <-g.admitted }()
-		default:
-			w.Header().Set("Retry-After", "1")
-			out.fail(errBusy)
-			return
+		if err != nil {
+			err = badRequestError{fmt.Errorf("reading the request: %w", err)}
+		} else if err = working.Acquire(ctx, 1); err == nil {
+			defer working.Release(1)
+			err = answer(ctx, request, out)
 		}
-
-		// The body comes first, so that a slow client holds up no worker.
-		var request Request
-		if err := decode(http.MaxBytesReader(w, r.Body, g.bodyBytes), &request); err != nil {
-			out.fail(badRequestError{fmt.Errorf("reading the request: %w", err)})
-			return
-		}
-
-		select {
-		case g.workers <- struct{}{}:
-			defer func() { <-g.workers }()
-		case <-ctx.Done():
-			out.fail(ctx.Err())
-			return
-		}
-		if err := answer(ctx, request, out); err != nil {
+		if err != nil {
 			out.fail(err)
 		}
 	}
@@ -128,13 +102,15 @@ func statusOf(err error) int {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	_, bad := errors.AsType[badRequestError](err)
 	switch {
-	case tooLarge:
+	case tooLarge, errors.Is(err, plumb.ErrTooLong), errors.Is(err, rouge.ErrTooLong):
 		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return http.StatusRequestTimeout
-	case bad:
+	case bad, errors.Is(err, plumb.ErrOption):
 		return http.StatusBadRequest
-	case errors.Is(err, errBusy), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, plumb.ErrUnwritable):
+		return http.StatusUnprocessableEntity
+	case errors.Is(err, context.DeadlineExceeded):
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError

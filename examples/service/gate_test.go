@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"runtime"
@@ -52,29 +53,43 @@ func waitUntil(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func TestWorkQueuesAndThenIsRefused(t *testing.T) {
-	c, g := newChore(), newGate(limits{bodyBytes: 100, working: 1, waiting: 1, timeout: time.Minute})
-	server := start(t, handler(g, c.answer))
+func TestWorkWaitsItsTurn(t *testing.T) {
+	c := newChore()
+	server := start(t, handler(roomy, 1, c.answer))
 	first := server.postLater(t.Context())
 	<-c.started
-	second := server.postLater(t.Context())
-	waitUntil(t, "the second request queues", func() bool { return len(g.admitted) == 2 })
-
-	if third := <-server.postLater(t.Context()); third != http.StatusServiceUnavailable {
-		t.Errorf("a request beyond the queue got status %d", third)
-	}
-	if len(c.started) > 0 {
+	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if <-server.postLater(impatient); len(c.started) > 0 {
 		t.Error("the second request did not wait for the first")
 	}
+	third := server.postLater(t.Context())
 	close(c.release)
-	if a, b := <-first, <-second; a != http.StatusOK || b != http.StatusOK {
-		t.Errorf("the admitted requests got status %d and %d", a, b)
+	if a, b := <-first, <-third; a != http.StatusOK || b != http.StatusOK {
+		t.Errorf("the requests got status %d and %d", a, b)
+	}
+}
+
+func TestStalledUploadsHoldUpNobody(t *testing.T) {
+	c := newChore()
+	close(c.release)
+	server := start(t, handler(roomy, 1, c.answer))
+	for range 100 {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		fmt.Fprint(conn, "POST / HTTP/1.1\r\nHost: test\r\nContent-Length: 100\r\n\r\n{")
+	}
+	if status := <-server.postLater(t.Context()); status != http.StatusOK {
+		t.Errorf("a whole request got status %d", status)
 	}
 }
 
 func TestDeadlineEndsTheWork(t *testing.T) {
-	g := newGate(limits{bodyBytes: 100, working: 1, timeout: 20 * time.Millisecond})
-	status, lines := start(t, handler(g, newChore().answer)).post(t.Context(), "/", "{}")
+	l := limits{bodyBytes: 100, timeout: 20 * time.Millisecond}
+	status, lines := start(t, handler(l, 1, newChore().answer)).post(t.Context(), "/", "{}")
 	if status != http.StatusServiceUnavailable || !strings.Contains(lines[0], "deadline") {
 		t.Errorf("got %d %q", status, lines)
 	}
@@ -83,7 +98,7 @@ func TestDeadlineEndsTheWork(t *testing.T) {
 func TestHangingUpEndsTheWork(t *testing.T) {
 	c := newChore()
 	ctx, hangUp := context.WithCancel(t.Context())
-	start(t, handler(newGate(roomy), c.answer)).postLater(ctx)
+	start(t, handler(roomy, 1, c.answer)).postLater(ctx)
 	<-c.started
 	hangUp()
 	if err := <-c.ended; !errors.Is(err, context.Canceled) {
@@ -93,7 +108,7 @@ func TestHangingUpEndsTheWork(t *testing.T) {
 
 func TestShutdownLetsWorkFinish(t *testing.T) {
 	c := newChore()
-	server := start(t, handler(newGate(roomy), c.answer))
+	server := start(t, handler(roomy, 1, c.answer))
 	answered := server.postLater(t.Context())
 	<-c.started
 

@@ -55,10 +55,10 @@ func liveBytes() int64 {
 }
 
 func TestLoad(t *testing.T) {
-	s, g := tinyService(t), newGate(roomy)
+	s := tinyService(t)
 	all := exchanges(t, s)
 	goroutines := runtime.NumGoroutine() + 2 // the server's own, which may be slow to start
-	server := start(t, s.routes(g))
+	server := start(t, s.routes(roomy))
 
 	var live []int64
 	for round := range uint64(rounds) {
@@ -67,9 +67,9 @@ func TestLoad(t *testing.T) {
 			wg.Go(func() { server.playClient(t, rand.New(rand.NewPCG(round, client)), all) })
 		}
 		wg.Wait()
-		waitUntil(t, "every slot is free and every goroutine gone", func() bool {
+		waitUntil(t, "every goroutine is gone", func() bool {
 			server.client.CloseIdleConnections()
-			return len(g.admitted)+len(g.workers) == 0 && runtime.NumGoroutine() <= goroutines
+			return runtime.NumGoroutine() <= goroutines
 		})
 		live = append(live, liveBytes())
 	}

@@ -2,13 +2,15 @@
 //
 //	go run ./examples/service
 //	curl localhost:8080/translate -d '{"text": "The house is small."}'
+//	curl localhost:8080/translate -d '{"text": "Click **Save**.", "format": "markdown", "glossary": {"save": ["Sichern"]}}'
 //	curl localhost:8080/summarize -d '{"text": "...", "sentences": 2}'
 //	curl localhost:8080/score -d '{"candidate": "a small house", "references": ["a house"]}'
 //
 // /translate streams JSON Lines: the text so far, and then the whole with "done".
-// All requests share one model. Each has a deadline and a limit on its body, and
-// its work stops when its client hangs up. An interrupt lets the requests in
-// progress finish. There is no authentication, so the default address is local.
+// All requests share one model and its forward passes. Each has a deadline and a
+// limit on its body, and its work stops when its client hangs up. An interrupt
+// lets the requests in progress finish. There is no authentication, so the default
+// address is local.
 //
 // The first run downloads t5-small, which takes 242 MB.
 package main
@@ -22,12 +24,10 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
-	"github.com/plumb/plumb/seq2seq"
-	"github.com/plumb/plumb/seq2seq/hub"
+	"github.com/plumb/plumb"
 )
 
 func main() {
@@ -44,17 +44,11 @@ func main() {
 }
 
 func run(ctx context.Context, address, name, prefix string) error {
-	dir := name
-	if _, err := os.Stat(dir); err != nil {
-		if dir, err = hub.Download(ctx, name, hub.Options{}); err != nil {
-			return err
-		}
-	}
-	model, err := seq2seq.Load(dir, seq2seq.Options{})
+	model, err := plumb.Open(ctx, name, plumb.Prefix(prefix), plumb.Width(4))
 	if err != nil {
 		return err
 	}
-	s, err := newService(model, prefix)
+	s, err := newService(model)
 	if err != nil {
 		return err
 	}
@@ -64,18 +58,18 @@ func run(ctx context.Context, address, name, prefix string) error {
 		return err
 	}
 	log.Printf("listening on %s", listener.Addr())
-	g := newGate(limits{bodyBytes: 256 << 10, working: runtime.GOMAXPROCS(0), waiting: 64, timeout: 30 * time.Second})
-	return serve(ctx, listener, s.routes(g), g.timeout)
+	l := limits{bodyBytes: 256 << 10, upload: 10 * time.Second, timeout: 2 * time.Minute}
+	return serve(ctx, listener, s.routes(l), l)
 }
 
 // serve answers requests until ctx ends, then gives those in progress their time to finish.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, timeout time.Duration) error {
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, l limits) error {
 	const grace = 5 * time.Second // to tell a client that its time is up
 	server := &http.Server{
 		Handler:        handler,
 		MaxHeaderBytes: 16 << 10,
-		ReadTimeout:    timeout,
-		WriteTimeout:   timeout + grace,
+		ReadTimeout:    l.upload,
+		WriteTimeout:   l.upload + l.timeout + grace,
 		IdleTimeout:    time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -86,7 +80,7 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, tim
 	case <-ctx.Done():
 	}
 
-	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout+grace)
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.WriteTimeout)
 	defer cancel()
 	if err := server.Shutdown(closing); err != nil {
 		return errors.Join(err, server.Close())

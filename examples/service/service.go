@@ -4,75 +4,73 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"runtime"
+	"slices"
 	"strings"
 
-	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/bleu"
-	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/rouge"
-	"github.com/plumb/plumb/seq2seq"
 )
 
 // A service holds what all requests share. None of it needs a lock.
 type service struct {
-	model  *seq2seq.Model
-	prefix string
-	rouge  *rouge.Scorer
-	bleu   *bleu.Scorer
+	model *plumb.Generator
+	rouge *rouge.Scorer
+	bleu  *bleu.Scorer
 }
 
-func newService(model *seq2seq.Model, prefix string) (*service, error) {
+func newService(model *plumb.Generator) (*service, error) {
 	rougeScorer, rougeErr := rouge.New(rouge.Options{Stem: true})
 	bleuScorer, bleuErr := bleu.New(bleu.Options{})
-	return &service{model: model, prefix: prefix, rouge: rougeScorer, bleu: bleuScorer}, errors.Join(rougeErr, bleuErr)
+	return &service{model: model, rouge: rougeScorer, bleu: bleuScorer}, errors.Join(rougeErr, bleuErr)
 }
 
-func (s *service) routes(g *gate) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("POST /translate", handler(g, s.translate))
-	mux.Handle("POST /summarize", handler(g, summarize))
-	mux.Handle("POST /score", handler(g, s.score))
+func (s *service) routes(l limits) http.Handler {
+	const batched = 64 // translations gain from running together, and the Generator bounds their memory
+	mux, cores := http.NewServeMux(), runtime.GOMAXPROCS(0)
+	mux.Handle("POST /translate", handler(l, batched, s.translate))
+	mux.Handle("POST /summarize", handler(l, cores, summarize))
+	mux.Handle("POST /score", handler(l, cores, s.score))
 	return mux
 }
 
 type translateRequest struct {
-	Text string `json:"text"`
+	Text     string              `json:"text"`
+	Format   document.Format     `json:"format"`
+	Glossary map[string][]string `json:"glossary"`
 }
 
-// A translation is sent each time it grows, and once more when it is done.
+// A translation is sent as it grows, and once more when it is done.
 type translation struct {
-	Text string `json:"text"`
-	Done bool   `json:"done,omitempty"`
+	Text     string          `json:"text"`
+	Done     bool            `json:"done,omitempty"`
+	Warnings []plumb.Warning `json:"warnings,omitempty"`
 }
 
 func (s *service) translate(ctx context.Context, request translateRequest, out *reply) error {
-	if strings.TrimSpace(request.Text) == "" {
-		out.send(translation{Done: true})
-		return nil
+	var terms []plumb.Term
+	for _, source := range slices.Sorted(maps.Keys(request.Glossary)) {
+		terms = append(terms, plumb.Term{Source: source, Targets: request.Glossary[source]})
 	}
-	scorer, err := s.model.Scorer(s.model.Encode(s.prefix + request.Text))
-	if err != nil {
-		return badRequestError{err} // longer than the model takes
+	var text strings.Builder
+	sent := 0
+	result, err := s.model.Translate(ctx, request.Text, plumb.Format(request.Format), plumb.Glossary(terms...), plumb.Stream(func(piece string) {
+		// Each line repeats the last, so there is one only for each tenth that the text grows.
+		if text.WriteString(piece); text.Len() > sent+sent/10 {
+			sent = text.Len()
+			out.send(translation{Text: text.String()})
+		}
+	}))
+	if err == nil {
+		out.send(translation{result.Text, true, result.Warnings})
 	}
-
-	opts := s.model.SearchOptions()
-	opts.Width = 4
-	var agreed []int
-	opts.Stream = func(_ int, tokens []int) {
-		// A token may be part of a character, so all are decoded together.
-		agreed = append(agreed, tokens...)
-		out.send(translation{Text: s.model.Decode(agreed)})
-	}
-	rectifier := debias.New(1 / float64(s.model.VocabSize()))
-	result, err := beam.Search(ctx, rectifier.Wrap(scorer), s.model.Prompt(), opts)
-	if err != nil {
-		return err
-	}
-	out.send(translation{Text: s.model.Decode(result.Hypotheses[0].Tokens), Done: true})
-	return nil
+	return err
 }
 
 type summarizeRequest struct {
@@ -108,18 +106,16 @@ type scores struct {
 	BLEU      float64     `json:"bleu"`
 }
 
-// Scoring cannot be called off, and ROUGE-Lsum compares each line of the candidate
-// with each of every reference. These limits and that on the body bound its time.
-const maxReferences, maxLines = 16, 1000
+const maxReferences = 16
 
-func (s *service) score(_ context.Context, request scoreRequest, out *reply) error {
+func (s *service) score(ctx context.Context, request scoreRequest, out *reply) error {
 	if n := len(request.References); n == 0 || n > maxReferences {
 		return badRequestError{fmt.Errorf("got %d references, want 1 to %d", n, maxReferences)}
 	}
-	if n := strings.Count(request.Candidate+strings.Join(request.References, ""), "\n"); n > maxLines {
-		return badRequestError{fmt.Errorf("the texts have %d line breaks, want at most %d", n, maxLines)}
+	overlap, err := s.rouge.ScoreContext(ctx, request.Candidate, request.References...)
+	if err != nil {
+		return err
 	}
-	overlap := s.rouge.Score(request.Candidate, request.References...)
 	out.send(scores{
 		Rouge1:    overlap.Rouge1,
 		Rouge2:    overlap.Rouge2,

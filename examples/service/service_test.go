@@ -7,27 +7,26 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/news"
-	"github.com/plumb/plumb/seq2seq"
 )
 
-var roomy = limits{bodyBytes: 4096, working: 3, waiting: 64, timeout: time.Minute}
+var roomy = limits{bodyBytes: 4096, upload: time.Minute, timeout: time.Minute}
 
 func tinyService(t *testing.T) *service {
 	t.Helper()
-	model, err := seq2seq.Load("../../seq2seq/testdata/marian", seq2seq.Options{}) // random weights
+	model, err := plumb.Open(t.Context(), "../debias/model", plumb.Width(2))
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := newService(model, "The mason ")
+	s, err := newService(model)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +48,7 @@ func start(t *testing.T, h http.Handler) *testServer {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error, 1)
-	go func() { served <- serve(ctx, listener, h, time.Minute) }()
+	go func() { served <- serve(ctx, listener, h, roomy) }()
 
 	s := &testServer{address: listener.Addr().String(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
 	s.shutDown = sync.OnceValue(func() error {
@@ -102,23 +101,16 @@ type exchange struct{ path, body, want string }
 func exchanges(t *testing.T, s *service) []exchange {
 	t.Helper()
 	var all []exchange
-	for _, text := range []string{"checks the wall.", "left the gate open", "lays the first stone of a long wall"} {
-		scorer, err := s.model.Scorer(s.model.Encode(s.prefix + text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		opts := s.model.SearchOptions()
-		opts.Width = 4
-		result, searchErr := beam.Search(t.Context(), debias.New(1/float64(s.model.VocabSize())).Wrap(scorer), s.model.Prompt(), opts)
-
-		story := "Rain fell all week. The mason " + text + " on Monday. Nobody was hurt. The council meets in May."
+	for _, text := range []string{"A dog runs.", "Two men cook.", "A girl jumps."} {
+		result, searchErr := s.model.Translate(t.Context(), text)
+		story := "Rain fell all week. " + text + " Nobody was hurt. The council meets in May."
 		picked, summaryErr := news.Summarize(t.Context(), story, extractive.Options{Sentences: 2})
 		if err := errors.Join(searchErr, summaryErr); err != nil {
 			t.Fatal(err)
 		}
 		overlap := s.rouge.Score(text, story)
 		all = append(all,
-			exchange{"/translate", asJSON(translateRequest{text}), asJSON(translation{s.model.Decode(result.Hypotheses[0].Tokens), true})},
+			exchange{"/translate", asJSON(translateRequest{Text: text}), asJSON(translation{result.Text, true, result.Warnings})},
 			exchange{"/summarize", asJSON(summarizeRequest{story, 2}), asJSON(summary{picked.Text, picked.Indices})},
 			exchange{"/score", asJSON(scoreRequest{text, []string{story}}), asJSON(scores{overlap.Rouge1, overlap.Rouge2, overlap.RougeLsum, s.bleu.Score(text, story).BLEU})},
 		)
@@ -127,12 +119,14 @@ func exchanges(t *testing.T, s *service) []exchange {
 }
 
 func TestTranslationStreams(t *testing.T) {
-	server := start(t, tinyService(t).routes(newGate(roomy)))
-	_, lines := server.post(t.Context(), "/translate", `{"text": "left the gate open"}`)
-	// What transformers generates, with the rectifier as a logits processor.
-	const want = "la(((((((or(or(oror(or"
-	if last := lines[len(lines)-1]; len(lines) < 3 || last != asJSON(translation{want, true}) {
-		t.Fatalf("got %q, want several steps to %q", lines, want)
+	server := start(t, tinyService(t).routes(roomy))
+	request := `{"text": "# A dog runs\n\n- Two men cook.", "format": "markdown", "glossary": {"dog": ["Welpe"]}}`
+	_, lines := server.post(t.Context(), "/translate", request)
+	var whole translation
+	err := json.Unmarshal([]byte(lines[len(lines)-1]), &whole)
+	want := whole.Text
+	if err != nil || len(lines) < 3 || !whole.Done || !regexp.MustCompile(`^# Ein Welpe.*\n\n- Zwei Männer`).MatchString(want) {
+		t.Fatalf("got %q, want several steps to a heading and a list", lines)
 	}
 	for _, line := range lines[:len(lines)-1] {
 		var step translation
@@ -143,20 +137,20 @@ func TestTranslationStreams(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
-	server := start(t, tinyService(t).routes(newGate(roomy)))
+	server := start(t, tinyService(t).routes(roomy))
 	for _, c := range []struct {
 		path, body string
 		status     int
 		want       string
 	}{
-		{"/translate", `{"text": " "}`, http.StatusOK, `{"text":"","done":true}`},
+		{"/translate", `{"text": ""}`, http.StatusOK, `{"text":"","done":true}`},
 		{"/summarize", `{}`, http.StatusOK, `{"summary":"","indices":[]}`},
 		{"/translate", `{"txet": "a"}`, http.StatusBadRequest, "unknown field"},
 		{"/translate", `{"text": "a"} {}`, http.StatusBadRequest, "more than one"},
-		{"/translate", asJSON(translateRequest{strings.Repeat("wall ", 100)}), http.StatusBadRequest, "at most 70"},
+		{"/translate", `{"text": "a", "format": "pdf"}`, http.StatusBadRequest, "pdf"},
+		{"/translate", `{"text": "a", "glossary": {"a": []}}`, http.StatusBadRequest, "lacks a translation"},
 		{"/summarize", `{"sentences": -1}`, http.StatusBadRequest, "sentences"},
 		{"/score", `{"candidate": "a"}`, http.StatusBadRequest, "got 0 references"},
-		{"/score", asJSON(scoreRequest{"a", []string{strings.Repeat("a\n", 1001)}}), http.StatusBadRequest, "1001 line breaks"},
 		{"/score", asJSON(scoreRequest{Candidate: strings.Repeat("a", 5000)}), http.StatusRequestEntityTooLarge, "too large"},
 	} {
 		if status, lines := server.post(t.Context(), c.path, c.body); status != c.status || !strings.Contains(lines[0], c.want) {
