@@ -9,12 +9,16 @@ import (
 	"sync"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
 func openByName(ctx context.Context, name string, s settings) (backend, traits, error) {
+	if isURL(name) {
+		return connect(ctx, name, s)
+	}
 	dir, err := hub.Find(ctx, name, s.hub)
 	if err != nil {
 		return nil, traits{}, err
@@ -43,7 +47,7 @@ func loadCheckpoint(fsys fs.FS, s settings) (backend, traits, error) {
 		}
 	}
 	t := traits{
-		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly,
+		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly, chats: c.Chat != nil,
 		stripsSpace: c.Tokenizer.StripsSpace(), unknown: c.Tokenizer.Unknown(), warnings: c.Warnings,
 	}
 	t.translator = readTranslator(fsys)
@@ -67,7 +71,9 @@ func (m localModel) piece(_ context.Context, token int) (string, error) {
 
 func (m localModel) pieces(context.Context) ([][]byte, error) { return m.bytes(), nil }
 
-func (m localModel) spelledSpecials(text string) []string { return m.Tokenizer.Controls(text) }
+func (m localModel) spelledSpecials(_ context.Context, text string) []string {
+	return m.Tokenizer.Controls(text)
+}
 
 func (m localModel) loses(text string, tokens []int) bool {
 	if unknown := m.Tokenizer.Unknown(); unknown >= 0 {
@@ -80,7 +86,9 @@ func (m localModel) frame(from, to string) (tokenizer.Frame, error) {
 	return m.Tokenizer.Frame(from, to)
 }
 
-func (m localModel) chatPrompt(context.Context, []Message) ([]int, error) { return nil, errNoChat }
+func (m localModel) chatPrompt(_ context.Context, messages []chat.Message) ([]int, error) {
+	return m.Chat.Prompt(messages)
+}
 
 func (m localModel) searchOptions() beam.Options { return m.SearchOptions() }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/text/script"
 )
@@ -25,8 +26,10 @@ func (p *plan) read(ctx context.Context, j *job) error {
 	if !utf8.ValidString(text) {
 		j.warn(WarnLost, "the input is not valid UTF-8, so the model cannot read all of it")
 	}
-	if specials := p.model.spelledSpecials(text); len(specials) > 0 && p.readSpecial && !p.chat {
-		j.warn(WarnSpecial, "the input spells %s, which the model reads as special tokens and not as text", quoteSome(specials))
+	if p.readSpecial && !p.chat {
+		if specials := p.model.spelledSpecials(ctx, text); len(specials) > 0 {
+			j.warn(WarnSpecial, "the input spells %s, which the model reads as special tokens and not as text", quoteSome(specials))
+		}
 	}
 	if lost := p.lostIn(ctx, text, false); len(lost) > 0 {
 		j.warn(WarnLost, "the model cannot read %s in the input", quoteSome(lost))
@@ -111,11 +114,14 @@ func (p *plan) cut(ctx context.Context, j *job, text string, limit int) (_ strin
 // encodeInput returns all that the model is given for text.
 func (p *plan) encodeInput(ctx context.Context, text string) ([]int, error) {
 	if p.chat {
-		var messages []Message
+		var messages []chat.Message
 		if p.system != "" {
-			messages = append(messages, Message{"system", p.system})
+			messages = append(messages, chat.Message{Role: "system", Content: p.system})
 		}
-		return p.model.chatPrompt(ctx, append(append(messages, p.history...), Message{"user", p.prefix + text}))
+		for _, m := range p.history {
+			messages = append(messages, chat.Message(m))
+		}
+		return p.model.chatPrompt(ctx, append(messages, chat.Message{Role: "user", Content: p.prefix + text}))
 	}
 	tokens, err := p.model.encode(ctx, p.prefix+text, tokenizer.Options{Control: p.readSpecial})
 	return slices.Concat(p.frame.Before, tokens, p.frame.After), err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/text/script"
+	"github.com/plumb/plumb/lm/remote"
 )
 
 // A job is one text on its way to a Result.
@@ -108,6 +109,8 @@ func (p *plan) run(ctx context.Context, jobs []*job) {
 			p.run(ctx, jobs[i:i+1]) // alone, it gets an error of its own, or none
 		case errors.Is(err, beam.ErrNoHypothesis) && p.threshold > 0 && len(j.search.RequiredAny) > 0:
 			j.fail(failf(beam.ErrNoHypothesis, "%v (%v may have removed its tokens)", err, optionName("Delta")))
+		case errors.Is(err, remote.ErrTooLong):
+			j.fail(failf(ErrTooLong, "%v", err))
 		default:
 			j.fail(err)
 		}

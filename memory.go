@@ -1,6 +1,7 @@
 package plumb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -70,7 +71,7 @@ func (p *plan) reserve(ctx context.Context, jobs []*job) (release func(), err er
 
 // batchSize returns the most texts in a batch.
 func (p *plan) batchSize() int {
-	size := max(1, usualBatchRows/rowsOf(p.search))
+	size := max(1, cmp.Or(p.cachedRows, usualBatchRows)/rowsOf(p.search))
 	override(&size, p.batch)
 	if p.stream != nil {
 		return 1

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
@@ -41,12 +42,12 @@ type backend interface {
 	// pieces returns every token's piece, and nil for a special token.
 	pieces(ctx context.Context) ([][]byte, error)
 	// spelledSpecials returns the special tokens that text spells.
-	spelledSpecials(text string) []string
+	spelledSpecials(ctx context.Context, text string) []string
 	// loses reports whether tokens, which encode gave for text, leave some of it out.
 	loses(text string, tokens []int) bool
 	frame(from, to string) (tokenizer.Frame, error)
-	// chatPrompt returns a whole prompt, or errNoChat.
-	chatPrompt(ctx context.Context, messages []Message) ([]int, error)
+	// chatPrompt returns a whole prompt, for a model that chats.
+	chatPrompt(ctx context.Context, messages []chat.Message) ([]int, error)
 	searchOptions() beam.Options
 	// adapt changes those of searchOptions that depend on an input.
 	adapt(o *beam.Options, input []int)
@@ -62,6 +63,8 @@ type traits struct {
 	maxInput, maxOutput int  // in tokens; for a model that continues, both are its context
 	continues           bool // the output goes on from the input, in one sequence
 	stripsSpace         bool // decoding drops the space that an output begins with
+	keepsSpace          bool // decoding keeps it even for a reply, which has none
+	cachedRows          int  // the most rows that a server keeps; 0 for no limit
 	chats               bool
 	lossless            bool // it has tokens for every byte
 	unknown             int  // the token for what the vocabulary lacks, or -1
@@ -117,7 +120,7 @@ func (m ownModel) stripsSpace() bool {
 	return false
 }
 
-func (ownModel) spelledSpecials(string) []string { return nil }
+func (ownModel) spelledSpecials(context.Context, string) []string { return nil }
 
 func (m ownModel) loses(text string, tokens []int) bool { return !readsAlike(m.Decode(tokens), text) }
 
@@ -128,7 +131,7 @@ func (m ownModel) frame(from, to string) (tokenizer.Frame, error) {
 	return tokenizer.Frame{}, nil
 }
 
-func (ownModel) chatPrompt(context.Context, []Message) ([]int, error) { return nil, errNoChat }
+func (ownModel) chatPrompt(context.Context, []chat.Message) ([]int, error) { return nil, errNoChat }
 
 func (m ownModel) searchOptions() beam.Options { return m.info.Search }
 

@@ -89,8 +89,11 @@ func KeepSpecial() Option {
 
 // The search.
 
-// Width keeps n hypotheses at each step. A model that samples by default then searches.
-func Width(n int) Option { return Option{"Width", searching, func(s *settings) { s.width = &n }} }
+// Width keeps n hypotheses at each step. It replaces an earlier [Sample] or
+// [Consensus], as they replace it, and a model that samples by default then searches.
+func Width(n int) Option {
+	return Option{"Width", searching, func(s *settings) { s.width, s.sampling, s.consensus = &n, nil, false }}
+}
 
 // NBest asks for n outputs, of which Result.Alternatives holds all but the first.
 // A beam whose width was not given is widened to n.
@@ -116,14 +119,14 @@ func LengthPenalty(power float64) Option {
 // the model's own value. Seed fixes the draws, so vary it for another output;
 // each text of [Generator.GenerateAll] draws by itself.
 func Sample(how beam.Sampling) Option {
-	return Option{"Sample", searching, func(s *settings) { s.sampling = &how }}
+	return Option{"Sample", searching, func(s *settings) { s.sampling, s.width = &how, nil }}
 }
 
 // Consensus draws 16 samples, or [NBest], and gives the one that agrees most
 // with the others. Unless other options say otherwise, it has [AutoDelta] and no
 // minimum length, and measures agreement by [ChrF] for a translation and by [ROUGE] for anything else.
 func Consensus() Option {
-	return Option{"Consensus", searching, func(s *settings) { s.consensus = true }}
+	return Option{"Consensus", searching, func(s *settings) { s.consensus, s.width = true, nil }}
 }
 
 // MinRisk orders the outputs of a search or of sampling by how well they agree

@@ -106,8 +106,8 @@ func (p *plan) chooseSearch() error {
 		return failf(ErrOption, "%v %d is above the checkpoint's limit of %d tokens: give %v too", optionName("MinLen"), o.MinLen, o.MaxLen, optionName("MaxLen"))
 	case p.weighsRisk() && o.NBest < 2:
 		return failf(ErrOption, "%v has one output to choose from: give a %v or an %v of 2 or more", optionName("MinRisk"), optionName("Width"), optionName("NBest"))
-	case p.consensus && (p.width != nil || p.exact || len(p.required) > 0):
-		return failf(ErrOption, "%v draws samples, so it does not go with %v, %v or %v", optionName("Consensus"), optionName("Width"), optionName("Exact"), optionName("Require"))
+	case p.consensus && (p.exact || len(p.required) > 0):
+		return failf(ErrOption, "%v draws samples, so it does not go with %v or %v", optionName("Consensus"), optionName("Exact"), optionName("Require"))
 	}
 	return nil
 }

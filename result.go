@@ -176,6 +176,8 @@ func (p *plan) decode(ctx context.Context, tokens []int) (string, error) {
 	}
 	text, err := p.model.decode(ctx, tokens, p.keepSpecial)
 	switch {
+	case p.chat && p.keepsSpace:
+		return strings.TrimPrefix(text, " "), err
 	case err != nil || !p.completes():
 		return text, err
 	case p.choices != nil:

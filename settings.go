@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
@@ -33,6 +34,7 @@ const (
 // settings are what the options have said. Nil stands for the model's own value.
 type settings struct {
 	int8        bool
+	server      remote.Options
 	hub         hub.Options
 	memory      *int64
 	inputTokens *int

@@ -119,14 +119,20 @@ func (t *documentTranslator) firstJob(ctx context.Context, text string) *job {
 func (t *documentTranslator) secondJob(ctx context.Context, r request, first *rendering) *job {
 	// A translator copies a term that it finds already translated, and fits the sentence to it.
 	var source strings.Builder
-	var required [][]string
+	var required [][]string // each form with the space before it, if it has one
 	done := 0
 	for at, term := range termsIn(t.glossaries, r.text) {
 		if slices.ContainsFunc(first.lacks, func(lacked Term) bool { return lacked.Source == term.Source }) && len(t.lostIn(ctx, term.Targets[0], false)) == 0 {
 			source.WriteString(r.text[done:at.Start] + term.Targets[0])
 			done = at.End
 		}
-		required = append(required, term.forms())
+		var forms []string
+		for _, form := range t.writable(ctx, term.forms()) {
+			if forms = append(forms, " "+form); script.Unspaced(script.First(form)) || !afterSpace(r.text, at.Start) {
+				forms = append(forms, form)
+			}
+		}
+		required = append(required, forms)
 	}
 	j := t.firstJob(ctx, source.String()+r.text[done:])
 	if j.done {
@@ -135,7 +141,11 @@ func (t *documentTranslator) secondJob(ctx context.Context, r request, first *re
 	o := &j.search
 	o.Width, o.NBest, o.Sampling, o.Groups, o.Diversity = max(o.Width, 6), 1, nil, 0, 0
 	for _, m := range r.markers(r.text) {
-		required = append(required, []string{r.text[m.Start:m.End]})
+		forms := []string{" " + r.text[m.Start:m.End]}
+		if !afterSpace(r.text, m.Start) {
+			forms = append(forms, r.text[m.Start:m.End])
+		}
+		required = append(required, forms)
 	}
 	t.require(ctx, o, required)
 	if len(o.RequiredAny) > 0 {
@@ -156,20 +166,16 @@ func (t *documentTranslator) secondJob(ctx context.Context, r request, first *re
 	return j
 }
 
+func afterSpace(text string, at int) bool { return at > 0 && text[at-1] == ' ' }
+
 // require adds terms to a search, each in those of its forms that the model can write.
 func (t *documentTranslator) require(ctx context.Context, o *beam.Options, terms [][]string) {
 	o.RequiredAny = slices.Clip(o.RequiredAny)
 	for _, forms := range terms {
 		var term [][]int
-		for _, form := range t.writable(ctx, forms) {
-			// It may follow a space, or else a bracket, a hyphen or a word of a script with no spaces.
-			for _, text := range []string{" " + form, form} {
-				if tokens, err := t.write(ctx, "Glossary", text, true); err == nil && len(tokens) > 0 {
-					term = append(term, tokens)
-				}
-				if !script.Unspaced(script.First(form)) && !strings.ContainsAny(form, "0123456789") {
-					break
-				}
+		for _, form := range forms {
+			if tokens, err := t.write(ctx, "Glossary", form, true); err == nil && len(tokens) > 0 {
+				term = append(term, tokens)
 			}
 		}
 		if len(term) > 0 {
@@ -189,6 +195,17 @@ func (r request) markers(text string) []marker {
 	return markersIn(text, r.letter)
 }
 
+// tally returns the numbers of the markers in a text, and how often one runs into a word.
+func (r request) tally(text string) (numbers []int, touching int) {
+	for _, m := range r.markers(text) {
+		if numbers = append(numbers, m.number); !script.Edge(text, m.Start) || !script.Edge(text, m.End) {
+			touching++
+		}
+	}
+	slices.Sort(numbers)
+	return numbers, touching
+}
+
 func (t *documentTranslator) judge(ctx context.Context, r request, j *job) *rendering {
 	text, gap := t.mend(ctx, j.result)
 	out := &rendering{text: plainText(text), tokens: len(j.result.Tokens), confidence: j.result.Confidence}
@@ -197,14 +214,9 @@ func (t *documentTranslator) judge(ctx context.Context, r request, j *job) *rend
 			out.doubt, out.warnings = bitext.Short, []Warning{{WarnCutOff, fmt.Sprintf("reached the limit of %d tokens", j.search.MaxLen)}}
 		}
 	}
-	numbers := func(text string) (list []int) {
-		for _, m := range r.markers(text) {
-			list = append(list, m.number)
-		}
-		slices.Sort(list)
-		return list
-	}
-	out.lacksMarkers = !slices.Equal(numbers(r.text), numbers(out.text))
+	want, mayTouch := r.tally(r.text)
+	got, touching := r.tally(out.text)
+	out.lacksMarkers = !slices.Equal(got, want) || touching > mayTouch
 	for _, term := range termsIn(t.glossaries, r.text) {
 		if !term.isIn(out.text) {
 			out.lacks = append(out.lacks, term)

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 	"strings"
 	"unicode"
 
 	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
@@ -20,7 +22,7 @@ type modelFlags struct {
 // modelFlags declares -model and -precision.
 func (e *env) modelFlags() *modelFlags {
 	f := new(modelFlags)
-	e.flags.StringVar(&f.name, "model", "", "a checkpoint's folder, or its `name` on the Hugging Face Hub, such as google-t5/t5-small")
+	e.flags.StringVar(&f.name, "model", "", "a checkpoint's folder, its `name` on the Hugging Face Hub, such as google-t5/t5-small, or a server's URL")
 	e.flags.Func("precision", "the weights' `format`: full (the default), or int8, which is faster and may change the output", func(value string) error {
 		precision, ok := map[string]seq2seq.Precision{"full": seq2seq.Full, "int8": seq2seq.Int8}[value]
 		if !ok {
@@ -39,7 +41,7 @@ func (f *modelFlags) open(ctx context.Context, e *env, opts ...plumb.Option) (*p
 	if f.name == "" {
 		return nil, errNoModel
 	}
-	opts = append(opts, plumb.Hub(hub.Options{Progress: e.downloadProgress()}))
+	opts = append(opts, plumb.Hub(hub.Options{Progress: e.downloadProgress()}), plumb.Server(remote.Options{Key: os.Getenv("PLUMB_API_KEY")}))
 	if f.precision == seq2seq.Int8 {
 		opts = append(opts, plumb.Int8())
 	}

@@ -134,7 +134,8 @@ func (e *env) uses(name string) bool {
 var clashes = [][]string{
 	{"exact", "sample", "groups"},
 	{"sample", "groups", "require", "width", "stop"},
-	{"groups", "require", "consensus"},
+	{"consensus", "groups", "width", "stop"},
+	{"groups", "require"},
 	{"stream", "json", "n-best", "mbr", "batch"},
 	{"regex", "schema"},
 	{

@@ -50,4 +50,4 @@ done
 
 cd "$root"
 PLUMB_LLAMA_URL=$url PLUMB_LLAMA_KEY=$key PLUMB_LLAMA_CHECKPOINT=$(cat "$cache/checkpoint") \
-	go test -count 1 -v -run '^TestLlamaServer$' ./lm/remote
+	go test -count 1 -v -run '^TestLlamaServer$' -p 1 ./lm/remote .
