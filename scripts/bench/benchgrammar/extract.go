@@ -53,17 +53,23 @@ func scoreExtraction(ctx context.Context, dir string) error {
 			return o, true, err
 		}
 	}
-	for shots, chat := range []plumb.Option{plumb.Chat(), examples} {
-		for _, way := range []struct {
-			name string
-			extractor
-		}{{"greedy, unconstrained", free}, {"greedy", constrained(1)}, {"width 4", constrained(4)}} {
-			n, err := way.score(chat)
-			if err != nil {
-				return err
-			}
-			fmt.Printf("| %d | %s | %d | %d | %d | %d | %d | %d |\n", 2*shots, way.name, n[0], n[1], n[2], n[3], n[4], n[5])
+	for _, row := range []struct {
+		name string
+		extractor
+		chat plumb.Option
+	}{
+		{"2 | greedy", constrained(1), examples},
+		{"2 | width 4", constrained(4), examples},
+		{"0 | greedy", constrained(1), plumb.Chat()},
+		{"0 | width 4", constrained(4), plumb.Chat()},
+		{"2 | greedy, unconstrained", free, examples},
+		{"0 | greedy, unconstrained", free, plumb.Chat()},
+	} {
+		n, err := row.score(row.chat)
+		if err != nil {
+			return err
 		}
+		fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n", row.name, n[0], n[1], n[2], n[3], n[4], n[5])
 	}
 	return nil
 }
