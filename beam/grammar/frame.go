@@ -209,7 +209,10 @@ func (g *Grammar) cheapestOptional(f *frame) member {
 	}
 	for _, class := range o.others {
 		if class.value.cost < best.cost {
-			key, c := g.freshKey(f, class.key, cursor{state: class.key.start}, "")
+			key, c := class.first, class.firstCost
+			if f.others != nil && f.taken(key) {
+				key, c = g.freshKey(f, class.key, cursor{state: class.key.start}, "")
+			}
 			if c = c.plus(class.value.cost + g.costOf(",:")); c < best.cost {
 				best = member{-1, key, class.value, c}
 			}

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -56,7 +57,8 @@ type scanner struct {
 func (w *scanner) walk(node, state, chars int32) {
 	v, l := w.v, w.l
 	n := &v.nodes[node]
-	if w.wantExits && l.accepts[state] && (l.quoted || n.child < n.childEnd) {
+	if w.wantExits && l.accepts[state] &&
+		(l.quoted && n.token < n.tokenEnd || bytes.ContainsAny(v.labels[n.child:n.childEnd], afterText)) {
 		w.exits = append(w.exits, exit{node, state, chars})
 	}
 	w.nodes += int(n.childEnd - n.child)

@@ -52,9 +52,12 @@ func (t *thread) space(b byte) bool {
 	return true
 }
 
+// afterText holds the bytes that may follow a value or a key.
+const afterText = " \t\n,:]}"
+
 var (
 	spaces     = setOf(" \t\n")
-	separators = setOf(" \n\t,]}")
+	separators = setOf(afterText)
 	keyStarts  = setOf(" \n\t\"}")
 	allBytes   = byteSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
 )
@@ -98,7 +101,6 @@ func (g *Grammar) expects(t *thread) (set byteSet) {
 				set.add(word[t.length])
 			} else {
 				set = separators
-				set.add(':')
 			}
 		}
 		return set

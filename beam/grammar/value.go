@@ -56,6 +56,10 @@ func (p *property) cost() cost { return p.value.cost.plus(p.keyCost) }
 type other struct {
 	key   *text
 	value *value
+
+	// The key that a closing would write first, and its cost.
+	first     string
+	firstCost cost
 }
 
 const (
@@ -153,7 +157,10 @@ func (b *builder) object(o *schema.Object, values map[*schema.Value]*value) *obj
 	}
 	slices.SortStableFunc(bound.required, func(i, j int32) int { return cmp.Compare(o.Properties[i].Rank, o.Properties[j].Rank) })
 	for _, class := range o.Others {
-		bound.others = append(bound.others, other{b.text(class.Key), values[class.Value]})
+		if key := b.text(class.Key); b.Err() == nil {
+			first, c := b.freshKey(&frame{object: bound}, key, cursor{state: key.start}, "")
+			bound.others = append(bound.others, other{key, values[class.Value], first, c})
+		}
 	}
 	return bound
 }
@@ -182,9 +189,9 @@ func (b *builder) price(v *value) {
 		}
 	}
 	for _, t := range v.texts {
-		if t != nil && t.quoted {
+		if t.quoted {
 			consider(t.atStart(nil), 0, '"')
-		} else if t != nil {
+		} else {
 			consider(t.atStart(nil), 0, []byte("-0123456789")...)
 		}
 	}

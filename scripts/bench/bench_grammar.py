@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--half", choices=["even", "odd"], help="use every other schema, counting from 0")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--decode", type=int, metavar="N", help="search under N schemas, evenly spaced")
+    parser.add_argument("--decode", type=int, metavar="N", help="search under the first N of every 50th schema")
     parser.add_argument("--explain", action="store_true", help="list plumb's refusals and wrong verdicts")
     args = parser.parse_args()
 
@@ -129,7 +129,7 @@ def main() -> None:
         program = f"{work}/benchgrammar"
         subprocess.run(["go", "build", "-o", program, "./scripts/bench/benchgrammar"], cwd=ROOT, check=True)
         if args.decode:
-            print(run_plumb(program, cases[:: len(cases) // args.decode], "decode"), end="")
+            print(run_plumb(program, cases[::50][: args.decode], "decode"), end="")
             return
         os.environ["GOMAXPROCS"] = "1"
         results: dict[str, list[list[Outcome]]] = {"plumb": [], "llguidance": [], "plumb, no token to spare": []}
