@@ -4,6 +4,8 @@
 
 Every line in wmt/ and wmt22/ must agree. So must hard and scrambled text, but where a tokenizer has
 SentencePiece's character map: there the reference for such text is SentencePiece, if the model has its file.
+For T5 the library runs the stages that transformers gives it, since flan-t5's tokenizer.json adds a token
+for a trailing space that neither transformers nor SentencePiece does.
 """
 
 import argparse
@@ -62,6 +64,8 @@ def compare(model: str, sets: dict[str, list[str]], program: Path) -> bool:
     model_type = json.loads((folder / "config.json").read_text())["model_type"]
     wrapped: Any = AutoTokenizer.from_pretrained(folder)
     library: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if model_type == "t5":
+        library = wrapped.backend_tokenizer
     library.no_padding()
     library.no_truncation()
     has_map = "Precompiled" in str(library.normalizer)
@@ -70,7 +74,7 @@ def compare(model: str, sets: dict[str, list[str]], program: Path) -> bool:
         lines = "\n".join(map(json.dumps, texts)).encode()
         output = subprocess.run([program, folder, model_type], input=lines, stdout=subprocess.PIPE, check=True).stdout
         found = [json.loads(line) for line in output.splitlines()]
-        ids = [f["source"] for f in found]
+        ids = [f["ids"] for f in found]
         checks: dict[str, tuple[list[Any], list[Any]]] = {
             "tokenizers": (ids, [e.ids for e in library.encode_batch_fast(texts)]),
             "decoding": ([f["decoded"] for f in found], wrapped.batch_decode(ids, skip_special_tokens=True)),

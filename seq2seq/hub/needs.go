@@ -91,11 +91,11 @@ func filesOfConfig(data []byte) ([]string, error) {
 	if config.TargetVocab == 0 { // an encoder alone
 		settings = []string{modulesFile, "sentence_bert_config.json", "config_sentence_transformers.json"}
 	}
-	return append(settings, tokenizer.Files(config.Family)...), nil
+	return append(settings, tokenizer.Files()...), nil
 }
 
 func filesOfAnyConfig([]byte) ([]string, error) {
-	return append([]string{generationFile}, tokenizer.Files("")...), nil
+	return append([]string{generationFile}, tokenizer.Files()...), nil
 }
 
 var folderPattern = regexp.MustCompile(`^` + namePart + `$`)

@@ -8,13 +8,14 @@ import (
 
 // A class is what one of transformers' tokenizer classes knows that its files do not say.
 type class struct {
-	names      string // values of tokenizer_class, less "Tokenizer" and "Fast"
-	modelTypes string // the models that have it if no file names a class
-	model      string // the model in tokenizer.json that it goes with; none for a class that never reads it
-	layout     layout // read if there is no tokenizer.json
-	tokens     string // the default special tokens, as role=token
-	start, end string // the roles of the tokens around a text; none to follow the files
-	amend      func(*pipeline, *config) error
+	names       string // values of tokenizer_class, less "Tokenizer" and "Fast"
+	modelTypes  string // the models that have it if no file names a class
+	model       string // the model in tokenizer.json that it goes with; none for a class that never reads it
+	layout      layout // read if there is no tokenizer.json
+	layoutFirst bool   // and even if there is, as the two agree and the layout is read several times faster
+	tokens      string // the default special tokens, as role=token
+	start, end  string // the roles of the tokens around a text; none to follow the files
+	amend       func(*pipeline, *config) error
 
 	language *regexp.Regexp // matches a language's token; the group is its code
 	placement
@@ -34,7 +35,7 @@ var generic = &class{names: "PreTrained TokenizersBackend"}
 var classes = []*class{
 	{
 		names: "T5 MT5", modelTypes: "t5 mt5", model: "Unigram", layout: sentencePieceLayout("spiece.model", nil),
-		tokens: t5Tokens, end: "eos", amend: amendT5,
+		layoutFirst: true, tokens: t5Tokens, end: "eos", amend: amendT5,
 	}, {
 		names: "Roberta Bart", modelTypes: "bart roberta", model: "BPE", layout: mergesLayout,
 		tokens: fairseqTokens, start: "bos", end: "eos", amend: amendByteLevel,
@@ -57,16 +58,16 @@ var classes = []*class{
 		names: "M2M100", modelTypes: "m2m_100", layout: m2mLayout, tokens: t5Tokens + " bos=<s> sep=</s>", end: "eos",
 		language: regexp.MustCompile(`^__([a-z]{2,3})__$`),
 	}, {
-		names: "XLMRoberta", modelTypes: "xlm-roberta", model: "Unigram", layout: fairseqLayout(" "),
+		names: "XLMRoberta", modelTypes: "xlm-roberta", model: "Unigram", layout: fairseqLayout(func(*config) []string { return nil }),
 		tokens: fairseqTokens, start: "bos", end: "eos",
 	}, {
-		names: "Nllb", model: "BPE", layout: fairseqLayout(""), tokens: fairseqTokens, end: "eos",
+		names: "Nllb", model: "BPE", layout: fairseqLayout((*config).extraNames), tokens: fairseqTokens, end: "eos",
 		language: regexp.MustCompile(`^([a-z]{3}_[A-Z][a-z]{3})$`),
 	}, {
-		names: "MBart", modelTypes: "mbart", model: "Unigram", layout: fairseqLayout(mbartCodes), tokens: fairseqTokens, end: "eos",
+		names: "MBart", modelTypes: "mbart", model: "Unigram", layout: fairseqLayout(fixedCodes(mbartCodes)), tokens: fairseqTokens, end: "eos",
 		language: mbartLanguage, placement: eachEndsItsText,
 	}, {
-		names: "MBart50", model: "Unigram", layout: fairseqLayout(mbart50Codes), tokens: fairseqTokens, end: "eos",
+		names: "MBart50", model: "Unigram", layout: fairseqLayout(fixedCodes(mbart50Codes)), tokens: fairseqTokens, end: "eos",
 		language: mbartLanguage,
 	}, {
 		names: "Pegasus", modelTypes: "pegasus", model: "Unigram", layout: sentencePieceLayout("spiece.model", pegasusOrder),

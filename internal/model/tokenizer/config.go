@@ -97,12 +97,14 @@ func (c *config) warn(format string, args ...any) {
 	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
 }
 
-// extra lists the special tokens that have no role.
-func (c *config) extra() tokenList {
-	if len(c.Extra) == 0 {
-		return c.Additional
+// extraNames lists the special tokens that have no role.
+func (c *config) extraNames() (names []string) {
+	for _, token := range slices.Concat(c.Extra, c.Additional) {
+		if !slices.Contains(names, token.Content) {
+			names = append(names, token.Content)
+		}
 	}
-	return slices.Concat(c.Extra, slices.DeleteFunc(slices.Clone(c.Additional), func(t namedToken) bool { return slices.Contains(c.Extra, t) }))
+	return names
 }
 
 // addedTokens merges what every file says of added tokens with the special

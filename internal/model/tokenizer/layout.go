@@ -36,18 +36,15 @@ func sentencePieceLayout(file string, order func(c *config, first, others []stri
 	}}
 }
 
-// fairseqLayout is a SentencePiece model in fairseq's numbering, with language
-// codes at the end. If none are given, they are the configuration's extra tokens.
-func fairseqLayout(codes string) layout {
+// fairseqLayout is a SentencePiece model in fairseq's numbering, with language codes at the end.
+func fairseqLayout(codes func(*config) []string) layout {
 	return sentencePieceLayout("sentencepiece.bpe.model", func(c *config, _, others []string) []string {
-		languages := strings.Fields(codes)
-		if codes == "" {
-			for _, token := range c.extra() {
-				languages = append(languages, token.Content)
-			}
-		}
-		return slices.Concat([]string{"<s>", "<pad>", "</s>", "<unk>"}, others, languages, []string{"<mask>"})
+		return slices.Concat([]string{"<s>", "<pad>", "</s>", "<unk>"}, others, codes(c), []string{"<mask>"})
 	})
+}
+
+func fixedCodes(codes string) func(*config) []string {
+	return func(*config) []string { return strings.Fields(codes) }
 }
 
 // pegasusOrder makes room for the tokens of pre-training after <pad> and </s>.

@@ -25,8 +25,7 @@ func Load(fsys fs.FS, modelType string) (*Tokenizer, error) {
 	}
 	k := chooseClass(fsys, c, modelType)
 	var p *pipeline
-	// T5's two files agree, and spiece.model is read several times faster.
-	if k != generic && (k.model == "" || !has(fsys, pipelineFile) || k == classes[0] && has(fsys, k.layout.files...)) {
+	if k != generic && (k.model == "" || !has(fsys, pipelineFile) || k.layoutFirst && has(fsys, k.layout.files...)) {
 		k.setDefaults(c)
 		p, err = k.readLayout(fsys, c)
 	} else if p, err = readPipeline(fsys, c); err == nil {
@@ -120,8 +119,9 @@ func readPipeline(fsys fs.FS, c *config) (*pipeline, error) {
 	return p, nil
 }
 
-// Files lists every file that [Load] and a chat template may need. No checkpoint has them all.
-func Files(string) []string {
+// Files lists every file that [Load] and a chat template may need. No checkpoint has
+// them all. Any may go with any model: CodeT5 is a T5 with RoBERTa's tokenizer.
+func Files() []string {
 	files := []string{configFile, specialFile, addedFile, pipelineFile, ChatTemplateFile, marianTargetVocab}
 	for _, k := range classes {
 		files = append(files, k.layout.files...)

@@ -111,7 +111,7 @@ func TestFilesDecide(t *testing.T) {
 	for _, layout := range layouts {
 		fsys, want := files(t, layout), load(t, layout).Encode(text)
 		for name := range fsys {
-			if !slices.Contains(Files(""), name) {
+			if !slices.Contains(Files(), name) {
 				t.Errorf("Files lacks %s", name)
 			}
 		}

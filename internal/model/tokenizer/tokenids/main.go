@@ -1,6 +1,5 @@
-// Command tokenids shows the parity scripts what the tokenizer does. For each
-// JSON string on standard input it prints the source ids, the target ids and
-// the decoded target ids, as a JSON object.
+// Command tokenids shows scripts/parity/parity_tokenizers.py what the tokenizer does.
+// For each JSON string on standard input it prints the ids and their decoding, as a JSON object.
 //
 // Usage:
 //
@@ -38,12 +37,11 @@ func run(args []string) error {
 		if err := in.Decode(&text); err != nil {
 			return err
 		}
-		target := t.EncodeTarget(text)
+		ids := t.Encode(text)
 		err := json.NewEncoder(out).Encode(struct {
-			Source  []int  `json:"source"`
-			Target  []int  `json:"target"`
+			IDs     []int  `json:"ids"`
 			Decoded string `json:"decoded"`
-		}{t.Encode(text), target, t.Decode(target)})
+		}{ids, t.Decode(ids)})
 		if err != nil {
 			return err
 		}
