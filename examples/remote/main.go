@@ -1,7 +1,7 @@
 // Remote asks a question of the model in a llama.cpp server, and prints the four
 // best answers of a beam search with their log-probabilities.
 //
-//	llama-server -m model.gguf -np 4 &
+//	llama-server -m model.gguf -np 4 --slot-save-path /tmp &
 //	go run ./examples/remote http://localhost:8080 "Why is the sky blue?"
 //
 // If the server wants a key, put it in LLAMA_API_KEY.

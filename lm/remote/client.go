@@ -40,8 +40,8 @@ func newClient(address string, opts Options) (*client, error) {
 		return nil, errors.New("the server's URL must have the form http://host:port or https://host/path, with no query")
 	}
 	base.Path, base.RawPath = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1"), ""
-	if opts.Timeout < 0 || opts.RequestCost < 0 {
-		return nil, fmt.Errorf("a Timeout of %v and a RequestCost of %d: neither may be negative", opts.Timeout, opts.RequestCost)
+	if opts.Timeout < 0 {
+		return nil, fmt.Errorf("the Timeout is %v, want 0 or more", opts.Timeout)
 	}
 	return &client{
 		http: cmp.Or(opts.Client, http.DefaultClient), base: base, key: strings.TrimSpace(opts.Key),
@@ -99,7 +99,10 @@ func (c *client) try(ctx context.Context, path string, body []byte) ([]byte, err
 	if body == nil {
 		method = http.MethodGet
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	path, query, _ := strings.Cut(path, "?")
+	address := c.base.JoinPath(path)
+	address.RawQuery = query
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

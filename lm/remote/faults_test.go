@@ -1,7 +1,6 @@
 package remote_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +78,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 				m := f.connect(t)
 				var calls atomic.Int32
 				f.setFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
-					if calls.Add(1) == 2 {
+					if strings.Contains(r.URL.Path, "completion") && calls.Add(1) == 2 {
 						c.fault(w, r, mock)
 					} else {
 						mock.ServeHTTP(w, r)
@@ -180,9 +179,13 @@ func TestCancelling(t *testing.T) {
 func TestServerWithoutCopies(t *testing.T) {
 	f := serve(t, "llama.cpp")
 	m := f.connect(t)
+	var refused atomic.Int32
 	f.setFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
-		r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(must(io.ReadAll(r.Body)), []byte("n_cmpl"), []byte("unknown"))))
-		mock.ServeHTTP(w, r)
+		if !strings.HasPrefix(r.URL.Path, "/slots") {
+			mock.ServeHTTP(w, r)
+		} else if w.WriteHeader(http.StatusNotImplemented); refused.Add(1) > 1 {
+			t.Error("a copy was asked for again")
+		}
 	})
 	prompt := slices.Repeat([]int{9}, 20)
 	checkSame(t, must(beam.Search(t.Context(), m.Scorer(), prompt, short)), must(beam.Search(t.Context(), f.whole(), prompt, short)), 1e-4)

@@ -21,14 +21,8 @@ import (
 type meter struct{ tokens, requests int }
 
 func (m *meter) RoundTrip(r *http.Request) (*http.Response, error) {
-	var request struct {
-		Copies int `json:"n_cmpl"`
-	}
-	if r.URL.Path == "/completion" {
-		_ = json.NewDecoder(must(r.GetBody())).Decode(&request)
-	}
 	response, err := http.DefaultTransport.RoundTrip(r)
-	if err != nil || request.Copies == 0 {
+	if m.requests++; err != nil || r.URL.Path != "/completion" || response.StatusCode != http.StatusOK {
 		return response, err
 	}
 	defer response.Body.Close()
@@ -38,17 +32,13 @@ func (m *meter) RoundTrip(r *http.Request) (*http.Response, error) {
 		body = []byte("[" + string(body) + "]")
 	}
 	var replies []struct {
-		Index   int
 		Timings struct {
 			Tokens int `json:"prompt_n"`
 		}
 	}
-	m.requests++
 	err = json.Unmarshal(body, &replies)
 	for _, reply := range replies {
-		if reply.Index%request.Copies == 0 { // a copy repeats its original's count
-			m.tokens += reply.Timings.Tokens
-		}
+		m.tokens += reply.Timings.Tokens
 	}
 	return response, err
 }

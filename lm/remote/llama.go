@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,11 +19,10 @@ const maxVocab = 1 << 24
 type llama struct {
 	*client
 	*facts
-	plain       int // a token that is a whole character
-	requestCost int
+	plain int // a token that is a whole character
 
 	steps    atomic.Int64 // of all searches, by which one can tell that it is not alone
-	noCopies atomic.Bool  // the server is too old for n_cmpl
+	noCopies atomic.Bool  // the server has refused to copy a slot
 	fetching chan struct{}
 
 	mu       sync.Mutex
@@ -31,7 +31,7 @@ type llama struct {
 	specials map[string]bool // whether a spelling is a special token's
 }
 
-func connectLlama(ctx context.Context, c *client, card card, opts Options, f *facts) (*llama, error) {
+func connectLlama(ctx context.Context, c *client, card card, f *facts) (*llama, error) {
 	var props struct {
 		Slots    int `json:"total_slots"`
 		Settings struct {
@@ -48,7 +48,7 @@ func connectLlama(ctx context.Context, c *client, card card, opts Options, f *fa
 			c, f.vocab, f.context, f.slots)
 	}
 	l := &llama{
-		client: c, facts: f, requestCost: opts.RequestCost,
+		client: c, facts: f,
 		fetching: make(chan struct{}, 1), known: map[int][]byte{}, specials: map[string]bool{},
 	}
 	return l, l.findTokens(ctx, props.End)
@@ -92,7 +92,6 @@ type completionRequest struct {
 	Prompt       [][]int  `json:"prompt"`
 	Predict      int      `json:"n_predict"`
 	Listed       int      `json:"n_probs"`
-	Copies       int      `json:"n_cmpl,omitempty"`
 	Temperature  float64  `json:"temperature"`
 	Cache        bool     `json:"cache_prompt"`
 	AfterSampler bool     `json:"post_sampling_probs"`
@@ -125,24 +124,21 @@ func (c *completions) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]completion)(c))
 }
 
-// complete lists n tokens after each row, and has each row's cache left in that many slots.
-// The replies are in the order of the rows, with a row's copies together.
-func (l *llama) complete(ctx context.Context, rows [][]int, n, copies int) (completions, error) {
+// complete lists n tokens after each row. The replies are in the order of the rows.
+func (l *llama) complete(ctx context.Context, rows [][]int, n int) (completions, error) {
 	// The list is left out when the token drawn is part of a character. A bias
 	// makes it a whole one, and does not enter the probabilities.
 	const certain = 1000
 	var replies completions
 	err := l.call(ctx, "/completion", completionRequest{
-		Prompt: rows, Predict: 1, Listed: n, Copies: copies, Cache: true, Bias: [][2]int{{l.plain, certain}},
+		Prompt: rows, Predict: 1, Listed: n, Cache: true, Bias: [][2]int{{l.plain, certain}},
 		Fields: []string{"index", "id_slot", "truncated", "completion_probabilities", "timings"},
 	}, &replies)
 	if err != nil {
 		return nil, err
 	}
-	if copies > 1 && len(replies) == len(rows) {
-		l.noCopies.Store(true)
-	} else if len(replies) != copies*len(rows) {
-		return nil, fmt.Errorf("%s gave %d replies for %d rows", l, len(replies), copies*len(rows))
+	if len(replies) != len(rows) {
+		return nil, fmt.Errorf("%s gave %d replies for %d rows", l, len(replies), len(rows))
 	}
 	slices.SortFunc(replies, func(a, b completion) int { return a.Index - b.Index })
 	l.mu.Lock()
@@ -177,32 +173,55 @@ func (c completion) choices() []beam.Choice {
 }
 
 func (l *llama) search() topFunc {
-	const longList = 1000 // every copy repeats the list
-	cached := make([][]int, min(l.slots, maxPlanned))
-	lastStep := int64(-1)
+	cached, lastStep := make(slots, min(l.slots, maxSlots)), int64(-1)
 	return func(ctx context.Context, rows [][]int, n int) ([][]beam.Choice, error) {
-		// A copy overwrites slots, which beside another search may hold its rows.
+		order, copies := cached.plan(rows)
+		// Beside another search, the slot that a copy overwrites may hold that one's row.
 		step := l.steps.Add(1)
-		alone := step == lastStep+1
+		if step == lastStep+1 && !l.noCopies.Load() {
+			l.copySlots(ctx, copies)
+		}
 		lastStep = step
+		sent := make([][]int, len(rows))
+		for i, row := range order {
+			sent[i] = rows[row]
+		}
+		replies, err := l.complete(ctx, sent, n)
+		if err != nil {
+			return nil, err
+		}
 		lists := make([][]beam.Choice, len(rows))
-		for _, r := range plan(cached, rows, l.requestCost, alone && n < longList && !l.noCopies.Load()) {
-			sent := make([][]int, len(r.rows))
-			for i, row := range r.rows {
-				sent[i] = rows[row]
-			}
-			replies, err := l.complete(ctx, sent, n, r.copies)
-			if err != nil {
-				return nil, err
-			}
-			for i, reply := range slices.Backward(replies) {
-				row := r.rows[i*len(sent)/len(replies)]
-				lists[row] = reply.choices()
-				if slot := reply.Slot; 0 <= slot && slot < len(cached) {
-					cached[slot] = append(cached[slot][:0], rows[row]...)
-				}
+		for i, reply := range replies {
+			lists[order[i]] = reply.choices()
+			if slot := reply.Slot; 0 <= slot && slot < len(cached) {
+				cached[slot] = append(cached[slot][:0], sent[i]...)
 			}
 		}
 		return lists, nil
+	}
+}
+
+// copySlots goes through a file, which a server started with --slot-save-path allows.
+// The file holds its tokens too, so a client that overwrites it changes no result. Nor
+// does a failure, and the step's own request will report one that lasts.
+//
+// Asking for several completions also copies a slot, but the server then clears the copies.
+func (l *llama) copySlots(ctx context.Context, copies []slotCopy) {
+	act := func(slot int, action string) error {
+		return l.call(ctx, fmt.Sprintf("/slots/%d?action=%s", slot, action), map[string]string{"filename": "plumb.slot"}, new(struct{}))
+	}
+	for i, c := range copies {
+		var err error
+		if i == 0 || c.from != copies[i-1].from {
+			err = act(c.from, "save")
+		}
+		if err == nil {
+			err = act(c.to, "restore")
+		}
+		if err != nil {
+			r, refused := errors.AsType[*refusal](err)
+			l.noCopies.Store(refused && !r.passing())
+			return
+		}
 	}
 }

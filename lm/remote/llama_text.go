@@ -59,7 +59,7 @@ func (l *llama) pieces(ctx context.Context) ([][]byte, error) {
 	if l.all != nil {
 		return l.all, nil
 	}
-	if _, err := l.complete(ctx, [][]int{{l.plain}}, l.vocab, 1); err != nil {
+	if _, err := l.complete(ctx, [][]int{{l.plain}}, l.vocab); err != nil {
 		return nil, err
 	}
 	l.mu.Lock()

@@ -29,10 +29,6 @@ type Options struct {
 	// Retries is how often a request is sent again, after a pause that doubles from
 	// a quarter of a second or that the server names. 0 means 5, and a negative number none.
 	Retries int
-	// RequestCost is how many evaluated tokens one more request to llama.cpp must save.
-	// The server shares no cache between rows unless a request of its own has it copied.
-	// 0 keeps the server's work lowest; 20 or more suits a GPU or a distant server.
-	RequestCost int
 	// Files returns the checkpoint's config.json and tokenizer files, given the name or
 	// path that the server loaded it from. vLLM needs it, since its API tells neither
 	// the vocabulary nor the end tokens. It is not called for llama.cpp.
@@ -104,7 +100,7 @@ func connect(ctx context.Context, c *client, opts Options) (*Model, error) {
 	m := new(Model)
 	switch {
 	case card.Owner == "llamacpp" || card.Meta.Vocab > 0:
-		m.server, err = connectLlama(ctx, c, card, opts, &m.facts)
+		m.server, err = connectLlama(ctx, c, card, &m.facts)
 	case card.Owner == "vllm" || card.MaxLen > 0:
 		m.server, err = connectVLLM(ctx, c, card, opts, &m.facts)
 	default:

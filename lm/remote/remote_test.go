@@ -158,27 +158,16 @@ func TestAsksForMoreWhenStarved(t *testing.T) {
 }
 
 func TestRowsStayWhereTheyAreCached(t *testing.T) {
-	perRow := func(requestCost int) (tokens, requests float64) {
-		f := serve(t, "llama.cpp")
-		f.opts.RequestCost = requestCost
-		m, before, rows, steps := f.connect(t), f.Evaluated(), 0, 0
-		f.setFault(nil)
-		for seed := range 5 {
-			prompt, scorer := slices.Repeat([]int{10 + seed}, 40), m.Scorer()
-			counted := beam.ScorerFunc(func(ctx context.Context, r []beam.Row) ([]float32, error) {
-				rows, steps = rows+len(r), steps+1
-				return scorer.Score(ctx, r)
-			})
-			must(beam.Search(t.Context(), counted, prompt, beam.Options{Width: 4, MaxLen: 20, EOS: []int{}}))
-			before += len(prompt) - 1
-		}
-		return float64(f.Evaluated()-before) / float64(rows), float64(f.setFault(nil)) / float64(steps)
-	}
-	if tokens, _ := perRow(0); tokens > 1.2 {
-		t.Errorf("%.2f tokens were evaluated a row, want at most 1.2", tokens)
-	}
-	if tokens, requests := perRow(30); tokens > 3 || requests > 1.1 {
-		t.Errorf("with costly requests: %.2f tokens a row and %.2f requests a step", tokens, requests)
+	f := serve(t, "llama.cpp")
+	m, rows := f.connect(t), 0
+	prompt, scorer, before := slices.Repeat([]int{10}, 40), m.Scorer(), f.Evaluated()
+	counted := beam.ScorerFunc(func(ctx context.Context, r []beam.Row) ([]float32, error) {
+		rows += len(r)
+		return scorer.Score(ctx, r)
+	})
+	must(beam.Search(t.Context(), counted, prompt, beam.Options{Width: 4, MinLen: 30, MaxLen: 30, EOS: m.EndTokens()}))
+	if got := f.Evaluated() - before - (len(prompt) - 1); got != rows {
+		t.Errorf("after the prompt, %d tokens were evaluated for %d rows", got, rows)
 	}
 }
 

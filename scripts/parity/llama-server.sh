@@ -4,14 +4,14 @@
 #
 #	scripts/parity/llama-server.sh [FLAG ...]
 #
-# Any flags go to the server, in place of -np 4. It needs Go, and micromamba,
-# mamba or conda. llama.cpp and the GGUF file are kept in $PLUMB_LLAMA_CACHE, by
+# Any flags go to the server, in place of -np 4 and --slot-save-path. It needs Go, and
+# micromamba, mamba or conda. llama.cpp and the GGUF file are kept in $PLUMB_LLAMA_CACHE, by
 # default .cache/llama, so a second run only starts the server.
 set -eu
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
 cache=${PLUMB_LLAMA_CACHE:-$root/.cache/llama}
-[ $# -gt 0 ] || set -- -np 4
+[ $# -gt 0 ] || set -- -np 4 --slot-save-path "$cache"
 
 if [ ! -s "$cache/checkpoint" ] || [ ! -d "$(cat "$cache/checkpoint")" ]; then
 	conda=$(command -v micromamba || command -v mamba || command -v conda) || {

@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,7 @@ type Server struct {
 
 	mu        sync.Mutex
 	slots     [Slots][]int
+	saved     []int
 	evaluated int
 }
 
@@ -94,14 +96,14 @@ type request struct {
 	ParseSpecial bool     `json:"parse_special"`
 	WithPieces   bool     `json:"with_pieces"`
 	Listed       int      `json:"n_probs"`
-	Copies       int      `json:"n_cmpl"`
 	Cache        bool     `json:"cache_prompt"`
 	IgnoreEnd    bool     `json:"ignore_eos"`
 	Bias         [][2]int `json:"logit_bias"`
 	LogProbs     int
 	AsIDs        bool `json:"return_tokens_as_token_ids"`
 
-	rows [][]int
+	rows  [][]int
+	query url.Values
 }
 
 // serve routes by path. An endpoint's error is a refusal with status 400.
@@ -112,7 +114,7 @@ func serve(endpoints map[string]func(request) (any, error)) http.Handler {
 			http.NotFound(w, r)
 			return
 		}
-		q := request{ParseSpecial: true, Copies: 1}
+		q := request{ParseSpecial: true, query: r.URL.Query()}
 		_ = json.NewDecoder(r.Body).Decode(&q) // a GET has no body
 		_ = json.Unmarshal(q.Prompt, &q.rows)  // vLLM's /tokenize has a string there
 		reply, err := endpoint(q)
@@ -124,11 +126,11 @@ func serve(endpoints map[string]func(request) (any, error)) http.Handler {
 	})
 }
 
-// Llama returns the endpoints of llama.cpp's server. Its chat template puts each message
-// between the start token and the end token, after its role and a colon.
+// Llama returns the endpoints of llama.cpp's server. Its chat template writes each
+// message's role, a colon, its text and the end token.
 func (s *Server) Llama() http.Handler {
 	end := s.tokenizer.DecodeAll(s.frame.TargetAfter)
-	return serve(map[string]func(request) (any, error){
+	endpoints := map[string]func(request) (any, error){
 		"/v1/models": func(request) (any, error) {
 			return object{"data": []object{{"id": "mock.gguf", "owned_by": "llamacpp", "meta": object{"n_vocab": len(s.bytes)}}}}, nil
 		},
@@ -145,7 +147,21 @@ func (s *Server) Llama() http.Handler {
 		},
 		"/tokenize":   s.tokenize,
 		"/completion": s.complete,
-	})
+	}
+	for slot := range Slots {
+		endpoints[fmt.Sprint("/slots/", slot)] = func(q request) (any, error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			switch q.query.Get("action") {
+			case "save":
+				s.saved = s.slots[slot]
+			case "restore":
+				s.slots[slot] = s.saved
+			}
+			return object{"id_slot": slot}, nil
+		}
+	}
+	return serve(endpoints)
 }
 
 func (s *Server) tokenize(q request) (any, error) {
@@ -196,13 +212,11 @@ func (s *Server) complete(q request) (any, error) {
 		if q.IgnoreEnd {
 			bans = []object{{"token": s.frame.TargetAfter[0], "bias": nil}}
 		}
-		for _, slot := range s.occupy(&busy, row, q) {
-			reply := object{"index": len(replies), "id_slot": slot, "generation_settings": object{"logit_bias": bans}}
-			if q.Listed > 0 && utf8.Valid(s.bytes[drawn]) {
-				reply["completion_probabilities"] = []object{{"top_logprobs": list}}
-			}
-			replies = append(replies, reply)
+		reply := object{"index": len(replies), "id_slot": s.occupy(&busy, row, q.Cache), "generation_settings": object{"logit_bias": bans}}
+		if q.Listed > 0 && utf8.Valid(s.bytes[drawn]) {
+			reply["completion_probabilities"] = []object{{"top_logprobs": list}}
 		}
+		replies = append(replies, reply)
 	}
 	if len(replies) == 1 {
 		return replies[0], nil
@@ -210,33 +224,24 @@ func (s *Server) complete(q request) (any, error) {
 	return replies, nil
 }
 
-// occupy gives a row the free slot that starts most like it, and for its copies the lowest others.
-func (s *Server) occupy(busy *[Slots]bool, row []int, q request) []int {
-	var free []int
-	for len(free) < q.Copies && q.Copies <= Slots {
-		free = free[:0]
-		for slot, taken := range busy {
-			if !taken {
-				free = append(free, slot)
-			}
-		}
-		if len(free) < q.Copies {
-			*busy = [Slots]bool{} // the row waits for those before it
-		}
+// occupy gives a row the free slot that starts most like it.
+func (s *Server) occupy(busy *[Slots]bool, row []int, cache bool) int {
+	if !slices.Contains(busy[:], false) {
+		*busy = [Slots]bool{} // the row waits for those before it
 	}
-	shared := func(slot int) (n int) {
-		for q.Cache && n < min(len(row), len(s.slots[slot])) && row[n] == s.slots[slot][n] {
+	best, shared := 0, -1
+	for slot, held := range s.slots {
+		n := 0
+		for cache && n < min(len(row), len(held)) && row[n] == held[n] {
 			n++
 		}
-		return n
+		if !busy[slot] && n > shared {
+			best, shared = slot, n
+		}
 	}
-	best := slices.MaxFunc(free, func(a, b int) int { return shared(a) - shared(b) })
-	s.evaluated += max(1, len(row)-shared(best))
-	taken := append([]int{best}, slices.DeleteFunc(free, func(slot int) bool { return slot == best })[:q.Copies-1]...)
-	for _, slot := range taken {
-		s.slots[slot], busy[slot] = row, true
-	}
-	return taken
+	s.evaluated += max(1, len(row)-shared)
+	s.slots[best], busy[best] = row, true
+	return best
 }
 
 // VLLM returns the endpoints of vLLM, for a model that it loaded from root.
