@@ -10,6 +10,7 @@ import argparse
 import hashlib
 import json
 import sys
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from huggingface_hub import snapshot_download
 from plumb_search import ROOT, search
 
 GPT2, SMOLLM = "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"
-NEW_TOKENS = 16
+NEW_TOKENS, BATCH = 16, 10
 SCORE_TOLERANCE = 1e-3
 
 OPENINGS = [
@@ -96,20 +97,26 @@ def inputs_of(model: str) -> list[dict[str, Any]]:
 def generate(folder: Path, inputs: list[dict[str, Any]], width: int) -> list[dict[str, Any]]:
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
     model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    results = []
-    for given in inputs:
-        if "chat" in given:
-            prompt = tokenizer.apply_chat_template(given["chat"], add_generation_prompt=True).input_ids
-        else:
-            prompt = tokenizer(given["text"]).input_ids
-        ids = torch.tensor([prompt])
-        settings = {"num_beams": width, "max_new_tokens": NEW_TOKENS, "attention_mask": torch.ones_like(ids)}
+    prompts = [
+        tokenizer.apply_chat_template(given["chat"], add_generation_prompt=True).input_ids
+        if "chat" in given
+        else tokenizer(given["text"]).input_ids
+        for given in inputs
+    ]
+    end, results = tokenizer.eos_token_id, {}
+    for batch in batched(sorted(range(len(prompts)), key=lambda i: len(prompts[i])), BATCH):
+        longest = len(prompts[batch[-1]])
+        ids = torch.tensor([[end] * (longest - len(prompts[i])) + prompts[i] for i in batch])
+        mask = torch.tensor([[0] * (longest - len(prompts[i])) + [1] * len(prompts[i]) for i in batch])
+        settings = {"num_beams": width, "max_new_tokens": NEW_TOKENS, "attention_mask": mask, "pad_token_id": end}
         out = model.generate(ids, **settings, return_dict_in_generate=True, output_scores=True)
-        tokens = out.sequences[0, len(prompt) :].tolist()
-        score = float(out.sequences_scores[0]) if width > 1 else None
-        text = tokenizer.decode(tokens, skip_special_tokens=True)
-        results.append({"input": prompt, "tokens": tokens, "text": text, "score": score})
-    return results
+        for row, i in enumerate(batch):
+            tokens = out.sequences[row, longest:].tolist()
+            tokens = tokens[: tokens.index(end) + 1] if end in tokens else tokens
+            score = float(out.sequences_scores[row]) if width > 1 else None
+            text = tokenizer.decode(tokens, skip_special_tokens=True)
+            results[i] = {"input": prompts[i], "tokens": tokens, "text": text, "score": score}
+    return [results[i] for i in range(len(prompts))]
 
 
 def reference(folder: Path, inputs: list[dict[str, Any]], width: int, work: Path) -> list[dict[str, Any]]:
