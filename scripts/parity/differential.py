@@ -91,7 +91,10 @@ def prepare(number: int, folder: Path) -> Settings:
         saved = tiny.auto_class(name).from_pretrained(folder, dtype=torch.float32)
         job = {"family": name, "model": str(folder), "decoder_only": family.decoder_only}
         job |= {"from": "en", "to": "de"} if family.languages else {}
-        job |= {"inputs": [{"text": text} for text in TEXTS], "no_copy": settings.get("encoder_no_repeat_ngram_size", 0)}
+        job |= {
+            "inputs": [{"text": text} for text in TEXTS],
+            "no_copy": settings.get("encoder_no_repeat_ngram_size", 0),
+        }
         record.write_text(json.dumps(job | {"wanted": [tiny.generate(name, saved, text) for text in TEXTS]}))
     result: Settings = json.loads(record.read_text())
     return result

@@ -82,7 +82,10 @@ QUESTIONS = [
 def chats() -> list[list[dict[str, str]]]:
     """Return the questions as conversations: alone, under a system prompt, and after earlier turns."""
     system = [{"role": "system", "content": "You answer in one short sentence."}]
-    earlier = [{"role": "user", "content": "Hi, I’m new here 👋"}, {"role": "assistant", "content": "Welcome! Ask away."}]
+    earlier = [
+        {"role": "user", "content": "Hi, I’m new here 👋"},
+        {"role": "assistant", "content": "Welcome! Ask away."},
+    ]
     starts = [[], system, earlier, system + earlier + earlier]
     return [[*starts[i % 4], {"role": "user", "content": q}] for i, q in enumerate(QUESTIONS)]
 
@@ -138,7 +141,11 @@ def main() -> int:
     transformers.logging.disable_progress_bar()
     cases = []
     for model in (GPT2, SMOLLM):
-        folder = Path(snapshot_download(model, allow_patterns=["model.safetensors", "*.json", "merges.txt"], ignore_patterns="*/*"))
+        folder = Path(
+            snapshot_download(
+                model, allow_patterns=["model.safetensors", "*.json", "merges.txt"], ignore_patterns="*/*"
+            )
+        )
         cases += [(model, folder, width, reference(folder, inputs_of(model), width, work)) for width in (1, 4)]
 
     jobs = [
