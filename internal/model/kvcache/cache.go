@@ -58,21 +58,20 @@ func (c *Cache) Reset() { *c = *New(len(c.tables), c.width, c.shelf) }
 type Token struct {
 	Input, ID int
 	Path      []int32 // the slots of its prefix, and then its own
-	cache     *Cache
+	Cache     *Cache
 }
 
 // Position returns the number of tokens before t.
 func (t *Token) Position() int { return len(t.Path) - 1 }
 
 // Table returns a row for each slot of one table.
-func (t *Token) Table(i int) (keys, values vec.Matrix) {
-	table := &t.cache.tables[i]
-	return table.ColRange(0, t.cache.width), table.ColRange(t.cache.width, table.Cols)
+func (c *Cache) Table(i int) (keys, values vec.Matrix) {
+	return c.tables[i].ColRange(0, c.width), c.tables[i].ColRange(c.width, 2*c.width)
 }
 
 // Store sets t's key and value in one table.
 func (t *Token) Store(table int, key, value []float32) {
-	slot := t.cache.tables[table].Row(int(t.Path[t.Position()]))
+	slot := t.Cache.tables[table].Row(int(t.Path[t.Position()]))
 	copy(slot[copy(slot, key):], value)
 }
 

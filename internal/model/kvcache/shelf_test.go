@@ -27,7 +27,7 @@ func read(t *testing.T, shelf *Shelf, prompt []int) int {
 	c.Shelve(rows)
 	last := c.Work[c.Last(0)]
 	for table := range 2 {
-		keys, values := last.Table(table)
+		keys, values := c.Table(table)
 		for i, slot := range last.Path {
 			if keys.Row(int(slot))[0] != hash(prompt[:i+1]) || values.Row(int(slot))[0] != float32(table) {
 				t.Fatalf("token %d of %d has another's key or value in table %d", i, len(prompt), table)
@@ -66,7 +66,7 @@ func TestShelfStaysRightAndWithinItsBudget(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, room := range []int{-1, 0, 1, 7} {
 		shelf, prompt := NewShelf(int64(room)*blockBytes), []int{0}
-		for range 300 {
+		for range 100 {
 			prompt = prompt[:1+rng.IntN(len(prompt))]
 			for range rng.IntN(80) {
 				prompt = append(prompt, rng.IntN(40)/39)

@@ -59,13 +59,16 @@ func causalHead(p *pass, item int, scratch *headScratch) {
 	a, shares := p.causal, ceilDiv(len(p.tokens), rowShare)
 	head, share := item/shares, item%shares
 	queries, dst, table := a.head(p.projected, head), a.head(p.mixed, head), a.first+head/(a.heads/a.keyHeads)
+	var keys, values vec.Matrix
 	for i := share * rowShare; i < min((share+1)*rowShare, len(p.tokens)); i++ {
 		t := &p.tokens[i]
+		if keys.Rows == 0 || t.Cache != p.tokens[i-1].Cache {
+			keys, values = t.Cache.Table(table)
+		}
 		seen := t.Path
 		if a.window > 0 {
 			seen = seen[max(0, len(seen)-a.window):]
 		}
-		keys, values := t.Table(table)
 		scratch.scores.Resize(1, len(seen))
 		vec.DotRows(scratch.scores.Data, queries.Row(i), keys, seen)
 		a.weigh(scratch.scores, head, len(seen)-1)
