@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -162,9 +163,20 @@ func (t Term) forms() []string {
 	return forms
 }
 
-// isIn reports whether a translation has one of the term's forms as whole words.
+// isIn reports whether a translation has a word that is one of the term's forms, perhaps with an ending.
 func (t Term) isIn(translation string) bool {
-	return slices.ContainsFunc(t.forms(), func(form string) bool { return script.FindWord(translation, form) >= 0 })
+	const longestEnding = 2
+	return slices.ContainsFunc(t.forms(), func(form string) bool {
+		for at := range translation {
+			after, found := strings.CutPrefix(translation[at:], form)
+			ending := after[:len(after)-len(strings.TrimLeftFunc(after, unicode.IsLower))]
+			if found && script.Edge(translation, at) && utf8.RuneCountInString(ending) <= longestEnding &&
+				script.Edge(translation, at+len(form)+len(ending)) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isWithin is isIn for a form that may be part of a longer word.

@@ -153,33 +153,38 @@ func TestFiguresGlossary(t *testing.T) {
 			}
 		}
 	}
-	var free, guided, wanted []string
-	had, has := 0, 0
+	var texts, wanted []string
+	var terms []plumb.Term
 	for i := 0; i < len(sources) && len(wanted) < 100; i += 7 {
-		var term [2]string
+		var term plumb.Term
 		best := 0.5
 		for _, e := range english.FindAllString(sources[i], -1) {
 			for _, d := range german.FindAllString(references[i], -1) {
 				both := count[[2]string{e, d}]
 				if dice := 2 * float64(both) / float64(count[[2]string{e, ""}]+count[[2]string{"", d}]); both >= 3 && dice > best {
-					term, best = [2]string{e, d}, dice
+					term, best = plumb.Term{Source: e, Targets: []string{d}}, dice
 				}
 			}
 		}
-		if term[0] == "" {
-			continue
+		if term.Source != "" {
+			texts, wanted, terms = append(texts, sources[i]), append(wanted, references[i]), append(terms, term)
 		}
-		without := must(g.Translate(t.Context(), sources[i])).Text
-		with := must(g.Translate(t.Context(), sources[i], plumb.Glossary(plumb.Term{Source: term[0], Targets: term[1:]}))).Text
-		free, guided, wanted = append(free, without), append(guided, with), append(wanted, references[i])
-		if strings.Contains(without, term[1]) {
+	}
+	free, guided := strings.Split(must(g.Translate(t.Context(), strings.Join(texts, "\n\n"))).Text, "\n\n"), make([]string, len(texts))
+	var wg sync.WaitGroup
+	for i, text := range texts {
+		wg.Go(func() { guided[i] = must(g.Translate(t.Context(), text, plumb.Glossary(terms[i]))).Text })
+	}
+	wg.Wait()
+	had, has := 0, 0
+	for i, term := range terms {
+		if strings.Contains(free[i], term.Targets[0]) {
 			had++
 		}
-		if strings.Contains(with, term[1]) {
+		if strings.Contains(guided[i], term.Targets[0]) {
 			has++
-		}
-		if with != without {
-			t.Logf("%s: %s\n%s\n%s", term[0], term[1], without, with)
+		} else {
+			t.Logf("%v is not in %q, for %q", term, guided[i], texts[i])
 		}
 	}
 	before, after := corpusBLEU(free, wanted), corpusBLEU(guided, wanted)

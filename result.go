@@ -76,7 +76,7 @@ const (
 	WarnOmitted   WarningKind = "omitted"   // a translation has fewer sentences than its source
 	WarnDoubtful  WarningKind = "doubtful"  // a translation is empty, loops, or is far too short or long
 	WarnLayout    WarningKind = "layout"    // a link, an emphasis or a placeholder may stand in the wrong place
-	WarnModel     WarningKind = "model"     // a setting of the checkpoint is not honoured
+	WarnModel     WarningKind = "model"     // a setting of the checkpoint is not honoured, or one of the server does not suit
 )
 
 // lastWord is how long decoding may take after a search was cancelled.
@@ -163,7 +163,10 @@ func (p *plan) text(ctx context.Context, tokens []int, start int) (text string, 
 
 func (p *plan) decode(ctx context.Context, tokens []int) (string, error) {
 	if n := len(tokens); n > 0 && slices.Contains(p.search.EOS, tokens[n-1]) {
-		tokens = tokens[:n-1]
+		// A checkpoint may end at a token that is text, such as a full stop.
+		if piece, err := p.model.piece(ctx, tokens[n-1]); piece == "" && err == nil {
+			tokens = tokens[:n-1]
+		}
 	}
 	if n := len(p.head); p.keepSpecial && len(tokens) >= n && slices.Equal(tokens[:n], p.head) {
 		tokens = tokens[n:]
@@ -201,7 +204,7 @@ func (p *plan) words(ctx context.Context, h beam.Hypothesis, text string, stoppe
 		if err != nil {
 			return nil, err
 		}
-		if piece == "" || slices.Contains(p.search.EOS, token) {
+		if piece == "" {
 			continue
 		}
 		first, _ := utf8.DecodeRuneInString(piece)
@@ -253,6 +256,9 @@ func (p *plan) review(j *job, found beam.Result) {
 	}
 	if found.Reason == beam.OutOfCalls {
 		j.warn(WarnSearch, "the output is only the best found in %d calls", found.Steps)
+	}
+	if rows := rowsOf(j.search); p.cachedRows > 0 && rows > p.cachedRows {
+		j.warn(WarnModel, "the search is slow, since it has %d hypotheses and the server keeps %d: give llama-server -np %[1]d", rows, p.cachedRows)
 	}
 	if found.Unscored > 0 {
 		j.warn(WarnSearch, "the server did not score every token that the constraints permit, so a better output may have been missed")

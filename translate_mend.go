@@ -2,25 +2,26 @@ package plumb
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/plumb/plumb/beam"
 )
 
-// mend returns the text of an output with the capitals that the model has no
+// mend returns the text of j's output with the capitals that the model has no
 // token for, and reports whether a gap is left. T5 knows "ö" and not "Ö", and
-// writes its unknown token before "ffnen". Of the letters that could be meant,
-// the right one makes a word that the vocabulary spells in the fewest tokens.
-func (t *documentTranslator) mend(ctx context.Context, r Result) (text string, gap bool) {
-	if !slices.Contains(r.Tokens, t.unknown) || slices.Contains(t.search.EOS, t.unknown) {
-		return r.Text, false
+// writes its unknown token before "ffnen".
+func (t *documentTranslator) mend(ctx context.Context, j *job) (text string, gap bool) {
+	tokens := j.result.Tokens
+	if !slices.Contains(tokens, t.unknown) || slices.Contains(t.search.EOS, t.unknown) {
+		return j.result.Text, false
 	}
 	var out strings.Builder
-	for i, token := range r.Tokens {
+	for i, token := range tokens {
 		piece, _ := t.model.piece(ctx, token) // the search has asked for it already
 		if token == t.unknown {
-			piece = t.capitalBefore(ctx, r.Tokens[i+1:])
+			piece = t.capitalAt(ctx, j, i)
 			gap = gap || piece == ""
 		}
 		out.WriteString(piece)
@@ -28,32 +29,48 @@ func (t *documentTranslator) mend(ctx context.Context, r Result) (text string, g
 	return out.String(), gap
 }
 
-// capitalBefore returns the capital that best begins a word of which tokens write the rest, or "" if none stands out.
-func (t *documentTranslator) capitalBefore(ctx context.Context, tokens []int) (capital string) {
-	var rest string
-	for _, token := range tokens[:min(len(tokens), 8)] {
+// capitalAt returns the capital that the unknown token at some place of j's output
+// stands for, or "". It is the one whose word the model finds clearly likeliest in lower case.
+func (t *documentTranslator) capitalAt(ctx context.Context, j *job, at int) string {
+	tokens, rest := j.result.Tokens, ""
+	for _, token := range tokens[at+1 : min(len(tokens), at+8)] {
 		piece, _ := t.model.piece(ctx, token)
 		rest += piece
 	}
-	if rest = rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLower))]; rest == "" {
+	capitals := t.lostCapitals(ctx)
+	if rest = rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLower))]; rest == "" || len(capitals) == 0 {
 		return ""
 	}
-	least := math.MaxInt
-	for _, c := range t.lostCapitals(ctx) {
-		cost := 0
-		// Within a compound, the word shows in the vocabulary though it has no token of its own.
-		for _, word := range []string{" " + string(unicode.ToLower(c)) + rest, string(unicode.ToLower(c)) + rest} {
-			spelled, _ := t.write(ctx, "", word, true)
-			cost += len(spelled)
-		}
-		switch {
-		case cost < least:
-			capital, least = string(c), cost
-		case cost == least:
-			capital = ""
+	before, space := tokens[:at], ""
+	if at > 0 {
+		if piece, _ := t.model.piece(ctx, tokens[at-1]); piece == " " {
+			before, space = tokens[:at-1], " "
 		}
 	}
-	return capital
+	trial := &job{input: j.input, search: beam.Options{MaxLen: j.search.MaxLen, Raw: j.search.Raw}}
+	for _, c := range capitals {
+		word, _ := t.write(ctx, "", space+string(unicode.ToLower(c))+rest, true)
+		trial.outputs = append(trial.outputs, slices.Concat(before, word))
+	}
+	plain := plan{Generator: t.Generator, frame: t.frame}
+	found, err := plain.searchAll(ctx, []*job{trial})
+	if err != nil {
+		return "" // and the gap is reported
+	}
+	scores := found[0].Hypotheses
+	best := 0
+	for i, h := range scores {
+		if h.LogProb > scores[best].LogProb {
+			best = i
+		}
+	}
+	const clearly = 1 // nats
+	for i, h := range scores {
+		if i != best && h.LogProb > scores[best].LogProb-clearly {
+			return ""
+		}
+	}
+	return string(capitals[best])
 }
 
 // lostCapitals returns the Latin capitals that the model can write only in lower case.

@@ -207,7 +207,7 @@ func (r request) tally(text string) (numbers []int, touching int) {
 }
 
 func (t *documentTranslator) judge(ctx context.Context, r request, j *job) *rendering {
-	text, gap := t.mend(ctx, j.result)
+	text, gap := t.mend(ctx, j)
 	out := &rendering{text: plainText(text), tokens: len(j.result.Tokens), confidence: j.result.Confidence}
 	if out.doubt = bitext.Judge(r.text, out.text); j.result.End == EndLength && out.doubt < bitext.Loops {
 		if out.doubt = bitext.Loops; t.maxLen != nil {
