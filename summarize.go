@@ -120,12 +120,13 @@ func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOpti
 
 // summarizing is the state of one call.
 type summarizing struct {
-	opts      SummaryOptions
-	splitter  sentence.Splitter
-	sources   []SummarySource
-	sentences []*readSentence
-	notNews   bool // whether a source's form shows that it is no news article
-	warnings  []string
+	opts       SummaryOptions
+	splitter   sentence.Splitter
+	sources    []SummarySource
+	sentences  []*readSentence
+	notNews    bool // whether a source's form shows that it is no news article
+	isMarkdown bool
+	warnings   []string
 }
 
 func (s *summarizing) warn(format string, args ...any) {

@@ -73,6 +73,8 @@ func (s *summarizing) policy(docs []extractive.Document) (p extractive.Policy, n
 		return extractive.Query{Text: s.opts.Query, Embedder: s.opts.Embedder}, "query"
 	case !s.choosesPolicy():
 		return s.opts.Policy, ""
+	case s.isMarkdown:
+		return withOpening{anytext.Default()}, "anytext"
 	case s.notNews || language != "" && !strings.HasPrefix(language, "en") || !readsAsNews(docs...):
 		return anytext.Default(), "anytext"
 	}

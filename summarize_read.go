@@ -39,7 +39,7 @@ func (s *summarizing) read(i int) error {
 	if format != document.Mail && !utf8.ValidString(source.Text) {
 		s.warn("%sthe text is not valid UTF-8, so words may be misread", s.label(i))
 	}
-	s.notNews = s.notNews || format == document.Markdown || format == document.Mail
+	s.notNews, s.isMarkdown = s.notNews || format == document.Mail, s.isMarkdown || format == document.Markdown
 
 	parsed, err := s.parse(source.Text, format)
 	switch {
@@ -52,7 +52,7 @@ func (s *summarizing) read(i int) error {
 		s.addPlain(i, parsed)
 		return nil
 	}
-	if s.addRuns(i, parsed); len(s.sentences) == before {
+	if s.addRuns(i, parsed, format); len(s.sentences) == before {
 		s.warn("%sthe %v has no prose of its own", s.label(i), format)
 	}
 	return nil
@@ -117,7 +117,7 @@ func (s *summarizing) addPlain(source int, parsed *document.Document) {
 }
 
 // addRuns adds the sentences of a marked-up text's own statements.
-func (s *summarizing) addRuns(source int, parsed *document.Document) {
+func (s *summarizing) addRuns(source int, parsed *document.Document, format document.Format) {
 	// Tables hold data, unless a page is laid out with them, or a query asks for data.
 	var bytes [document.Cell + 1]int
 	for _, run := range parsed.Runs {
@@ -128,8 +128,12 @@ func (s *summarizing) addRuns(source int, parsed *document.Document) {
 	const aParagraph = 200
 	skipsCells := s.opts.Query == "" && bytes[document.Paragraph] > min(aParagraph, bytes[document.Cell]) && 10*bytes[document.Paragraph] > bytes[document.Cell]
 
+	first, inBackMatter := len(s.sentences), false
 	for r, run := range parsed.Runs {
-		if run.Kind > document.Cell || run.Kind == document.Cell && skipsCells || !hasOwnWords(run) {
+		if run.Kind == document.Heading && format == document.Markdown && s.opts.Query == "" {
+			inBackMatter = len(s.sentences) > first && backMatter.MatchString(run.Text)
+		}
+		if inBackMatter || run.Kind > document.Cell || run.Kind == document.Cell && skipsCells || !hasOwnWords(run) {
 			continue
 		}
 		offset := 0

@@ -80,6 +80,22 @@ func TestSummarizeWhatPeopleRead(t *testing.T) {
 	}
 }
 
+func TestSummarizeAReadme(t *testing.T) {
+	const opening = "Quill draws charts in a terminal."
+	readme := "# Quill\n\n" + opening + "\n\n## Themes\n\n"
+	for i := range 15 {
+		readme += fmt.Sprintf("The theme number %d sets the colour of the bars, and the colour of the theme's %d axes.\n", i, i+20)
+	}
+	readme += "\n## License\n\nThe themes and their colours are under the MIT licence.\n"
+	for _, opts := range []plumb.SummaryOptions{{Sentences: 1}, {}, {Words: 30}, {Sentences: 99}, {Query: "licence"}} {
+		opts.Format = document.Markdown
+		got, err := plumb.Summarize(t.Context(), readme, opts)
+		if asked := opts.Query != ""; err != nil || strings.HasPrefix(got.Text, opening) == asked || strings.Contains(got.Text, "MIT") != asked {
+			t.Errorf("%+v: got %q, %v", opts, got.Text, err)
+		}
+	}
+}
+
 func TestSummarizeKeepsSpeakers(t *testing.T) {
 	const chat = "Ann: Good morning to you all. The release moves to March.\nBob: That suits the support team.\nAnn: Then we are agreed.\nBob: We are."
 	got, err := plumb.Summarize(t.Context(), chat, plumb.SummaryOptions{Query: "release", Sentences: 1})

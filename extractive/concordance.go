@@ -91,6 +91,7 @@ func (x *concordance) spread(values []float64) []float64 {
 
 // A question is a query as it bears on one document.
 type question struct {
+	subject    string // what to embed
 	terms      []term
 	speakers   map[string]bool // true for those that it names
 	hasSubject bool            // false if it names speakers and nothing else
@@ -115,7 +116,7 @@ func (x *concordance) question(text string) question {
 		content = subject
 	}
 	speakers, names := x.named(text)
-	q := question{speakers: speakers, hasSubject: len(names) == 0}
+	q := question{subject: text, speakers: speakers, hasSubject: len(names) == 0}
 	var previous term
 	seen := map[string]bool{}
 	for _, word := range content {
@@ -127,6 +128,11 @@ func (x *concordance) question(text string) question {
 			q.terms = append(q.terms, t, term{following(previous.uses, t.uses), pairWeight * min(t.weight, previous.weight)})
 		}
 		previous, seen[stem] = t, true
+	}
+	// "What did Ann think of" would be near to every opinion in a meeting.
+	isName := func(word string) bool { return names[language.Stem(word)] }
+	if x.isTranscript && language == words.English && q.hasSubject && words.LanguageOf(slices.Values([]string{text})) == language {
+		q.subject = strings.Join(slices.DeleteFunc(content, isName), " ")
 	}
 	return q
 }

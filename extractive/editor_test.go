@@ -77,6 +77,11 @@ func TestScraps(t *testing.T) {
 			t.Errorf("%q: a scrap is %v, want %v", text, got, want)
 		}
 	}
+	for text, want := range map[string]bool{"Posted on Friday 16 February 2018 at 6:45": true, "A small cache for slow functions": false} {
+		if p := (prose{doc: FromSentences([]string{text, filler, filler})}); p.isScrap(0) != want {
+			t.Errorf("%q, as the first line: want a scrap to be %v", text, want)
+		}
+	}
 	chat := FromSentences([]string{"are we still on for friday", "yes but later", "say eight"})
 	if got, _ := Summarize(t.Context(), LexRank{}, chat, Options{}); len(got.Indices) != 3 {
 		t.Errorf("of a text without stops, got %q", got.Text)

@@ -65,12 +65,21 @@ func (p *prose) isScrap(i int) bool {
 	}
 	// Where sentences have stops, a line without one is not a sentence. But a text
 	// may open on a line that says what it is, and its last stop is often left off.
-	if outermost := i == 0 || i == len(p.doc.Sentences)-1; n < short && !(i == 0 && n > tiny+1) {
+	first, last := i == 0, i == len(p.doc.Sentences)-1
+	switch {
+	case strings.HasSuffix(text, ":") || isDateline(text) || n < short && (!first || n <= tiny+1):
 		return p.style().stopped >= 0.3
-	} else if outermost && !strings.HasSuffix(text, ":") {
+	case first || last:
 		return false
 	}
 	return p.style().stopped >= 0.75
+}
+
+// isDateline reports whether a third of the words of text are numbers, as in "Posted: 6:45 PM, 16 Feb 2018".
+func isDateline(text string) bool {
+	all := words.Split(text)
+	total := len(all)
+	return 3*len(slices.DeleteFunc(all, words.IsNumber)) <= 2*total
 }
 
 // hasStop reports whether text ends in a stop, but for quotes, brackets and footnote marks.
@@ -159,6 +168,7 @@ var (
 		meanwhile, moreover, furthermore, nevertheless, nonetheless, besides, otherwise, likewise, similarly,
 		additionally, consequently, in addition, in contrast, by contrast, as a result, even so, for example, for instance,
 		in fact, in other words, on the other hand, at the same time, since then, after that, despite this, the latter, the former is,
+		the other, as mentioned, as noted, as described above, as shown above,
 		that, this, these, those, such, he, she, they, it, his, her, their, its, another, others,
 		aber, doch, jedoch, und, denn, auch, außerdem, zudem, dabei, daher, deshalb, damit, dafür, danach, dann, dennoch, trotzdem,
 		er, ihr, ihre, dies, diese, dieser, dieses,

@@ -57,12 +57,11 @@ func (q Query) Affinities(ctx context.Context, doc Document) ([]float32, error) 
 	normalize(m.own)
 	normalize(m.around)
 	if q.Embedder != nil {
-		near, err := q.nearness(ctx, x)
+		near, err := nearness(ctx, q.Embedder, x, asked.subject)
 		if err != nil {
 			return nil, err
 		}
-		floats.AddScaled(m.own, meaningWeight, normalize(near))
-		floats.AddScaled(m.around, meaningWeight, normalize(x.spread(near)))
+		m.addMeaning(x, near)
 	}
 	if !asked.hasSubject {
 		m.addSpeakers(x, asked)
@@ -73,14 +72,12 @@ func (q Query) Affinities(ctx context.Context, doc Document) ([]float32, error) 
 	return m.affinities(x, asked), nil
 }
 
-// The weights were chosen on the first half of QMSum's validation set.
-var (
-	meaningWeight  = 1.0 // of the Embedder's matches, against 1 for the words'
-	unusualMeaning = 1.0
-	passagePower   = 6.0  // in a transcript; in prose it is 1
-	speakerWeight  = 3.0  // of a named speaker's sentences
-	saturation     = 10.0 // the nearby uses of a term that give a passage half of the term's weight
-	weakestMatch   = 0.1  // in prose, as a share of the best
+// The weights here and in concordance.go were chosen on the first half of QMSum's validation set.
+const (
+	passagePower  = 6   // in a transcript; in prose it is 1
+	speakerWeight = 3   // of a named speaker's sentences
+	saturation    = 10  // the nearby uses of a term that give a passage half of the term's weight
+	weakestMatch  = 0.1 // in prose, as a share of the best
 )
 
 // matches say how well each sentence matches a query, and how well the passage around it does.
@@ -103,6 +100,24 @@ func (m matches) addTerm(x *concordance, t term) {
 	for i, density := range x.spread(counts) {
 		m.own[i] += weight * counts[i] / (counts[i] + k1*(1-b+b*x.lengths[i]/meanLength))
 		m.around[i] += weight * density / (density + saturation)
+	}
+}
+
+// addMeaning takes the result of nearness, which it overwrites.
+func (m matches) addMeaning(x *concordance, near []float64) {
+	if !x.isTranscript {
+		floats.Add(m.own, normalize(near))
+		floats.Add(m.around, normalize(x.spread(near)))
+		return
+	}
+	// A short remark is near to many things, and the best passage matches in both ways.
+	const ownWeight, floor, power = 0.3, 0.1, 1.5
+	for i := range near {
+		near[i] *= math.Sqrt(x.lengths[i])
+	}
+	floats.AddScaled(m.own, ownWeight, normalize(near))
+	for i, around := range normalize(x.spread(near)) {
+		m.around[i] = math.Sqrt((m.around[i] + floor) * math.Pow(around+floor, power))
 	}
 }
 
@@ -155,15 +170,18 @@ func normalize(values []float64) []float64 {
 }
 
 // nearness returns by how much each sentence is closer in meaning to the query than most are.
-func (q Query) nearness(ctx context.Context, x *concordance) ([]float64, error) {
-	const unrelated = 0.2 // a cosine that texts on different subjects reach
-	texts, places := []string{q.Text}, []int{}
+func nearness(ctx context.Context, embedder Embedder, x *concordance, query string) ([]float64, error) {
+	const (
+		unrelated = 0.2  // a cosine that texts on different subjects reach
+		unusual   = 1.75 // standard deviations above the document's mean
+	)
+	texts, places := []string{query}, []int{}
 	for i, text := range x.speech {
 		if x.lengths[i] > 0 {
 			texts, places = append(texts, text), append(places, i)
 		}
 	}
-	vectors, err := unitVectors(ctx, q.Embedder, texts)
+	vectors, err := unitVectors(ctx, embedder, texts)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +192,7 @@ func (q Query) nearness(ctx context.Context, x *concordance) ([]float64, error) 
 		}
 	}
 	mean, deviation := stat.PopMeanStdDev(near, nil)
-	ordinary := max(unrelated, min(mean+unusualMeaning*deviation, 0.7*floats.Max(near)))
+	ordinary := max(unrelated, min(mean+unusual*deviation, 0.7*floats.Max(near)))
 	for i := range near {
 		near[i] = max(0, near[i]-ordinary)
 	}
