@@ -67,7 +67,9 @@ func (p *prose) isScrap(i int) bool {
 	// may open on a line that says what it is, and its last stop is often left off.
 	first, last := i == 0, i == len(p.doc.Sentences)-1
 	switch {
-	case strings.HasSuffix(text, ":") || isDateline(text) || n < short && (!first || n <= tiny+1):
+	case strings.HasSuffix(text, ":") || isDateline(text):
+		return true
+	case n < short && (!first || n <= tiny+1):
 		return p.style().stopped >= 0.3
 	case first || last:
 		return false
@@ -75,11 +77,11 @@ func (p *prose) isScrap(i int) bool {
 	return p.style().stopped >= 0.75
 }
 
-// isDateline reports whether a third of the words of text are numbers, as in "Posted: 6:45 PM, 16 Feb 2018".
+// isDateline reports whether text has three numbers, and they are a third of its words, as in "Posted: 6:45 PM, 16 Feb 2018".
 func isDateline(text string) bool {
 	all := words.Split(text)
-	total := len(all)
-	return 3*len(slices.DeleteFunc(all, words.IsNumber)) <= 2*total
+	numbers := len(all) - len(slices.DeleteFunc(all, words.IsNumber))
+	return numbers >= 3 && 3*numbers >= len(all)
 }
 
 // hasStop reports whether text ends in a stop, but for quotes, brackets and footnote marks.
@@ -133,8 +135,8 @@ func (set phrases) open(text string) (rest string, found bool) {
 var (
 	// labels are furniture when a colon or a bar follows.
 	labels = phrasesOf(`photo, photos, photograph, image, picture, video, watch, read, read more, related, see also,
-		also read, credit, source, caption, foto, bild, quelle, lesen sie auch, lire aussi, à lire aussi, фото`)
-	appeals = phrasesOf(`click here, follow us, like us on, sign up for, sign up to, subscribe to our, share this,
+		content type, message id, also read, credit, source, caption, foto, bild, quelle, lesen sie auch, lire aussi, à lire aussi, фото`)
+	appeals = phrasesOf(`click here, follow us, like us on, sign up for, sign up to, subscribe to our, to subscribe or, to unsubscribe, share this,
 		scroll down for, image copyright, image caption, media caption, media playback is, all rights reserved,
 		story continues below, article continues below, this site uses cookies, this website uses cookies, we use cookies`)
 	credits = []string{
