@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/plumb/plumb/extractive"
@@ -79,7 +81,13 @@ func (e *env) rankerFlags(schedule shuffle.Schedule) *rankerTraining {
 	return t
 }
 
-func (t *rankerTraining) checkpoint() string { return t.out + ".checkpoint" }
+// checkpoint returns the file beside the model's, or none if that is a device or a pipe.
+func (t *rankerTraining) checkpoint() string {
+	if info, err := os.Stat(t.out); err == nil && !info.Mode().IsRegular() {
+		return ""
+	}
+	return t.out + ".checkpoint"
+}
 
 func (t *rankerTraining) progress(done, total int) {
 	if t.bar == nil {
@@ -106,7 +114,7 @@ func (t *rankerTraining) run(ctx context.Context, args []string, train func([]ex
 	}
 	model, result, err := train(samples)
 	if err != nil {
-		if ctx.Err() != nil && t.bar != nil {
+		if ctx.Err() != nil && t.bar != nil && t.checkpoint() != "" {
 			e.logf("the same command goes on from %s", t.checkpoint())
 		}
 		return err
@@ -115,7 +123,7 @@ func (t *rankerTraining) run(ctx context.Context, args []string, train func([]ex
 		return err
 	}
 	// The rate has fallen to zero, so the run cannot be given more epochs.
-	if err := os.Remove(t.checkpoint()); err != nil {
+	if err := os.Remove(t.checkpoint()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if *t.asJSON {

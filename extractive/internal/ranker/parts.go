@@ -45,7 +45,7 @@ func (r *Reading) runInParts(ctx context.Context) error {
 		}
 	}
 
-	part, r.digest = part[:0], r.bestWorded(digestSize)
+	part, r.digest = part[:0], r.digestOf(digestSize)
 	for _, s := range r.digest {
 		part = append(part, sentences[s])
 	}
@@ -55,11 +55,13 @@ func (r *Reading) runInParts(ctx context.Context) error {
 	return nil
 }
 
-// bestWorded returns, in ascending order, the n best of the document's sentences that differ.
-func (r *Reading) bestWorded(n int) (best []int) {
+// digestOf returns n sentences in ascending order: the lead, which LeadEvidence
+// speaks of, and the best of the others that differ.
+func (r *Reading) digestOf(n int) []int {
+	best := upTo(min(LeadSize, len(r.logits)))
 	seen := map[string]bool{}
 	for _, s := range falling(r.logits) {
-		if text := r.doc.Sentences[s].Text; !seen[text] {
+		if text := r.doc.Sentences[s].Text; s >= LeadSize && !seen[text] {
 			seen[text], best = true, append(best, s)
 		}
 		if len(best) == n {
