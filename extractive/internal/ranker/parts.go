@@ -11,7 +11,10 @@ import (
 const (
 	// maxValues is the most that a trip through the network may take: 32 MB.
 	maxValues = 8 << 20
-	// partWords is how much is read of a sentence, in a document that takes more.
+	// partValues is the size of a part, of a document that would take more. It is
+	// less, since such a document takes much memory of its own.
+	partValues = 2 << 20
+	// partWords is how much is read of a sentence there. The opening and one more fit in a part.
 	partWords = 2 * countCap
 	// digestSize is the most sentences that a digest has. They fit in maxValues.
 	digestSize = 80
@@ -24,15 +27,15 @@ const (
 func (r *Reading) runInParts(ctx context.Context) error {
 	sentences := r.doc.Sentences
 	r.logits = make([]float32, 0, len(sentences))
-	r.tape.Reserve(maxValues + 2*slackValues) // a part ends with the word that takes it over
+	r.tape.Reserve(partValues + 2*slackValues) // a part ends with the word that takes it over
 	var part []extractive.Sentence
 	for len(r.logits) < len(sentences) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		opening, rest := sentences[:min(len(r.logits), earlySentences)], sentences[len(r.logits):]
-		part = append(append(part[:0], opening...), rest[:min(len(rest), maxValues/r.model.Network.perSentence)]...)
-		read := r.read(r.model, part, partWords, maxValues)
+		part = append(append(part[:0], opening...), rest[:min(len(rest), partValues/r.model.Network.perSentence)]...)
+		read := r.read(r.model, part, partWords, partValues)
 		if len(r.word) > 0 {
 			r.forward()
 		}

@@ -53,7 +53,7 @@ func LargeTexts() map[string][]string {
 	}
 }
 
-// Bounded checks that m takes a document whole, in under 64 MB of allocations.
+// Bounded checks that m takes a document whole, in under 48 MB of allocations.
 func Bounded(t *testing.T, m extractive.Ranker, sentences []string) {
 	if testing.Short() {
 		t.Skip("slow without vector instructions")
@@ -63,7 +63,7 @@ func Bounded(t *testing.T, m extractive.Ranker, sentences []string) {
 	runtime.ReadMemStats(&before)
 	affinities := must(m.Affinities(t.Context(), doc))
 	runtime.ReadMemStats(&after)
-	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken >= 64 || len(affinities) != len(sentences) {
+	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken >= 48 || len(affinities) != len(sentences) {
 		t.Errorf("%d MB for %d affinities of %d sentences", taken, len(affinities), len(sentences))
 	}
 }
