@@ -16,6 +16,9 @@ func disguise(s extractive.Sample, rng *rand.Rand) extractive.Sample {
 	if rng.IntN(2) == 0 {
 		s = behead(s)
 	}
+	if rng.IntN(5) == 0 {
+		s.Document = runOn(s.Document, rng)
+	}
 	switch draw := rng.Float64(); {
 	case draw < 0.35:
 		return respell(s, inflection(rng))
@@ -35,6 +38,19 @@ func behead(s extractive.Sample) extractive.Sample {
 		return s
 	}
 	return extractive.Sample{Document: extractive.Document{Sentences: s.Document.Sentences[1:]}, Reference: first}
+}
+
+// runOn joins some sentences to the next by a comma, as many languages and most speakers do.
+func runOn(doc extractive.Document, rng *rand.Rand) extractive.Document {
+	sentences := []string{doc.Sentences[0].Text}
+	for _, s := range doc.Sentences[1:] {
+		if last := &sentences[len(sentences)-1]; len(sentences) > 1 && rng.IntN(5) < 2 {
+			*last = strings.TrimRight(*last, ". ") + ", " + s.Text
+		} else {
+			sentences = append(sentences, s.Text)
+		}
+	}
+	return extractive.FromSentences(sentences)
 }
 
 // A spelling appends a word of a made-up language, with the gap before it. The

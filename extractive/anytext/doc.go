@@ -9,5 +9,5 @@
 // science, partly disguised as such languages. For English news, package news is better.
 //
 // No document is refused. Time is linear in its length, and memory is bounded: one
-// of more than about 40,000 words is read in parts.
+// of more than about 30,000 words is read in parts.
 package anytext

@@ -9,7 +9,7 @@ import (
 )
 
 // network has sizes that are part of the file format.
-var network = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 16, Pair: 16, Sentence: 32, Set: 32, Grown: 32})
+var network = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 32, Pair: 16, Sentence: 32, Set: 32, Grown: 32})
 
 const vectorSize = 4
 

@@ -17,7 +17,8 @@ type TrainOptions struct {
 	Seed uint64
 	// Disguise is for English documents, from which a model is to learn for all
 	// languages. Most are then given made-up inflection or a script without spaces,
-	// and some have their opening sentence taken out and made the reference.
+	// some have sentences run together, and some have their opening sentence taken
+	// out and made the reference.
 	Disguise bool
 	// Checkpoint is a file that is replaced atomically at the start, after each 10,000
 	// documents, at the end and on cancellation. If it exists, the run goes on from it, to
