@@ -49,7 +49,8 @@ func ExampleSummarize_wordBudget() {
 // Text in another language is refused, and package anytext takes it.
 func ExampleSummarize_otherLanguages() {
 	ctx := context.Background()
-	text := "Es war ein kühler Morgen. Die Fähre zur Insel bleibt ab Oktober wegen einer Reparatur geschlossen. Die Reparatur kostet Millionen."
+	text := `Es war ein kühler Morgen. Die Fähre zur Insel bleibt ab Oktober wegen einer Reparatur geschlossen.
+Die Reparatur kostet Millionen. Viele auf der Insel brauchen die Fähre täglich. Im Oktober soll ein Boot aushelfen.`
 	opts := extractive.Options{Sentences: 1}
 
 	summary, err := news.Summarize(ctx, text, opts)
