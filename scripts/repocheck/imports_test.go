@@ -18,24 +18,25 @@ var layers = []struct {
 	{[]string{"rouge"}, leavesAnd("rouge")},
 	{[]string{"bleu"}, leavesAnd("bleu")},
 	{[]string{"shuffle"}, func(string) bool { return false }},
-	{[]string{"."}, func(folder string) bool { return isLeaf(folder) || isPublic(folder) }},
+	{[]string{"."}, func(folder string) bool { return within(folder, "internal") || isPublic(folder) }},
 	{[]string{"document"}, leavesAnd("document")},
 	{
 		[]string{"extractive/banditsum", "extractive/rnes", "extractive/news", "extractive/anytext", "extractive/embed", "extractive/internal"},
 		leavesAnd("rouge", "shuffle", "extractive", "beam"),
 	},
 	{[]string{"extractive"}, leavesAnd("rouge", "shuffle", "extractive/internal")},
-	{[]string{"seq2seq"}, leavesAnd("beam", "seq2seq")},
-	{[]string{"lm"}, leavesAnd("beam", "lm")},
+	{[]string{"seq2seq"}, leavesAnd("beam", "seq2seq", checkpoint)},
+	{[]string{"lm"}, leavesAnd("beam", "lm", checkpoint)},
 	{[]string{"examples"}, isPublic},
 	{[]string{"cmd", "scripts"}, func(string) bool { return true }},
-	{[]string{"internal/model/checkpoint"}, leavesAnd("beam")},
+	{[]string{checkpoint}, leavesAnd("beam")},
 	{[]string{"internal"}, isLeaf},
 }
 
-func isLeaf(folder string) bool {
-	return within(folder, "internal")
-}
+// checkpoint is the one internal package that imports a public one.
+const checkpoint = "internal/model/checkpoint"
+
+func isLeaf(folder string) bool { return within(folder, "internal") && folder != checkpoint }
 
 func leavesAnd(others ...string) func(string) bool {
 	return func(folder string) bool { return isLeaf(folder) || within(folder, others...) }
@@ -70,6 +71,8 @@ func TestImportTableForbids(t *testing.T) {
 		{"extractive", "beam"},
 		{"examples/service", "internal/file/textio"},
 		{"internal/compute/vec", "beam"},
+		{"rouge", checkpoint},
+		{"seq2seq", "."},
 		{"unlisted", "beam"},
 	} {
 		if mayImport(pair[0], pair[1]) {
@@ -117,6 +120,9 @@ func TestLibraryLeavesOutWhatTheCommandNeeds(t *testing.T) {
 			continue
 		}
 		for _, dep := range p.Deps {
+			if within(dep, "codeberg.org/readeck") && !strings.HasSuffix(p.ImportPath, "/document/page") {
+				t.Errorf("%s links %s, which is for those who import document/page", p.ImportPath, dep)
+			}
 			if within(dep, "gonum.org/v1/plot", "github.com/schollz/progressbar", "testing") {
 				t.Errorf("%s links %s", p.ImportPath, dep)
 			}
