@@ -122,7 +122,7 @@ func TestLlamaServer(t *testing.T) {
 	served := must(plumb.Open(t.Context(), url, plumb.Server(remote.Options{Key: os.Getenv("PLUMB_LLAMA_KEY")}), plumb.Chat(), plumb.MaxLen(8)))
 	local := must(plumb.Open(t.Context(), dir, plumb.Chat(), plumb.MaxLen(8)))
 	for name, option := range map[string]plumb.Option{
-		"beam": plumb.Width(2), "stop": plumb.StopAt(" of"), "choices": plumb.Choices("Paris", "Rome"),
+		"beam": plumb.Width(2), "stop": plumb.StopAt(" of"), "choices": plumb.Choices("Paris", "Rome"), "pattern": plumb.Regexp(`The [a-z]+ of`),
 	} {
 		var streamed strings.Builder
 		got := must(served.Generate(t.Context(), question, option, plumb.Stream(func(piece string) { streamed.WriteString(piece) })))

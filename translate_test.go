@@ -32,7 +32,7 @@ func TestTranslateKeepsWhatIsNotProse(t *testing.T) {
 		{document.Text, "One. Two!\r\n\r\n  1. three\r\n  - four\r\n", "ONE. TWO!\r\n\r\n  1. THREE\r\n  - FOUR\r\n"},
 		{document.Text, "See https://a.example/x_y?lang=en&p=2#top, or (www.b.example/a_(b)).", "SEE https://a.example/x_y?lang=en&p=2#top, OR (www.b.example/a_(b))."},
 		{document.Text, "Hi {name}, %s of %(n)d go to me@a.example as {{ x }} or ${y}.", "HI {name}, %s OF %(n)d GO TO me@a.example AS {{ x }} OR ${y}."},
-		{document.Text, "Pass --dry-run to main.go, or set max_len in /etc/app.", "PASS --dry-run TO main.go, OR SET max_len IN /etc/app."},
+		{document.Text, "Pass --dry-run to main.go, or set max_len in /etc/app by os.Setenv.", "PASS --dry-run TO main.go, OR SET max_len IN /etc/app BY os.Setenv."},
 		{document.Text, "A well-made and/or 5%off model X1 has {n} parts, e.g. bolts.", "A WELL-MADE AND/OR 5%OFF MODEL X1 HAS {n} PARTS, E.G. BOLTS."},
 		{document.Text, "😀 Good 👍🏽 work 🎉. Done! ✨", "😀 GOOD 👍🏽 WORK 🎉. DONE! ✨"},
 		{document.Text, "42\n\n\u200b\n", "42\n\n\u200b\n"},

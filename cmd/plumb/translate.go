@@ -54,13 +54,14 @@ func runTranslate(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	defer file.Close()
-	e.adviseOnProse(file.Name())
 	source, err := file.Whole()
 	if err != nil {
 		return err
 	}
 	if !e.isSet("format") {
-		format = document.FormatOf(strings.TrimSuffix(file.Name(), ".gz"))
+		if format = document.FormatOf(strings.TrimSuffix(file.Name(), ".gz")); format == document.Text {
+			e.adviseOnProse(file.Name())
+		}
 	}
 	g, err := search.open(ctx, model, task.options()...)
 	if err != nil {

@@ -31,6 +31,7 @@ var literal = regexp.MustCompile(strings.Join([]string{
 	`\b[A-Za-z]:\\[\w.\\-]*\w`,                                  // and one of Windows
 	`\b[\w/-]*[A-Za-z][\w-]+(?:\.[a-z][\w-]+)+(?:/[\w./-]*\w)?`, // a file or a host
 	`\b[\w.]*[A-Za-z0-9]_[\w.]*\w(?:\(\))?|\b\w[\w.]*\(\)`,      // a name in a program
+	`\b[a-z]\w+(?:\.[A-Z]\w+)+`,                                 // and one with its package
 }, "|"))
 
 // Literals returns the stretches of prose that mean the same in any language, and
