@@ -12,6 +12,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/plumb/plumb"
 )
@@ -57,6 +58,7 @@ func run(ctx context.Context, w io.Writer, model string, sentences []string) err
 		if err != nil {
 			return err
 		}
+		order.Item = strings.TrimSpace(order.Item) // the model knows most words only with a space before them
 		fmt.Fprintf(w, "%+v, with probability %.2f\n", order, result.Confidence)
 	}
 	return nil

@@ -4,7 +4,7 @@
     python scripts/bench/bench_grammar.py --data DIR --decode 6   # the share of a search at width 4
 
 Each round starts both engines cold. An engine compiles each schema once, and follows each instance for
-as long as its masks allow. docs/data.md describes the data.
+as long as its masks allow. docs/results/grammar.md describes the data.
 """
 
 import argparse
@@ -136,7 +136,9 @@ def main() -> None:
         for _ in range(args.rounds):
             results["plumb"].append([Outcome(**o) for o in json.loads(run_plumb(program, cases, "masks"))])
             results["llguidance"].append(run_peer(tokenizer_file, cases))
-        results["plumb, no token to spare"].append([Outcome(**o) for o in json.loads(run_plumb(program, cases, "tight"))])
+        results["plumb, no token to spare"].append(
+            [Outcome(**o) for o in json.loads(run_plumb(program, cases, "tight"))]
+        )
 
     common = [i for i in range(len(cases)) if not any(rounds[0][i].error for rounds in results.values())]
     print("| engine | compiled | valid accepted | invalid accepted | median compile, ms | mean mask, µs | p99, µs |")
