@@ -37,47 +37,25 @@ func scoreExtraction(ctx context.Context, dir string) error {
 		plumb.Message{Role: "user", Content: "Our Porto office needs twelve chairs, no hurry."},
 		plumb.Message{Role: "assistant", Content: `{"item": "chairs", "quantity": 12, "city": "Porto", "express": false}`},
 	)
-	fmt.Println("| examples | search | parsed | item | quantity | city | express | all four |\n|---|---|--:|--:|--:|--:|--:|--:|")
 	g, err := plumb.Open(ctx, dir, instruction, plumb.MaxLen(64))
 	if err != nil {
 		return err
 	}
-	free := func(text string, chat plumb.Option) (o order, parsed bool, err error) {
-		result, err := g.Generate(ctx, text, chat, plumb.Width(1))
-		parsed = json.Unmarshal([]byte(result.Text), &o) == nil
-		return o, parsed, err
-	}
-	constrained := func(width int) extractor {
-		return func(text string, chat plumb.Option) (order, bool, error) {
-			o, _, err := plumb.Extract[order](ctx, g, text, chat, plumb.Width(width))
-			return o, true, err
+	fmt.Println("| examples in the prompt | width | item | quantity | city | express | all four |\n|--:|--:|--:|--:|--:|--:|--:|")
+	for shots, chat := range []plumb.Option{plumb.Chat(), examples} {
+		for _, width := range []int{1, 4} {
+			n, err := score(ctx, g, chat, plumb.Width(width))
+			if err != nil {
+				return err
+			}
+			fmt.Printf("| %d | %d | %d | %d | %d | %d | %d |\n", 2*shots, width, n[0], n[1], n[2], n[3], n[4])
 		}
-	}
-	for _, row := range []struct {
-		name string
-		extractor
-		chat plumb.Option
-	}{
-		{"2 | greedy", constrained(1), examples},
-		{"2 | width 4", constrained(4), examples},
-		{"0 | greedy", constrained(1), plumb.Chat()},
-		{"0 | width 4", constrained(4), plumb.Chat()},
-		{"2 | greedy, unconstrained", free, examples},
-		{"0 | greedy, unconstrained", free, plumb.Chat()},
-	} {
-		n, err := row.score(row.chat)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("| %s | %d | %d | %d | %d | %d | %d |\n", row.name, n[0], n[1], n[2], n[3], n[4], n[5])
 	}
 	return nil
 }
 
-type extractor func(text string, chat plumb.Option) (o order, parsed bool, err error)
-
-// score counts the outputs that parse, that have each field right, and that have all right.
-func (extract extractor) score(chat plumb.Option) (counts [6]int, err error) {
+// score counts the orders that have each field right, and those that have all right.
+func score(ctx context.Context, g *plumb.Generator, opts ...plumb.Option) (counts [5]int, err error) {
 	for line := range strings.Lines(orders) {
 		var want struct {
 			Text string
@@ -86,13 +64,13 @@ func (extract extractor) score(chat plumb.Option) (counts [6]int, err error) {
 		if err := json.Unmarshal([]byte(line), &want); err != nil {
 			return counts, err
 		}
-		got, parsed, err := extract(want.Text, chat)
+		got, _, err := plumb.Extract[order](ctx, g, want.Text, opts...)
 		if err != nil {
 			return counts, err
 		}
 		fields := got.agreement(want.order)
-		for i, right := range []bool{true, fields[0], fields[1], fields[2], fields[3], fields == [4]bool{true, true, true, true}} {
-			if parsed && right {
+		for i, right := range append(fields[:], fields == [4]bool{true, true, true, true}) {
+			if right {
 				counts[i]++
 			}
 		}
