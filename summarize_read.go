@@ -62,6 +62,9 @@ func (s *summarizing) parse(text string, format document.Format) (*document.Docu
 	if format == document.HTML && s.opts.ReadPage != nil {
 		return s.opts.ReadPage(text)
 	}
+	if format == document.Mail && !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // MIME knows no bare CR; offsets stay as they are
+	}
 	return document.Parse(text, format)
 }
 

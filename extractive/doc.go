@@ -2,10 +2,11 @@
 // measures how far a summarizer merely favours the first ones.
 //
 // [Split] or [FromSentences] makes a [Document]. A [Policy] gives each sentence
-// an affinity, and [Summarize] picks by it, up to a number of sentences or of
-// words. [Lead], [TextRank] and [LexRank] are policies that need no training, and
-// an [Oracle] reads the reference to show the best that extraction can do. For
-// English news, the package news below this one has a trained policy built in.
+// an affinity, and [Summarize] picks by it, up to a number of sentences, words or
+// characters; [SummarizeAll] does so for several documents. [Lead], [TextRank] and
+// [LexRank] are policies that need no training, a [Query] asks a question, and an
+// [Oracle] reads the reference to show the best that extraction can do. The
+// packages news and anytext below this one have trained policies built in.
 // [Train] fits a model of the caller's, or one from the packages banditsum and rnes.
 //
 // [Evaluate] scores a policy against references, and [Audit] reports its lead

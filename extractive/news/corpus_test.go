@@ -17,7 +17,7 @@ import (
 	"github.com/plumb/plumb/internal/file/textio"
 )
 
-// The tests of this file print the figures of docs/summarizing.md, from the data in $PLUMB_DATA.
+// The tests of this file print the figures of docs/results/summarizing.md, from the data in $PLUMB_DATA.
 
 func evaluate(t *testing.T, name string, p extractive.Policy, samples []extractive.Sample, opts extractive.Options) *extractive.Evaluation {
 	t.Helper()

@@ -89,7 +89,9 @@ def report(scratch: Path, data: Path, rounds: int) -> None:
     for model, difference in differences.items():
         print(f"{model}: the largest difference is {difference:.1e}")
     for batch, speed in theirs.items():
-        print(f"sentences a second: plumb {ours:.0f}, ONNX Runtime in batches of {batch} {speed:.0f}: {ours / speed:.2f}")
+        print(
+            f"sentences a second: plumb {ours:.0f}, ONNX Runtime in batches of {batch} {speed:.0f}: {ours / speed:.2f}"
+        )
     if max(differences.values()) > 1e-4:
         raise SystemExit("a difference is above 1e-4")
 
