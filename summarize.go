@@ -109,6 +109,11 @@ func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOpti
 
 	// A model reads plain text whole, as it was trained to, unless it then picks what it may not.
 	picked, err := s.pick(ctx, s.sentences)
+	if err == nil && slices.ContainsFunc(picked.sentences, (*readSentence).mayBeHeading) {
+		for _, sentences := range s.unmarked {
+			err = errors.Join(err, s.markPlain(sentences))
+		}
+	}
 	if err == nil && slices.ContainsFunc(picked.sentences, (*readSentence).isBarred) {
 		picked, err = s.pick(ctx, slices.DeleteFunc(slices.Clone(s.sentences), (*readSentence).isBarred))
 	}
@@ -124,7 +129,8 @@ type summarizing struct {
 	splitter   sentence.Splitter
 	sources    []SummarySource
 	sentences  []*readSentence
-	notNews    bool // whether a source's form shows that it is no news article
+	unmarked   [][]*readSentence // the plain texts that markPlain has not seen
+	notNews    bool              // whether a source's form shows that it is no news article
 	isMarkdown bool
 	warnings   []string
 }
@@ -150,12 +156,12 @@ func (s *summarizing) summary(picked summaryPick) Summary {
 	s.warnOfLongSentences()
 	summary := Summary{Text: picked.text, Policy: picked.policy, LeadEnough: picked.leadEnough, Warnings: s.warnings}
 	for _, sentence := range picked.sentences {
-		summary.Sentences = append(summary.Sentences, sentence.SummarySentence)
+		summary.Sentences = append(summary.Sentences, s.export(sentence))
 	}
 	if s.opts.Affinities {
 		summary.All = make([]SummarySentence, len(s.sentences))
 		for i, sentence := range s.sentences {
-			summary.All[i] = sentence.SummarySentence
+			summary.All[i] = s.export(sentence)
 		}
 	}
 	return summary
@@ -167,7 +173,7 @@ func (s *summarizing) warnOfLongSentences() {
 	encoder, limited := s.opts.Embedder.(interface{ Fits(text string) bool })
 	long := 0
 	for _, sentence := range s.sentences {
-		if limited && len(sentence.Text) > surelyFits && !encoder.Fits(sentence.Text) {
+		if limited && len(sentence.line) > surelyFits && !encoder.Fits(sentence.line) {
 			long++
 		}
 	}

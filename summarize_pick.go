@@ -29,12 +29,13 @@ func (o SummaryOptions) limits() extractive.Options {
 // pick summarizes some of the sentences, and sets the affinities of all.
 func (s *summarizing) pick(ctx context.Context, sentences []*readSentence) (summaryPick, error) {
 	for _, sentence := range s.sentences {
-		sentence.Affinity = 0
+		sentence.affinity = 0
 	}
-	docs := make([]extractive.Document, max(len(s.sources), 1))
-	for _, sentence := range sentences {
-		doc := &docs[sentence.Source]
-		doc.Sentences = append(doc.Sentences, extractive.Sentence{Text: sentence.line, Start: sentence.Start, End: sentence.End})
+	docs, all := make([]extractive.Document, max(len(s.sources), 1)), make([]extractive.Sentence, len(sentences))
+	for i, sentence := range sentences {
+		doc := &docs[sentence.source]
+		all[i] = extractive.Sentence{Text: sentence.line, Start: sentence.start, End: sentence.end}
+		doc.Sentences = all[i-len(doc.Sentences) : i+1 : i+1]
 	}
 	policy, name := s.policy(docs)
 	picked, err := s.pickBy(ctx, policy, docs, sentences)
@@ -105,7 +106,7 @@ func (s *summarizing) pickBy(ctx context.Context, p extractive.Policy, docs []ex
 		return picked, err
 	}
 	for i := 0; s.opts.Affinities && i < min(len(affinities), len(sentences)); i++ {
-		sentences[i].Affinity = affinities[i]
+		sentences[i].affinity = affinities[i]
 	}
 	for _, i := range summary.Indices {
 		picked.sentences = append(picked.sentences, sentences[i])

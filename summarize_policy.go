@@ -135,6 +135,9 @@ func readsAsNews(docs ...extractive.Document) bool {
 	total, signs := 0, 0
 	for _, doc := range docs {
 		for _, s := range doc.Sentences {
+			if signs*rate >= sample {
+				return true
+			}
 			for scanner.Reset(s.Text); total < sample && scanner.Next(); total++ {
 				switch string(scanner.Bytes()) {
 				case "said", "says", "told", "he", "she", "his", "her", "who", "mr", "mrs", "police", "officials", "government",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,11 +13,20 @@ import (
 	"github.com/plumb/plumb/extractive"
 )
 
-// A readSentence is a sentence of a source, as a policy sees it too.
+// A readSentence is a sentence of a source. It is small, since a text may have a great many.
 type readSentence struct {
-	SummarySentence
-	line   string // Text, after the speaker's name
-	barred bool   // a heading or a quotation in plain text
+	line          string // as a policy sees it: with its speaker's name
+	start, end    int
+	turn          *summaryTurn // nil outside a transcript
+	source, index int32
+	affinity      float32
+	barred        bool // a heading or a quotation in plain text
+}
+
+// A summaryTurn says who spoke a sentence, and how many bytes of its line were added to say so.
+type summaryTurn struct {
+	speaker string
+	added   int
 }
 
 func (s *readSentence) isBarred() bool { return s.barred }
@@ -25,8 +35,9 @@ func (s *readSentence) isBarred() bool { return s.barred }
 func (s *summarizing) read(i int) error {
 	source, before := s.sources[i], len(s.sentences)
 	if source.Sentences != nil {
+		s.sentences = slices.Grow(s.sentences, len(source.Sentences))
 		for _, sentence := range source.Sentences {
-			s.add(i, sentence, "")
+			s.add(i, sentence)
 		}
 		return nil
 	}
@@ -40,6 +51,9 @@ func (s *summarizing) read(i int) error {
 		s.warn("%sthe text is not valid UTF-8, so words may be misread", s.label(i))
 	}
 	s.notNews, s.isMarkdown = s.notNews || format == document.Mail, s.isMarkdown || format == document.Markdown
+	if format == document.Text {
+		return s.addPlain(i)
+	}
 
 	parsed, err := s.parse(source.Text, format)
 	switch {
@@ -48,9 +62,6 @@ func (s *summarizing) read(i int) error {
 		return nil
 	case err != nil:
 		return err
-	case format == document.Text:
-		s.addPlain(i, parsed)
-		return nil
 	}
 	if s.addRuns(i, parsed, format); len(s.sentences) == before {
 		s.warn("%sthe %v has no prose of its own", s.label(i), format)
@@ -84,39 +95,97 @@ func evidentFormat(text string) document.Format {
 	return document.Text
 }
 
-func (s *summarizing) add(source int, sentence extractive.Sentence, speaker string) *readSentence {
-	added := &readSentence{line: sentence.Text, SummarySentence: SummarySentence{
-		Text: sentence.Text, Start: sentence.Start, End: sentence.End, Speaker: speaker,
-		Source: source, Name: s.sources[source].Name, Index: len(s.sentences),
-	}}
-	if speaker != "" {
-		added.line, s.notNews = speaker+": "+sentence.Text, true
-	}
+func (s *summarizing) add(source int, sentence extractive.Sentence) *readSentence {
+	added := &readSentence{line: sentence.Text, start: sentence.Start, end: sentence.End, source: int32(source), index: int32(len(s.sentences))}
 	s.sentences = append(s.sentences, added)
 	return added
 }
 
+// setSpeaker puts the speaker, if there is one, before a sentence that is not yet named.
+func (s *summarizing) setSpeaker(sentence *readSentence, speaker string, named bool) {
+	if speaker == "" {
+		return
+	}
+	if sentence.turn, s.notNews = (&summaryTurn{speaker: speaker}), true; !named {
+		sentence.line, sentence.turn.added = speaker+": "+sentence.line, len(speaker)+len(": ")
+	}
+}
+
+func (s *summarizing) export(sentence *readSentence) SummarySentence {
+	out := SummarySentence{
+		Text: sentence.line, Start: sentence.start, End: sentence.end, Affinity: sentence.affinity,
+		Source: int(sentence.source), Name: s.sources[sentence.source].Name, Index: int(sentence.index),
+	}
+	if turn := sentence.turn; turn != nil {
+		out.Text, out.Speaker = out.Text[turn.added:], turn.speaker
+	}
+	return out
+}
+
 // addPlain adds every sentence of plain text, so that indices are those of [extractive.Split].
-func (s *summarizing) addPlain(source int, parsed *document.Document) {
-	runs, first, anyOpen := parsed.Runs, len(s.sentences), false
-	for _, span := range s.splitter.Split(parsed.Source) {
-		for len(runs) > 0 && runs[0].End <= span.Start {
+// Most texts have no speakers or marks, and their headings are looked for only if one may have been picked.
+func (s *summarizing) addPlain(source int) error {
+	text, first := s.sources[source].Text, len(s.sentences)
+	spans := s.splitter.Split(text)
+	s.sentences = slices.Grow(s.sentences, len(spans))
+	for _, span := range spans {
+		s.add(source, extractive.Sentence{Text: text[span.Start:span.End], Start: span.Start, End: span.End})
+	}
+	added := s.sentences[first:]
+	if hasLineMarks(text) {
+		return s.markPlain(added)
+	}
+	s.unmarked = append(s.unmarked, added)
+	return nil
+}
+
+// hasLineMarks reports whether a line of text may be quoted or a marked heading, or two may begin with a speaker.
+func hasLineMarks(text string) bool {
+	const longestName = 160
+	colons := 0
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = strings.TrimLeft(line, "\uFEFF \t")
+		if head := line[:min(len(line), longestName)]; strings.Contains(head, ":") || strings.Contains(head, "：") {
+			colons++
+		}
+		if colons > 1 || strings.IndexAny(line[:min(len(line), 1)], ">#<") == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// mayBeHeading reports whether a sentence lacks the commonest endings.
+func (s *readSentence) mayBeHeading() bool {
+	last, _ := utf8.DecodeLastRuneInString(s.line)
+	return !strings.ContainsRune(`.!?"”。`, last)
+}
+
+// markPlain finds the speakers, headings and quotations among the sentences of one plain text.
+func (s *summarizing) markPlain(sentences []*readSentence) error {
+	if len(sentences) == 0 {
+		return nil
+	}
+	parsed, err := document.Parse(s.sources[sentences[0].source].Text, document.Text)
+	if err != nil {
+		return err
+	}
+	runs, anyOpen := parsed.Runs, false
+	for _, sentence := range sentences {
+		for len(runs) > 0 && runs[0].End <= sentence.start {
 			runs = runs[1:]
 		}
-		var run document.Run
-		if len(runs) > 0 && runs[0].Start < span.End {
-			run = runs[0]
+		if len(runs) > 0 && runs[0].Start < sentence.end {
+			run := runs[0]
+			s.setSpeaker(sentence, run.Speaker, sentence.start < run.Start && strings.Contains(parsed.Source[sentence.start:run.Start], run.Speaker))
+			sentence.barred = run.Kind > document.Cell
 		}
-		added := s.add(source, extractive.Sentence{Text: parsed.Source[span.Start:span.End], Start: span.Start, End: span.End}, run.Speaker)
-		if span.Start < run.Start && strings.Contains(parsed.Source[span.Start:run.Start], run.Speaker) {
-			added.line = added.Text // which has the name already
-		}
-		added.barred = run.Kind > document.Cell
-		anyOpen = anyOpen || !added.barred
+		anyOpen = anyOpen || !sentence.barred
 	}
-	for _, added := range s.sentences[first:] {
-		added.barred = added.barred && anyOpen
+	for _, sentence := range sentences {
+		sentence.barred = sentence.barred && anyOpen
 	}
+	return nil
 }
 
 // addRuns adds the sentences of a marked-up text's own statements.
@@ -143,7 +212,7 @@ func (s *summarizing) addRuns(source int, parsed *document.Document, format docu
 		for line := range strings.Lines(run.Text) {
 			for _, span := range s.splitter.Split(line) {
 				start, end := parsed.Span(r, offset+span.Start, offset+span.End)
-				s.add(source, extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}, run.Speaker)
+				s.setSpeaker(s.add(source, extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}), run.Speaker, false)
 			}
 			offset += len(line)
 		}

@@ -115,6 +115,13 @@ func TestSummarizePassesOverHeadingsInPlainText(t *testing.T) {
 	}
 }
 
+func TestSummarizePassesOverALoneHeading(t *testing.T) {
+	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n"
+	if got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{}); err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestSummarizeChoosesAModel(t *testing.T) {
 	const (
 		report   = "The mayor said on Tuesday that the bridge will close. She told drivers to take the ferry."
