@@ -2,7 +2,6 @@ package plumb_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +16,6 @@ import (
 	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/embed"
-	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/internal/file/textio"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/seq2seq/hub"
@@ -211,16 +209,17 @@ func TestCorpusDefaultOnNews(t *testing.T) {
 	for _, r := range readSummaryRecords(t, "cnndm/test") {
 		samples = append(samples, extractive.Sample{Document: extractive.FromLines(r.Article), Reference: r.Highlights})
 	}
-	auto, autoErr := plumb.SummaryPolicy("auto")
-	ours, oursErr := extractive.Evaluate(t.Context(), auto, samples, extractive.EvalOptions{})
-	bare, bareErr := extractive.Evaluate(t.Context(), news.Default(), samples, extractive.EvalOptions{Summary: extractive.Options{AllowRepeats: true}})
-	if err := errors.Join(autoErr, oursErr, bareErr); err != nil {
+	auto, err := plumb.SummaryPolicy("auto")
+	if err != nil {
 		t.Fatal(err)
 	}
-	const firstRelease = (43.94 + 20.06 + 40.11) / 3
-	got, unedited, scores := 100*stat.Mean(ours.Rewards(), nil), 100*stat.Mean(bare.Rewards(), nil), ours.Mean()
-	t.Logf("%.2f / %.2f / %.2f, a mean of %.2f; the news model's own picks have %.2f",
-		100*scores.Rouge1.F, 100*scores.Rouge2.F, 100*scores.RougeLsum.F, got, unedited)
+	e, err := extractive.Evaluate(t.Context(), auto, samples, extractive.EvalOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const firstRelease = (43.94 + 20.06 + 40.11) / 3 // the news model's own picks
+	got, scores := 100*stat.Mean(e.Rewards(), nil), e.Mean()
+	t.Logf("%.2f / %.2f / %.2f, a mean of %.3f", 100*scores.Rouge1.F, 100*scores.Rouge2.F, 100*scores.RougeLsum.F, got)
 	if got < firstRelease-0.1 {
 		t.Errorf("want no more than 0.1 under %.2f", firstRelease)
 	}

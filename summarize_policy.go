@@ -135,13 +135,17 @@ func readsAsNews(docs ...extractive.Document) bool {
 	total, signs := 0, 0
 	for _, doc := range docs {
 		for _, s := range doc.Sentences {
-			if signs*rate >= sample {
+			if signs*rate >= 2*sample {
 				return true
 			}
 			for scanner.Reset(s.Text); total < sample && scanner.Next(); total++ {
 				switch string(scanner.Bytes()) {
-				case "said", "says", "told", "he", "she", "his", "her", "who", "mr", "mrs", "police", "officials", "government",
-					"year", "years", "week", "month", "yesterday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday":
+				case "propose", "proposed", "method", "methods", "approach", "algorithm":
+					signs--
+				case "say", "said", "says", "told", "according", "he", "she", "him", "his", "her", "who", "mr", "mrs", "man", "woman",
+					"people", "family", "home", "company", "police", "officials", "government", "million",
+					"last", "ago", "night", "day", "days", "week", "month", "months", "year", "years", "yesterday",
+					"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday":
 					signs++
 				}
 			}
