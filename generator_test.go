@@ -36,7 +36,7 @@ func TestGenerateEqualsTheSearchOverTokens(t *testing.T) {
 
 func TestWordsAndTheirConfidence(t *testing.T) {
 	r := must(must(plumb.New(shouting())).Generate(t.Context(), "on  été 水"))
-	want := []plumb.Word{{"ON", math.Pow(0.99, 2)}, {"ÉTÉ", math.Pow(0.99, 2+5)}, {"水", math.Pow(0.99, 1+3)}}
+	want := []plumb.Word{{"ON", 0.99 * 0.99}, {"ÉTÉ", math.Pow(0.99, 2+5)}, {"水", math.Pow(0.99, 1+3)}}
 	if !slices.EqualFunc(r.Words, want, func(a, b plumb.Word) bool { return a.Text == b.Text && math.Abs(a.Confidence-b.Confidence) < 1e-3 }) {
 		t.Errorf("got %v, want %v", r.Words, want)
 	}
@@ -76,6 +76,9 @@ func TestSpecialTokensAreTextUnlessAskedFor(t *testing.T) {
 		t.Errorf("the text was read as a token: %+v", literal)
 	}
 
+	if got := must(tiny(t, "t5").Generate(t.Context(), "the <extra_id_0>", plumb.ReadSpecial())); strings.Contains(warningOf(got.Warnings, plumb.WarnLost), "<") {
+		t.Errorf("a special token's characters count as lost: %v", got.Warnings)
+	}
 	sentinel := must(seq2seq.Load("seq2seq/testdata/t5", seq2seq.Options{})).Encode("<extra_id_0>")[:1]
 	force := plumb.Tune(func(o *beam.Options) { o.Prefix = sentinel })
 	for want, option := range map[bool]plumb.Option{false: {}, true: plumb.KeepSpecial()} {

@@ -29,6 +29,9 @@ func (p *plan) read(ctx context.Context, j *job) error {
 	if p.readSpecial && !p.chat {
 		if specials := p.model.spelledSpecials(ctx, text); len(specials) > 0 {
 			j.warn(WarnSpecial, "the input spells %s, which the model reads as special tokens and not as text", quoteSome(specials))
+			for _, special := range specials {
+				text = strings.ReplaceAll(text, special, " ")
+			}
 		}
 	}
 	if lost := p.lostIn(ctx, text, false); len(lost) > 0 {

@@ -36,7 +36,7 @@ func (j *job) fail(err error) { j.done, j.err = true, err }
 func (p *plan) newJob(ctx context.Context, n int, text string) *job {
 	j := &job{text: text, holdsLen: p.holdLength}
 	if script.AllBlank(text) {
-		j.done, j.result = true, Result{Hypothesis: beam.Hypothesis{Finished: true}, End: EndToken, Confidence: 1}
+		j.done, j.result = true, Result{Hypothesis: beam.Hypothesis{Finished: true}, End: EndToken}
 		return j
 	}
 	if err := p.read(ctx, j); err != nil {

@@ -190,7 +190,8 @@ func Start(text string) Option {
 }
 
 // Ban keeps words or phrases out of the output, as they are written: ban "Hund" and
-// "hund" for both. A longer word that begins with the same tokens is kept out too. Bans add up.
+// "hund" for both. Other forms, such as "Hunde", need bans of their own,
+// though one that begins with the same tokens is kept out too. Bans add up.
 func Ban(texts ...string) Option {
 	texts = slices.Clone(texts)
 	return Option{"Ban", searching, func(s *settings) { s.bans = slices.Concat(s.bans, texts) }}
@@ -232,5 +233,5 @@ func NoCopy(n int) Option {
 // StopAt ends an output where it writes one of the texts, which is left out. Stops add up.
 func StopAt(texts ...string) Option {
 	texts = slices.Clone(texts)
-	return Option{"StopAt", searching, func(s *settings) { s.stops = slices.Concat(s.stops, texts) }}
+	return Option{"StopAt", opening | generating, func(s *settings) { s.stops = slices.Concat(s.stops, texts) }}
 }

@@ -272,7 +272,7 @@ func (p *plan) review(j *job, found beam.Result) {
 		}
 	}
 	if p.translates() && r.End == EndToken && p.choices == nil && p.structure == nil {
-		if in, out := len(sentence.Split(j.text)), len(sentence.Split(r.Text)); out < in {
+		if in, out := len(sentence.Split(j.text)), len(sentence.Split(r.Text)); out < in && in > 1 {
 			j.warn(WarnOmitted, "the input has %d sentences and the output %d: a translator reads one sentence at a time", in, out)
 		}
 	}

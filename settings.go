@@ -132,6 +132,8 @@ func (s *settings) check() error {
 		return failf(ErrOption, "%v is %d, want at least 1", optionName("Memory"), *s.memory)
 	case s.risk < 0 || s.risk > ROUGE:
 		return failf(ErrOption, "%v has the unknown metric %d", optionName("MinRisk"), int(s.risk))
+	case s.choices != nil && len(s.stops) > 0:
+		return failf(ErrOption, "%v would cut the output short of %v", optionName("StopAt"), optionName("Choices"))
 	case s.choices != nil && s.structure != nil:
 		return failf(ErrOption, "%v does not go with a pattern or a schema", optionName("Choices"))
 	}

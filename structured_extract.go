@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // Extract returns the model's answer to a text as a T, and the Result that it was
@@ -21,6 +23,9 @@ import (
 // refers to itself or decodes itself, give a Schema of your own among opts.
 func Extract[T any](ctx context.Context, g *Generator, text string, opts ...Option) (T, Result, error) {
 	var value T
+	if script.AllBlank(text) {
+		return value, Result{}, failf(ErrOption, "Extract needs a text")
+	}
 	if !slices.ContainsFunc(opts, func(o Option) bool { return o.name == "Schema" }) {
 		schema, err := schemaOf(reflect.TypeFor[T]())
 		if err != nil {

@@ -208,15 +208,40 @@ func (s *summarizing) addRuns(source int, parsed *document.Document, format docu
 		if inBackMatter || run.Kind > document.Cell || run.Kind == document.Cell && skipsCells || !hasOwnWords(run) {
 			continue
 		}
-		offset := 0
-		for line := range strings.Lines(run.Text) {
+		offset, text := 0, withoutStruck(parsed.Source, run)
+		for line := range strings.Lines(text) {
 			for _, span := range s.splitter.Split(line) {
 				start, end := parsed.Span(r, offset+span.Start, offset+span.End)
-				s.setSpeaker(s.add(source, extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}), run.Speaker, false)
+				sentence := extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}
+				if text != run.Text {
+					sentence.Text = strings.Join(strings.Fields(sentence.Text), " ")
+				}
+				s.setSpeaker(s.add(source, sentence), run.Speaker, false)
 			}
 			offset += len(line)
 		}
 	}
+}
+
+var strikes = regexp.MustCompile(`(?i)^(~|<(del|s|strike)[\s>])`)
+
+// withoutStruck returns a run's Text with spaces for what is struck out, which its author no longer says.
+func withoutStruck(source string, run document.Run) string {
+	var text strings.Builder
+	depth := 0 // of the parts open since a strike began
+	for _, part := range run.Parts {
+		switch {
+		case part.Kind == document.Open && (depth > 0 || strikes.MatchString(source[part.Start:part.End])):
+			depth++
+		case part.Kind == document.Close && depth > 0:
+			depth--
+		case depth > 0:
+			text.WriteString(strings.Repeat(" ", len(part.Text)))
+		default:
+			text.WriteString(part.Text)
+		}
+	}
+	return text.String()
 }
 
 // hasOwnWords reports whether a run is more than code, images and addresses.

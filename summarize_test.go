@@ -82,11 +82,11 @@ func TestSummarizeWhatPeopleRead(t *testing.T) {
 
 func TestSummarizeAReadme(t *testing.T) {
 	const opening = "Quill draws charts in a terminal."
-	readme := "# Quill\n\n" + opening + "\n\n## Themes\n\n"
+	var themes strings.Builder
 	for i := range 15 {
-		readme += fmt.Sprintf("The theme number %d sets the colour of the bars, and the colour of the theme's %d axes.\n", i, i+20)
+		fmt.Fprintf(&themes, "The theme number %d sets the colour of the bars, and the colour of the theme's %d axes.\n", i, i+20)
 	}
-	readme += "\n## License\n\nThe themes and their colours are under the MIT licence.\n"
+	readme := "# Quill\n\n" + opening + "\n\n## Themes\n\n" + themes.String() + "\n## License\n\nThe themes and their colours are under the MIT licence.\n"
 	for _, opts := range []plumb.SummaryOptions{{Sentences: 1}, {}, {Words: 30}, {Sentences: 99}, {Query: "licence"}} {
 		opts.Format = document.Markdown
 		got, err := plumb.Summarize(t.Context(), readme, opts)
@@ -195,4 +195,16 @@ func FuzzSummarize(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestStruckTextIsNotSummarized(t *testing.T) {
+	for format, text := range map[document.Format]string{
+		document.Markdown: "~~Windows is supported.~~ Windows is ~~now~~ no longer supported.",
+		document.HTML:     "<p><del>Windows is <b>supported</b>.</del> Windows is <s>now</s> no longer <span>supported</span>.",
+	} {
+		got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{Format: format, Query: "Windows"})
+		if err != nil || got.Text != "Windows is no longer supported." {
+			t.Errorf("%v: got %q and %v", format, got.Text, err)
+		}
+	}
 }

@@ -124,7 +124,7 @@ func (g *Generator) newTranslator(ctx context.Context, s settings) (*documentTra
 // forTranslating leaves out the defaults that only Generate has.
 func (s settings) forTranslating() settings {
 	s.stream, s.start, s.required, s.choices, s.structure, s.noCopy = nil, "", nil, nil, nil, 0
-	s.truncate, s.readSpecial, s.keepSpecial = false, false, false
+	s.truncate, s.readSpecial, s.keepSpecial, s.stops = false, false, false, nil
 	if s.sampling == nil && !s.consensus {
 		s.tune = slices.Insert(slices.Clone(s.tune), 0, func(o *beam.Options) { o.Sampling = nil })
 	}

@@ -77,8 +77,10 @@ type passageReader struct {
 
 func (t *documentTranslator) readPassage(ctx context.Context, run int) *passage {
 	r := passageReader{documentTranslator: t}
-	for _, part := range t.doc.Runs[run].Parts {
-		switch {
+	for parts := t.doc.Runs[run].Parts; len(parts) > 0; parts = parts[1:] {
+		switch part := parts[0]; {
+		case r.addIndex(parts):
+			parts = parts[2:]
 		case part.Kind == document.Prose:
 			r.addProse(ctx, part)
 		case part.Kind == document.Open:
@@ -88,6 +90,9 @@ func (t *documentTranslator) readPassage(ctx context.Context, run int) *passage 
 			opening := r.open[len(r.open)-1]
 			r.open, r.marks[opening].partner = r.open[:len(r.open)-1], len(r.marks)
 			r.addMark(mark{kind: closes, partner: opening}, part, 0)
+			if len(parts) > 2 && parts[1].Kind == document.Open && unicode.IsLower(script.Last(r.text.String())) && unicode.IsUpper(script.First(parts[2].Text)) {
+				r.addMark(mark{kind: breaks}, document.Part{}, 0) // two labels side by side, such as buttons
+			}
 		case part.Kind == document.Break:
 			r.addMark(mark{kind: breaks}, part, len(part.Text))
 		case script.AllBlank(part.Text):
@@ -126,6 +131,27 @@ func (r *passageReader) addMark(m mark, part document.Part, size int) {
 	r.marks = append(r.marks, m)
 }
 
+// addIndex reports whether parts begin with a power, an index or a footnote's
+// number, as in m<sup>2</sup>, and if so adds those three parts as one mark.
+func (r *passageReader) addIndex(parts []document.Part) bool {
+	if len(parts) < 3 || parts[0].Kind != document.Open || parts[1].Kind != document.Prose || parts[2].Kind != document.Close {
+		return false
+	}
+	inner, before := parts[1].Text, script.Last(r.text.String())
+	short := len(inner) <= 2 || len(inner) <= 8 && !strings.ContainsFunc(inner, unicode.IsLetter)
+	if !short || script.Unspaced(before) || !script.InWord(before) && !strings.ContainsRune(".,;:!?", before) {
+		return false
+	}
+	m := mark{kind: floating}
+	if len(parts) > 3 && script.InWord(script.First(parts[3].Text)) {
+		m.kind = held // it is within a word
+	}
+	r.addMark(m, parts[0], len(inner))
+	last := &r.marks[len(r.marks)-1]
+	last.parts = append(last.parts, parts[1:3]...)
+	return true
+}
+
 func (r *passageReader) addText(part document.Part, from, to int) {
 	at := r.text.Len()
 	r.texts = append(r.texts, placed{bitext.Span{Start: at, End: at + to - from}, []document.Part{r.doc.Slice(part, from, to)}})
@@ -147,7 +173,11 @@ func (r *passageReader) addProse(ctx context.Context, part document.Part) {
 		}
 		r.addReadable(ctx, part, done, literal.Start)
 		if done = literal.End; literal.Start < literal.End {
-			r.addMark(mark{kind: held}, r.doc.Slice(part, literal.Start, literal.End), literal.End-literal.Start)
+			m, kept := mark{kind: held}, r.doc.Slice(part, literal.Start, literal.End)
+			if bitext.Control(kept.Text) {
+				m.kind = breaks
+			}
+			r.addMark(m, kept, len(kept.Text))
 		}
 	}
 }

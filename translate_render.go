@@ -28,13 +28,14 @@ type rendering struct {
 	doubt        bitext.Doubt
 	lacksMarkers bool   // or has one twice
 	lacks        []Term // of the glossary
-	failed       bool   // nothing usable was found, and text is the source
+	lostNumbers  []string
+	failed       bool // nothing usable was found, and text is the source
 	warnings     []Warning
 }
 
 // faults says how bad a rendering is. What cannot be used at all weighs most.
 func (r *rendering) faults() int {
-	n := int(r.doubt)
+	n := int(r.doubt) + int(bitext.Short)*len(r.lostNumbers)
 	for _, term := range r.lacks {
 		if n += int(bitext.Loops); !term.isWithin(r.text) {
 			n += int(bitext.Loops)
@@ -147,6 +148,9 @@ func (t *documentTranslator) secondJob(ctx context.Context, r request, first *re
 		}
 		required = append(required, forms)
 	}
+	for _, n := range first.lostNumbers {
+		required = append(required, []string{" " + n, " " + bitext.Regrouped(n)})
+	}
 	t.require(ctx, o, required)
 	if len(o.RequiredAny) > 0 {
 		o.LengthPenalty, o.GNMTPenalty, o.WordReward, o.Stop, o.Patience = 0, 0, 0, beam.StopSafe, 0
@@ -214,6 +218,7 @@ func (t *documentTranslator) judge(ctx context.Context, r request, j *job) *rend
 			out.doubt, out.warnings = bitext.Short, []Warning{{WarnCutOff, fmt.Sprintf("reached the limit of %d tokens", j.search.MaxLen)}}
 		}
 	}
+	out.lostNumbers = bitext.LostNumbers(r.text, out.text)
 	want, mayTouch := r.tally(r.text)
 	got, touching := r.tally(out.text)
 	out.lacksMarkers = !slices.Equal(got, want) || touching > mayTouch
@@ -239,6 +244,9 @@ func (r *rendering) settle(asked request) {
 		return
 	case r.doubt != bitext.Sound:
 		r.warnings = append(r.warnings, Warning{WarnDoubtful, r.doubt.String()})
+	}
+	if len(r.lostNumbers) > 0 {
+		r.warnings = append(r.warnings, Warning{WarnDoubtful, "lacks the digits of " + quoteSome(r.lostNumbers)})
 	}
 	for _, term := range r.lacks {
 		// The search put the term in, and the model may have added an ending.

@@ -41,6 +41,8 @@ func TestTranslateKeepsWhatIsNotProse(t *testing.T) {
 		{document.Markdown, "So *one. Two* three.[^1] End  \nhere.\n\n[^1]: note\n", "SO *ONE. TWO* THREE.[^1] END  \nHERE.\n\n[^1]: NOTE\n"},
 		{document.Markdown, "**Note:** it works[^1] well.\n\n[^1]: x\n", "**NOTE:** IT WORKS[^1] WELL.\n\n[^1]: X\n"},
 		{document.HTML, `<p class="a">Use <b translate="no">acme</b> &amp; <a href="x"> win </a>!<script>a.b()</script>`, `<p class="a">USE <b translate="no">acme</b> &amp; <a href="x">WIN</a> !<script>a.b()</script>`},
+		{document.HTML, "<p>In 20 m<sup>2</sup> of H<sub>2</sub>O for $9<sup>99</sup>.<sup>1</sup> Go.", "<p>IN 20 M<sup>2</sup> OF H<sub>2</sub>O FOR $9<sup>99</sup>.<sup>1</sup> GO."},
+		{document.Text, "You have {n, plural, one {# file} other {# files}} left.", "YOU HAVE {n, plural, one {# file} other {# files}} LEFT."},
 		{document.HTML, "<p>a <b>b <i>c</b> d</p><p", "<p>A <b>B <i>C</b> D</p><p"},
 	} {
 		var pieces []string
@@ -97,6 +99,22 @@ func TestALostPlaceholderIsSearchedForAgain(t *testing.T) {
 		if strings.Count(got.Text, "{name}") != 1 || !strings.Contains(got.Text, "WELCOME") || strings.Contains(got.Text, "X1") {
 			t.Errorf("%s: got %q", name, got.Text)
 		}
+	}
+}
+
+func TestAChangedNumberIsSearchedForAgain(t *testing.T) {
+	model := &scripted{script: strings.NewReplacer("sold", "verkauft", " 1,234,567", "", "10,000", "10 000").Replace}
+	if got := translate(t, model, "We sold 1,234,567 books, and not 10,000."); !regexp.MustCompile(`1.234.567.*`).MatchString(got.Text) || !strings.Contains(got.Text, "10 000") {
+		t.Errorf("got %q with %v", got.Text, got.Warnings)
+	}
+}
+
+func TestTagsAndLabelsEndSentences(t *testing.T) {
+	model := shouting()
+	got := translate(t, model, "<p>{% if a %}Hello!{% endif %}<p><button>Save</button><button>Cancel</button>", plumb.Format(document.HTML))
+	want := "<p>{% if a %}HELLO!{% endif %}<p><button>SAVE</button><button>CANCEL</button>"
+	if inputs := slices.Sorted(slices.Values(model.inputs())); got.Text != want || !slices.Equal(inputs, []string{"Cancel", "Hello!", "Save"}) {
+		t.Errorf("got %q from the inputs %q", got.Text, inputs)
 	}
 }
 

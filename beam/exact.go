@@ -19,7 +19,7 @@ const (
 	childrenAtOnce = 256
 )
 
-var errPartialProof = errors.New("Exact can prove nothing about the tokens that a Sparse Scorer leaves out") //nolint:staticcheck // a name
+var errPartialProof = errors.New("Exact can prove nothing about the tokens that a Sparse Scorer leaves out")
 
 // Exact returns the NBest outputs of highest Score among all that the Scorer and
 // the constraints permit. A beam search gives it a bound; it then visits every

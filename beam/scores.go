@@ -127,7 +127,7 @@ func (b *branch) normalize(work *[]float32) error {
 		s.Reset(s.reply)
 	}
 	b.rank()
-	if wanted && !(rectified && b.anySurvives()) {
+	if wanted && (!rectified || !b.anySurvives()) {
 		s.Unrectify()
 		b.notes.unrectified = true
 	}

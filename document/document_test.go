@@ -24,11 +24,11 @@ func parse(t testing.TB, source string, f Format) *Document {
 func outline(d *Document) []string {
 	var out []string
 	for _, run := range d.Runs {
-		line := strings.TrimSpace(run.Kind.String()+" "+run.Speaker) + ": "
+		line := []string{strings.TrimSpace(run.Kind.String()+" "+run.Speaker), ": "}
 		for _, p := range run.Parts {
-			line += [...]string{Prose: p.Text, Kept: "{" + p.Text + "}", Break: "¶", Open: "‹", Close: "›"}[p.Kind]
+			line = append(line, [...]string{Prose: p.Text, Kept: "{" + p.Text + "}", Break: "¶", Open: "‹", Close: "›"}[p.Kind])
 		}
-		out = append(out, line)
+		out = append(out, strings.Join(line, ""))
 	}
 	return out
 }

@@ -42,7 +42,7 @@ var ownWords = map[string][2]string{
 	"reply":               {releaseMail, decision},
 	"crlf":                {byteOrderMark + strings.ReplaceAll(releaseMail, "\n", "\r\n"), decision},
 	"mailbox":             {"From ann Tue Mar  4 10:02:11 2025\n" + releaseMail, decision},
-	"pasted":              {releaseMail[strings.Index(releaseMail, "Bob, we"):], decision},
+	"pasted":              {"Bob, we" + strings.SplitN(releaseMail, "Bob, we", 2)[1], decision},
 	"no header after all": {"Update: it works.\n\nMore soon.", "Update: it works.|More soon."},
 	"interleaved": {
 		"Hi Bob,\n\nAm 3. März 2025 um 09:00 schrieb Bob Ray <\nbob@example.com>:\n> When?\nOn Friday.\n> Where?\n\nIn Leeds.\n-- \nAnn likes tea.",

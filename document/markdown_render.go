@@ -256,7 +256,7 @@ func startsBlock(line string, first bool) bool {
 	if line == "" {
 		return true
 	}
-	if line[0] == '\\' || !isPunctuation(line[0]) && !('0' <= line[0] && line[0] <= '9') {
+	if line[0] == '\\' || !isPunctuation(line[0]) && (line[0] < '0' || line[0] > '9') {
 		return false
 	}
 	if ruleLine.MatchString(line) || first && (taskBox.MatchString(line) || definitionStart.MatchString(line)) {

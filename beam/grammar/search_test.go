@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"unicode/utf8"
@@ -184,10 +185,11 @@ func TestRandomPatterns(t *testing.T) {
 		matches := matcher(pattern)
 		g, err := Regexp(v, pattern)
 		for range 30 {
-			text := ""
+			var drawn strings.Builder
 			for range rng.IntN(5) {
-				text += letters[rng.IntN(len(letters))]
+				drawn.WriteString(letters[rng.IntN(len(letters))])
 			}
+			text := drawn.String()
 			if got := err == nil && accepts(g, text); got != matches(text) {
 				t.Fatalf("%#q on %q: accepted is %v, error %v", pattern, text, got, err)
 			} else if got {

@@ -29,7 +29,7 @@ func (e *env) newWarner() *warner {
 
 func (w *warner) warn(line int, warning plumb.Warning) {
 	switch kind := warning.Kind; {
-	case kind == plumb.WarnTruncated, kind == plumb.WarnSpecial && w.env.isSet("literal"): // it was asked for
+	case kind == plumb.WarnSpecial && w.env.isSet("literal"): // it was asked for
 	case kind == plumb.WarnModel:
 		if !w.said[warning.Text] {
 			w.said[warning.Text] = true

@@ -153,7 +153,8 @@ func (c requestReader) openFor(ctx context.Context, path string, format document
 		in, err = c.env.open(ctx, path)
 		return in, "", err
 	}
-	name, src := path, io.Reader(nil)
+	name := path
+	var src io.Reader
 	if path == "-" {
 		name, src = "standard input", interruptible(ctx, c.env.stdin)
 	} else {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/plumb/plumb"
@@ -26,6 +27,8 @@ forms of it with tabs between them.
 		run: runTranslate,
 	})
 }
+
+var charset = regexp.MustCompile(`(?i)<meta\b[^>]*\bcharset\s*=\s*["']?([\w-]+)`)
 
 func runTranslate(ctx context.Context, e *env, args []string) error {
 	model, task, search := e.modelFlags(), e.taskFlags(), e.searchFlags()
@@ -68,6 +71,9 @@ func runTranslate(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 
+	if declared := charset.FindStringSubmatch(source.Text); format == document.HTML && declared != nil && !strings.EqualFold(declared[1], "utf-8") {
+		e.warnf("the page declares the charset %s, and its translation is in UTF-8: change that tag", declared[1])
+	}
 	bar, mark := e.byteProgress("translating", int64(len(source.Text))), ""
 	if source.BOM {
 		mark = "\uFEFF"

@@ -57,7 +57,7 @@ var articles = map[string][]string{
 
 func TestFindsTheNewsInAnyLanguageAndPlace(t *testing.T) {
 	for language, sentences := range articles {
-		for shift := range len(sentences) {
+		for shift := range sentences {
 			doc := extractive.FromSentences(slices.Concat(sentences[shift:], sentences[:shift]))
 			if got := must(Default().Summarize(t.Context(), doc, extractive.Options{Sentences: 1})); got.Text != sentences[2] {
 				t.Errorf("%s, from sentence %d on: %s", language, shift, got.Text)

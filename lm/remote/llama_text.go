@@ -101,7 +101,8 @@ func (l *llama) markers(ctx context.Context, text string) (found []marker, token
 	}
 	for _, t := range parsed.Tokens {
 		tokens = append(tokens, t.ID)
-		m, special := marker{id: t.ID}, false
+		m := marker{id: t.ID}
+		var special bool
 		if err == nil && !ordinary[t.ID] && json.Unmarshal(t.Piece, &m.spelling) == nil {
 			if special, err = l.isSpecial(ctx, m); special {
 				found = append(found, m)

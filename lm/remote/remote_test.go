@@ -220,7 +220,7 @@ func TestVLLMReadsTheCheckpointsSettings(t *testing.T) {
 	for want, files := range map[string]func(context.Context, string) (fs.FS, error){
 		"needs Options.Files":                      nil,
 		`needs the tokenizer files of "org/model"`: func(context.Context, string) (fs.FS, error) { return fstest.MapFS{}, nil },
-		"does not use the tokenizer": func(context.Context, string) (fs.FS, error) {
+		"does not use the tokenizer": func(context.Context, string) (fs.FS, error) { //nolint:unparam // the type of Options.Files
 			return os.DirFS("../../internal/model/tokenizer/testdata/gpt2-merges"), nil
 		},
 	} {

@@ -128,6 +128,8 @@ func serve(endpoints map[string]func(request) (any, error)) http.Handler {
 
 // Llama returns the endpoints of llama.cpp's server. Its chat template writes each
 // message's role, a colon, its text and the end token.
+//
+//nolint:unparam // every endpoint has the same type
 func (s *Server) Llama() http.Handler {
 	end := s.tokenizer.DecodeAll(s.frame.TargetAfter)
 	endpoints := map[string]func(request) (any, error){
@@ -245,6 +247,8 @@ func (s *Server) occupy(busy *[Slots]bool, row []int, cache bool) int {
 }
 
 // VLLM returns the endpoints of vLLM, for a model that it loaded from root.
+//
+//nolint:unparam // every endpoint has the same type
 func (s *Server) VLLM(root string) http.Handler {
 	return serve(map[string]func(request) (any, error){
 		"/v1/models": func(request) (any, error) {

@@ -23,6 +23,7 @@ var literal = regexp.MustCompile(strings.Join([]string{
 	`[\pL\pN][\pL\pN._%+-]*@[\w-]+(?:\.[\w-]+)+`, // a mail address
 	"`[^`]{1,200}`",
 	`\{\{[^{}]{0,200}\}\}+|\{%[^{}]{0,200}%\}|[$%#]?\{[^{}\s]{0,80}\}`,
+	`\{\s*\w+\s*,\s*(?:plural|select|number|date|time)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`, // an argument of an ICU message
 	verbPattern,
 	`\$[A-Za-z_]\w+|\[![A-Z]+\]|\B:[a-z][a-z0-9_+-]+:\B|\B@[A-Za-z][\w-]*\w`, // a variable, an alert, an emoji's name, a handle
 	`</?[A-Za-z][^<>]{0,200}>`,
@@ -76,3 +77,8 @@ func withoutClosers(url string) string {
 
 // Positional reports whether a literal is a placeholder that gets its value by its order, such as %s.
 func Positional(literal string) bool { return positional.MatchString(literal) }
+
+var control = regexp.MustCompile(`^\{(?:%|\{-?\s*(?:[#/^]|(?:if|else|end|range|with)\b))`)
+
+// Control reports whether a literal is a template's tag that stands for no text, such as {% if x %}.
+func Control(literal string) bool { return control.MatchString(literal) }

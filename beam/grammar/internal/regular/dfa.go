@@ -85,7 +85,7 @@ func explore[K comparable](b *refusal.Budget, start K, expand func(key K, edge f
 			edges = append(edges, Edge{lo, hi, to})
 		}
 	}
-	for i := 0; i < len(keys); i++ {
+	for i := 0; i < len(keys); i++ { //nolint:intrange // keys grows
 		if len(keys) > MaxStates {
 			b.Fail(refusal.Because(refusal.ErrTooLarge, "an automaton has more than %d states", MaxStates))
 		}

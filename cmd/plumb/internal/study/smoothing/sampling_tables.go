@@ -32,7 +32,7 @@ func (s samplingStudy) samplingTables() ([]report.Table, error) {
 	if len(s.validation) > 0 && len(s.Rivals) > 0 {
 		t := report.Table{Title: "Sampling: the validation set", Header: []string{"remedy", "a sample", fmt.Sprint("consensus of ", s.Draws)}}
 		for _, rival := range s.rivals() {
-			t.Add(rival.remedy.String(), points(s.total(s.validation, s.drawn(s.validation, rival))), points(s.merit(rival)))
+			t.Add(rival.String(), points(s.total(s.validation, s.drawn(s.validation, rival))), points(s.merit(rival)))
 		}
 		tables = append(tables, t)
 	}
@@ -73,7 +73,7 @@ func (s samplingStudy) scoresTable() (report.Table, error) {
 	fitted := marked(s.drawn(s.test, samplers[1]))
 	add("a sample, automatic", fitted, plain)
 	for _, rival := range samplers[2:] {
-		add("a sample, "+rival.remedy.String(), marked(s.drawn(s.test, rival)), plain, nil, fitted)
+		add("a sample, "+rival.String(), marked(s.drawn(s.test, rival)), plain, nil, fitted)
 	}
 	for n := 4; n < s.Draws; n *= 2 {
 		add(fmt.Sprintf("consensus of %d, automatic", n), marked(s.agreed(s.test, samplers[1], n)), nil, own)
