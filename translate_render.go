@@ -148,8 +148,10 @@ func (t *documentTranslator) secondJob(ctx context.Context, r request, first *re
 		}
 		required = append(required, forms)
 	}
-	for _, n := range first.lostNumbers {
-		required = append(required, []string{" " + n, " " + bitext.Regrouped(n)})
+	if len(first.lostNumbers) > 0 {
+		for _, n := range bitext.LostNumbers(r.text, "") { // all of them, lest one be written over another
+			required = append(required, []string{" " + n, " " + bitext.Regrouped(n), " " + strings.ReplaceAll(n, ",", " ")})
+		}
 	}
 	t.require(ctx, o, required)
 	if len(o.RequiredAny) > 0 {

@@ -104,8 +104,9 @@ func TestALostPlaceholderIsSearchedForAgain(t *testing.T) {
 
 func TestAChangedNumberIsSearchedForAgain(t *testing.T) {
 	model := &scripted{script: strings.NewReplacer("sold", "verkauft", " 1,234,567", "", "10,000", "10 000").Replace}
-	if got := translate(t, model, "We sold 1,234,567 books, and not 10,000."); !regexp.MustCompile(`1.234.567.*`).MatchString(got.Text) || !strings.Contains(got.Text, "10 000") {
-		t.Errorf("got %q with %v", got.Text, got.Warnings)
+	got := translate(t, model, "We sold 1,234,567 books. We sold 10,000 maps.")
+	if !regexp.MustCompile(`1.234.567`).MatchString(got.Sentences[0].Text) || got.Sentences[1].Text != "We verkauft 10 000 maps." || len(model.inputs()) != 3 {
+		t.Errorf("got %q with %v, from the inputs %q", got.Text, got.Warnings, model.inputs())
 	}
 }
 

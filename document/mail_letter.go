@@ -167,6 +167,7 @@ var (
 )
 
 func isFooter(text string) bool {
+	text = strings.Join(strings.Fields(text), " ") // no-break spaces too
 	return stockLine.MatchString(text) || ofTheMail.MatchString(text) && len(ofANotice.FindAllStringIndex(text, 2)) == 2
 }
 

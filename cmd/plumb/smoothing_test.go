@@ -77,8 +77,8 @@ func TestTrainTranslatorRefuses(t *testing.T) {
 
 func TestEstimate(t *testing.T) {
 	got := jsonLines[estimateReport](t, runPlumb(t, captions, "estimate", "-model", smoothedModel, "-json").succeeds(t))[0]
-	if math.Abs(got.Alpha-0.1) > 0.04 || math.Abs(got.Delta*float64(got.Vocab)-1) > 0.05 || math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
-		t.Fatalf("got %+v; want alpha near 0.1, its penalty, and delta 1/V", got)
+	if math.Abs(got.Alpha-0.1) > 0.04 || math.Abs(got.Delta*float64(got.Vocab)/(20*got.Alpha)-1) > 0.05 || math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
+		t.Fatalf("got %+v; want alpha near 0.1, its penalty, and delta 20 alpha/V", got)
 	}
 	text := runPlumb(t, captions, "estimate", "-model", smoothedModel).succeeds(t)
 	if bound := fmt.Sprintf("length bound  %.0f ", *got.MaxLength); !strings.Contains(text, bound) {

@@ -22,7 +22,7 @@ var layers = []struct {
 	{[]string{"document"}, leavesAnd("document")},
 	{
 		[]string{"extractive/banditsum", "extractive/rnes", "extractive/news", "extractive/anytext", "extractive/embed", "extractive/internal"},
-		leavesAnd("rouge", "shuffle", "extractive", "beam"),
+		leavesAnd("rouge", "shuffle", "extractive", "beam", checkpoint),
 	},
 	{[]string{"extractive"}, leavesAnd("rouge", "shuffle", "extractive/internal")},
 	{[]string{"seq2seq"}, leavesAnd("beam", "seq2seq", checkpoint)},
