@@ -24,7 +24,7 @@ func parse(t testing.TB, source string, f Format) *Document {
 func outline(d *Document) []string {
 	var out []string
 	for _, run := range d.Runs {
-		line := []string{strings.TrimSpace(run.Kind.String()+" "+run.Speaker), ": "}
+		line := []string{strings.TrimSpace(run.Kind.String() + " " + run.Speaker), ": "}
 		for _, p := range run.Parts {
 			line = append(line, [...]string{Prose: p.Text, Kept: "{" + p.Text + "}", Break: "¶", Open: "‹", Close: "›"}[p.Kind])
 		}

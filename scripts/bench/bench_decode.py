@@ -113,7 +113,8 @@ def best_seconds(replies: list[Reply]) -> float:
 
 def in_python(code: str) -> str:
     """Run code apart, since a child's peak memory starts at its parent's."""
-    return subprocess.check_output([sys.executable, "-B", "-c", code], cwd=SCRIPTS.parent / "fixtures", text=True).strip()
+    fixtures = SCRIPTS.parent / "fixtures"
+    return subprocess.check_output([sys.executable, "-B", "-c", code], cwd=fixtures, text=True).strip()
 
 
 class Bench:
