@@ -78,9 +78,9 @@ type passageReader struct {
 func (t *documentTranslator) readPassage(ctx context.Context, run int) *passage {
 	r := passageReader{documentTranslator: t}
 	for parts := t.doc.Runs[run].Parts; len(parts) > 0; parts = parts[1:] {
-		switch part := parts[0]; {
-		case r.addIndex(parts):
-			parts = parts[2:]
+		switch part, n := parts[0], r.addWhole(parts); {
+		case n > 0:
+			parts = parts[n-1:]
 		case part.Kind == document.Prose:
 			r.addProse(ctx, part)
 		case part.Kind == document.Open:
@@ -131,25 +131,34 @@ func (r *passageReader) addMark(m mark, part document.Part, size int) {
 	r.marks = append(r.marks, m)
 }
 
-// addIndex reports whether parts begin with a power, an index or a footnote's
-// number, as in m<sup>2</sup>, and if so adds those three parts as one mark.
-func (r *passageReader) addIndex(parts []document.Part) bool {
-	if len(parts) < 3 || parts[0].Kind != document.Open || parts[1].Kind != document.Prose || parts[2].Kind != document.Close {
-		return false
+// addWhole adds as one mark the link or emphasis that parts begin with, if it has
+// no words to translate: only signs, or a power as in m<sup>2</sup>. It returns how many parts that took.
+func (r *passageReader) addWhole(parts []document.Part) (n int) {
+	const mostParts = 16
+	for depth := 0; n == 0 || depth > 0; n++ {
+		switch {
+		case parts[0].Kind != document.Open || n == mostParts || parts[n].Kind == document.Break:
+			return 0
+		case parts[n].Kind == document.Open:
+			depth++
+		case parts[n].Kind == document.Close:
+			depth--
+		}
 	}
-	inner, before := parts[1].Text, script.Last(r.text.String())
-	short := len(inner) <= 2 || len(inner) <= 8 && !strings.ContainsFunc(inner, unicode.IsLetter)
-	if !short || script.Unspaced(before) || !script.InWord(before) && !strings.ContainsRune(".,;:!?", before) {
-		return false
+	inner, before := textOf(parts[:n]), script.Last(r.text.String())
+	attached := script.InWord(before) && !script.Unspaced(before) || strings.ContainsRune(".,;:!?", before)
+	isIndex := attached && (len(inner) <= 2 || len(inner) <= 8 && !strings.ContainsFunc(inner, unicode.IsLetter))
+	if !isIndex && strings.ContainsFunc(inner, script.InWord) {
+		return 0
 	}
 	m := mark{kind: floating}
-	if len(parts) > 3 && script.InWord(script.First(parts[3].Text)) {
-		m.kind = held // it is within a word
+	if withinWord := isIndex && n < len(parts) && script.InWord(script.First(parts[n].Text)); !script.AllBlank(inner) && (withinWord || unicode.IsSpace(before)) {
+		m.kind = held
 	}
 	r.addMark(m, parts[0], len(inner))
 	last := &r.marks[len(r.marks)-1]
-	last.parts = append(last.parts, parts[1:3]...)
-	return true
+	last.parts = append(last.parts, parts[1:n]...)
+	return n
 }
 
 func (r *passageReader) addText(part document.Part, from, to int) {

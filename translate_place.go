@@ -84,10 +84,8 @@ func (p *placer) place(first, last int, within bitext.Span) (parts []document.Pa
 		switch m := p.marks[i]; {
 		case m.kind == held:
 			taken = append(taken, placed{p.places[i], m.parts})
-		case m.kind == opens && p.hasWords(m.at, p.marks[m.partner].at):
-			pairs, i = append(pairs, i), m.partner
 		case m.kind == opens:
-			loose, i = append(loose, i), m.partner
+			pairs, i = append(pairs, i), m.partner
 		default:
 			loose = append(loose, i)
 		}
@@ -119,10 +117,6 @@ func (p *placer) place(first, last int, within bitext.Span) (parts []document.Pa
 		parts, at = append(appendProse(parts, p.target[at:t.Start]), t.parts...), t.End
 	}
 	return appendProse(parts, p.target[at:within.End]), true
-}
-
-func (p *placer) hasWords(from, to int) bool {
-	return strings.ContainsFunc(p.text[from:to], script.InWord)
 }
 
 // find returns the words of an opening mark in target[within]. They hold its own held marks and no others.
@@ -159,13 +153,10 @@ func overlap(a, b bitext.Span) bool { return a.Start < b.End && b.Start < a.End 
 // share returns how far into the segment a place is, from 0 to 1.
 func (s *segment) share(at int) float64 { return float64(at-s.Start) / float64(s.End-s.Start) }
 
-// placeLoose places a mark that has no words: a floating one, or a link or emphasis around none.
+// placeLoose places a floating mark.
 func (p *placer) placeLoose(i int, within bitext.Span, taken []placed) placed {
 	m := p.marks[i]
-	parts, before := m.parts, strings.TrimRightFunc(p.text[p.Start:m.at], func(r rune) bool { return !script.InWord(r) })
-	if m.kind == opens {
-		parts = p.original(m.at, p.marks[m.partner].at, i, m.partner+1)
-	}
+	before := strings.TrimRightFunc(p.text[p.Start:m.at], func(r rune) bool { return !script.InWord(r) })
 	at := within.Start
 	if before != "" {
 		place := p.share(m.at)
@@ -179,16 +170,10 @@ func (p *placer) placeLoose(i int, within bitext.Span, taken []placed) placed {
 		}
 	}
 	span := bitext.Span{Start: at, End: at}
-	if m.kind == opens {
-		// Its punctuation is in the translation too, or else is added.
-		if inner := p.text[m.at:p.marks[m.partner].at]; strings.HasPrefix(p.target[at:within.End], inner) {
-			span.End += len(inner)
-		}
-	}
 	for _, t := range slices.SortedFunc(slices.Values(taken), func(a, b placed) int { return a.Start - b.Start }) {
 		if overlap(t.Span, span) {
 			span = bitext.Span{Start: t.End, End: t.End}
 		}
 	}
-	return placed{span, parts}
+	return placed{span, m.parts}
 }

@@ -59,10 +59,8 @@ func (t *documentTranslator) addSentence(ctx context.Context, p *passage, start,
 		if i := p.markFrom(cut) - 1; i >= 0 && cut < p.marks[i].end() {
 			cut = p.marks[i].end()
 		}
-	} else if i := slices.IndexFunc(p.marks[first:last], func(m mark) bool {
-		return (m.kind == opens || m.kind == closes) && (p.marks[m.partner].at < start || p.marks[m.partner].at > end)
-	}); i >= 0 {
-		cut = p.marks[first+i].at // a link or an emphasis goes on in another sentence
+	} else if i := slices.IndexFunc(p.marks[first:last], func(m mark) bool { return !p.staysWithin(m, start, end) }); i >= 0 {
+		cut = p.marks[first+i].at
 	}
 	if cut > start && cut < end {
 		t.addSentence(ctx, p, start, cut)
@@ -86,6 +84,22 @@ func (t *documentTranslator) addSentence(ctx context.Context, p *passage, start,
 		s.pair.Start, s.pair.End = t.doc.Span(p.run, from, to)
 		p.segments = append(p.segments, s)
 	}
+}
+
+// staysWithin reports whether a mark can move about in the translation of text[start:end].
+// A link or an emphasis cannot if it goes on beyond that, or has no words to follow.
+func (p *passage) staysWithin(m mark, start, end int) bool {
+	if m.kind != opens && m.kind != closes {
+		return true
+	}
+	own := p.marks[m.partner].partner
+	pair := p.marks[min(own, m.partner) : max(own, m.partner)+1]
+	from, to := pair[0].at, pair[len(pair)-1].at
+	return from >= start && to <= end && p.hasWords(from, to) && !slices.ContainsFunc(pair, func(m mark) bool { return m.kind == breaks })
+}
+
+func (p *passage) hasWords(from, to int) bool {
+	return strings.ContainsFunc(p.text[from:to], script.InWord)
 }
 
 func (t *documentTranslator) tooLong(ctx context.Context, text string) bool {

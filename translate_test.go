@@ -3,7 +3,9 @@ package plumb_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -221,6 +223,28 @@ func skeleton(text string, format document.Format) (marks []string) {
 	}
 	return marks
 }
+
+func TestTranslateLosesNoCharacter(t *testing.T) {
+	pieces := strings.Split("the|Wall|a gate|. |, | | |!|?|(|)|\n|😀|12|{n}|%s|{% x %}|X1|下雨|。|<b>|</b>|<i>|</i>|<a href=u>|</a>|<sup>2</sup>|<code>c</code>|<br>|<!--x-->|<img>|<p>", "|")
+	characters := func(html string) string {
+		all := []rune(strings.ToUpper(strings.Join(strings.Fields(html), "")))
+		slices.Sort(all)
+		return strings.ReplaceAll(string(all), ".", "") // backward adds one, and a piece loses it
+	}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for i := range *randomPages {
+		var page strings.Builder
+		for range rng.IntN(24) {
+			page.WriteString(pieces[rng.IntN(len(pieces))])
+		}
+		model := &scripted{script: []func(string) string{strings.ToUpper, backward}[i%2], maxInput: 40}
+		if got := translate(t, model, page.String(), plumb.Format(document.HTML)); characters(got.Text) != characters(page.String()) {
+			t.Errorf("%q gives %q", page.String(), got.Text)
+		}
+	}
+}
+
+var randomPages = flag.Int("pages", 400, "how many random pages to translate")
 
 func FuzzTranslate(f *testing.F) {
 	for _, seed := range []string{

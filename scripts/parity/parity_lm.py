@@ -10,7 +10,6 @@ import argparse
 import hashlib
 import json
 import sys
-from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +106,9 @@ def generate(folder: Path, inputs: list[dict[str, Any]], width: int) -> list[dic
         for given in inputs
     ]
     end, results = tokenizer.eos_token_id, {}
-    for batch in batched(sorted(range(len(prompts)), key=lambda i: len(prompts[i])), BATCH):
+    order = sorted(range(len(prompts)), key=lambda i: len(prompts[i]))
+    for start in range(0, len(order), BATCH):
+        batch = order[start : start + BATCH]
         longest = len(prompts[batch[-1]])
         ids = torch.tensor([[end] * (longest - len(prompts[i])) + prompts[i] for i in batch])
         mask = torch.tensor([[0] * (longest - len(prompts[i])) + [1] * len(prompts[i]) for i in batch])
