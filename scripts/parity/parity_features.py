@@ -1,20 +1,22 @@
-"""Compare each deterministic feature of plumb's search with transformers or CTranslate2, on t5-small.
+"""Run every row of docs/migrating.md in plumb and in transformers or CTranslate2, on t5-small.
 
     python scripts/parity/parity_features.py [--model FOLDER] [--work FOLDER] [CASE...]
 
-A case passes if the whole n-best list of every sentence has the peer's tokens and scores.
-It also reports how many of the peer's lists differ from its plain search, which shows that
-the feature took effect. The peers' outputs are kept in the work folder. The exit status is 1
-if a case fails.
+A search passes if the whole n-best list of every sentence has the peer's tokens and scores, and
+sampling if it draws each first token as often as the peer does. The script also reports how many of
+the peer's lists differ from its plain search, which shows that the feature took effect. The peers'
+outputs are kept in the work folder. The exit status is 1 if a case fails, or a row has no case.
 """
 
 import argparse
 import hashlib
 import json
+import math
+import re
 import shlex
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,63 +24,31 @@ from typing import Any
 import ctranslate2
 import torch
 import transformers
+from feature_cases import ALWAYS, CASES, CHOICES, DRAWS, MAX_LEN, PREFIX, SENTENCES, WIDTH, Case, Settings
 from parity import ROOT, SCORE_TOLERANCE, folder_of, run_json
 
-PREFIX = "translate English to German: "
-SENTENCES = [
-    "The house is small.",
-    "Thank you very much, and good night.",
-    "The old man and the old dog like the old house.",
-    "Anna met Peter in Berlin on Monday.",
-    "Is the wall upright?",
-    "No.",
-]
-CHOICES = ["Das Haus ist klein.", "Das Haus ist alt.", "Vielen Dank.", "Anna und Peter.", "Ist es wahr?", "Nein."]
-START = "Ja, das"
-WIDTH, MAX_LEN = 4, 32
+DECODER_ONLY = "distilbert/distilgpt2"  # for guidance, which transformers offers for no other kind
 
-# For each sentence, its hypotheses as tokens and score.
-Lists = list[list[tuple[list[int], float]]]
+# Hypotheses as tokens and score, or under sampling as a first token and its share of the draws.
+Hypotheses = list[tuple[list[int], float]]
+Lists = list[Hypotheses]
 
 
-@dataclass(frozen=True)
-class Case:
-    """Plumb's flags, and the peer's settings that should give the same output."""
+class Streamer:
+    """Collects what transformers streams."""
 
-    flags: str
-    settings: dict[str, Any] = field(default_factory=dict)
-    peer: str = "transformers"
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+
+    def put(self, tokens: torch.Tensor) -> None:
+        self.tokens += tokens.flatten().tolist()
+
+    def end(self) -> None:
+        del self.tokens[0]  # the prompt
 
 
-# Words stand for their tokens in these settings; Peers.resolve encodes them.
-CASES = {
-    "plain": Case(""),
-    "greedy": Case("-width 1 -n-best 1", {"num_beams": 1, "num_return_sequences": 1}),
-    "length-penalty-0": Case("-length-penalty 0", {"length_penalty": 0.0}),
-    "stop-heuristic": Case("-length-penalty 2", {"length_penalty": 2.0}),
-    "stop-early": Case("-length-penalty 2 -stop early", {"length_penalty": 2.0, "early_stopping": True}),
-    "stop-never": Case("-length-penalty 2 -stop never", {"length_penalty": 2.0, "early_stopping": "never"}),
-    "stop-safe": Case("-length-penalty 2 -stop safe", {"length_penalty": 2.0, "early_stopping": "never"}),
-    "min-len": Case("-min-len 13", {"min_new_tokens": 12}),
-    "max-len": Case("-max-len 6", {"max_new_tokens": 6}),
-    "force-end": Case("-max-len 6 -force-end", {"max_new_tokens": 6, "forced_eos_token_id": 1}),
-    "no-repeat": Case("-no-repeat 1", {"no_repeat_ngram_size": 1}),
-    "no-copy": Case("-no-copy 1", {"encoder_no_repeat_ngram_size": 1}),
-    "repetition-penalty": Case("-repetition-penalty 5", {"repetition_penalty": 5.0}),
-    "ban": Case("-ban Haus -ban 'Vielen Dank'", {"bad_words_ids": ["Haus", "Vielen Dank"]}),
-    "bias": Case("-bias ist=-4 -bias sehr=2", {"sequence_bias": {"ist": -4.0, "sehr": 2.0}}),
-    "choices": Case("-choices CHOICES", {"prefix_allowed_tokens_fn": CHOICES}),
-    "start": Case(f"-length-penalty 0 -start '{START}'", {"length_penalty": 0.0, "decoder_input_ids": START}),
-    "hook": Case("", {"encoder_repetition_penalty": 2.0}),
-    "score": Case("-score CHOICES -length-penalty 0", {"labels": CHOICES}),
-    "ct2-plain": Case("-stop ctranslate2", peer="ctranslate2"),
-    "ct2-length-penalty-0": Case("-stop ctranslate2 -length-penalty 0", {"length_penalty": 0.0}, "ctranslate2"),
-    "ct2-patience": Case(
-        "-stop ctranslate2 -patience 3 -length-penalty 2", {"patience": 3.0, "length_penalty": 2.0}, "ctranslate2"
-    ),
-    "ct2-start": Case(f"-stop ctranslate2 -start '{START}'", {"target_prefix": START}, "ctranslate2"),
-    "ct2-score": Case("-score CHOICES -length-penalty 0", {"labels": CHOICES}, "ctranslate2"),
-}
+def shares(firsts: list[int]) -> Hypotheses:
+    return [([token], count / len(firsts)) for token, count in Counter(firsts).most_common()]
 
 
 class Peers:
@@ -97,6 +67,8 @@ class Peers:
         converted = self.work / "t5-small-ct2"
         if not (converted / "model.bin").exists():
             ctranslate2.converters.TransformersConverter(str(self.folder)).convert(str(converted), force=True)
+        words = sorted(set(self.pieces(" ".join(CHOICES))))
+        (converted / "vmap.txt").write_text("\t" + " ".join(words) + "\n", encoding="utf-8")
         return ctranslate2.Translator(str(converted), compute_type="float32", intra_threads=1)
 
     def ids(self, text: str) -> list[int]:
@@ -106,7 +78,7 @@ class Peers:
     def pieces(self, text: str) -> list[str]:
         return list(self.tokenizer.convert_ids_to_tokens(self.ids(text)))
 
-    def resolve(self, name: str, value: Any) -> Any:
+    def resolve(self, name: str, value: Any, source: torch.Tensor) -> Any:
         """Return one of transformers' settings with its words as tokens."""
         if name == "bad_words_ids":
             return [self.ids(words) for words in value]
@@ -118,84 +90,153 @@ class Peers:
             paths = [[0, *self.ids(choice), 1] for choice in value]
             # It refuses an empty list, so its dead hypotheses are given the padding token.
             return lambda _, so_far: [p[len(so_far)] for p in paths if p[:-1][: len(so_far)] == so_far.tolist()] or [0]
-        return value
+        if name == "logits_processor":
+            return [transformers.EncoderRepetitionPenaltyLogitsProcessor(value, source)]
+        if name == "stopping_criteria":
+            return [lambda rows, _: torch.tensor([value in text for text in self.tokenizer.batch_decode(rows)])]
+        if name == "forced_bos_token_id":
+            return self.ids(value)[0]
+        return self.ids(value) if name.endswith("suppress_tokens") else Streamer() if name == "streamer" else value
 
-    def run_transformers(self, settings: dict[str, Any], index: int) -> list[tuple[list[int], float]]:
-        source = self.tokenizer(PREFIX + SENTENCES[index], return_tensors="pt")
+    def encode(self, request: Any, name: str = "") -> Any:
+        """Return a request to parityhook with its words as tokens."""
+        if isinstance(request, dict):
+            return {key: self.encode(value, key) for key, value in request.items()}
+        if isinstance(request, list):
+            return [self.encode(item) for item in request]
+        return self.ids(request) if isinstance(request, str) and name not in ("Recipe", "Text") else request
+
+    def run_guided(self, settings: Settings, index: int) -> Hypotheses:
+        folder = folder_of(DECODER_ONLY, self.work)
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+        prompt = tokenizer(PREFIX + SENTENCES[index], return_tensors="pt")
+        out = model.generate(**prompt, **settings, return_dict_in_generate=True, output_scores=True)
+        steps = model.compute_transition_scores(out.sequences, out.scores, normalize_logits=True)
+        return [(out.sequences[0, prompt.input_ids.shape[1] :].tolist(), float(steps.mean()))]
+
+    def run_transformers(self, case: Case, index: int) -> Hypotheses:
+        settings, source = case.settings, self.tokenizer(PREFIX + SENTENCES[index], return_tensors="pt")
+        if "guidance_scale" in settings:
+            return self.run_guided(settings, index)
         if "labels" in settings:
             labels = [*self.ids(settings["labels"][index]), 1]
             return [(labels, -len(labels) * float(self.model(**source, labels=torch.tensor([labels])).loss))]
-        given = {"num_beams": WIDTH, "num_return_sequences": WIDTH, "max_new_tokens": MAX_LEN}
-        given |= {name: self.resolve(name, value) for name, value in settings.items()}
+        given: Settings = {"num_beams": WIDTH, "num_return_sequences": WIDTH, "tokenizer": self.tokenizer}
+        given |= {name: self.resolve(name, value, source.input_ids) for name, value in settings.items()}
         forced = len(self.ids(settings.get("decoder_input_ids", "")))
-        given["max_new_tokens"] -= forced
+        if "max_length" not in given:
+            given["max_new_tokens"] = 1 if case.check == "shares" else given.get("max_new_tokens", MAX_LEN) - forced
         out = self.model.generate(**source, **given, return_dict_in_generate=True, output_scores=True)
+        if case.check == "shares":
+            return [([token], p) for token, p in enumerate(out.scores[0][0].softmax(-1).tolist()) if p > 0]
         if given["num_beams"] == 1:
             steps = self.model.compute_transition_scores(out.sequences, out.scores, normalize_logits=True)
-            return [(out.sequences[0, 1:].tolist(), float(steps.mean()))]
+            tokens = given["streamer"].tokens if "streamer" in given else out.sequences[0, 1:].tolist()
+            return [(tokens, float(steps.mean()))]
         lengths = (out.beam_indices >= 0).sum(dim=1) + forced
+        first = 1 + forced if isinstance(case.plumb, dict) else 1  # as a prompt they are no part of the output
         rows = zip(out.sequences, lengths, out.sequences_scores, strict=True)
-        return [(tokens[1 : 1 + length].tolist(), float(score)) for tokens, length, score in rows]
+        return [(tokens[first : 1 + length].tolist(), float(score)) for tokens, length, score in rows]
 
-    def run_ctranslate2(self, settings: dict[str, Any], index: int) -> list[tuple[list[int], float]]:
+    def run_ctranslate2(self, case: Case, index: int) -> Hypotheses:
         source, to_ids = [[*self.pieces(PREFIX + SENTENCES[index]), "</s>"]], self.tokenizer.convert_tokens_to_ids
-        if "labels" in settings:
-            scored = self.translator.score_batch(source, [self.pieces(settings["labels"][index])])[0]
+        if "labels" in case.settings:
+            scored = self.translator.score_batch(source, [self.pieces(case.settings["labels"][index])])[0]
             return [(to_ids(scored.tokens), sum(scored.log_probs))]
-        given: dict[str, Any] = {"beam_size": WIDTH, "num_hypotheses": WIDTH}
-        given |= {"max_decoding_length": MAX_LEN, "min_decoding_length": 0}
-        given |= {name: [self.pieces(value)] if name == "target_prefix" else value for name, value in settings.items()}
+        given: Settings = {"beam_size": WIDTH, "num_hypotheses": WIDTH}
+        given |= {"max_decoding_length": MAX_LEN, "min_decoding_length": 0, **case.settings}
+        streamed: list[int] = []
+        if "target_prefix" in given:
+            given["target_prefix"] = [self.pieces(given["target_prefix"])]
+        if "suppress_sequences" in given:
+            given["suppress_sequences"] = [self.pieces(words) for words in given["suppress_sequences"]]
+        if "callback" in given:
+            given["callback"] = lambda step: bool(streamed.append(step.token_id))  # type: ignore[func-returns-value]
+        if case.check == "shares":
+            ctranslate2.set_random_seed(1)
+            given |= {"num_hypotheses": DRAWS["ctranslate2"], "max_decoding_length": 1}
         out = self.translator.translate_batch(source, **given, return_scores=True, return_end_token=True)[0]
-        return [(to_ids(pieces), score) for pieces, score in zip(out.hypotheses, out.scores, strict=True)]
+        if case.check == "shares":
+            return shares([to_ids(pieces)[0] for pieces in out.hypotheses])
+        return [(streamed or to_ids(pieces), score) for pieces, score in zip(out.hypotheses, out.scores, strict=True)]
 
     def lists(self, case: Case) -> Lists:
         """Return the peer's output, from the work folder if nothing it depends on has changed."""
         version = transformers.__version__ if case.peer == "transformers" else ctranslate2.__version__
-        key = json.dumps([case.peer, version, case.settings, PREFIX, SENTENCES, WIDTH, MAX_LEN])
+        asked = [case.peer, version, case.settings, isinstance(case.plumb, dict), SENTENCES[: case.sentences]]
+        key = json.dumps([*asked, PREFIX, CHOICES, WIDTH, MAX_LEN])
         path = self.work / f"feature-{hashlib.sha256(key.encode()).hexdigest()[:12]}.json"
         if not path.exists():
             run = self.run_transformers if case.peer == "transformers" else self.run_ctranslate2
             with torch.inference_mode():
-                path.write_text(json.dumps([run(case.settings, i) for i in range(len(SENTENCES))]))
+                path.write_text(json.dumps([run(case, i) for i in range(case.sentences)]))
         lists: Lists = json.loads(path.read_text())
         return lists
 
 
-def run_plumb(case: Case, folder: Path, work: Path) -> Lists:
-    flags = ["-width", str(WIDTH), "-max-len", str(MAX_LEN), "-prefix", PREFIX]
-    if "labels" not in case.settings:
-        flags += ["-n-best", str(WIDTH)]
-    flags += [str(work / "choices.txt") if word == "CHOICES" else word for word in shlex.split(case.flags)]
-    command: list[str | Path] = [work / "plumb", "generate", "-json", "-model", folder, *flags]
-    if penalty := case.settings.get("encoder_repetition_penalty"):
-        sources = [PREFIX + sentence for sentence in SENTENCES]
-        command = [work / "parityhook", folder, str(penalty), str(WIDTH), str(MAX_LEN), *sources]
-    lists: Lists = [[] for _ in SENTENCES]
-    for line in run_json(command, SENTENCES):
+def command_of(case: Case, peers: Peers) -> list[str | Path]:
+    if isinstance(case.plumb, dict):
+        request = peers.encode(case.plumb)
+        request["Options"] = {"Width": WIDTH, "NBest": WIDTH, "MaxLen": MAX_LEN, **request.get("Options", {})}
+        folder = folder_of(DECODER_ONLY, peers.work) if "DecoderOnly" in request else peers.folder
+        sources = [PREFIX + sentence for sentence in SENTENCES[: case.sentences]]
+        return [peers.work / "parityhook", folder, json.dumps(request), *sources]
+    flags = [str(peers.work / "choices.txt") if word == "CHOICES" else word for word in shlex.split(case.plumb)]
+    usual = {"-width": WIDTH, "-max-len": MAX_LEN} | ({} if "labels" in case.settings else {"-n-best": WIDTH})
+    flags += [f"{flag}={value}" for flag, value in usual.items() if flag not in flags]
+    return [peers.work / "plumb", "generate", "-json", "-model", peers.folder, "-prefix", PREFIX, *flags]
+
+
+def run_plumb(case: Case, peers: Peers) -> Lists:
+    lists: Lists = [[] for _ in range(case.sentences)]
+    for line in run_json(command_of(case, peers), SENTENCES[: case.sentences]):
         lists[line["line"] - 1].append((line["tokens"], line["score"]))
-    return lists
+    return [shares([tokens[0] for tokens, _ in drawn]) for drawn in lists] if case.check == "shares" else lists
 
 
-def tokens_of(hypotheses: list[tuple[list[int], float]]) -> list[list[int]]:
+def tokens_of(hypotheses: Hypotheses) -> list[list[int]]:
     return [tokens for tokens, _ in hypotheses]
+
+
+def gap(case: Case, got: Hypotheses, want: Hypotheses) -> float:
+    """Return the largest difference in a score or a share, which is infinite where the tokens differ."""
+    if case.check == "shares":
+        ours, theirs = ({tokens[0]: share for tokens, share in drawn} for drawn in (got, want))
+        if case.peer == "transformers" and not ours.keys() <= theirs.keys():
+            return math.inf
+        return max(abs(ours.get(token, 0) - theirs.get(token, 0)) for token in ours | theirs)
+    if tokens_of(got) != tokens_of(want):
+        return math.inf
+    return max(abs(a[1] - b[1]) for a, b in zip(got, want, strict=True)) if case.check == "scores" else 0
 
 
 def compare(name: str, peers: Peers) -> bool:
     case = CASES[name]
+    # Four standard errors of a share of one half.
+    limit = 2 / math.sqrt(DRAWS.get(case.peer, DRAWS["plumb"])) if case.check == "shares" else SCORE_TOLERANCE
     wanted, plain = peers.lists(case), peers.lists(Case("", peer=case.peer))
     gaps = []
-    for sentence, want, got in zip(SENTENCES, wanted, run_plumb(case, peers.folder, peers.work), strict=True):
-        if tokens_of(got) == tokens_of(want):
-            gaps.append(max(abs(ours[1] - theirs[1]) for ours, theirs in zip(got, want, strict=True)))
+    for sentence, want, got in zip(SENTENCES, wanted, run_plumb(case, peers), strict=False):
+        if (difference := gap(case, got, want)) < limit:
+            gaps.append(difference)
         else:
-            print(f"  {sentence}\n    {case.peer}: {want}\n    plumb: {got}")
-    changed = sum(tokens_of(a) != tokens_of(b) for a, b in zip(wanted, plain, strict=True))
+            print(f"  {sentence}\n    {case.peer}: {want[:8]}\n    plumb: {got[:8]}")
+    changed = sum(tokens_of(a) != tokens_of(b)[: len(a)] for a, b in zip(wanted, plain, strict=False))
     print(
-        f"{name}: {len(gaps)} of {len(SENTENCES)} lists equal {case.peer}'s, with scores",
+        f"{name}: {len(gaps)} of {case.sentences} equal {case.peer}'s in their {case.check},",
         f"within {max(gaps, default=0):.0e}; the feature changed {changed}",
         flush=True,
     )
-    return len(gaps) == len(SENTENCES) and max(gaps) < SCORE_TOLERANCE
+    return len(gaps) == case.sentences
+
+
+def rows_without_a_case() -> list[str]:
+    """Return the settings in the first column of the page's tables that no case gives to a peer."""
+    lines = (ROOT / "docs/migrating.md").read_text(encoding="utf-8").splitlines()
+    cells = [line.split("|")[1] for line in lines if line.startswith("| `") and "`beam.Options`" not in line]
+    named = {name for cell in cells for name in re.findall(r"`([a-z_]+)`", cell)}
+    return sorted(named - ALWAYS - {name for case in CASES.values() for name in case.settings})
 
 
 def main() -> int:
@@ -215,7 +256,9 @@ def main() -> int:
 
     peers = Peers(args.model or folder_of("google-t5/t5-small", work), work)
     results = [compare(name, peers) for name in args.cases or CASES]
-    return 0 if all(results) else 1
+    if missing := rows_without_a_case():
+        print("docs/migrating.md has no case for", ", ".join(missing))
+    return 0 if all(results) and not missing else 1
 
 
 if __name__ == "__main__":
