@@ -55,6 +55,20 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
+// BenchmarkSetting is BenchmarkStep's rectified case with a delta of its own for an end token.
+func BenchmarkSetting(b *testing.B) {
+	var setting debias.Setting
+	if err := setting.UnmarshalText([]byte("search=3.125e-05,end=0.01")); err != nil {
+		b.Fatal(err)
+	}
+	for _, width := range []int{4, 25, 200} {
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			opts := beam.Options{Width: width, MaxLen: 40, MinLen: 40, EOS: []int{0}}
+			benchmarkSteps(b, setting.Wrap(noise(width, 32000, 3), opts), opts)
+		})
+	}
+}
+
 func BenchmarkSmallVocabulary(b *testing.B) {
 	benchmarkSteps(b, debias.New(1.0/3000).Wrap(noise(200, 3000, 3)), beam.Options{Width: 200, MaxLen: 20})
 }

@@ -15,6 +15,7 @@ func TestWarmStepsDoNotAllocate(t *testing.T) {
 		"plain":      {},
 		"constraint": {NoRepeat: 3, RepetitionPenalty: 1.2, Banned: [][]int{{1, 2}}, Bias: map[int]float64{4: 1}},
 		"allow":      {Allow: func(_ beam.Row, dst []int) []int { return append(dst, allowed...) }},
+		"mask":       {Constraint: &fixedMask{[]uint64{0xf0f0, 0, 7}}, Renormalize: true, Done: func(beam.Row) bool { return false }},
 		"groups":     {Groups: 2, Diversity: 1},
 		"sampling":   {NBest: 4, Sampling: &beam.Sampling{Distinct: true, TopK: 9}},
 		"stream":     {Stream: func(int, []int) {}},

@@ -16,7 +16,8 @@ const (
 // most 1/V, beyond which a token more likely than a blind guess would be cut. The
 // usual alpha of 0.1 so gets 1/V, which the paper finds near the best at width 4.
 //
-// For an alpha under 0.025 it returns 0, which leaves the model alone.
+// For an alpha under 0.025 it returns 0, which leaves the model alone. In a wide
+// beam this delta still lets some outputs be empty; the Setting from [Fit] does not.
 func AutoDelta(e smoothing.Estimate) float64 {
 	if !(e.Alpha >= leastAlpha) || e.Vocab < 2 {
 		return 0

@@ -3,10 +3,13 @@
 // A model trained with label smoothing gives every token a floor of probability,
 // and takes it from the likely ones. Each token of an output then pays a
 // penalty, so beam search prefers short outputs, the more so the wider the beam.
-// A [Rectifier] takes the floor away again:
+// In sampling, one token in ten comes from the floor. [Fit] finds a [Setting] that
+// takes it away again, with no tuning:
 //
-//	beam.Search(ctx, debias.New(1.0/32000).Wrap(scorer), prompt, opts)
+//	setting, err := debias.Fit(ctx, scorer, prompts, opts)
+//	result, err := beam.Search(ctx, setting.Wrap(scorer, opts), prompt, opts)
 //
+// [New] is the paper's rectifier for a given delta, and [Wrap] takes any [Rectifier].
 // Equation numbers refer to Liang, Wang and Cao, "The Implicit Length Bias of
 // Label Smoothing on Beam Search Decoding".
 package debias

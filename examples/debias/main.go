@@ -24,7 +24,6 @@ import (
 	"github.com/plumb/plumb/bleu"
 	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/seq2seq"
-	"github.com/plumb/plumb/smoothing"
 )
 
 const width = 200
@@ -63,17 +62,15 @@ func run(ctx context.Context, w io.Writer, args []string) error {
 	if err != nil {
 		return err
 	}
-	estimate, err := estimateAlpha(ctx, model, sentences)
+	setting, err := fit(ctx, model, sentences)
 	if err != nil {
 		return err
 	}
-	delta := debias.AutoDelta(estimate)
-	fmt.Fprintf(w, "The model shows label smoothing of %.2f, so delta is %.2g/V. The beam is %d wide.\n",
-		estimate.Alpha, delta*float64(estimate.Vocab), width)
+	fmt.Fprintf(w, "The rectifier is fitted to the model as %v. The beam is %d wide.\n", setting, width)
 	if len(args) > 0 {
 		sentences = parse(args)
 	}
-	return compare(ctx, w, model, sentences, delta)
+	return compare(ctx, w, model, sentences, setting)
 }
 
 func loadModel() (*seq2seq.Model, error) {
@@ -84,32 +81,33 @@ func loadModel() (*seq2seq.Model, error) {
 	return seq2seq.LoadFS(folder, seq2seq.Options{})
 }
 
-func estimateAlpha(ctx context.Context, model *seq2seq.Model, sentences []sentence) (smoothing.Estimate, error) {
+// fit reads the model's smoothing from its output for the sources. It uses no references.
+func fit(ctx context.Context, model *seq2seq.Model, sentences []sentence) (debias.Setting, error) {
 	var sources [][]int
 	for _, s := range sentences {
 		sources = append(sources, model.Encode(s.source))
 	}
 	scorer, err := model.Scorer(sources...)
 	if err != nil {
-		return smoothing.Estimate{}, err
+		return debias.Setting{}, err
 	}
 	prompts := slices.Repeat([][]int{model.Prompt()}, len(sources))
-	return smoothing.EstimateAlpha(ctx, scorer, prompts, model.SearchOptions())
+	return debias.Fit(ctx, scorer, prompts, model.SearchOptions())
 }
 
 // compare prints each sentence's translations without the rectifier and with it, and then their BLEU.
-func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences []sentence, delta float64) error {
+func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences []sentence, setting debias.Setting) error {
 	metric, err := bleu.New(bleu.Options{})
 	if err != nil {
 		return err
 	}
 	var plainTotal, debiasedTotal bleu.Stats
 	for _, s := range sentences {
-		plain, err := translate(ctx, model, s.source, 0)
+		plain, err := translate(ctx, model, s.source, debias.Setting{})
 		if err != nil {
 			return err
 		}
-		debiased, err := translate(ctx, model, s.source, delta)
+		debiased, err := translate(ctx, model, s.source, setting)
 		if err != nil {
 			return err
 		}
@@ -127,14 +125,14 @@ func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences [
 	return nil
 }
 
-// translate searches as the paper does, with no length normalisation. A delta of 0 changes nothing.
-func translate(ctx context.Context, model *seq2seq.Model, text string, delta float64) (string, error) {
+// translate searches as the paper does, with no length normalisation. The zero Setting changes nothing.
+func translate(ctx context.Context, model *seq2seq.Model, text string, setting debias.Setting) (string, error) {
 	scorer, err := model.Scorer(model.Encode(text))
 	if err != nil {
 		return "", err
 	}
 	opts := beam.Options{Width: width, EOS: model.SearchOptions().EOS, Prune: true}
-	result, err := beam.Search(ctx, debias.New(delta).Wrap(scorer), model.Prompt(), opts)
+	result, err := beam.Search(ctx, setting.Wrap(scorer, opts), model.Prompt(), opts)
 	if err != nil {
 		return "", err
 	}

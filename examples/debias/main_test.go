@@ -27,6 +27,13 @@ func TestTheRectifierHelps(t *testing.T) {
 	if _, err := fmt.Sscanf(last, " plain %f, debiased %f", &plain, &debiased); err != nil || debiased < plain+5 {
 		t.Errorf("want a gain of 5 BLEU; error %v in:\n%s", err, out)
 	}
+	for i, translation := range strings.Split(out, "debiased:  ")[1:] {
+		translation, _, _ = strings.Cut(translation, "\n")
+		_, reference, _ := strings.Cut(strings.Split(ownSentences, "\n")[i], " = ")
+		if !strings.HasSuffix(translation, ".") || 2*len(translation) < len(reference) {
+			t.Errorf("%q is cut off, beside %q", translation, reference)
+		}
+	}
 }
 
 func TestTheUsersSentences(t *testing.T) {
