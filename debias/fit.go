@@ -11,15 +11,15 @@ import (
 	"github.com/plumb/plumb/smoothing"
 )
 
-// These were chosen on validation text: see docs/results/label-smoothing.md.
+// These were chosen on validation text: see docs/results/label-smoothing.md and sampling.md.
 const (
 	// leastFitted lies between what one short input shows of alpha 0.05, from 0.015 up, and of none.
-	leastFitted = 0.008
+	leastFitted = 0.01
 	// rareToken is a probability that a search can lose even if it is above a blind guess.
 	rareToken = 0.002
 	// usualEnd is well above the end token's floor, and well below where it ends an output.
 	usualEnd    = 0.01
-	usualSample = 0.02
+	usualSample = 0.05
 )
 
 // Fit returns the Setting for a model from a few prompts, with no references; one
@@ -31,7 +31,7 @@ const (
 //   - An end token loses 0.01, or twice what it is given as a first token if that is
 //     more. So that greedy outputs still end where they did, it loses at most half
 //     of what it has there.
-//   - For sampling, delta is 0.02, or a tenth of a typical row's top probability if that is less.
+//   - For sampling, delta is 0.05, or a tenth of a typical row's top probability if that is less.
 //
 // For a model that gives only partial rows the error wraps [smoothing.ErrPartial].
 func Fit(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options) (Setting, error) {
@@ -41,6 +41,9 @@ func Fit(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options)
 	seen := survey{eos: opts.EOS, start: len(opts.Prefix), ending: 1}
 	opts.Raw = false
 	estimate, err := smoothing.EstimateAlpha(ctx, beam.Adjust(s, seen.read), prompts, opts)
+	if errors.Is(err, smoothing.ErrNoFloor) {
+		return Setting{}, nil
+	}
 	if err != nil || estimate.Alpha < leastFitted {
 		return Setting{}, err
 	}

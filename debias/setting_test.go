@@ -108,6 +108,12 @@ func TestFitKeepsWhatAFlatModelNeeds(t *testing.T) {
 	}
 }
 
+func TestFitLeavesAModelWithNoFloorAlone(t *testing.T) {
+	if got, err := debias.Fit(t.Context(), constant(logs(0, 1, 0)...), [][]int{nil}, beam.Options{MaxLen: 3}); err != nil || got != (debias.Setting{}) {
+		t.Errorf("got %v and %v", got, err)
+	}
+}
+
 func TestFitRefusesPartialRows(t *testing.T) {
 	top := beam.Sparse(100, func(context.Context, []beam.Row) ([][]beam.Choice, error) {
 		return [][]beam.Choice{{{Token: 0, LogProb: -0.2}, {Token: 1, LogProb: -9}}}, nil

@@ -15,6 +15,9 @@ import (
 // ErrPartial reports rows that list only the likeliest tokens, and so hide the floor.
 var ErrPartial = errors.New("the model lists only its likeliest tokens, and smoothing shows in the others")
 
+// ErrNoFloor reports rows in which every possible token is as likely as the rest.
+var ErrNoFloor = errors.New("smoothing: the model's rows show no floor to estimate alpha from: no token is less likely than a blind guess")
+
 // An Estimate is the label smoothing that shows in a model's output.
 type Estimate struct {
 	Alpha     float64 // the median of the rows' estimates, in [0, 1)
@@ -50,7 +53,7 @@ func EstimateAlpha(ctx context.Context, s beam.Scorer, prompts [][]int, opts bea
 	}
 	n := len(reader.alphas)
 	if n == 0 {
-		return Estimate{}, errors.New("smoothing: the model's rows show no floor to estimate alpha from: no token is less likely than a blind guess")
+		return Estimate{}, ErrNoFloor
 	}
 	slices.Sort(reader.alphas)
 	return Estimate{Alpha: reader.alphas[n/2], Low: reader.alphas[n/4], High: reader.alphas[3*n/4], Vocab: len(reader.probs), Rows: n}, nil
