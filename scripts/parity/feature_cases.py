@@ -139,7 +139,7 @@ CASES = {
         {"suppress_sequences": ["Haus", "Vielen Dank"], "disable_unk": True},
         **options(Banned=["Haus", "Vielen Dank", "<unk>"]),
     ),
-    "ct2-no-repeat": ct2({"no_repeat_ngram_size": 2}, **options(NoRepeat=2)),
+    "ct2-no-repeat": ct2({"no_repeat_ngram_size": 1}, **options(NoRepeat=1)),
     "ct2-repetition-penalty": ct2(
         {"repetition_penalty": 5.0, **CT2_GREEDY}, **options(RepetitionPenalty=5, PenalizeLogits=True, **ONE)
     ),
@@ -148,9 +148,9 @@ CASES = {
     ),
     "ct2-vmap": ct2({"use_vmap": True}, **recipe("use_vmap", Tokens=" ".join([*CHOICES, "<unk></s>"]))),
     "ct2-alternatives": ct2(
-        {"return_alternatives": True, "target_prefix": START, "beam_size": 1},
+        {"return_alternatives": True, "beam_size": 1},
         "tokens",
-        **recipe("return_alternatives", **options(Prefix=START)),
+        **recipe("return_alternatives"),
     ),
     "ct2-callback": ct2({"callback": True, **CT2_GREEDY}, **recipe("streamer", **options(**ONE))),
     "ct2-sampling": Case(
