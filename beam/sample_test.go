@@ -106,7 +106,7 @@ func TestSampledFrequencies(t *testing.T) {
 
 // Without replacement, a then b has the probability p(a) p(b) / (1 - p(a)).
 func TestDistinctFrequencies(t *testing.T) {
-	draws := seeds(2500)
+	const draws uint64 = 2500 // with fewer, the flattest case has no pair that is expected five times
 	for name, p := range samplingProblems() {
 		t.Run(name, func(t *testing.T) {
 			single, pairs, counts := map[string]float64{}, map[string]float64{}, map[string]float64{}
