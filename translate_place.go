@@ -81,10 +81,10 @@ func (p *placer) place(first, last int, within bitext.Span) (parts []document.Pa
 	var taken []placed
 	var pairs, loose []int
 	for i := first; i < last; i++ {
-		switch m := p.marks[i]; {
-		case m.kind == held:
+		switch m := p.marks[i]; m.kind {
+		case held:
 			taken = append(taken, placed{p.places[i], m.parts})
-		case m.kind == opens:
+		case opens:
 			pairs, i = append(pairs, i), m.partner
 		default:
 			loose = append(loose, i)
