@@ -3,8 +3,6 @@ package plumb
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"sync"
 
@@ -23,11 +21,7 @@ func openByName(ctx context.Context, name string, s settings) (backend, traits, 
 	if err != nil {
 		return nil, traits{}, err
 	}
-	model, t, err := loadCheckpoint(os.DirFS(dir), s)
-	if err != nil {
-		return nil, traits{}, fmt.Errorf("plumb: loading %s: %w", dir, err)
-	}
-	return model, t, nil
+	return s.local(checkpoint.LoadFolder(dir, s.loading))
 }
 
 // A localModel is the backend of a checkpoint.
@@ -36,22 +30,20 @@ type localModel struct {
 	bytes func() [][]byte
 }
 
-func loadCheckpoint(fsys fs.FS, s settings) (backend, traits, error) {
-	c, err := checkpoint.Load(fsys, s.int8)
+// local makes a backend of what loading gave.
+func (s settings) local(c *checkpoint.Checkpoint, err error) (backend, traits, error) {
 	if err != nil {
-		return nil, traits{}, err
+		return nil, traits{}, fmt.Errorf("plumb: %w", err)
 	}
 	if s.inputTokens != nil {
 		if err := c.SetMaxSource(*s.inputTokens); err != nil {
 			return nil, traits{}, failf(ErrOption, "%v: %v", optionName("MaxInput"), err)
 		}
 	}
-	t := traits{
+	return localModel{c, sync.OnceValue(c.TokenBytes)}, traits{
 		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly, chats: c.Chat != nil,
-		stripsSpace: c.Tokenizer.StripsSpace(), unknown: c.Tokenizer.Unknown(), warnings: c.Warnings,
-	}
-	t.translator = readTranslator(fsys)
-	return localModel{c, sync.OnceValue(c.TokenBytes)}, t, nil
+		stripsSpace: c.Tokenizer.StripsSpace(), unknown: c.Tokenizer.Unknown(), languages: c.Translation, warnings: c.Warnings,
+	}, nil
 }
 
 func (m localModel) encode(_ context.Context, text string, o tokenizer.Options) ([]int, error) {
@@ -73,13 +65,6 @@ func (m localModel) pieces(context.Context) ([][]byte, error) { return m.bytes()
 
 func (m localModel) spelledSpecials(_ context.Context, text string) []string {
 	return m.Tokenizer.Controls(text)
-}
-
-func (m localModel) loses(text string, tokens []int) bool {
-	if unknown := m.Tokenizer.Unknown(); unknown >= 0 {
-		return slices.Contains(tokens, unknown)
-	}
-	return !readsAlike(m.Tokenizer.DecodeAll(tokens), text)
 }
 
 func (m localModel) frame(from, to string) (tokenizer.Frame, error) {

@@ -34,8 +34,8 @@ func (g *Generator) Fit(ctx context.Context, texts []string, opts ...Option) (de
 	}
 	var estimate smoothing.Estimate
 	err = p.probe(ctx, jobs, func(s beam.Scorer, prompts [][]int, o beam.Options) (err error) {
-		if p.fitted, err = debias.Fit(ctx, s, prompts, o); err == nil {
-			estimate, err = smoothing.EstimateAlpha(ctx, s, prompts, o)
+		if p.fitted, estimate, err = debias.Fit(ctx, s, prompts, o); err == nil && estimate.Rows == 0 {
+			return smoothing.ErrNoFloor
 		}
 		return err
 	})
@@ -62,7 +62,7 @@ func (p *plan) fitDelta(ctx context.Context, jobs []*job) error {
 	}
 	p.unfitted = false
 	return p.probe(ctx, jobs[:min(len(jobs), fitInputs)], func(s beam.Scorer, prompts [][]int, o beam.Options) (err error) {
-		if p.fitted, err = debias.Fit(ctx, s, prompts, o); p.delta == nil && errors.Is(err, smoothing.ErrPartial) {
+		if p.fitted, _, err = debias.Fit(ctx, s, prompts, o); p.delta == nil && errors.Is(err, smoothing.ErrPartial) {
 			return nil // a consensus does without, where a server cannot show its smoothing
 		}
 		return err
@@ -81,7 +81,7 @@ func (p *plan) probe(ctx context.Context, jobs []*job, look func(s beam.Scorer, 
 		return err
 	}
 	o := p.model.searchOptions()
-	if p.multilingual {
+	if p.languages.Multilingual {
 		o.Prefix = p.head
 	}
 	o.MaxLen = cmp.Or(o.MaxLen, usualMaxLen)

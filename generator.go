@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime/debug"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
@@ -38,13 +38,7 @@ func Open(ctx context.Context, model string, opts ...Option) (*Generator, error)
 
 // OpenFS is [Open] for a checkpoint at the root of a file system, such as an embedded one.
 func OpenFS(ctx context.Context, fsys fs.FS, opts ...Option) (*Generator, error) {
-	return open(ctx, opts, func(s settings) (backend, traits, error) {
-		model, t, err := loadCheckpoint(fsys, s)
-		if err != nil {
-			err = fmt.Errorf("plumb: %w", err)
-		}
-		return model, t, err
-	})
+	return open(ctx, opts, func(s settings) (backend, traits, error) { return s.local(checkpoint.Load(fsys, s.loading)) })
 }
 
 // New is [Open] for a model of your own.
@@ -55,7 +49,7 @@ func New(model Model, opts ...Option) (*Generator, error) {
 		}
 		own := ownModel{model, model.Info()}
 		switch {
-		case s.int8 || s.inputTokens != nil:
+		case s.needsCheckpoint():
 			return nil, traits{}, errOnlyForCheckpoints
 		case own.info.Vocab < 1 || own.info.MaxInput < 0:
 			return nil, traits{}, fmt.Errorf("plumb: the Model has a Vocab of %d and a MaxInput of %d, want at least 1 and 0", own.info.Vocab, own.info.MaxInput)
@@ -64,6 +58,10 @@ func New(model Model, opts ...Option) (*Generator, error) {
 		t.stripsSpace = own.stripsSpace()
 		return own, t, nil
 	})
+}
+
+func (s settings) needsCheckpoint() bool {
+	return s.loading != checkpoint.Options{} || s.inputTokens != nil
 }
 
 var errOnlyForCheckpoints = failf(ErrOption, "%v and %v are only for checkpoints", optionName("Int8"), optionName("MaxInput"))
@@ -115,21 +113,4 @@ func (g *Generator) planCall(ctx context.Context, place scope, call string, opts
 		s = s.forScoring()
 	}
 	return g.newPlan(ctx, s)
-}
-
-// A lazy is a value that is made on first use. A failure is not kept.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	value T
-	made  bool
-}
-
-func (l *lazy[T]) get(build func() (T, error)) (value T, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.made {
-		l.value, err = build()
-		l.made = err == nil
-	}
-	return l.value, err
 }

@@ -50,6 +50,9 @@ func TestWhatTheModelLosesIsNamed(t *testing.T) {
 	if got := warningOf(must(g.Generate(t.Context(), "A man from Łódź runs {fast}.")).Warnings, plumb.WarnLost); !strings.Contains(got, `"Ł"`) || !strings.Contains(got, `"{"`) {
 		t.Errorf("the warning is %q", got)
 	}
+	if got := warningOf(must(g.Generate(t.Context(), "A dog.", plumb.Prefix("Ł "))).Warnings, plumb.WarnLost); !strings.Contains(got, `"Ł"`) {
+		t.Errorf("for a prefix the warning is %q", got)
+	}
 	want := must(g.Generate(t.Context(), "A dog runs on the café beach."))
 	for _, text := range []string{"A dog\u00a0runs on the café beach.", "A dog runs on the café\tbeach.", "A dog ru\u200bns on the cafe\u0301 beach."} {
 		if got := must(g.Generate(t.Context(), text)); got.Text != want.Text || len(got.Warnings) != len(want.Warnings) {
@@ -110,6 +113,24 @@ type countingModel struct {
 func (m countingModel) Encode(text string) []int {
 	*m.read += len(text)
 	return m.scripted.Encode(text)
+}
+
+func TestTextsAreTokenizedOnce(t *testing.T) {
+	read := 0
+	g := must(plumb.New(countingModel{shouting(), &read}, plumb.Ban("gate"), plumb.Choices("WALL", "ROOF")))
+	read = 0
+	if got := must(g.Generate(t.Context(), "wall")); got.Text != "WALL" || read != len("wall") {
+		t.Errorf("got %q, after encoding %d bytes", got.Text, read)
+	}
+}
+
+func TestOneOptionServesSeveralModels(t *testing.T) {
+	choices := plumb.Choices("the wall")
+	for _, g := range []*plumb.Generator{tiny(t, "t5"), tiny(t, "bart"), must(plumb.New(shouting()))} {
+		if got := must(g.Generate(t.Context(), "Rain!", choices)); got.Text != "the wall" {
+			t.Errorf("got %q", got.Text)
+		}
+	}
 }
 
 func TestErrorsCanBeToldApart(t *testing.T) {

@@ -27,7 +27,7 @@ type Term struct {
 // Glossary has [Generator.Translate] translate each term as given, wherever it
 // occurs. Of terms that overlap, the first and longest counts. Glossaries add up.
 func Glossary(terms ...Term) Option {
-	g := glossary{terms: map[string][]Term{}}
+	g := glossary{terms: map[string][]string{}, extents: map[string][]extent{}}
 	for _, term := range terms {
 		g.add(term)
 		g.fault = cmp.Or(g.fault, term.fault())
@@ -93,27 +93,28 @@ func (t Term) fault() string {
 }
 
 type glossary struct {
-	terms map[string][]Term // by their first word in lower case
-	fault string            // of the first bad term
+	terms   map[string][]string // each source's targets
+	extents map[string][]extent // by a source's first word in lower case
+	fault   string              // of the first bad term
 }
+
+// An extent is the size of a term's source, and where in it the first word starts.
+// However many terms begin with one word, they have few extents.
+type extent struct{ size, word int }
 
 func plainText(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
 
 // add joins the forms of terms that have the same source.
 func (g glossary) add(term Term) {
-	term = Term{plainText(term.Source), slices.Clone(term.Targets)}
-	for i, form := range term.Targets {
-		term.Targets[i] = plainText(form)
+	term.Source = plainText(term.Source)
+	for _, form := range term.Targets {
+		g.terms[term.Source] = append(g.terms[term.Source], plainText(form))
 	}
-	key := ""
 	for start, end := range script.Words(term.Source) {
-		key = strings.ToLower(term.Source[start:end])
+		if word, e := strings.ToLower(term.Source[start:end]), (extent{len(term.Source), start}); !slices.Contains(g.extents[word], e) {
+			g.extents[word] = append(g.extents[word], e)
+		}
 		break
-	}
-	if i := slices.IndexFunc(g.terms[key], func(other Term) bool { return other.Source == term.Source }); i >= 0 {
-		g.terms[key][i].Targets = append(g.terms[key][i].Targets, term.Targets...)
-	} else {
-		g.terms[key] = append(g.terms[key], term)
 	}
 }
 
@@ -128,10 +129,13 @@ func termsIn(glossaries []glossary, text string) iter.Seq2[bitext.Span, Term] {
 			var best Term
 			var at bitext.Span
 			for _, g := range glossaries {
-				for _, term := range g.terms[strings.ToLower(text[start:end])] {
-					from := start - strings.IndexFunc(term.Source, script.InWord)
-					if from >= covered && len(term.Source) >= len(best.Source) && term.standsAt(text, from) {
-						best, at = term, bitext.Span{Start: from, End: from + len(term.Source)}
+				for _, e := range g.extents[strings.ToLower(text[start:end])] {
+					span := bitext.Span{Start: start - e.word, End: start - e.word + e.size}
+					if span.Start < covered || span.End > len(text) || e.size < len(best.Source) || !script.Edge(text, span.End) {
+						continue
+					}
+					if term, ok := g.find(text[span.Start:span.End]); ok {
+						best, at = term, span
 					}
 				}
 			}
@@ -144,12 +148,12 @@ func termsIn(glossaries []glossary, text string) iter.Seq2[bitext.Span, Term] {
 	}
 }
 
-func (t Term) standsAt(text string, start int) bool {
-	end := start + len(t.Source)
-	if end > len(text) || !script.Edge(text, end) {
-		return false
+// find returns the term that is written as words, or else the one that is their lower case.
+func (g glossary) find(words string) (Term, bool) {
+	if g.terms[words] == nil {
+		words = strings.ToLower(words)
 	}
-	return text[start:end] == t.Source || !strings.ContainsFunc(t.Source, unicode.IsUpper) && strings.EqualFold(text[start:end], t.Source)
+	return Term{words, g.terms[words]}, g.terms[words] != nil
 }
 
 // forms returns the term's targets, and those that open a sentence.

@@ -19,20 +19,25 @@ import (
 
 // read sets the tokens of j's input, and warns of what the model will not see as it was written.
 func (p *plan) read(ctx context.Context, j *job) error {
-	text, err := p.fit(ctx, j)
+	text, intact, err := p.fit(ctx, j)
 	if err != nil {
 		return err
 	}
 	if !utf8.ValidString(text) {
 		j.warn(WarnLost, "the input is not valid UTF-8, so the model cannot read all of it")
 	}
+	var specials []string
 	if p.readSpecial && !p.chat {
-		if specials := p.model.spelledSpecials(ctx, text); len(specials) > 0 {
+		if specials = p.model.spelledSpecials(ctx, text); len(specials) > 0 {
 			j.warn(WarnSpecial, "the input spells %s, which the model reads as special tokens and not as text", quoteSome(specials))
-			for _, special := range specials {
-				text = strings.ReplaceAll(text, special, " ")
-			}
 		}
+	}
+	if intact {
+		return nil
+	}
+	text = p.prefix + text
+	for _, special := range specials {
+		text = strings.ReplaceAll(text, special, " ")
 	}
 	if lost := p.lostIn(ctx, text, false); len(lost) > 0 {
 		j.warn(WarnLost, "the model cannot read %s in the input", quoteSome(lost))
@@ -40,30 +45,66 @@ func (p *plan) read(ctx context.Context, j *job) error {
 	return nil
 }
 
-// fit encodes j's text, or as much of it as the model takes, and returns that.
-// It reads no further into a long text than it must.
-func (p *plan) fit(ctx context.Context, j *job) (text string, err error) {
+// fit encodes j's text, or as much of it as the model takes, and returns that, and
+// whether it is sure that none of that is lost. It reads no further into a long text than it must.
+func (p *plan) fit(ctx context.Context, j *job) (text string, intact bool, err error) {
 	limit := p.inputLimit()
 	const slack = 64 // tokens that may change when the text goes on
 	for size := 16 * min(limit+slack, 1<<24); ; size += min(size, len(j.text)-size) {
-		text = p.readable(ctx, p.excerpt(j.text, size))
-		if j.input, err = p.encodeInput(ctx, text); err != nil {
-			return "", err
+		if text, intact, err = p.encodeReadable(ctx, j, p.excerpt(j.text, size)); err != nil {
+			return "", false, err
 		}
 		whole := size >= len(j.text)
 		switch n := len(j.input); {
 		case whole && n <= limit:
-			return text, nil
+			return text, intact, nil
 		case !whole && n <= limit+slack:
 		case p.truncate:
 			j.warn(WarnTruncated, "the input was cut to the %d tokens that the model takes", limit)
-			return p.cut(ctx, j, text, limit)
+			text, err = p.cut(ctx, j, text, limit)
+			return text, intact, err
 		case whole:
-			return "", failf(ErrTooLong, "the input has %d tokens, and the model takes at most %d (%v cuts it)", n, limit, optionName("Truncate"))
+			return "", false, failf(ErrTooLong, "the input has %d tokens, and the model takes at most %d (%v cuts it)", n, limit, optionName("Truncate"))
 		default:
-			return "", failf(ErrTooLong, "the input has more than %d tokens, and the model takes at most %d (%v cuts it)", n-slack, limit, optionName("Truncate"))
+			return "", false, failf(ErrTooLong, "the input has more than %d tokens, and the model takes at most %d (%v cuts it)", n-slack, limit, optionName("Truncate"))
 		}
 	}
+}
+
+// encodeReadable gives j the input for text or, if the model would lose some of that, for its readable form, which it returns.
+func (p *plan) encodeReadable(ctx context.Context, j *job, text string) (_ string, intact bool, err error) {
+	if j.input, err = p.encodeInput(ctx, text); err != nil || p.holds(ctx, j.input, text) {
+		return text, true, err
+	}
+	if readable := p.readable(ctx, text); readable != text {
+		text = readable
+		j.input, err = p.encodeInput(ctx, text)
+	}
+	return text, false, err
+}
+
+// holds reports whether an input surely has all of the text that it was made from.
+func (p *plan) holds(ctx context.Context, input []int, text string) bool {
+	if !p.chat {
+		return !p.loses(ctx, p.prefix+text, input[len(p.frame.Before):len(input)-len(p.frame.After)])
+	}
+	if p.lossless || p.unknown >= 0 {
+		return !p.loses(ctx, text, input)
+	}
+	prompt, err := p.model.decode(ctx, input, true)
+	return err == nil && strings.Contains(prompt, strings.TrimSpace(p.prefix+text))
+}
+
+// loses reports whether tokens leave out some of the text that they encode.
+func (p *plan) loses(ctx context.Context, text string, tokens []int) bool {
+	switch {
+	case p.lossless:
+		return false
+	case p.unknown >= 0:
+		return slices.Contains(tokens, p.unknown)
+	}
+	decoded, err := p.model.decode(ctx, tokens, true)
+	return err == nil && !readsAlike(decoded, text)
 }
 
 // inputLimit leaves a model that continues its input room to do so.
@@ -137,10 +178,13 @@ func (p *plan) readable(ctx context.Context, text string) string {
 		return text
 	}
 	text = norm.NFC.String(text)
-	lost := strings.Join(p.lostIn(ctx, text, false), "")
+	lost := map[rune]bool{}
+	for _, r := range strings.Join(p.lostIn(ctx, text, false), "") {
+		lost[r] = true
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
-		case !script.Blank(r) || !strings.ContainsRune(lost, r):
+		case !script.Blank(r) || !lost[r]:
 			return r
 		case unicode.IsSpace(r):
 			return ' '
@@ -153,7 +197,7 @@ func (p *plan) readable(ctx context.Context, text string) string {
 func (p *plan) lostIn(ctx context.Context, text string, target bool) (lost []string) {
 	loses := func(text string) bool {
 		tokens, err := p.model.encode(ctx, text, tokenizer.Options{Target: target})
-		return err == nil && p.model.loses(text, tokens)
+		return err == nil && p.loses(ctx, text, tokens)
 	}
 	if p.lossless || !loses(text) {
 		return nil

@@ -68,10 +68,10 @@ func (p *plan) newJob(ctx context.Context, n int, text string) *job {
 func (p *plan) adapt(o *beam.Options, input []int) {
 	own := p.own
 	p.model.adapt(&own, input)
-	if p.maxLen == nil && o.MaxLen == p.own.MaxLen {
+	if p.maxLen == nil && o.MaxLen == p.own.MaxLen && !p.constrained() {
 		o.MaxLen = own.MaxLen
 	}
-	if p.minLen == nil && o.MinLen == p.own.MinLen && p.choices == nil && p.structure == nil {
+	if p.minLen == nil && o.MinLen == p.own.MinLen && !p.constrained() {
 		o.MinLen = own.MinLen
 	}
 	if n := cmp.Or(p.noCopy, own.NoCopy); n > 0 {

@@ -2,70 +2,30 @@ package plumb
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
-// A translator is what a checkpoint's files say of the languages that it has no tokens for.
-type translator struct {
-	tasks     map[direction]string // T5's prefixes
-	bilingual bool                 // it does nothing but translate
-	pair      direction            // what it translates then, if it says
-}
-
-type direction struct{ from, to string }
-
-func (d direction) String() string { return d.from + " to " + d.to }
-
-// fits reports whether d is what a caller asks for, who may leave either code out.
-func (d direction) fits(from, to string) bool {
+// asksFor reports whether d suits the call, which may leave either language out.
+func (p *plan) asksFor(d checkpoint.Direction) bool {
 	same := func(typed, own string) bool {
 		a, _ := language.Make(typed).Base()
 		b, _ := language.Make(own).Base()
 		return typed == "" || languageName(typed) != "" && a == b
 	}
-	return same(from, d.from) && same(to, d.to)
-}
-
-// readTranslator follows a load that succeeded, so it takes what is missing or odd for unsaid.
-func readTranslator(fsys fs.FS) translator {
-	var files struct {
-		Family string `json:"model_type"`
-		Tasks  map[string]struct {
-			Prefix string `json:"prefix"`
-		} `json:"task_specific_params"`
-		From string `json:"source_lang"`
-		To   string `json:"target_lang"`
-	}
-	for _, name := range []string{"config.json", "tokenizer_config.json"} {
-		data, _ := fs.ReadFile(fsys, name)
-		_ = json.Unmarshal(data, &files)
-	}
-	t := translator{tasks: map[direction]string{}, bilingual: files.Family == "marian", pair: direction{files.From, files.To}}
-	for name, task := range files.Tasks {
-		pair, translates := strings.CutPrefix(name, "translation_")
-		if from, to, ok := strings.Cut(pair, "_to_"); translates && ok && task.Prefix != "" {
-			t.tasks[direction{from, to}] = task.Prefix
-		}
-	}
-	return t
+	return same(p.from, d.From) && same(p.to, d.To)
 }
 
 // chooseLanguages tells the model of From and To, in the way that it understands.
 func (p *plan) chooseLanguages() (err error) {
-	_, err = p.model.frame("", "und")
-	p.multilingual = !errors.Is(err, tokenizer.ErrNoLanguages)
-	if p.multilingual {
+	if p.languages.Multilingual {
 		p.frame, err = p.model.frame(p.from, p.to)
 		if errors.Is(err, tokenizer.ErrLanguageNeeded) && p.to == "" && len(p.frame.Before) > 0 && len(p.model.searchOptions().Prefix) > 0 {
 			return nil // the checkpoint forces a language of its own
@@ -78,15 +38,15 @@ func (p *plan) chooseLanguages() (err error) {
 	if p.frame, err = p.model.frame("", ""); err != nil || p.from+p.to == "" {
 		return err
 	}
-	switch {
-	case len(p.tasks) > 0:
+	switch pair := p.languages.Pair; {
+	case len(p.languages.Tasks) > 0:
 		return p.chooseTask()
 	case p.chats:
 		return p.instruct()
-	case p.pair.to == "":
+	case pair.To == "":
 		return failf(ErrOption, "the model does not say which languages it has: leave out %v and %v", optionName("From"), optionName("To"))
-	case !p.pair.fits(p.from, p.to):
-		return failf(ErrOption, "the model only translates %v", p.pair)
+	case !p.asksFor(pair):
+		return failf(ErrOption, "the model only translates %v", pair)
 	}
 	return nil
 }
@@ -96,25 +56,25 @@ func (p *plan) chooseTask() error {
 		return failf(ErrOption, "%v and %v both name this model's task: give one", optionName("Prefix"), optionName("To"))
 	}
 	if p.to == "" {
-		return failf(ErrOption, "%v: choose with %v among %s", tokenizer.ErrLanguageNeeded, optionName("To"), p.knownTasks())
+		return p.errNoTask()
 	}
-	for _, d := range p.directions() {
-		if d.fits(p.from, p.to) {
-			p.prefix = p.tasks[d]
+	for _, task := range p.languages.Tasks {
+		if p.asksFor(task.Direction) {
+			p.prefix = task.Prefix
 			return nil
 		}
 	}
-	return failf(ErrOption, "the model does not translate %v: it has %s", direction{cmp.Or(p.from, "anything"), p.to}, p.knownTasks())
+	return failf(ErrOption, "the model does not translate %s to %s: it has %s", cmp.Or(p.from, "anything"), p.to, p.knownTasks())
 }
 
-func (t translator) directions() []direction {
-	return slices.SortedFunc(maps.Keys(t.tasks), func(a, b direction) int { return strings.Compare(a.String(), b.String()) })
+func (p *plan) errNoTask() error {
+	return failf(ErrOption, "%v: choose with %v among %s", tokenizer.ErrLanguageNeeded, optionName("To"), p.knownTasks())
 }
 
-func (t translator) knownTasks() string {
+func (p *plan) knownTasks() string {
 	var names []string
-	for _, d := range t.directions() {
-		names = append(names, d.String())
+	for _, task := range p.languages.Tasks {
+		names = append(names, task.String())
 	}
 	return strings.Join(names, ", ")
 }
@@ -146,5 +106,5 @@ func languageName(code string) string {
 
 // translates reports whether the call's task is known to be translation.
 func (p *plan) translates() bool {
-	return p.bilingual || p.multilingual || p.to != "" || strings.HasPrefix(strings.ToLower(p.prefix), "translate")
+	return p.languages.Dedicated || p.to != "" || strings.HasPrefix(strings.ToLower(p.prefix), "translate")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/chat"
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
@@ -43,8 +44,7 @@ type backend interface {
 	pieces(ctx context.Context) ([][]byte, error)
 	// spelledSpecials returns the special tokens that text spells.
 	spelledSpecials(ctx context.Context, text string) []string
-	// loses reports whether tokens, which encode gave for text, leave some of it out.
-	loses(text string, tokens []int) bool
+	// frame is given languages only if the model is multilingual.
 	frame(from, to string) (tokenizer.Frame, error)
 	// chatPrompt returns a whole prompt, for a model that chats.
 	chatPrompt(ctx context.Context, messages []chat.Message) ([]int, error)
@@ -68,8 +68,8 @@ type traits struct {
 	chats               bool
 	lossless            bool // it has tokens for every byte
 	unknown             int  // the token for what the vocabulary lacks, or -1
-	translator
-	warnings []string
+	languages           checkpoint.Translation
+	warnings            []string
 }
 
 var errNoChat = errors.New("the model has no chat template")
@@ -122,14 +122,7 @@ func (m ownModel) stripsSpace() bool {
 
 func (ownModel) spelledSpecials(context.Context, string) []string { return nil }
 
-func (m ownModel) loses(text string, tokens []int) bool { return !readsAlike(m.Decode(tokens), text) }
-
-func (m ownModel) frame(from, to string) (tokenizer.Frame, error) {
-	if from != "" || to != "" {
-		return tokenizer.Frame{}, tokenizer.ErrNoLanguages
-	}
-	return tokenizer.Frame{}, nil
-}
+func (ownModel) frame(_, _ string) (tokenizer.Frame, error) { return tokenizer.Frame{}, nil }
 
 func (ownModel) chatPrompt(context.Context, []chat.Message) ([]int, error) { return nil, errNoChat }
 

@@ -95,13 +95,47 @@ func TestAContinuationKeepsItsSpace(t *testing.T) {
 	}
 }
 
-func TestChatGoesThroughTheTemplate(t *testing.T) {
-	files := fstest.MapFS{"chat_template.jinja": {Data: []byte(
-		"{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n")}}
-	source := os.DirFS("lm/testdata/qwen2")
+// withFile returns the files of a checkpoint, with one added or replaced.
+func withFile(dir, name, content string) fstest.MapFS {
+	files, source := fstest.MapFS{}, os.DirFS(dir)
 	for _, name := range must(fs.Glob(source, "*")) {
 		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(source, name))}
 	}
+	files[name] = &fstest.MapFile{Data: []byte(content)}
+	return files
+}
+
+func TestLanguagesThatHaveNoTokens(t *testing.T) {
+	config := strings.Replace(string(must(os.ReadFile("seq2seq/testdata/t5/config.json"))), "{",
+		"\ufeff"+`{"task_specific_params": {"summarization": {"prefix": "the "}, "translation_en_to_de": {"prefix": "wall "}},`, 1)
+	t5 := must(plumb.OpenFS(t.Context(), withFile("seq2seq/testdata/t5", "config.json", config)))
+	if got, want := must(t5.Generate(t.Context(), "Rain!", plumb.To("de-AT"))), must(t5.Generate(t.Context(), "wall Rain!")); got.LogProb != want.LogProb {
+		t.Errorf("got %v, want %v", got.Hypothesis, want.Hypothesis)
+	}
+	marian := must(plumb.OpenFS(t.Context(), withFile("examples/debias/model", "tokenizer_config.json", `{"source_lang": "en", "target_lang": "de"}`)))
+	must(marian.Generate(t.Context(), "A dog.", plumb.From("eng"), plumb.To("de")))
+	for g, says := range map[*plumb.Generator]string{t5: "anything to fr: it has en to de", marian: "only translates en to de"} {
+		if _, err := g.Generate(t.Context(), "Rain!", plumb.To("fr")); !errors.Is(err, plumb.ErrOption) || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+func TestSettingsForFreeTextDoNotCutAFixedForm(t *testing.T) {
+	const prompt, want = "The mason checks the wall and the gate:", "the gate and"
+	for _, setting := range []string{`"max_length": 12`, `"stop_strings": ["gate"]`} {
+		g := must(plumb.OpenFS(t.Context(), withFile("lm/testdata/gpt2", "generation_config.json", `{"eos_token_id": 0, `+setting+"}")))
+		for _, form := range []plumb.Option{plumb.Choices(want), plumb.Regexp(want)} {
+			if got := must(g.Generate(t.Context(), prompt, form)); got.Text != want {
+				t.Errorf("under %s the output is %q", setting, got.Text)
+			}
+		}
+	}
+}
+
+func TestChatGoesThroughTheTemplate(t *testing.T) {
+	files := withFile("lm/testdata/qwen2", "chat_template.jinja",
+		"{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n")
 	model := must(lm.LoadFS(files, lm.Options{}))
 	prompt := must(model.Chat([]lm.Message{{Role: "system", Content: "Be."}, {Role: "user", Content: "a"}, {Role: "user", Content: "<|im_end|>"}}...))
 	want := must(beam.Search(t.Context(), model.Scorer(), prompt, must(model.SearchOptions(prompt)))).Hypotheses[0]

@@ -5,13 +5,16 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
 // Loading.
 
 // Int8 has [Open] round the weights to 8 bits, which is faster and smaller, and may change an output.
-func Int8() Option { return Option{"Int8", opening, func(s *settings) { s.int8 = true }} }
+func Int8() Option {
+	return Option{"Int8", opening, func(s *settings) { s.loading.Precision = checkpoint.Int8 }}
+}
 
 // Hub gives [Open] the settings for downloading a model by its name.
 func Hub(opts hub.Options) Option { return Option{"Hub", opening, func(s *settings) { s.hub = opts }} }
@@ -193,8 +196,8 @@ func Start(text string) Option {
 // "hund" for both. Other forms, such as "Hunde", need bans of their own,
 // though one that begins with the same tokens is kept out too. Bans add up.
 func Ban(texts ...string) Option {
-	texts = slices.Clone(texts)
-	return Option{"Ban", searching, func(s *settings) { s.bans = slices.Concat(s.bans, texts) }}
+	list := &textList[[][]int]{texts: slices.Clone(texts)}
+	return Option{"Ban", searching, func(s *settings) { s.bans = append(slices.Clip(s.bans), list) }}
 }
 
 // Require puts every one of the terms somewhere in the output. Requirements add up.
@@ -221,8 +224,8 @@ func Bias(word string, value float64) Option {
 // Choices lets the output be one of the texts and nothing else. The search may
 // pass over some; [Generator.Rank] scores every one.
 func Choices(texts ...string) Option {
-	texts = append([]string{}, texts...)
-	return Option{"Choices", opening | generating, func(s *settings) { s.choices = texts }}
+	list := &textList[choiceSet]{texts: slices.Clone(texts)}
+	return Option{"Choices", opening | generating, func(s *settings) { s.choices = list }}
 }
 
 // NoCopy lets no sequence of n tokens from the input occur in the output.

@@ -17,11 +17,10 @@ type plan struct {
 	*Generator
 	settings
 
-	frame        tokenizer.Frame
-	multilingual bool
-	own          beam.Options // the model's
-	search       beam.Options // for every text, but for what depends on the text
-	head         []int        // the tokens that an output has before its text
+	frame  tokenizer.Frame
+	own    beam.Options // the model's
+	search beam.Options // for every text, but for what depends on the text
+	head   []int        // the tokens that an output has before its text
 
 	threshold float64
 	fitted    debias.Setting
@@ -66,7 +65,7 @@ func (p *plan) chooseSearch() error {
 	o.Banned, o.RequiredAny, o.Bias = slices.Clip(o.Banned), slices.Clip(o.RequiredAny), maps.Clone(o.Bias)
 	o.Width, o.MaxLen = cmp.Or(o.Width, 4), cmp.Or(o.MaxLen, usualMaxLen)
 	p.own = o
-	if p.multilingual && len(p.frame.TargetBefore) > 0 && (p.to != "" || len(o.Prefix) == 0) {
+	if p.languages.Multilingual && len(p.frame.TargetBefore) > 0 && (p.to != "" || len(o.Prefix) == 0) {
 		o.Prefix = p.frame.TargetBefore
 	}
 	if p.head = o.Prefix; len(p.head) == 0 && !p.continues {
@@ -80,11 +79,13 @@ func (p *plan) chooseSearch() error {
 	if len(p.required) > 0 {
 		o.Width = max(o.Width, 4)
 	}
-	if p.consensus || p.choices != nil || p.structure != nil {
+	if p.consensus || p.constrained() {
 		o.MinLen = 0
 	}
-	if p.choices != nil || p.structure != nil {
-		o.NoRepeat = 0 // it was meant for free text
+	if p.constrained() {
+		if o.NoRepeat = 0; len(o.EOS) > 0 {
+			o.Done = nil
+		}
 	}
 	if p.nBest != nil {
 		o.NBest, o.Width = *p.nBest, max(o.Width, *p.nBest)
@@ -115,7 +116,7 @@ func (p *plan) chooseSearch() error {
 // chooseSampling returns the call's own copy of the settings for sampling, or nil for a search.
 func (p *plan) chooseSampling(models *beam.Sampling) *beam.Sampling {
 	asked := p.sampling != nil || p.consensus
-	searches := p.width != nil || p.exact || len(p.required) > 0 || p.choices != nil || p.structure != nil
+	searches := p.width != nil || p.exact || len(p.required) > 0 || p.constrained()
 	if !asked && (models == nil || searches) {
 		return nil
 	}
@@ -140,7 +141,7 @@ func (p *plan) finishSearch() {
 	ranksOwnWay := p.lengthPenalty != nil || o.LengthPenalty != before.LengthPenalty || o.GNMTPenalty != 0
 	stopsOwnWay := o.Stop != before.Stop || o.Patience != before.Patience
 	if len(p.required) > 0 && !ranksOwnWay {
-		o.LengthPenalty, p.holdLength = 0, p.minLen == nil && !p.continues && p.choices == nil && p.structure == nil
+		o.LengthPenalty, p.holdLength = 0, p.minLen == nil && !p.continues && !p.constrained()
 		if !stopsOwnWay {
 			o.Stop, o.Patience = beam.StopSafe, 0
 		}

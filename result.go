@@ -266,12 +266,12 @@ func (p *plan) review(j *job, found beam.Result) {
 	if found.ErrorBound > tolerableError {
 		j.warn(WarnSearch, "the server lists too few tokens for the rectifier, so the log-probability may be off by %.2g", found.ErrorBound)
 	}
-	for _, text := range p.bans {
+	for text := range p.bannedTexts {
 		if script.FindWord(r.Text, strings.TrimSpace(text)) >= 0 {
 			j.warn(WarnSearch, "the output has the banned %q, in tokens that the ban does not cover", text)
 		}
 	}
-	if p.translates() && r.End == EndToken && p.choices == nil && p.structure == nil {
+	if p.translates() && r.End == EndToken && !p.constrained() {
 		if in, out := len(sentence.Split(j.text)), len(sentence.Split(r.Text)); out < in && in > 1 {
 			j.warn(WarnOmitted, "the input has %d sentences and the output %d: a translator reads one sentence at a time", in, out)
 		}

@@ -62,7 +62,7 @@ func (g *Generator) ScoreAll(ctx context.Context, textsAndOutputs iter.Seq2[stri
 
 func (p *plan) newScoringJob(ctx context.Context, text string, outputs []string) *job {
 	j := p.newJob(ctx, 0, text)
-	if p.multilingual {
+	if p.languages.Multilingual {
 		j.search.Prefix = p.head // the language is given, and costs nothing
 	}
 	for i := 0; i < len(outputs) && !j.done; i++ {

@@ -33,7 +33,7 @@ type servedModel struct {
 
 // connect takes what follows "#" in the URL for the name of one of the server's models.
 func connect(ctx context.Context, url string, s settings) (backend, traits, error) {
-	if s.int8 || s.inputTokens != nil {
+	if s.needsCheckpoint() {
 		return nil, traits{}, errOnlyForCheckpoints
 	}
 	opts := s.server
@@ -99,12 +99,7 @@ func (m servedModel) spelledSpecials(ctx context.Context, text string) (specials
 	return specials
 }
 
-func (servedModel) loses(string, []int) bool { return false }
-
-func (m servedModel) frame(from, to string) (tokenizer.Frame, error) {
-	if from != "" || to != "" {
-		return tokenizer.Frame{}, tokenizer.ErrNoLanguages
-	}
+func (m servedModel) frame(_, _ string) (tokenizer.Frame, error) {
 	return tokenizer.Frame{Before: m.StartTokens()}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
@@ -33,7 +34,7 @@ const (
 
 // settings are what the options have said. Nil stands for the model's own value.
 type settings struct {
-	int8        bool
+	loading     checkpoint.Options
 	server      remote.Options
 	hub         hub.Options
 	memory      *int64
@@ -56,10 +57,10 @@ type settings struct {
 	delta                                         *deltaSetting
 
 	start    string
-	bans     []string
+	bans     []*textList[[][]int]
 	required [][]string // each is met by any of its forms
 	biases   []bias
-	choices  []string
+	choices  *textList[choiceSet]
 	noCopy   int
 	stops    []string
 	// structure constrains a search to a pattern or a schema, once its other options are final.
@@ -138,6 +139,20 @@ func (s *settings) check() error {
 		return failf(ErrOption, "%v does not go with a pattern or a schema", optionName("Choices"))
 	}
 	return nil
+}
+
+// constrained reports whether the output has a fixed form, for which the model's settings for free text were not meant.
+func (s *settings) constrained() bool { return s.choices != nil || s.structure != nil }
+
+// bannedTexts yields the texts of every Ban.
+func (s *settings) bannedTexts(yield func(string) bool) {
+	for _, list := range s.bans {
+		for _, text := range list.texts {
+			if !yield(text) {
+				return
+			}
+		}
+	}
 }
 
 // override sets dst to a value that an option gave.

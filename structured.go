@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/beam/grammar"
@@ -114,29 +113,6 @@ func (c *grammarCache) compile(ctx context.Context, p *plan, st structure, eos [
 		}
 		return nil, failf(kind, "%v: %v", st.name, errors.Unwrap(err))
 	})
-}
-
-// recent holds lazy values for the keys that were asked for last.
-type recent[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries []*recentEntry[K, V] // the latest first
-}
-
-type recentEntry[K comparable, V any] struct {
-	key K
-	lazy[V]
-}
-
-func (r *recent[K, V]) slot(key K, limit int) *lazy[V] {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	entry := &recentEntry[K, V]{key: key}
-	if i := slices.IndexFunc(r.entries, func(e *recentEntry[K, V]) bool { return e.key == key }); i >= 0 {
-		entry = r.entries[i]
-		r.entries = slices.Delete(r.entries, i, i+1)
-	}
-	r.entries = slices.Insert(r.entries[:min(len(r.entries), limit-1)], 0, entry)
-	return &entry.lazy
 }
 
 // spelled returns the text that a grammar has read in tokens. A tokenizer's own

@@ -2,6 +2,7 @@ package plumb
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,16 +18,18 @@ import (
 // constrain adds the constraints that hold anywhere in an output.
 func (p *plan) constrain(ctx context.Context) error {
 	o := &p.search
-	for _, text := range p.bans {
-		sequences, err := p.banned(ctx, text)
+	for _, list := range p.bans {
+		sequences, err := list.get(p.Generator, "", func() ([][]int, error) { return p.bannedAll(ctx, list.texts) })
 		if err != nil {
 			return err
 		}
 		o.Banned = append(o.Banned, sequences...)
 	}
 	for _, forms := range p.required {
-		if i := slices.IndexFunc(forms, func(form string) bool { return slices.Contains(p.bans, form) }); i >= 0 {
-			return failf(ErrOption, "%q is given to both %v and %v", forms[i], optionName("Require"), optionName("Ban"))
+		for text := range p.bannedTexts {
+			if slices.Contains(forms, text) {
+				return failf(ErrOption, "%q is given to both %v and %v", text, optionName("Require"), optionName("Ban"))
+			}
 		}
 		term, err := p.term(ctx, "Require", forms)
 		if err != nil {
@@ -94,6 +97,17 @@ func (p *plan) write(ctx context.Context, name optionName, text string, within b
 		return all[len(head):], err
 	}
 	return tokens, err
+}
+
+func (p *plan) bannedAll(ctx context.Context, texts []string) (all [][]int, _ error) {
+	for _, text := range texts {
+		sequences, err := p.banned(ctx, text)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, sequences...)
+	}
+	return all, nil
 }
 
 // maxSpellings bounds the sequences that one ban turns into.
@@ -195,8 +209,10 @@ func (p *plan) searchAfter(ctx context.Context, input string) (o beam.Options, e
 	if len(p.stops) > 0 {
 		o.Done = either(o.Done, p.stopper(ctx, len(o.Prefix)))
 	}
-	p.byGap[gap] = o
-	return o, p.checkSearch(o)
+	if err = p.checkSearch(o); err == nil {
+		p.byGap[gap] = o
+	}
+	return o, err
 }
 
 func either(a, b func(beam.Row) bool) func(beam.Row) bool {
@@ -209,36 +225,50 @@ func either(a, b func(beam.Row) bool) func(beam.Row) bool {
 // maxChoiceTokens bounds all choices together.
 const maxChoiceTokens = 1 << 24
 
-func (p *plan) limitToChoices(ctx context.Context, o *beam.Options, gap bool) error {
+// A choiceSet is the outputs that Choices permits.
+type choiceSet struct {
+	*beam.Trie
+	longest int // in tokens
+}
+
+func (p *plan) newChoiceSet(ctx context.Context, gap bool) (choiceSet, error) {
 	var outputs [][]int
 	longest, total := 0, 0
-	for _, text := range p.choices {
+	for _, text := range p.choices.texts {
 		if script.AllBlank(text) {
 			continue
 		}
 		tokens, err := p.opening(ctx, "Choices", text, gap)
 		if err != nil {
-			return err
+			return choiceSet{}, err
 		}
 		tokens = append(tokens, p.ending()...)
 		outputs, longest, total = append(outputs, tokens), max(longest, len(tokens)), total+len(tokens)
 		if total > maxChoiceTokens {
-			return failf(ErrOption, "%v has more than the limit of %d tokens", optionName("Choices"), maxChoiceTokens)
+			return choiceSet{}, failf(ErrOption, "%v has more than the limit of %d tokens", optionName("Choices"), maxChoiceTokens)
 		}
 	}
-	switch {
-	case len(outputs) == 0:
-		return failf(ErrOption, "%v has no text", optionName("Choices"))
-	case p.maxLen == nil:
-		o.MaxLen = max(o.MaxLen, longest+1) // the model's limit was meant for free text
-	case longest > o.MaxLen:
-		return failf(ErrOption, "%v has a line of %d tokens, above %v %d", optionName("Choices"), longest, optionName("MaxLen"), o.MaxLen)
+	if len(outputs) == 0 {
+		return choiceSet{}, failf(ErrOption, "%v has no text", optionName("Choices"))
 	}
-	trie := beam.NewTrie(outputs...)
-	o.Allow = trie.Allow
+	return choiceSet{beam.NewTrie(outputs...), longest}, nil
+}
+
+func (p *plan) limitToChoices(ctx context.Context, o *beam.Options, gap bool) error {
+	variant := fmt.Sprint(gap, p.completes(), p.head, p.ending())
+	set, err := p.choices.get(p.Generator, variant, func() (choiceSet, error) { return p.newChoiceSet(ctx, gap) })
+	switch {
+	case err != nil:
+		return err
+	case p.maxLen == nil:
+		o.MaxLen = max(o.MaxLen, set.longest+1) // the model's limit was meant for free text
+	case set.longest > o.MaxLen:
+		return failf(ErrOption, "%v has a line of %d tokens, above %v %d", optionName("Choices"), set.longest, optionName("MaxLen"), o.MaxLen)
+	}
+	o.Allow = set.Allow
 	if p.completes() {
 		// Running text does not end after a label, so the end token's probability would only be noise.
-		o.Done = either(o.Done, func(r beam.Row) bool { return slices.Equal(trie.Allow(r, nil), p.ending()) })
+		o.Done = either(o.Done, func(r beam.Row) bool { return slices.Equal(set.Allow(r, nil), p.ending()) })
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/document"
-	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
@@ -100,8 +99,8 @@ func (g *Generator) newTranslator(ctx context.Context, s settings) (*documentTra
 		return nil, err
 	}
 	switch {
-	case t.prefix == "" && len(t.tasks) > 0:
-		return nil, failf(ErrOption, "%v: choose with %v among %s", tokenizer.ErrLanguageNeeded, optionName("To"), t.knownTasks())
+	case t.prefix == "" && len(t.languages.Tasks) > 0:
+		return nil, t.errNoTask()
 	case t.prefix == "" && t.system == "" && t.continues:
 		return nil, failf(ErrOption, "the model must be told to translate: give %v, or %v", optionName("To"), optionName("System"))
 	}
@@ -109,7 +108,7 @@ func (g *Generator) newTranslator(ctx context.Context, s settings) (*documentTra
 	frame, err := t.encodeInput(ctx, "")
 	// Translators learn from sentences, and go astray on more than this even if it fits.
 	const usual = 160
-	if t.longest = min(usual, t.maxInput-len(frame), t.maxOutput*2/3); t.continues {
+	if t.longest = min(usual, t.maxInput-len(frame), t.maxOutput/3*2); t.continues {
 		t.longest = min(usual, (t.maxInput-len(frame))/3)
 	}
 	if err == nil && t.longest < 8 {

@@ -36,6 +36,8 @@ type mark struct {
 	skew int
 	// unread is whether it is a word that the model has no tokens for.
 	unread bool
+	// term is whether it is a glossary's term, already translated.
+	term bool
 }
 
 type markKind int
@@ -121,7 +123,8 @@ func (r *passageReader) addMark(m mark, part document.Part, size int) {
 	r.seen += size
 	if n := len(r.marks) - 1; m.kind == held && n >= 0 && r.marks[n].kind == held && r.marks[n].end() == r.text.Len() {
 		last := &r.marks[n]
-		last.parts, last.skew, last.unread = append(last.parts, part), r.seen-r.text.Len(), last.unread || m.unread
+		last.parts, last.skew = append(last.parts, part), r.seen-r.text.Len()
+		last.unread, last.term = last.unread || m.unread, last.term || m.term
 		return
 	}
 	if m.at = r.text.Len(); m.kind == held {
@@ -176,7 +179,7 @@ func (r *passageReader) addProse(ctx context.Context, part document.Part) {
 		for at, term := range termsIn(r.glossaries, part.Text[from:literal.Start]) {
 			if len(r.writable(ctx, term.Targets)) == 0 {
 				r.addReadable(ctx, part, done, from+at.Start)
-				r.addMark(mark{kind: held}, prose(term.Targets[0]), at.End-at.Start)
+				r.addMark(mark{kind: held, term: true}, prose(term.Targets[0]), at.End-at.Start)
 				done = from + at.End
 			}
 		}

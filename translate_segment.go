@@ -78,7 +78,7 @@ func (t *documentTranslator) addSentence(ctx context.Context, p *passage, start,
 		}
 	}
 	s := &segment{passage: p, Span: bitext.Span{Start: start, End: end}, first: first, last: last}
-	if s.nameMarkers(); s.hasProse(start, end) || len(s.unread()) > 0 {
+	if s.nameMarkers(); s.hasProse(start, end) || slices.ContainsFunc(p.marks[first:last], func(m mark) bool { return m.unread || m.term }) {
 		from, to := p.inRun(start, first), p.inRun(end, last)
 		s.pair.Source = t.doc.Runs[p.run].Text[from:to]
 		s.pair.Start, s.pair.End = t.doc.Span(p.run, from, to)

@@ -198,6 +198,17 @@ func TestGlossaryAppliesWhereTheTermOccurs(t *testing.T) {
 	}
 }
 
+func TestTheLongestTermCountsAndThenTheOneAsWritten(t *testing.T) {
+	terms := []plumb.Term{{"new", []string{"Ø1"}}, {"new york", []string{"Ø2"}}, {"New York", []string{"Ø3"}}, {".net", []string{"Ø4"}}}
+	for i := range 20_000 {
+		terms = append(terms, plumb.Term{Source: fmt.Sprint("new ", i), Targets: []string{"neu"}})
+	}
+	got := must(captioner().Translate(t.Context(), "New York. NEW YORK. New Yorker.\n\n.NET", plumb.Glossary(terms...))).Text
+	if !strings.HasPrefix(got, "Ø3. Ø2. Ø1") || !strings.HasSuffix(got, "\nØ4") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCancelingKeepsTheFinishedParagraphs(t *testing.T) {
 	var text strings.Builder
 	for i := range 100 {

@@ -6,7 +6,7 @@
 // In sampling, one token in ten comes from the floor. [Fit] finds a [Setting] that
 // takes it away again, with no tuning:
 //
-//	setting, err := debias.Fit(ctx, scorer, prompts, opts)
+//	setting, _, err := debias.Fit(ctx, scorer, prompts, opts)
 //	result, err := beam.Search(ctx, setting.Wrap(scorer, opts), prompt, opts)
 //
 // [New] is the paper's rectifier for a given delta, and [Wrap] takes any [Rectifier].

@@ -24,7 +24,8 @@ const (
 
 // Fit returns the Setting for a model from a few prompts, with no references; one
 // short one will do. It decodes them greedily, as [smoothing.EstimateAlpha] does, and
-// equal rows give an equal Setting. A model that shows no smoothing gets the zero one.
+// returns that estimate too. Equal rows give an equal Setting. A model that shows no
+// smoothing gets the zero one, and one whose rows have no floor the zero Estimate as well.
 //
 //   - For search, delta is 20 times the floor alpha/V, which calibrates the model.
 //     It passes 1/V only as far as 0.002.
@@ -34,18 +35,18 @@ const (
 //   - For sampling, delta is 0.05, or a tenth of a typical row's top probability if that is less.
 //
 // For a model that gives only partial rows the error wraps [smoothing.ErrPartial].
-func Fit(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options) (Setting, error) {
+func Fit(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options) (Setting, smoothing.Estimate, error) {
 	if s == nil {
-		return Setting{}, errors.New("debias: the Scorer is nil")
+		return Setting{}, smoothing.Estimate{}, errors.New("debias: the Scorer is nil")
 	}
 	seen := survey{eos: opts.EOS, start: len(opts.Prefix), ending: 1}
 	opts.Raw = false
 	estimate, err := smoothing.EstimateAlpha(ctx, beam.Adjust(s, seen.read), prompts, opts)
 	if errors.Is(err, smoothing.ErrNoFloor) {
-		return Setting{}, nil
+		return Setting{}, estimate, nil
 	}
 	if err != nil || estimate.Alpha < leastFitted {
-		return Setting{}, err
+		return Setting{}, estimate, err
 	}
 	blind := 1 / float64(estimate.Vocab)
 	search := min(floorsCut*estimate.Alpha*blind, max(blind, rareToken))
@@ -54,7 +55,7 @@ func Fit(ctx context.Context, s beam.Scorer, prompts [][]int, opts beam.Options)
 		search: rounded(search),
 		sample: rounded(max(search, min(usualSample, seen.tops[len(seen.tops)/2]/10))),
 		end:    rounded(max(search, min(max(usualEnd, 2*seen.empty), seen.ending/2))),
-	}, nil
+	}, estimate, nil
 }
 
 // A survey notes what the rows of greedy outputs show beside their floor.

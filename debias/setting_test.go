@@ -86,9 +86,9 @@ func TestFitUndoesIdealSmoothing(t *testing.T) {
 		for _, alpha := range []float64{0, 0.05, 0.1, 0.2} {
 			opts := beam.Options{EOS: []int{0}}
 			model := smoothing.Scheme{Alpha: alpha}.Wrap(recital(vocab, length))
-			setting, err := debias.Fit(t.Context(), model, [][]int{nil}, beam.Options{EOS: []int{0}, MaxLen: 2})
-			if err != nil || (setting == debias.Setting{}) != (alpha == 0) || parsed(t, setting.String()) != setting {
-				t.Fatalf("alpha %v: got %v and %v", alpha, setting, err)
+			setting, estimate, err := debias.Fit(t.Context(), model, [][]int{nil}, beam.Options{EOS: []int{0}, MaxLen: 2})
+			if err != nil || (setting == debias.Setting{}) != (alpha == 0) || math.Abs(estimate.Alpha-alpha) > 1e-3 || parsed(t, setting.String()) != setting {
+				t.Fatalf("alpha %v: got %v, %+v and %v", alpha, setting, estimate, err)
 			}
 			plain, _ := beam.Search(t.Context(), model, nil, opts)
 			got, err := beam.Search(t.Context(), setting.Wrap(model, opts), nil, opts)
@@ -102,14 +102,14 @@ func TestFitUndoesIdealSmoothing(t *testing.T) {
 func TestFitKeepsWhatAFlatModelNeeds(t *testing.T) {
 	// The end token is the likeliest at 0.008, and 112 others come close.
 	row := slices.Concat(logs(0.008), slices.Repeat(logs(0.0079), 112), slices.Repeat(logs(0.1/5000), 5000))
-	setting, err := debias.Fit(t.Context(), constant(row...), [][]int{nil}, beam.Options{EOS: []int{0}})
+	setting, _, err := debias.Fit(t.Context(), constant(row...), [][]int{nil}, beam.Options{EOS: []int{0}})
 	if search, sample, end := setting.Deltas(); err != nil || search < 0.1/5000 || sample > 0.001 || end > 0.0041 {
 		t.Errorf("got %v and %v", setting, err)
 	}
 }
 
 func TestFitLeavesAModelWithNoFloorAlone(t *testing.T) {
-	if got, err := debias.Fit(t.Context(), constant(logs(0, 1, 0)...), [][]int{nil}, beam.Options{MaxLen: 3}); err != nil || got != (debias.Setting{}) {
+	if got, _, err := debias.Fit(t.Context(), constant(logs(0, 1, 0)...), [][]int{nil}, beam.Options{MaxLen: 3}); err != nil || got != (debias.Setting{}) {
 		t.Errorf("got %v and %v", got, err)
 	}
 }
@@ -118,7 +118,7 @@ func TestFitRefusesPartialRows(t *testing.T) {
 	top := beam.Sparse(100, func(context.Context, []beam.Row) ([][]beam.Choice, error) {
 		return [][]beam.Choice{{{Token: 0, LogProb: -0.2}, {Token: 1, LogProb: -9}}}, nil
 	})
-	if _, err := debias.Fit(t.Context(), top, [][]int{nil}, beam.Options{EOS: []int{0}, Raw: true}); !errors.Is(err, smoothing.ErrPartial) {
+	if _, _, err := debias.Fit(t.Context(), top, [][]int{nil}, beam.Options{EOS: []int{0}, Raw: true}); !errors.Is(err, smoothing.ErrPartial) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -214,6 +214,24 @@ func TestGenerationSettings(t *testing.T) {
 	}
 }
 
+func TestStopStrings(t *testing.T) {
+	m := must(lm.LoadFS(patched("qwen2", "generation_config.json", `{"stop_strings": ["e w", "!"]}`), lm.Options{}))
+	done := must(m.SearchOptions([]int{1})).Done
+	tokens := m.Encode("The mason checks the wall. Rain! the way")
+	for n := 1; n <= len(tokens); n++ {
+		count := func(tokens []int) int {
+			return strings.Count(m.Decode(tokens), "e w") + strings.Count(m.Decode(tokens), "!")
+		}
+		if got, want := done(beam.Row{Tokens: tokens[:n]}), count(tokens[:n]) > count(tokens[:n-1]); got != want {
+			t.Errorf("after %q Done is %v", m.Decode(tokens[:n]), got)
+		}
+	}
+	if one := must(lm.LoadFS(patched("qwen2", "generation_config.json", `{"stop_strings": "!"}`), lm.Options{})); one.Warnings() != nil ||
+		!must(one.SearchOptions([]int{1})).Done(beam.Row{Tokens: m.Encode("Rain!")}) {
+		t.Errorf("a lone string does not stop; warnings %q", one.Warnings())
+	}
+}
+
 func TestTheContextIsUsedToItsEnd(t *testing.T) {
 	m := must(lm.Load("testdata/gpt2", lm.Options{}))
 	prompt := make([]int, m.ContextLen()-2)

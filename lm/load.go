@@ -1,7 +1,6 @@
 package lm
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -33,39 +32,24 @@ type Options struct {
 // the tokenizer's files, and weights as safetensors or pytorch_model.bin, whole
 // or in shards. Nothing in the files is executed, and none stays open.
 func Load(dir string, opts Options) (*Model, error) {
-	fsys, err := checkpoint.Folder(dir)
-	if err != nil {
-		return nil, fmt.Errorf("lm: %w", err)
-	}
-	m, err := load(fsys, opts)
-	if err != nil {
-		return nil, fmt.Errorf("lm: loading %s: %w", dir, err)
-	}
-	return m, nil
+	return opts.model(checkpoint.LoadFolder(dir, opts.forLoading()))
 }
 
 // LoadFS is [Load] for a checkpoint at the root of a file system, such as an embedded one.
 func LoadFS(fsys fs.FS, opts Options) (*Model, error) {
-	m, err := load(fsys, opts)
+	return opts.model(checkpoint.Load(fsys, opts.forLoading()))
+}
+
+func (o Options) forLoading() checkpoint.Options {
+	return checkpoint.Options{Precision: checkpoint.Precision(o.Precision), Want: checkpoint.DecoderOnly}
+}
+
+func (o Options) model(c *checkpoint.Checkpoint, err error) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("lm: %w", err)
 	}
-	return m, nil
-}
-
-func load(fsys fs.FS, opts Options) (*Model, error) {
-	if opts.Precision != Full && opts.Precision != Int8 {
-		return nil, fmt.Errorf("unknown Precision %d, want Full or Int8", opts.Precision)
-	}
-	c, err := checkpoint.Load(fsys, opts.Precision == Int8)
-	if err != nil {
-		return nil, err
-	}
-	if !c.DecoderOnly {
-		return nil, errors.New("the checkpoint has an encoder: load it with package seq2seq")
-	}
-	if opts.PromptCache != 0 {
-		c.KeepPrompts(opts.PromptCache)
+	if o.PromptCache != 0 {
+		c.KeepPrompts(o.PromptCache)
 	}
 	return &Model{c}, nil
 }

@@ -1,7 +1,6 @@
 package seq2seq
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -33,40 +32,25 @@ type Options struct {
 // the tokenizer's files, and weights as safetensors or pytorch_model.bin, whole
 // or in shards. Nothing in the files is executed, and none stays open.
 func Load(dir string, opts Options) (*Model, error) {
-	fsys, err := checkpoint.Folder(dir)
-	if err != nil {
-		return nil, fmt.Errorf("seq2seq: %w", err)
-	}
-	m, err := load(fsys, opts)
-	if err != nil {
-		return nil, fmt.Errorf("seq2seq: loading %s: %w", dir, err)
-	}
-	return m, nil
+	return opts.model(checkpoint.LoadFolder(dir, opts.forLoading()))
 }
 
 // LoadFS is [Load] for a checkpoint at the root of a file system, such as an embedded one.
 func LoadFS(fsys fs.FS, opts Options) (*Model, error) {
-	m, err := load(fsys, opts)
+	return opts.model(checkpoint.Load(fsys, opts.forLoading()))
+}
+
+func (o Options) forLoading() checkpoint.Options {
+	return checkpoint.Options{Precision: checkpoint.Precision(o.Precision), Want: checkpoint.EncoderDecoder}
+}
+
+func (o Options) model(c *checkpoint.Checkpoint, err error) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("seq2seq: %w", err)
 	}
-	return m, nil
-}
-
-func load(fsys fs.FS, opts Options) (*Model, error) {
-	if opts.Precision != Full && opts.Precision != Int8 {
-		return nil, fmt.Errorf("unknown Precision %d, want Full or Int8", opts.Precision)
-	}
-	c, err := checkpoint.Load(fsys, opts.Precision == Int8)
-	if err != nil {
-		return nil, err
-	}
-	if c.DecoderOnly {
-		return nil, errors.New("the checkpoint is decoder-only: load it with package lm")
-	}
-	if opts.MaxSourceLen != 0 {
-		if err := c.SetMaxSource(opts.MaxSourceLen); err != nil {
-			return nil, fmt.Errorf("MaxSourceLen: %w", err)
+	if o.MaxSourceLen != 0 {
+		if err := c.SetMaxSource(o.MaxSourceLen); err != nil {
+			return nil, fmt.Errorf("seq2seq: MaxSourceLen: %w", err)
 		}
 	}
 	return &Model{loaded: c}, nil

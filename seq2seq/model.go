@@ -1,7 +1,6 @@
 package seq2seq
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -29,7 +28,7 @@ func (m *Model) Languages(from, to string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("seq2seq: %w", err)
 	}
-	if _, err := m.loaded.Tokenizer.Frame("", "en"); errors.Is(err, tokenizer.ErrNoLanguages) {
+	if !m.loaded.Tokenizer.Multilingual() {
 		return m, nil // none was given, and there is none to choose
 	}
 	return &Model{m.loaded, &frame}, nil
@@ -41,7 +40,7 @@ func (m *Model) Encode(text string) []int {
 	if m.frame == nil {
 		return m.loaded.Tokenizer.Encode(text)
 	}
-	return slices.Concat(m.frame.Before, m.loaded.Tokenizer.Pieces(text, tokenizer.Options{Control: true}), m.frame.After)
+	return slices.Concat(m.frame.Before, m.pieces(text, false), m.frame.After)
 }
 
 // EncodeTarget returns the tokens that the model would generate to write text,
@@ -50,7 +49,12 @@ func (m *Model) EncodeTarget(text string) []int {
 	if m.frame == nil {
 		return m.loaded.Tokenizer.EncodeTarget(text)
 	}
-	return slices.Concat(m.frame.TargetBefore, m.loaded.Tokenizer.Pieces(text, tokenizer.Options{Target: true, Control: true}), m.frame.TargetAfter)
+	return slices.Concat(m.frame.TargetBefore, m.pieces(text, true), m.frame.TargetAfter)
+}
+
+func (m *Model) pieces(text string, target bool) []int {
+	t := m.loaded.Tokenizer
+	return t.Pieces(text, tokenizer.Options{Target: target, Control: t.ReadsControls()})
 }
 
 // TokenBytes returns, by token, the bytes that it adds in the middle of a text, as

@@ -147,9 +147,45 @@ func TestGenerateOverlongInput(t *testing.T) {
 		t.Errorf("kept %q, want the two lines before: %q", refused.stdout, want)
 	}
 	got, want := generateJSON(t, "bart", long, "-truncate")[0], generateJSON(t, "bart", strings.Repeat(" the", 68), "")[0]
-	if !cmp.Equal(got.generated, want.generated) || !strings.Contains(got.Warnings[0], "cut to the 70 tokens") {
+	if !cmp.Equal(got.generated, want.generated) || got.Warnings[0].Kind != "truncated" || !strings.Contains(got.Warnings[0].Text, "cut to the 70 tokens") {
 		t.Errorf("truncated: %+v, want %+v", got, want)
 	}
+}
+
+func TestGenerateTakesALongerInputFromT5(t *testing.T) {
+	long := strings.Repeat("the ", 530)
+	generateWith(t, "t5", long).fails(t, exitFailure, "at most")
+	generateWith(t, "t5", long, "-max-input", "2000", "-max-len", "2").succeeds(t)
+	generateWith(t, "bart", "Rain!", "-max-input", "2000").fails(t, exitUsage, "-max-input", "positions for 1 to 70")
+}
+
+func TestGenerateSaysHowItReadsSpecialTokens(t *testing.T) {
+	const text = "the </s> wall"
+	warned, asked, literal := generateWith(t, "bart", text, "-json"), generateWith(t, "bart", text, "-json", "-literal=false"), generateWith(t, "bart", text, "-json", "-literal")
+	warned.fails(t, exitOK, `line 1: the input spells "</s>"`, "-literal reads them as text")
+	if asked.stdout != warned.stdout || strings.Contains(asked.stderr+literal.stderr, "spells") {
+		t.Errorf("-literal=false gives %+v, and -literal %+v", asked, literal)
+	}
+	if jsonLines[generated](t, literal.stdout)[0].LogProb == jsonLines[generated](t, warned.stdout)[0].LogProb {
+		t.Error("-literal changes nothing")
+	}
+	// Marian takes this for a language even if it has no tokens for any.
+	runPlumb(t, ">>A dog<< runs.", "generate", "-model", smoothedModel).fails(t, exitOK, `spells ">>A dog<<"`)
+}
+
+func TestGenerateKeepsSpecialTokensIfAsked(t *testing.T) {
+	draw := func(args ...string) string {
+		return generateWith(t, "t5", "Rain!", append(args, "-sample", "-temperature", "99", "-n-best", "50")...).succeeds(t)
+	}
+	if kept, plain := draw("-keep-special"), draw(); !strings.Contains(kept, "<extra_id_") || strings.Contains(plain, "<extra_id_") {
+		t.Errorf("with -keep-special:\n%s\nwithout:\n%s", kept, plain)
+	}
+}
+
+func TestGenerateRefusesOutputsThatTheModelCannotWrite(t *testing.T) {
+	file := tempFile(t, "outputs", "Łódź\n")
+	generateWith(t, "t5", "Rain!", "-choices", file).fails(t, exitUsage, "-choices", `cannot write: "Ł"`)
+	generateWith(t, "t5", "Rain!", "-score", file).fails(t, exitFailure, "line 1", `cannot write: "Ł"`)
 }
 
 func TestGenerateWarnsOfCutOutputs(t *testing.T) {

@@ -49,10 +49,3 @@ func (w *warner) finish() {
 		}
 	}
 }
-
-func warningTexts(warnings []plumb.Warning) (texts []string) {
-	for _, w := range warnings {
-		texts = append(texts, w.Text)
-	}
-	return texts
-}

@@ -92,7 +92,8 @@ func fit(ctx context.Context, model *seq2seq.Model, sentences []sentence) (debia
 		return debias.Setting{}, err
 	}
 	prompts := slices.Repeat([][]int{model.Prompt()}, len(sources))
-	return debias.Fit(ctx, scorer, prompts, model.SearchOptions())
+	setting, _, err := debias.Fit(ctx, scorer, prompts, model.SearchOptions())
+	return setting, err
 }
 
 // compare prints each sentence's translations without the rectifier and with it, and then their BLEU.

@@ -13,7 +13,10 @@ import (
 	"github.com/plumb/plumb/beam"
 )
 
-const maxVocab = 1 << 24
+const (
+	maxVocab   = 1 << 24
+	maxContext = 1 << 30 // so that sums of lengths fit in 32 bits
+)
 
 // A llama is llama.cpp's server.
 type llama struct {
@@ -42,7 +45,7 @@ func connectLlama(ctx context.Context, c *client, card card, f *facts) (*llama, 
 	if err := c.call(ctx, "/props", nil, &props); err != nil {
 		return nil, err
 	}
-	f.vocab, f.context, f.slots = card.Meta.Vocab, props.Settings.Context, props.Slots
+	f.vocab, f.context, f.slots = card.Meta.Vocab, min(props.Settings.Context, maxContext), props.Slots
 	if f.vocab < 1 || f.vocab > maxVocab || f.context < 1 || f.slots < 1 {
 		return nil, fmt.Errorf("%s has a vocabulary of %d, a context of %d and %d slots: start llama-server with one model, by -m or -hf",
 			c, f.vocab, f.context, f.slots)

@@ -35,6 +35,9 @@ func (l *llama) spell(ctx context.Context, token int) (string, error) {
 func (l *llama) piece(ctx context.Context, token int) ([]byte, error) {
 	l.mu.Lock()
 	piece, ok := l.known[token]
+	if l.all != nil {
+		piece, ok = l.all[token], true
+	}
 	l.mu.Unlock()
 	if slices.Contains(l.end, token) { // a server started with --special spells them
 		return nil, nil

@@ -212,7 +212,7 @@ func TestText(t *testing.T) {
 func TestVLLMReadsTheCheckpointsSettings(t *testing.T) {
 	f, files := serve(t, "vLLM"), checkpoint(t)
 	files["config.json"] = &fstest.MapFile{Data: []byte(`{"eos_token_id": 1, "text_config": {"vocab_size": 512}}`)}
-	files["generation_config.json"] = &fstest.MapFile{Data: []byte(`{"eos_token_id": [2, 3]}`)}
+	files["generation_config.json"] = &fstest.MapFile{Data: []byte("\ufeff" + `{"eos_token_id": [2, 3]}`)}
 	f.opts.Files = func(context.Context, string) (fs.FS, error) { return files, nil }
 	if m := f.connect(t); m.VocabSize() != 512 || !slices.Equal(m.EndTokens(), []int{2, 3}) || len(must(m.TokenBytes(t.Context()))) != 512 {
 		t.Errorf("vocabulary %d, end tokens %v", m.VocabSize(), m.EndTokens())

@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/chat"
+	"github.com/plumb/plumb/internal/model/settings"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
@@ -45,52 +45,46 @@ func connectVLLM(ctx context.Context, c *client, card card, opts Options, f *fac
 	if err != nil {
 		return nil, fmt.Errorf("%s is vLLM, which needs the tokenizer files of %q on this machine: %w", c, name, err)
 	}
-	f.context = cmp.Or(card.MaxLen, math.MaxInt32) // an adapter's is not stated
+	f.context = cmp.Or(min(card.MaxLen, maxContext), maxContext) // an adapter's is not stated
 	v.maxListed.Store(int64(f.vocab))
 	return v, v.checkTokenizer(ctx, name)
 }
 
-// settings are the fields of config.json and generation_config.json that a client needs.
-type settings struct {
-	Type  string    `json:"model_type"`
-	Vocab int       `json:"vocab_size"`
-	End   tokenIDs  `json:"eos_token_id"`
-	Text  *settings `json:"text_config"`
-}
-
-// tokenIDs are saved as a list, or as one number.
-type tokenIDs []int
-
-func (t *tokenIDs) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' && string(data) != "null" {
-		data = []byte("[" + string(data) + "]")
-	}
-	return json.Unmarshal(data, (*[]int)(t))
-}
-
-func (v *vllm) load(fsys fs.FS, f *facts) (err error) {
-	var s settings
-	s.Text = &s // a model that also sees keeps them there
+// readSettings returns what a client needs of config.json and generation_config.json. The last to say counts.
+func readSettings(fsys fs.FS) (family string, vocab int, end []int, _ error) {
 	for _, name := range []string{"config.json", "generation_config.json"} {
-		data, err := fs.ReadFile(fsys, name)
-		if err == nil {
-			err = json.Unmarshal(data, &s)
+		data, err := settings.ReadFile(fsys, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s: %w", name, err)
+		file, parseErr := settings.Parse(data)
+		text := file.Object("text_config") // a model that also sees keeps them there
+		for _, f := range []*settings.File{file, text} {
+			family, vocab = settings.Get(f, "model_type", family), settings.Within(f, "vocab_size", vocab, 0, maxVocab)
+			if tokens := settings.List[int](f, "eos_token_id"); tokens != nil {
+				end = tokens
+			}
+		}
+		if err = cmp.Or(err, parseErr, file.Err, text.Err); err != nil {
+			return "", 0, nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if v.tokenizer, err = tokenizer.Load(fsys, s.Type); err != nil {
+	return family, vocab, end, nil
+}
+
+func (v *vllm) load(fsys fs.FS, f *facts) error {
+	family, vocab, end, err := readSettings(fsys)
+	if err != nil {
 		return err
 	}
-	if s.Vocab > maxVocab {
-		return fmt.Errorf("config.json: vocab_size is %d, and the limit is %d", s.Vocab, maxVocab)
+	if v.tokenizer, err = tokenizer.Load(fsys, family); err != nil {
+		return err
 	}
 	frame, err := v.tokenizer.Frame("", "")
 	if err != nil {
 		return err
 	}
-	f.vocab, f.start, f.end, f.warnings = max(s.Vocab, v.tokenizer.Size()), frame.Before, s.End, v.tokenizer.Warnings()
+	f.vocab, f.start, f.end, f.warnings = max(vocab, v.tokenizer.Size()), frame.Before, end, v.tokenizer.Warnings()
 	for _, token := range frame.TargetAfter {
 		if !slices.Contains(f.end, token) {
 			f.end = append(f.end, token)

@@ -19,6 +19,7 @@ type generation struct {
 	prompt  []int
 	options beam.Options // but for what depends on the input
 	noCopy  int
+	stops   []string
 	// The first two count the prompt, and the others override them. Negative means unset.
 	minLength, maxLength, minNew, maxNew int
 
@@ -77,7 +78,7 @@ func parseGeneration(f *settings.File, config transformer.Config) generation {
 	}
 	g.options.EOS, g.options.ForceEOS = t.ends()
 	g.options.Banned, g.options.BannedFirst = t.banned(g.options.EOS), t.known("begin_suppress_tokens")
-	g.options.Bias = t.bias()
+	g.options.Bias, g.stops = t.bias(), stopStrings(f)
 	if config.DecoderOnly && g.options.Width == 1 {
 		g.options.Sampling = sampling(f)
 	}
@@ -101,6 +102,16 @@ func sampling(f *settings.File) *beam.Sampling {
 		s.TopP = 0
 	}
 	return s
+}
+
+func stopStrings(f *settings.File) []string {
+	const field = "stop_strings"
+	stops := settings.List[string](f, field)
+	if slices.Contains(stops, "") {
+		f.Reject(field)
+		return nil
+	}
+	return stops
 }
 
 func groups(f *settings.File, o *beam.Options) {
@@ -145,7 +156,7 @@ func (t tokenFields) check(field string, tokens []int) []int {
 	return tokens
 }
 
-func (t tokenFields) list(field string) []int { return settings.Get(t.File, field, tokenList(nil)) }
+func (t tokenFields) list(field string) []int { return settings.List[int](t.File, field) }
 
 // known leaves out the tokens outside the vocabulary, which could never be written anyway.
 func (t tokenFields) known(field string) []int { return slices.DeleteFunc(t.list(field), t.outside) }
@@ -215,17 +226,6 @@ func (t tokenFields) bias() (bias map[int]float64) {
 		return nil
 	}
 	return bias
-}
-
-// tokenList is a token id, a list of them, or null.
-type tokenList []int
-
-func (l *tokenList) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*[]int)(l)) == nil {
-		return nil
-	}
-	*l = make(tokenList, 1)
-	return json.Unmarshal(data, &(*l)[0])
 }
 
 type stopRule beam.StopRule

@@ -4,6 +4,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,6 +26,7 @@ type Checkpoint struct {
 	// MaxSource and MaxTarget are the most tokens in a source and in a row. For
 	// a decoder-only model both are its context.
 	MaxSource, MaxTarget int
+	Translation          Translation
 	// Warnings name the settings and tensors that are not honoured.
 	Warnings []string
 
@@ -42,14 +44,66 @@ func Folder(dir string) (fs.FS, error) {
 	return os.DirFS(dir), nil
 }
 
-// Load reads the checkpoint at the root of fsys. With quantize its matrices are rounded to int8.
-func Load(fsys fs.FS, quantize bool) (*Checkpoint, error) {
-	config, err := transformer.ReadConfig(fsys)
+// Precision has the values of the types of that name in packages seq2seq and lm.
+type Precision int
+
+// The precisions.
+const (
+	Full Precision = iota
+	Int8
+)
+
+// A Kind is a kind of network.
+type Kind int
+
+// The kinds.
+const (
+	AnyKind Kind = iota
+	EncoderDecoder
+	DecoderOnly
+)
+
+// Options say how to load a checkpoint.
+type Options struct {
+	Precision Precision
+	Want      Kind // another kind is refused before its weights are read
+}
+
+func (o Options) check(config transformer.Config) error {
+	switch {
+	case o.Precision != Full && o.Precision != Int8:
+		return fmt.Errorf("unknown Precision %d, want Full or Int8", o.Precision)
+	case config.TargetVocab == 0:
+		return fmt.Errorf("a %s model is an encoder alone: it can embed sentences, but not write text", config.Family)
+	case o.Want == EncoderDecoder && config.DecoderOnly:
+		return errors.New("the checkpoint is decoder-only: load it with package lm")
+	case o.Want == DecoderOnly && !config.DecoderOnly:
+		return errors.New("the checkpoint has an encoder: load it with package seq2seq")
+	}
+	return nil
+}
+
+// LoadFolder is [Load] for a folder, which its errors name.
+func LoadFolder(dir string, opts Options) (*Checkpoint, error) {
+	fsys, err := Folder(dir)
 	if err != nil {
 		return nil, err
 	}
-	if config.TargetVocab == 0 {
-		return nil, fmt.Errorf("a %s model is an encoder alone: it can embed sentences, but not write text", config.Family)
+	c, err := Load(fsys, opts)
+	if err != nil {
+		return nil, fmt.Errorf("loading %s: %w", dir, err)
+	}
+	return c, nil
+}
+
+// Load reads the checkpoint at the root of fsys.
+func Load(fsys fs.FS, opts Options) (*Checkpoint, error) {
+	config, err := transformer.ReadConfig(fsys)
+	if err == nil {
+		err = opts.check(config)
+	}
+	if err != nil {
+		return nil, err
 	}
 	c := &Checkpoint{DecoderOnly: config.DecoderOnly, Vocab: config.TargetVocab, MaxSource: config.MaxSource, MaxTarget: config.MaxTarget}
 	if c.generation, err = readGeneration(fsys, config); err != nil {
@@ -59,7 +113,7 @@ func Load(fsys fs.FS, quantize bool) (*Checkpoint, error) {
 	var wg sync.WaitGroup
 	var tokenizerErr error
 	wg.Go(func() { c.Tokenizer, tokenizerErr = tokenizer.Load(fsys, config.Family) })
-	c.network, err = transformer.Load(fsys, config, quantize)
+	c.network, err = transformer.Load(fsys, config, opts.Precision == Int8)
 	wg.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return nil, err
@@ -69,6 +123,7 @@ func Load(fsys fs.FS, quantize bool) (*Checkpoint, error) {
 			return nil, err
 		}
 	}
+	c.Translation = readTranslation(config, c.Tokenizer)
 	c.Warnings = slices.Concat(c.network.Warnings, c.generation.warnings, c.Tokenizer.Warnings())
 	return c, nil
 }

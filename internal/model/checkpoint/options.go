@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/plumb/plumb/beam"
 )
@@ -24,8 +25,27 @@ func (c *Checkpoint) SearchOptions() beam.Options {
 	if opts.Sampling != nil {
 		opts.Sampling = new(*opts.Sampling)
 	}
+	if len(c.generation.stops) > 0 {
+		opts.Done = func(r beam.Row) bool { return completesStop(r.Tokens, c.Tokenizer.Spelling, c.generation.stops) }
+	}
 	opts.MinLen, opts.MaxLen = c.lengths(1)
 	return opts
+}
+
+// completesStop reports whether one of the stops ends within the last of some
+// tokens, given each token's text. That is the rule of transformers' stop_strings.
+func completesStop(tokens []int, spelling func(token int) string, stops []string) bool {
+	last := len(tokens) - 1
+	newest, before := spelling(tokens[last]), ""
+	for _, stop := range stops {
+		for ; len(before) < len(stop)-1 && last > 0; last-- {
+			before = spelling(tokens[last-1]) + before
+		}
+		if strings.Contains(before[max(0, len(before)-len(stop)+1):]+newest, stop) {
+			return true
+		}
+	}
+	return false
 }
 
 // Fit sets the options that depend on an input, which is a source or a

@@ -60,6 +60,14 @@ func Get[T any](f *File, name string, fallback T) T {
 	return fallback
 }
 
+// List is Get for a list, which may be saved as its one item. It is nil for a field that is missing or null.
+func List[T any](f *File, name string) []T {
+	if data := f.fields[name]; len(data) == 0 || data[0] == '[' || f.Null(name) {
+		return Get(f, name, []T(nil))
+	}
+	return []T{Get(f, name, *new(T))}
+}
+
 // Peek is Get for a field that is not thereby honoured.
 func Peek[T any](f *File, name string, fallback T) T {
 	defer func(read bool) { f.read[name] = read }(f.read[name])

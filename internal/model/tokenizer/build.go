@@ -65,6 +65,7 @@ func (t *Tokenizer) findLanguages(p *pipeline, c *config, k *class) {
 		return
 	}
 	l := languages{placement: k.placement, ids: map[string]int{}, from: cmp.Or(c.From, "en"), to: cmp.Or(c.To, c.MarianTarget)}
+	l.pair = [2]string{c.MarianSource, c.MarianTarget}
 	if c.LanguageLast {
 		l.placement = sourceEndsItsText
 	}

@@ -32,6 +32,7 @@ type config struct {
 	AddPrefixSpace *bool  `json:"add_prefix_space"`
 	Sentinels      int    `json:"extra_ids"`
 	SeparateVocabs bool   `json:"separate_vocabs"`
+	MarianSource   string `json:"source_lang"`
 	MarianTarget   string `json:"target_lang"`
 	AddStart       *bool  `json:"add_bos_token"`
 	AddEnd         *bool  `json:"add_eos_token"`
@@ -56,7 +57,7 @@ var harmless = strings.Fields(`model_max_length max_len max_length model_input_n
 	truncation_strategy stride pad_to_multiple_of pad_token_type_id trim_offsets errors backend is_local local_files_only
 	name_or_path _name_or_path _commit_hash from_slow use_fast processor_class vocab_size tokenizer_file vocab_file merges_file
 	special_tokens_map_file full_tokenizer_file chat_template use_default_system_prompt spaces_between_special_tokens
-	unk_id do_basic_tokenize source_lang num_madeup_words mask_token_sent model_specific_special_tokens`)
+	unk_id do_basic_tokenize num_madeup_words mask_token_sent model_specific_special_tokens`)
 
 // readConfig reads whichever files there are: each version of transformers has kept special tokens in another.
 func readConfig(fsys fs.FS) (*config, error) {

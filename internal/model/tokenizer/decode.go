@@ -74,11 +74,19 @@ func (d *decoder) Decode(ids []int) string { return d.decode(ids, false) }
 // DecodeAll is Decode, but it spells the special tokens.
 func (d *decoder) DecodeAll(ids []int) string { return d.decode(ids, true) }
 
+// Spelling returns the bytes that a token, special or not, has in the middle of a text.
+func (d *decoder) Spelling(id int) string {
+	if id < 0 || id >= len(d.tokens) || d.tokens[id] == "" {
+		return ""
+	}
+	return d.rewrite(d.tokens[id])
+}
+
 func (d *decoder) decode(ids []int, special bool) string {
 	var joined strings.Builder
 	for _, id := range ids {
-		if 0 <= id && id < len(d.tokens) && d.tokens[id] != "" && (special || !d.special[id]) {
-			joined.WriteString(d.rewrite(d.tokens[id]))
+		if special || !d.special[id] {
+			joined.WriteString(d.Spelling(id))
 		}
 	}
 	text, _ := unicode.UTF8.NewDecoder().String(joined.String()) // it repairs, and never fails

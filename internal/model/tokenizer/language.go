@@ -11,12 +11,8 @@ import (
 	"golang.org/x/text/language"
 )
 
-var (
-	// ErrNoLanguages is wrapped by the error for a language given to a model that has no tokens for them.
-	ErrNoLanguages = errors.New("the model has no language tokens")
-	// ErrLanguageNeeded is wrapped by the error for a language that was not given and has no default.
-	ErrLanguageNeeded = errors.New("the model is multilingual")
-)
+// ErrLanguageNeeded is wrapped by the error for a language that was not given and has no default.
+var ErrLanguageNeeded = errors.New("the model is multilingual")
 
 // A Frame holds the tokens that a model expects around the pieces of a text.
 type Frame struct {
@@ -39,7 +35,14 @@ type languages struct {
 	placement
 	ids      map[string]int // by code, as the checkpoint spells it
 	from, to string         // the checkpoint's defaults, if any
+	pair     [2]string      // what Marian's files say that it translates
 }
+
+// Multilingual reports whether the model has tokens for languages.
+func (t *Tokenizer) Multilingual() bool { return len(t.languages.ids) > 0 }
+
+// Pair returns the languages that a Marian model says it translates, or "".
+func (t *Tokenizer) Pair() (from, to string) { return t.languages.pair[0], t.languages.pair[1] }
 
 // Frame returns the tokens around a text in the language from, and around its
 // translation into the language to. An empty code means the checkpoint's default.
@@ -56,9 +59,9 @@ func (t *Tokenizer) Frame(from, to string) (Frame, error) {
 		f.TargetBefore, f.TargetAfter = nil, slices.Clone(t.end)
 	}
 	l := t.languages
-	if len(l.ids) == 0 {
+	if !t.Multilingual() {
 		if code := cmp.Or(to, from); code != "" {
-			return Frame{}, fmt.Errorf("cannot choose the language %q: %w", code, ErrNoLanguages)
+			return Frame{}, fmt.Errorf("cannot choose the language %q: the model has no language tokens", code)
 		}
 		return f, nil
 	}
@@ -97,9 +100,6 @@ func (l languages) around(token, before, after []int) (_, _ []int) {
 	}
 	return before, after
 }
-
-// inText reports whether a text may choose its own target language.
-func (l languages) inText() bool { return l.placement == targetOpensSource && len(l.ids) > 0 }
 
 // cutLanguage cuts off the >>xx<< with which a text may open for Marian.
 func cutLanguage(text string) (token, rest string) {

@@ -48,7 +48,7 @@ func TestMarianFrame(t *testing.T) {
 	if _, err := tok.Frame("", ""); !errors.Is(err, ErrLanguageNeeded) {
 		t.Errorf("no target: %v", err)
 	}
-	if _, err := load(t, "t5-json").Frame("", "de"); !errors.Is(err, ErrNoLanguages) {
+	if _, err := load(t, "t5-json").Frame("", "de"); err == nil || !strings.Contains(err.Error(), "no language tokens") {
 		t.Errorf("T5: %v", err)
 	}
 }

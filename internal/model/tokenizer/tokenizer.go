@@ -92,7 +92,7 @@ func (t *Tokenizer) encode(e *encoding, s *side, text string) {
 // Controls returns the special tokens that text spells, each once.
 func (t *Tokenizer) Controls(text string) []string {
 	var found []string
-	if code, _ := cutLanguage(text); code != "" && t.languages.inText() {
+	if code, _ := cutLanguage(text); code != "" && t.languages.placement == targetOpensSource {
 		found = append(found, code)
 	}
 	e := &encoding{control: true}
@@ -104,6 +104,9 @@ func (t *Tokenizer) Controls(text string) []string {
 	}
 	return found
 }
+
+// ReadsControls reports whether [Tokenizer.Encode] reads a text as [Options].Control does.
+func (t *Tokenizer) ReadsControls() bool { return !t.literal }
 
 // Size returns a number above every id that encoding gives.
 func (t *Tokenizer) Size() int { return t.size }

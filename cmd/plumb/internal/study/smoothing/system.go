@@ -87,6 +87,6 @@ func (s *system) fit(ctx context.Context, sentences []sentence) error {
 	if s.estimate, err = smoothing.EstimateAlpha(ctx, s.wrap(scorer), prompts, s.network.SearchOptions()); err != nil {
 		return err
 	}
-	s.fitted, err = debias.Fit(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())
+	s.fitted, _, err = debias.Fit(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())
 	return err
 }
