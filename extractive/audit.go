@@ -21,8 +21,8 @@ type Interval struct {
 	High float64 `json:"high"`
 }
 
-// An AuditReport says how far a policy leans on position. Scores and shares are
-// fractions. The parts that need references are nil if no sample has one.
+// An AuditReport says how far a summarizer leans on position. Scores and shares
+// are fractions. The parts that need references are nil if no sample has one.
 type AuditReport struct {
 	Documents  int `json:"documents"`  // those that have a sentence
 	References int `json:"references"` // those of them that also have a reference
@@ -32,6 +32,9 @@ type AuditReport struct {
 	// places, then the share at all later ones. OraclePositions is the oracle's.
 	Positions       []float64 `json:"positions"`
 	OraclePositions []float64 `json:"oracle_positions,omitempty"`
+	// PositionIntervals and OraclePositionIntervals are those shares with their intervals.
+	PositionIntervals       []Interval `json:"position_intervals"`
+	OraclePositionIntervals []Interval `json:"oracle_position_intervals,omitempty"`
 	// Strata are the early, median and late documents: see [Stratify].
 	Strata []Stratum `json:"strata,omitempty"`
 }
@@ -45,6 +48,16 @@ type Trial struct {
 	// unperturbed document. It is 0 for a policy that ignores order.
 	Moved   Interval `json:"moved"`
 	Quality *Quality `json:"quality,omitempty"`
+	// Cost is the Mean of the unperturbed documents' Quality less this one's, paired by document.
+	Cost *Interval `json:"cost,omitempty"`
+
+	// Written is how many sentences of a [System]'s text were to be traced, and
+	// Unmatched how many of them match nothing in their document.
+	Written   int `json:"written,omitempty"`
+	Unmatched int `json:"unmatched,omitempty"`
+	// Unplaced is how many of a System's answers are empty or match nothing. They
+	// count in Quality, and are left out of LeadOverlap and Moved.
+	Unplaced int `json:"unplaced,omitempty"`
 }
 
 // Quality is the ROUGE F of a policy on a set of documents.
@@ -74,43 +87,70 @@ const (
 // opts.Perturbation is not used. Samples need no references: the figures that do
 // are taken over those that have one. Empty documents are left out.
 func Audit(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*AuditReport, error) {
-	a := auditor{opts: opts}
-	for _, s := range samples {
+	a := newAuditor(samples, opts)
+	return a.audit(ctx, func(perturbation shuffle.Perturbation) (outcome, error) {
+		e, err := Evaluate(ctx, p, a.samples, a.optionsFor(perturbation))
+		return outcome{Evaluation: e, placed: upTo(len(a.samples))}, err
+	})
+}
+
+type auditor struct {
+	opts       EvalOptions
+	samples    []Sample // those that have a sentence
+	origins    []int    // where the caller had each of them
+	referenced []int    // indices of the samples that have a reference
+	done       int      // summaries, over all evaluations
+	err        error    // from estimates
+}
+
+// An outcome is what the summarizer under audit did under one perturbation.
+type outcome struct {
+	*Evaluation
+	placed             []int // indices of the samples that count for position
+	written, unmatched int
+}
+
+func newAuditor(samples []Sample, opts EvalOptions) *auditor {
+	a := &auditor{opts: opts}
+	for i, s := range samples {
 		if len(s.Document.Sentences) == 0 {
 			continue
 		}
 		if strings.TrimSpace(s.Reference) != "" {
 			a.referenced = append(a.referenced, len(a.samples))
 		}
-		a.samples = append(a.samples, s)
+		a.samples, a.origins = append(a.samples, s), append(a.origins, i)
 	}
-	report := &AuditReport{Documents: len(a.samples), References: len(a.referenced)}
+	return a
+}
 
+func (a *auditor) audit(ctx context.Context, run func(shuffle.Perturbation) (outcome, error)) (*AuditReport, error) {
+	report := &AuditReport{Documents: len(a.samples), References: len(a.referenced)}
 	var original, originalLead *Evaluation
 	for _, perturbation := range shuffle.All() {
-		e, err := a.evaluate(ctx, p, a.samples, perturbation)
+		o, err := run(perturbation)
 		if err != nil {
 			return nil, err
 		}
-		lead, err := a.evaluate(ctx, Lead{}, a.samples, perturbation)
+		lead, err := Evaluate(ctx, Lead{}, a.samples, a.optionsFor(perturbation))
 		if err != nil {
 			return nil, err
 		}
 		if perturbation == shuffle.Original {
-			original, originalLead = e, lead
+			original, originalLead = o.Evaluation, lead
 		}
-		report.Trials = append(report.Trials, a.trial(perturbation, e, lead, original))
+		report.Trials = append(report.Trials, a.trial(perturbation, o, lead, original))
 	}
-	report.Positions = positions(original)
+	report.Positions, report.PositionIntervals = a.positions(original)
 
 	if len(a.referenced) > 0 {
 		referenced := subset(a.samples, a.referenced)
-		oracle, err := a.evaluate(ctx, Oracle{}, referenced, shuffle.Original)
+		oracle, err := Evaluate(ctx, Oracle{}, referenced, a.optionsFor(shuffle.Original))
 		if err != nil {
 			return nil, err
 		}
-		report.OraclePositions = positions(oracle)
-		strata, err := stratify(ctx, referenced, stratumSize, scorerFor(opts.Unicode))
+		report.OraclePositions, report.OraclePositionIntervals = a.positions(oracle)
+		strata, err := stratify(ctx, referenced, stratumSize, scorerFor(a.opts.Unicode))
 		if err != nil {
 			return nil, err
 		}
@@ -122,15 +162,7 @@ func Audit(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*
 	return report, nil
 }
 
-type auditor struct {
-	opts       EvalOptions
-	samples    []Sample
-	referenced []int // indices of the samples that have a reference
-	done       int   // summaries, over all evaluations
-	err        error // from estimates
-}
-
-func (a *auditor) evaluate(ctx context.Context, p Policy, samples []Sample, perturbation shuffle.Perturbation) (*Evaluation, error) {
+func (a *auditor) optionsFor(perturbation shuffle.Perturbation) EvalOptions {
 	opts := a.opts
 	opts.Perturbation = perturbation
 	if a.opts.Progress != nil {
@@ -140,10 +172,11 @@ func (a *auditor) evaluate(ctx context.Context, p Policy, samples []Sample, pert
 			a.opts.Progress(a.done, total)
 		}
 	}
-	return Evaluate(ctx, p, samples, opts)
+	return opts
 }
 
-func (a *auditor) trial(perturbation shuffle.Perturbation, e, lead, original *Evaluation) Trial {
+func (a *auditor) trial(perturbation shuffle.Perturbation, o outcome, lead, original *Evaluation) Trial {
+	e := o.Evaluation
 	overlap, moved := make([]float64, len(e.Picks)), make([]float64, len(e.Picks))
 	for i, picks := range e.Picks {
 		for _, place := range picks {
@@ -158,9 +191,17 @@ func (a *auditor) trial(perturbation shuffle.Perturbation, e, lead, original *Ev
 			}
 		}
 	}
-	t := Trial{Perturbation: perturbation, LeadOverlap: a.estimate(overlap), Moved: a.estimate(moved)}
+	t := Trial{
+		Perturbation: perturbation,
+		LeadOverlap:  a.estimate(subset(overlap, o.placed)),
+		Moved:        a.estimate(subset(moved, o.placed)),
+		Written:      o.written, Unmatched: o.unmatched, Unplaced: len(e.Picks) - len(o.placed),
+	}
 	if len(a.referenced) > 0 {
 		t.Quality = new(a.quality(e, lead, a.referenced))
+		costs := original.Rewards()
+		floats.Sub(costs, e.Rewards())
+		t.Cost = new(a.estimate(subset(costs, a.referenced)))
 	}
 	return t
 }
@@ -200,15 +241,33 @@ func (a *auditor) estimate(values []float64) Interval {
 	return Interval{Low: e.Low, Mid: e.Value, High: e.High}
 }
 
-func positions(e *Evaluation) []float64 {
-	shares := make([]float64, auditPlaces+1)
-	for _, picks := range e.Picks {
+// positions returns the share of all picks at each place. Documents are resampled, and not picks.
+func (a *auditor) positions(e *Evaluation) (shares []float64, intervals []Interval) {
+	const width = auditPlaces + 1
+	toShares := func(counts []float64) { floats.Scale(1/math.Max(floats.Sum(counts), 1), counts) }
+	shares, counts := make([]float64, width), make([]float64, len(e.Picks)*width)
+	for i, picks := range e.Picks {
 		for _, place := range picks {
 			shares[min(place, auditPlaces)]++
+			counts[i*width+min(place, auditPlaces)]++
 		}
 	}
-	floats.Scale(1/math.Max(floats.Sum(shares), 1), shares)
-	return shares
+	toShares(shares)
+
+	opts, err := bootstrap.Options{Seed: a.opts.Seed}.Resolve(len(e.Picks))
+	a.err = errors.Join(a.err, err)
+	var resampled [width][]float64
+	bootstrap.Sums(counts, width, opts, bootstrap.PCG, func(sums []float64) {
+		toShares(sums)
+		for place, share := range sums {
+			resampled[place] = append(resampled[place], share)
+		}
+	})
+	for place, share := range shares {
+		estimate := bootstrap.Summarize(share, resampled[place], opts.Confidence)
+		intervals = append(intervals, Interval{Low: estimate.Low, Mid: share, High: estimate.High})
+	}
+	return shares, intervals
 }
 
 func subset[T any](all []T, indices []int) []T {

@@ -10,7 +10,8 @@
 // [Train] fits a model of the caller's, or one from the packages banditsum and rnes.
 //
 // [Evaluate] scores a policy against references, and [Audit] reports its lead
-// bias. Both follow Grenander et al., "Countering the Effects of Lead Bias in
+// bias, as [AuditSystem] does of any other summarizer.
+// They follow Grenander et al., "Countering the Effects of Lead Bias in
 // News Summarization via Multi-Stage Training and Auxiliary Losses" (2019),
 // called the paper here. The reward of a summary is the mean F of its ROUGE-1,
 // ROUGE-2 and summary-level ROUGE-L, between 0 and 1.

@@ -52,11 +52,20 @@ type Evaluation struct {
 // Evaluate perturbs each sample, summarizes it with p and scores the summary
 // against the reference. An inserted sentence comes from another of the samples.
 func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions) (*Evaluation, error) {
+	return evaluate(ctx, samples, opts, func(ctx context.Context, _ int, s Sample) (Summary, error) {
+		return Summarize(ctx, withReference(p, s.Reference, opts.Unicode), s.Document, opts.Summary)
+	})
+}
+
+var errNoDocuments = errors.New("extractive: no documents to evaluate")
+
+// evaluate gives summarize each sample as it is once perturbed, with its index.
+func evaluate(ctx context.Context, samples []Sample, opts EvalOptions, summarize func(context.Context, int, Sample) (Summary, error)) (*Evaluation, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
 	if len(samples) == 0 {
-		return nil, errors.New("extractive: no documents to evaluate")
+		return nil, errNoDocuments
 	}
 	scorer := scorerFor(opts.Unicode)
 	e := &Evaluation{
@@ -65,9 +74,8 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 		orders: make([]shuffle.Order, len(samples)),
 	}
 	err := forEach(ctx, len(samples), opts, func(ctx context.Context, i int) error {
-		rng := rand.New(rand.NewPCG(opts.Seed, uint64(i)))
-		sample, order := perturb(samples, i, opts.Perturbation, rng)
-		summary, err := Summarize(ctx, withReference(p, sample.Reference, opts.Unicode), sample.Document, opts.Summary)
+		sample, order := perturbSeeded(samples, i, opts.Perturbation, opts.Seed)
+		summary, err := summarize(ctx, i, sample)
 		if err != nil {
 			return fmt.Errorf("document %d: %w", i+1, err)
 		}
@@ -81,6 +89,10 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 		return nil, err
 	}
 	return e, nil
+}
+
+func perturbSeeded(samples []Sample, i int, p shuffle.Perturbation, seed uint64) (Sample, shuffle.Order) {
+	return perturb(samples, i, p, rand.New(rand.NewPCG(seed, uint64(i))))
 }
 
 // withReference gives the reference to an oracle that has none, and returns any other policy as it is.

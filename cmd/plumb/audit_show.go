@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -9,13 +10,14 @@ import (
 	"github.com/plumb/plumb/extractive"
 )
 
-func auditTables(a *extractive.AuditReport) []report.Table {
-	tables := []report.Table{movementTable(a), positionTable(a)}
+// auditTables calls the summarizer by its kind.
+func auditTables(a *extractive.AuditReport, kind string) []report.Table {
+	tables := []report.Table{movementTable(a, kind), positionTable(a, kind)}
 	if a.References > 0 {
 		tables = append(tables, qualityTable(a))
 	}
 	if len(a.Strata) > 0 {
-		tables = append(tables, strataTable(a))
+		tables = append(tables, strataTable(a, kind))
 	}
 	return tables
 }
@@ -25,20 +27,28 @@ func inPercent(verb string, e extractive.Interval) string {
 	return fmt.Sprintf(verb+" ["+verb+", "+verb+"]", 100*e.Mid, 100*e.Low, 100*e.High)
 }
 
-func movementTable(a *extractive.AuditReport) report.Table {
+func movementTable(a *extractive.AuditReport, kind string) report.Table {
 	table := report.Table{
 		Title:  "Reliance on position",
 		Header: []string{"order", "picks in the first three, %", "picks that change, %"},
-		Note: fmt.Sprintf("Documents: %d. Brackets hold 95%% intervals. The picks of a policy that ignores order do not change.",
-			a.Documents),
+		Note: fmt.Sprintf("Documents: %d. Brackets hold 95%% intervals. The picks of a %s that ignores order do not change.",
+			a.Documents, kind),
+	}
+	traced := slices.ContainsFunc(a.Trials, func(t extractive.Trial) bool { return t.Written > 0 })
+	if traced {
+		table.Header = append(table.Header, "sentences that match nothing")
 	}
 	for _, trial := range a.Trials {
-		table.Add(trial.Perturbation.String(), inPercent("%.1f", trial.LeadOverlap), inPercent("%.1f", trial.Moved))
+		row := []string{trial.Perturbation.String(), inPercent("%.1f", trial.LeadOverlap), inPercent("%.1f", trial.Moved)}
+		if traced {
+			row = append(row, fmt.Sprintf("%d of %d", trial.Unmatched, trial.Written))
+		}
+		table.Add(row...)
 	}
 	return table
 }
 
-func positionTable(a *extractive.AuditReport) report.Table {
+func positionTable(a *extractive.AuditReport, kind string) report.Table {
 	table := report.Table{Title: "Positions picked, %", Header: []string{"sentence", "1", "2", "3", "4-5", "6-10", "11-20", "21-30", "later"}}
 	bounds := []int{0, 1, 2, 3, 5, 10, 20, 30, len(a.Positions)}
 	add := func(name string, shares []float64) {
@@ -48,7 +58,7 @@ func positionTable(a *extractive.AuditReport) report.Table {
 		}
 		table.Add(row...)
 	}
-	add("policy", a.Positions)
+	add(kind, a.Positions)
 	if a.OraclePositions != nil {
 		add("oracle", a.OraclePositions)
 	}
@@ -58,21 +68,21 @@ func positionTable(a *extractive.AuditReport) report.Table {
 func qualityTable(a *extractive.AuditReport) report.Table {
 	table := report.Table{
 		Title:  "ROUGE F",
-		Header: []string{"order", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "lead", "gain over the lead"},
+		Header: []string{"order", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "lead", "gain over the lead", "cost of the order"},
 		Note:   fmt.Sprintf("Documents with a reference: %d. The lead is taken from the same order, within the same limits.", a.References),
 	}
 	for _, trial := range a.Trials {
 		q := trial.Quality
 		table.Add(trial.Perturbation.String(), points(q.Rouge1), points(q.Rouge2), points(q.RougeLsum),
-			inPercent("%.2f", q.Mean), points(q.Lead), inPercent("%+.2f", q.Gain))
+			inPercent("%.2f", q.Mean), points(q.Lead), inPercent("%+.2f", q.Gain), inPercent("%.2f", *trial.Cost))
 	}
 	return table
 }
 
-func strataTable(a *extractive.AuditReport) report.Table {
+func strataTable(a *extractive.AuditReport, kind string) report.Table {
 	table := report.Table{
 		Title:  "Mean ROUGE F by where the reference draws from",
-		Header: []string{"documents", "policy", "lead", "oracle", "gain over the lead"},
+		Header: []string{"documents", kind, "lead", "oracle", "gain over the lead"},
 	}
 	for _, s := range a.Strata {
 		table.Add(fmt.Sprintf("%s (%d)", s.Name, s.Documents), inPercent("%.2f", s.Quality.Mean),
@@ -83,30 +93,53 @@ func strataTable(a *extractive.AuditReport) report.Table {
 
 func points(e extractive.Interval) string { return fmt.Sprintf("%.2f", 100*e.Mid) }
 
-func auditCharts(a *extractive.AuditReport, policy string) []report.Chart {
-	positions := func(name string, shares []float64) report.Series {
-		series := report.Series{Name: name}
-		for i, share := range shares[:len(shares)-1] {
-			series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, 100*share)
-		}
-		return series
+// inSeries returns estimates as a series, in percent.
+func inSeries(name string, estimates []extractive.Interval) report.Series {
+	s := report.Series{Name: name}
+	for _, e := range estimates {
+		s.Y, s.Low, s.High = append(s.Y, 100*e.Mid), append(s.Low, 100*e.Low), append(s.High, 100*e.High)
 	}
-	picks := report.Chart{Title: "Positions picked", XLabel: "sentence", YLabel: "% of picks"}
-	picks.Series = append(picks.Series, positions(policy, a.Positions))
+	return s
+}
 
-	var orders []string
-	moved, mean, lead := report.Series{Name: policy}, report.Series{Name: policy}, report.Series{Name: "lead", Baseline: true}
-	for _, trial := range a.Trials {
-		orders, moved.Y = append(orders, trial.Perturbation.String()), append(moved.Y, 100*trial.Moved.Mid)
-		if q := trial.Quality; q != nil {
-			mean.Y, lead.Y = append(mean.Y, 100*q.Mean.Mid), append(lead.Y, 100*q.Lead.Mid)
-		}
+func auditCharts(a *extractive.AuditReport, name string) []report.Chart {
+	if name == "lead" || name == "oracle" {
+		name += ", audited" // apart from the yardstick
 	}
-	changes := report.Chart{Title: "Picks that change", YLabel: "% of picks", Categories: orders, Series: []report.Series{moved}}
+	byPlace := func(name string, shares []extractive.Interval) report.Series {
+		s := inSeries(name, shares[:len(shares)-1])
+		for i := range s.Y {
+			s.X = append(s.X, float64(i+1))
+		}
+		return s
+	}
+	byOrder := func(name string, figure func(extractive.Trial) extractive.Interval) report.Series {
+		var estimates []extractive.Interval
+		for _, trial := range a.Trials {
+			estimates = append(estimates, figure(trial))
+		}
+		return inSeries(name, estimates)
+	}
+	bars := func(title, unit string, series ...report.Series) report.Chart {
+		chart := report.Chart{Title: title, YLabel: unit, Bars: true, Series: series}
+		for _, trial := range a.Trials {
+			chart.Categories = append(chart.Categories, trial.Perturbation.String())
+		}
+		return chart
+	}
+
+	picks := report.Chart{Title: "Positions picked, with 95% intervals", XLabel: "sentence", YLabel: "% of picks"}
+	picks.Series = append(picks.Series, byPlace(name, a.PositionIntervals))
+	changes := bars("Picks that change", "% of picks", byOrder(name, func(t extractive.Trial) extractive.Interval { return t.Moved }))
 	if a.References == 0 {
 		return []report.Chart{picks, changes}
 	}
-	picks.Series = append(picks.Series, positions("oracle", a.OraclePositions))
-	quality := report.Chart{Title: "Quality, with the lead dashed", YLabel: "mean ROUGE F", Categories: orders, Series: []report.Series{mean, lead}}
-	return []report.Chart{picks, changes, quality}
+	picks.Series = append(picks.Series, byPlace("oracle", a.OraclePositionIntervals))
+	lead := byOrder("lead", func(t extractive.Trial) extractive.Interval { return t.Quality.Lead })
+	lead.Baseline = true
+	return []report.Chart{
+		picks, changes,
+		bars("Quality", "mean ROUGE F", byOrder(name, func(t extractive.Trial) extractive.Interval { return t.Quality.Mean }), lead),
+		bars("Cost of the order", "mean ROUGE F lost", byOrder(name, func(t extractive.Trial) extractive.Interval { return *t.Cost })),
+	}
 }

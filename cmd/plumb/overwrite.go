@@ -18,7 +18,7 @@ import (
 )
 
 // outputFlags name a file to write, in whichever command has them.
-var outputFlags = []string{"out", "html", "figure"}
+var outputFlags = []string{"out", "html", "figure", "export", "save"}
 
 // checkOutputsAreNoInputs refuses to write, by a flag or through standard output,
 // a file that the command reads: one of files, or what a flag for a `file` names.
