@@ -105,6 +105,16 @@ func TestALongTextIsReadNoFurtherThanItMustBe(t *testing.T) {
 	}
 }
 
+func TestALongTextOfFewTokensIsNotReadToItsEnd(t *testing.T) {
+	g, text := tiny(t, "marian"), strings.Repeat("水", 1<<20)
+	if _, err := g.Generate(t.Context(), text); !errors.Is(err, plumb.ErrTooLong) || !strings.Contains(err.Error(), "3145728 bytes") {
+		t.Errorf("got the error %v", err)
+	}
+	if got := must(g.Generate(t.Context(), text, plumb.Truncate())).Warnings; warningOf(got, plumb.WarnTruncated) == "" || warningOf(got, plumb.WarnLost) == "" {
+		t.Errorf("got the warnings %v", got)
+	}
+}
+
 type countingModel struct {
 	*scripted
 	read *int

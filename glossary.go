@@ -56,6 +56,8 @@ func ReadGlossary(name string, r io.Reader) (terms []Term, err error) {
 		case len(term.Targets) == 0 && script.AllBlank(term.Source): // a spreadsheet's empty row
 		case len(term.Targets) == 0:
 			return nil, file.Errorf(number, "%.60q has no translation: want the term, a tab, and its forms with tabs between them", line)
+		case len(terms) == 0 && term.isHeader():
+			return nil, file.Errorf(number, "%.60q looks like a header: put # before it, or if it is a term, move it down", line)
 		case term.fault() != "":
 			return nil, file.Errorf(number, "%s", term.fault())
 		default:
@@ -75,6 +77,17 @@ func cell(field string) string {
 		return strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)
 	}
 	return field
+}
+
+// isHeader reports whether a line names its columns: by their roles, or as two languages.
+func (t Term) isHeader() bool {
+	source, target := strings.ToLower(t.Source), strings.ToLower(t.Targets[0])
+	if (strings.HasPrefix(source, "source") || source == "term") && (strings.HasPrefix(target, "target") || target == "translation") {
+		return true
+	}
+	from, isFrom := namedLanguage(source)
+	to, isTo := namedLanguage(target)
+	return isFrom && isTo && from != to
 }
 
 const maxTermBytes = 256

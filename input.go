@@ -45,6 +45,9 @@ func (p *plan) read(ctx context.Context, j *job) error {
 	return nil
 }
 
+// longestToken is the most bytes that a token is taken to stand for.
+const longestToken = 1024
+
 // fit encodes j's text, or as much of it as the model takes, and returns that, and
 // whether it is sure that none of that is lost. It reads no further into a long text than it must.
 func (p *plan) fit(ctx context.Context, j *job) (text string, intact bool, err error) {
@@ -58,11 +61,13 @@ func (p *plan) fit(ctx context.Context, j *job) (text string, intact bool, err e
 		switch n := len(j.input); {
 		case whole && n <= limit:
 			return text, intact, nil
-		case !whole && n <= limit+slack:
+		case !whole && n <= limit+slack && size/longestToken < limit:
 		case p.truncate:
 			j.warn(WarnTruncated, "the input was cut to the %d tokens that the model takes", limit)
 			text, err = p.cut(ctx, j, text, limit)
 			return text, intact, err
+		case !whole && n <= limit+slack: // a run of unknown characters or of spaces may be one token
+			return "", false, failf(ErrTooLong, "the input has %d bytes, and the model takes at most %d tokens (%v cuts it)", len(j.text), limit, optionName("Truncate"))
 		case whole:
 			return "", false, failf(ErrTooLong, "the input has %d tokens, and the model takes at most %d (%v cuts it)", n, limit, optionName("Truncate"))
 		default:
@@ -139,6 +144,9 @@ func (p *plan) excerpt(text string, size int) string {
 
 // cut shortens j's input, which has the tokens of text, to limit.
 func (p *plan) cut(ctx context.Context, j *job, text string, limit int) (_ string, err error) {
+	if len(j.input) <= limit {
+		return text, nil
+	}
 	if after := p.frame.After; !p.continues && limit > len(after) {
 		j.input = append(j.input[:limit-len(after)], after...)
 		return text, nil

@@ -104,6 +104,18 @@ func languageName(code string) string {
 	return display.English.Tags().Name(tag)
 }
 
+// namedLanguage returns the language that has a name in English or in itself, or a two-letter code with any region.
+func namedLanguage(name string) (language.Base, bool) {
+	code, _, _ := strings.Cut(strings.ReplaceAll(name, "_", "-"), "-")
+	for _, tag := range display.Supported.Tags() {
+		base, _ := tag.Base()
+		if len(code) == 2 && code == base.String() || strings.EqualFold(name, display.English.Languages().Name(base)) || strings.EqualFold(name, display.Self.Name(base)) {
+			return base, true
+		}
+	}
+	return language.Base{}, false
+}
+
 // translates reports whether the call's task is known to be translation.
 func (p *plan) translates() bool {
 	return p.languages.Dedicated || p.to != "" || strings.HasPrefix(strings.ToLower(p.prefix), "translate")

@@ -123,7 +123,7 @@ func TestLanguagesThatHaveNoTokens(t *testing.T) {
 
 func TestSettingsForFreeTextDoNotCutAFixedForm(t *testing.T) {
 	const prompt, want = "The mason checks the wall and the gate:", "the gate and"
-	for _, setting := range []string{`"max_length": 12`, `"stop_strings": ["gate"]`} {
+	for _, setting := range []string{`"max_length": 12`, `"stop_strings": ["gate"]`, `"eos_token_id": 90`} {
 		g := must(plumb.OpenFS(t.Context(), withFile("lm/testdata/gpt2", "generation_config.json", `{"eos_token_id": 0, `+setting+"}")))
 		for _, form := range []plumb.Option{plumb.Choices(want), plumb.Regexp(want)} {
 			if got := must(g.Generate(t.Context(), prompt, form)); got.Text != want {

@@ -163,8 +163,8 @@ func (p *plan) text(ctx context.Context, tokens []int, start int) (text string, 
 
 func (p *plan) decode(ctx context.Context, tokens []int) (string, error) {
 	if n := len(tokens); n > 0 && slices.Contains(p.search.EOS, tokens[n-1]) {
-		// A checkpoint may end at a token that is text, such as a full stop.
-		if piece, err := p.model.piece(ctx, tokens[n-1]); piece == "" && err == nil {
+		// A checkpoint may end at a token that is text, such as a full stop, which is no part of a fixed form.
+		if piece, err := p.model.piece(ctx, tokens[n-1]); piece == "" && err == nil || p.constrained() {
 			tokens = tokens[:n-1]
 		}
 	}

@@ -66,7 +66,6 @@ func (p *plan) newScoringJob(ctx context.Context, text string, outputs []string)
 		j.search.Prefix = p.head // the language is given, and costs nothing
 	}
 	for i := 0; i < len(outputs) && !j.done; i++ {
-		const longestToken = 1024
 		var tokens []int
 		var err error
 		tooLong := len(outputs[i])/longestToken > p.room(j)

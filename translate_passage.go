@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/internal/text/bitext"
 	"github.com/plumb/plumb/internal/text/script"
@@ -199,7 +201,7 @@ func (r *passageReader) addReadable(ctx context.Context, part document.Part, fro
 	text := part.Text[from:to]
 	lost := r.lostRunes(ctx, text)
 	for done := 0; done < len(text); {
-		start := strings.IndexFunc(text[done:], func(c rune) bool { return lost[c] })
+		start, size := firstLost(text[done:], lost)
 		if start < 0 {
 			r.addText(part, from+done, to)
 			return
@@ -217,7 +219,7 @@ func (r *passageReader) addReadable(ctx context.Context, part document.Part, fro
 		case !unicode.In(first, unicode.Sm, unicode.Sc):
 			m.kind = floating
 		}
-		end := len(text) - len(strings.TrimLeftFunc(text[start:], goesOn))
+		end := len(text) - len(strings.TrimLeftFunc(text[start+size:], goesOn))
 		if m.kind == floating && start > done && text[start-1] == ' ' && !script.InWord(script.First(text[end:])) {
 			start-- // its space goes with it
 		}
@@ -225,6 +227,23 @@ func (r *passageReader) addReadable(ctx context.Context, part document.Part, fro
 		r.addMark(m, r.doc.Slice(part, from+start, from+end), end-start)
 		done = end
 	}
+}
+
+// firstLost returns the place of the first lost character of text, or -1, and its
+// size. A letter and its accents are lost if the character that they compose is.
+func firstLost(text string, lost map[rune]bool) (at, size int) {
+	isLost := func(c rune) bool { return lost[c] }
+	for ; at < len(text); at += size {
+		size = norm.NFC.NextBoundaryInString(text[at:], true)
+		written := text[at : at+size]
+		if i := strings.IndexFunc(written, isLost); i >= 0 {
+			return at + i, size - i
+		}
+		if strings.ContainsFunc(norm.NFC.String(written), isLost) {
+			return at, size
+		}
+	}
+	return -1, 0
 }
 
 func isEmojiPart(r rune) bool { return r == '\u200D' || r == '\uFE0F' || r == '\u20E3' }
@@ -310,7 +329,7 @@ func (p *passage) assemble(source string) (parts []document.Part) {
 		// Some scripts put a space between sentences, and some do not.
 		spaced := !script.Unspaced(script.Last(before)) && !script.Unspaced(script.First(s.pair.Text))
 		switch {
-		case before == "":
+		case before == "" || s.pair.Text == s.pair.Source && !script.Unspaced(script.Last(before)) && between != "":
 		case spaced && textOf(gap) == "" && script.Unspaced(script.Last(p.text[:at])):
 			closers := max(0, slices.IndexFunc(append(gap, prose("")), func(part document.Part) bool { return part.Kind != document.Close }))
 			gap = slices.Insert(gap, closers, prose(" "))

@@ -184,6 +184,15 @@ func TestWhatTheModelCannotReadComesThrough(t *testing.T) {
 	}
 }
 
+func TestWhatIsKeptStaysAsItWasWritten(t *testing.T) {
+	for _, kept := range []string{"Ra\u0302so\u0302", "\u304b\u3099", "今天下雨了。"} {
+		got := must(captioner().Translate(t.Context(), "A dog runs. "+kept+"\n\nA man sees "+kept)).Text
+		if !strings.Contains(got, ". "+kept+"\n") || strings.Count(got, kept) != 2 {
+			t.Errorf("%+q became %+q", kept, got)
+		}
+	}
+}
+
 func TestGlossaryAppliesWhereTheTermOccurs(t *testing.T) {
 	glossary := plumb.Glossary(must(plumb.ReadGlossary("terms", strings.NewReader("# animals\ndog\tPudel\tPudels\r\n\nred ball\tØrb\nMan\tHerr\n")))...)
 	const text = "A brown Dog runs on the beach. A man plays with a red ball. Two dogs swim."
@@ -191,9 +200,20 @@ func TestGlossaryAppliesWhereTheTermOccurs(t *testing.T) {
 	if s := got.Sentences; !strings.Contains(s[0].Text, "Pudel") || !strings.Contains(s[1].Text, "Ørb") || strings.Contains(s[1].Text, "Herr") || s[2].Text != free.Sentences[2].Text {
 		t.Errorf("got %q, and with no glossary %q", got.Text, free.Text)
 	}
-	for file, says := range map[string]string{"a\tb\n\nc,d\n": "line 3", "a\tb\n\tc\n": "line 2", "# only this\n": "no terms"} {
+	for file, says := range map[string]string{
+		"a\tb\n\nc,d\n": "line 3", "a\tb\n\tc\n": "line 2", "# only this\n": "no terms",
+		"English\tDeutsch\na\tb\n": "line 1: \"English\\tDeutsch\" looks like a header", "en-US\tde\n": "header", "Source term\tTarget term\n": "header",
+	} {
 		if _, err := plumb.ReadGlossary("terms", strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%q gives %v, want %q", file, err, says)
+		}
+	}
+}
+
+func TestALanguageMayBeATerm(t *testing.T) {
+	for _, file := range []string{"German\tDeutsch\n", "English\tEnglisch\n", "source\tQuelle\nit\tes\n"} {
+		if terms, err := plumb.ReadGlossary("terms", strings.NewReader(file)); len(terms) != strings.Count(file, "\n") {
+			t.Errorf("%q gives %v and %v", file, terms, err)
 		}
 	}
 }

@@ -6,6 +6,8 @@ package bitext
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/plumb/plumb/internal/text/script"
 )
@@ -20,7 +22,7 @@ const (
 
 var literal = regexp.MustCompile(strings.Join([]string{
 	urlPattern,
-	`[\pL\pN][\pL\pN._%+-]*@[\w-]+(?:\.[\w-]+)+`, // a mail address
+	`[\p{Latin}\d][\p{Latin}\d._%+-]*@[\w-]+(?:\.[\w-]+)+`, // a mail address
 	"`[^`]{1,200}`",
 	`\{\{[^{}]{0,200}\}\}+|\{%[^{}]{0,200}%\}|[$%#]?\{[^{}\s]{0,80}\}`,
 	`\{\s*\w+\s*,\s*(?:plural|select|number|date|time)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`, // an argument of an ICU message
@@ -36,10 +38,28 @@ var literal = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 // Literals returns the stretches of prose that mean the same in any language, and
-// break if they change: addresses, placeholders, and names of files and in programs.
+// break if they change: addresses, placeholders, names of files and in programs, and encoded data.
 func Literals(text string) (spans []Span) {
-	for _, at := range literal.FindAllStringIndex(text, -1) {
-		start, end := at[0], at[1]
+	// So long a run is no word. It is kept from the pattern, which may read to its end for each match in it.
+	const longestWord = 512
+	done, start := 0, 0
+	for at, r := range text + " " {
+		if '!' <= r && r <= '~' || r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) {
+			continue
+		}
+		if at-start > longestWord {
+			spans, done = append(appendMatches(spans, text[:start], done), Span{start, at}), at
+		}
+		_, size := utf8.DecodeRuneInString(text[at:])
+		start = at + size
+	}
+	return appendMatches(spans, text, done)
+}
+
+// appendMatches appends the literals of text[from:].
+func appendMatches(spans []Span, text string, from int) []Span {
+	for _, at := range literal.FindAllStringIndex(text[from:], -1) {
+		start, end := from+at[0], from+at[1]
 		if text[start] == '%' && start > 0 && strings.ContainsRune("0123456789", rune(text[start-1])) {
 			continue // "5%a year"
 		}
