@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/rouge"
 )
 
 func TestAFlagGivenTwiceIsNotDroppedInSilence(t *testing.T) {
@@ -28,4 +30,22 @@ func TestAFlagGivenTwiceIsNotDroppedInSilence(t *testing.T) {
 			t.Errorf("%s: got %q on standard error, want %q", args, run.stderr, want)
 		}
 	}
+}
+
+// FuzzFlagValues covers the flags that have a syntax of their own.
+func FuzzFlagValues(f *testing.F) {
+	for _, seed := range []string{"auto", " 0.1/V", "3e-5", "search=0.1,end=0.01", "rouge1,rougeLsum", "rougeSU4, rougeW"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		if d, err := parseDelta(value); err == nil && !(d.number >= 0 && (d.number < 1 || d.perVocab)) {
+			t.Errorf("-delta %q is %+v", value, d)
+		}
+		var o rouge.Options
+		if _, err := parseRougeMetrics(&o, value); err == nil {
+			if scorer, err := rouge.New(o); err == nil {
+				scorer.Score("a b c", "a c")
+			}
+		}
+	})
 }

@@ -3,11 +3,14 @@
     python scripts/parity/differential.py [--draws 500] [--first 0] [--work WORK]
 
 A draw's number seeds its configuration, weights, generation settings and layout of
-files. Each stays in WORK with transformers' outputs, so a second run costs only
-plumb's share. The exit status is 1 if tokens or scores differ, or plumb warns of anything.
+files. Each stays in WORK with transformers' outputs, so a run that was stopped goes on,
+and a second costs only plumb's share. The exit status is 1 if tokens or scores differ,
+or plumb warns of anything.
 """
 
 import argparse
+import gc
+import hashlib
 import json
 import random
 import sys
@@ -54,6 +57,15 @@ def draw_generation(rng: random.Random, decoder_only: bool, likely: list[int], e
     return settings | {field: value for field, value in optional.items() if coin(rng, 0.3)}
 
 
+def draw_stops(rng: random.Random, written: str) -> Settings:
+    """Draw stop strings from a text that the model would write."""
+    stretches = [written[i : i + n] for n in (2, 3, 5) for i in range(len(written) - n + 1)]
+    stretches = [stretch for stretch in stretches if "\ufffd" not in stretch]
+    if not stretches or not coin(rng, 0.3):
+        return {}
+    return {"stop_strings": rng.choice([rng.choice(stretches), rng.choices(stretches, k=2)])}
+
+
 def save(model: Any, rng: random.Random, folder: Path) -> None:
     """Save in one of the ways in which checkpoints come."""
     model.to(rng.choice([torch.float32, torch.float16, torch.bfloat16]))
@@ -84,6 +96,8 @@ def prepare(number: int, folder: Path) -> Settings:
         likely = tiny.add_likely_end(name, model, rng, TEXTS[0])
         ends = model.generation_config.eos_token_id
         settings = draw_generation(rng, family.decoder_only, likely, ends, model.config.vocab_size)
+        tokenizer = tiny.tokenizer_of(name)[0]
+        settings |= draw_stops(rng, tokenizer.decode(likely, skip_special_tokens=True))
         model.generation_config.update(**settings)
         model.generation_config._from_model_config = False
         save(model, rng, folder)
@@ -95,9 +109,19 @@ def prepare(number: int, folder: Path) -> Settings:
             "inputs": [{"text": text} for text in TEXTS],
             "no_copy": settings.get("encoder_no_repeat_ngram_size", 0),
         }
-        record.write_text(json.dumps(job | {"wanted": [tiny.generate(name, saved, text) for text in TEXTS]}))
+        job["wanted"] = [tiny.generate(name, saved, text, tokenizer=tokenizer) for text in TEXTS]
+        partial = folder / "draw.partial"
+        partial.write_text(json.dumps(job))
+        partial.rename(record)
     result: Settings = json.loads(record.read_text())
     return result
+
+
+def recipe() -> str:
+    """Name what the draws depend on, so that stale ones are not used."""
+    scripts = [Path(__file__), *sorted((ROOT / "scripts/fixtures").glob("tiny_*.py"))]
+    digest = hashlib.sha256(b"".join(script.read_bytes() for script in scripts))
+    return f"{transformers.__version__}-{digest.hexdigest()[:8]}"
 
 
 def differences(job: Settings, reply: Settings) -> list[str]:
@@ -122,7 +146,10 @@ def main() -> int:
     transformers.logging.disable_progress_bar()
     warnings.simplefilter("ignore")
     work, numbers = args.work.resolve(), range(args.first, args.first + args.draws)
-    jobs = [prepare(number, work / "draws" / str(number)) for number in numbers]
+    torch.set_num_threads(1)  # the models are too small for more
+    gc.freeze()
+    folder = work / "draws" / recipe()
+    jobs = [prepare(number, folder / str(number)) for number in numbers]
     differing = 0
     for number, job, reply in zip(numbers, jobs, search(jobs, work), strict=True):
         if found := differences(job, reply):
