@@ -108,14 +108,9 @@ func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOpti
 	}
 
 	// A model reads plain text whole, as it was trained to, unless it then picks what it may not.
-	picked, err := s.pick(ctx, s.sentences)
-	if err == nil && slices.ContainsFunc(picked.sentences, (*readSentence).mayBeHeading) {
-		for _, sentences := range s.unmarked {
-			err = errors.Join(err, s.markPlain(sentences))
-		}
-	}
-	if err == nil && slices.ContainsFunc(picked.sentences, (*readSentence).isBarred) {
-		picked, err = s.pick(ctx, slices.DeleteFunc(slices.Clone(s.sentences), (*readSentence).isBarred))
+	picked, err := s.pick(ctx, s.sentences, s.starts)
+	if err == nil && slices.ContainsFunc(picked.Indices, s.isBarred) {
+		picked, err = s.pickUnbarred(ctx)
 	}
 	if err != nil {
 		return Summary{}, err
@@ -125,12 +120,11 @@ func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOpti
 
 // summarizing is the state of one call.
 type summarizing struct {
-	opts       SummaryOptions
-	splitter   sentence.Splitter
-	sources    []SummarySource
-	sentences  []*readSentence
-	unmarked   [][]*readSentence // the plain texts that markPlain has not seen
-	notNews    bool              // whether a source's form shows that it is no news article
+	opts     SummaryOptions
+	splitter sentence.Splitter
+	sources  []SummarySource
+	readSentences
+	notNews    bool // whether a source's form shows that it is no news article
 	isMarkdown bool
 	warnings   []string
 }
@@ -154,14 +148,14 @@ func (s *summarizing) label(source int) string {
 
 func (s *summarizing) summary(picked summaryPick) Summary {
 	s.warnOfLongSentences()
-	summary := Summary{Text: picked.text, Policy: picked.policy, LeadEnough: picked.leadEnough, Warnings: s.warnings}
-	for _, sentence := range picked.sentences {
-		summary.Sentences = append(summary.Sentences, s.export(sentence))
+	summary := Summary{Text: picked.Text, Policy: picked.policy, LeadEnough: picked.leadEnough, Warnings: s.warnings}
+	for _, i := range picked.Indices {
+		summary.Sentences = append(summary.Sentences, s.export(i, picked.affinities))
 	}
 	if s.opts.Affinities {
 		summary.All = make([]SummarySentence, len(s.sentences))
-		for i, sentence := range s.sentences {
-			summary.All[i] = s.export(sentence)
+		for i := range summary.All {
+			summary.All[i] = s.export(i, picked.affinities)
 		}
 	}
 	return summary
@@ -173,7 +167,7 @@ func (s *summarizing) warnOfLongSentences() {
 	encoder, limited := s.opts.Embedder.(interface{ Fits(text string) bool })
 	long := 0
 	for _, sentence := range s.sentences {
-		if limited && len(sentence.line) > surelyFits && !encoder.Fits(sentence.line) {
+		if limited && len(sentence.Text) > surelyFits && !encoder.Fits(sentence.Text) {
 			long++
 		}
 	}

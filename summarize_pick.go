@@ -13,8 +13,8 @@ import (
 
 // A summaryPick is what a policy made of some sentences.
 type summaryPick struct {
-	sentences  []*readSentence
-	text       string
+	extractive.Summary
+	affinities []float32 // nil unless they were asked for
 	policy     string
 	leadEnough *float64
 }
@@ -26,24 +26,45 @@ func (o SummaryOptions) limits() extractive.Options {
 	}
 }
 
-// pick summarizes some of the sentences, and sets the affinities of all.
-func (s *summarizing) pick(ctx context.Context, sentences []*readSentence) (summaryPick, error) {
-	for _, sentence := range s.sentences {
-		sentence.affinity = 0
+// pickUnbarred picks among the sentences that may be picked, and gives its result by their places among all.
+func (s *summarizing) pickUnbarred(ctx context.Context) (summaryPick, error) {
+	open, places := make([]extractive.Sentence, 0, len(s.sentences)), make([]int, 0, len(s.sentences))
+	for i, sentence := range s.sentences {
+		if !s.isBarred(i) {
+			open, places = append(open, sentence), append(places, i)
+		}
 	}
-	docs, all := make([]extractive.Document, max(len(s.sources), 1)), make([]extractive.Sentence, len(sentences))
-	for i, sentence := range sentences {
-		doc := &docs[sentence.source]
-		all[i] = extractive.Sentence{Text: sentence.line, Start: sentence.start, End: sentence.end}
-		doc.Sentences = all[i-len(doc.Sentences) : i+1 : i+1]
+	starts := make([]int, len(s.starts))
+	for source, start := range s.starts {
+		starts[source], _ = slices.BinarySearch(places, start)
+	}
+	picked, err := s.pick(ctx, open, starts)
+	for k, i := range picked.Indices {
+		picked.Indices[k] = places[i]
+	}
+	if picked.affinities != nil {
+		all := make([]float32, len(s.sentences))
+		for i, affinity := range picked.affinities[:min(len(picked.affinities), len(places))] {
+			all[places[i]] = affinity
+		}
+		picked.affinities = all
+	}
+	return picked, err
+}
+
+// pick summarizes sentences, of which each source's begin at one of starts.
+func (s *summarizing) pick(ctx context.Context, sentences []extractive.Sentence, starts []int) (summaryPick, error) {
+	docs, end := make([]extractive.Document, max(len(starts), 1)), len(sentences)
+	for source, start := range slices.Backward(starts) {
+		docs[source].Sentences, end = sentences[start:end:end], start
 	}
 	policy, name := s.policy(docs)
-	picked, err := s.pickBy(ctx, policy, docs, sentences)
+	picked, err := s.pickBy(ctx, policy, docs)
 	if refusedByNews(err) {
 		if !s.choosesPolicy() {
 			s.warn("%s; the any-text model is used", strings.Replace(err.Error(), "news: ", "", 1))
 		}
-		picked, err = s.pickBy(ctx, anytext.Default(), docs, sentences)
+		picked, err = s.pickBy(ctx, anytext.Default(), docs)
 		name = "anytext"
 	}
 	picked.policy = name
@@ -51,7 +72,7 @@ func (s *summarizing) pick(ctx context.Context, sentences []*readSentence) (summ
 	case errors.Is(err, extractive.ErrNoMatch):
 		s.warn("%s", strings.TrimPrefix(err.Error(), "extractive: "))
 		return summaryPick{policy: name}, nil
-	case err != nil || len(picked.sentences) > 0 || len(sentences) == 0:
+	case err != nil || len(picked.Indices) > 0 || len(sentences) == 0:
 	case s.opts.Words > 0 && s.opts.Chars > 0:
 		s.warn("no sentence fits in %d words and %d characters", s.opts.Words, s.opts.Chars)
 	case s.opts.Words > 0:
@@ -82,8 +103,8 @@ func (s *summarizing) policy(docs []extractive.Document) (p extractive.Policy, n
 	return news.Default(), "news"
 }
 
-// pickBy takes the sentences both as they were read, and as a document for each source.
-func (s *summarizing) pickBy(ctx context.Context, p extractive.Policy, docs []extractive.Document, sentences []*readSentence) (summaryPick, error) {
+// pickBy takes a document for each source.
+func (s *summarizing) pickBy(ctx context.Context, p extractive.Policy, docs []extractive.Document) (summaryPick, error) {
 	var (
 		picked     summaryPick
 		summary    extractive.Summary
@@ -105,13 +126,9 @@ func (s *summarizing) pickBy(ctx context.Context, p extractive.Policy, docs []ex
 	if err != nil {
 		return picked, err
 	}
-	for i := 0; s.opts.Affinities && i < min(len(affinities), len(sentences)); i++ {
-		sentences[i].affinity = affinities[i]
+	if picked.Summary = summary; s.opts.Affinities {
+		picked.affinities = affinities
 	}
-	for _, i := range summary.Indices {
-		picked.sentences = append(picked.sentences, sentences[i])
-	}
-	picked.text = summary.Text
 	return picked, nil
 }
 

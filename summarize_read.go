@@ -13,14 +13,14 @@ import (
 	"github.com/plumb/plumb/extractive"
 )
 
-// A readSentence is a sentence of a source. It is small, since a text may have a great many.
-type readSentence struct {
-	line          string // as a policy sees it: with its speaker's name
-	start, end    int
-	turn          *summaryTurn // nil outside a transcript
-	source, index int32
-	affinity      float32
-	barred        bool // a heading or a quotation in plain text
+// readSentences are the sentences of all the sources. A text may have a great many,
+// so what only some texts need stands apart, and policies read the list in place.
+type readSentences struct {
+	sentences []extractive.Sentence // as a policy sees them: with the speaker's name
+	starts    []int                 // by source: its first sentence
+	// These go by sentence, and may end early.
+	turns  []summaryTurn
+	barred []bool // a heading or a quotation in plain text
 }
 
 // A summaryTurn says who spoke a sentence, and how many bytes of its line were added to say so.
@@ -29,15 +29,20 @@ type summaryTurn struct {
 	added   int
 }
 
-func (s *readSentence) isBarred() bool { return s.barred }
+func (r *readSentences) isBarred(i int) bool { return i < len(r.barred) && r.barred[i] }
+
+// lengthened returns list with zero values added, up to length n.
+func lengthened[T any](list []T, n int) []T { return append(list, make([]T, n-len(list))...) }
 
 // read adds the sentences of a source.
 func (s *summarizing) read(i int) error {
 	source, before := s.sources[i], len(s.sentences)
+	s.starts = append(s.starts, before)
 	if source.Sentences != nil {
-		s.sentences = slices.Grow(s.sentences, len(source.Sentences))
-		for _, sentence := range source.Sentences {
-			s.add(i, sentence)
+		if before == 0 {
+			s.sentences = slices.Clip(source.Sentences) // so that another source's go into a copy
+		} else {
+			s.sentences = append(s.sentences, source.Sentences...)
 		}
 		return nil
 	}
@@ -52,7 +57,8 @@ func (s *summarizing) read(i int) error {
 	}
 	s.notNews, s.isMarkdown = s.notNews || format == document.Mail, s.isMarkdown || format == document.Markdown
 	if format == document.Text {
-		return s.addPlain(i)
+		s.addPlain(source.Text)
+		return nil
 	}
 
 	parsed, err := s.parse(source.Text, format)
@@ -63,7 +69,7 @@ func (s *summarizing) read(i int) error {
 	case err != nil:
 		return err
 	}
-	if s.addRuns(i, parsed, format); len(s.sentences) == before {
+	if s.addRuns(parsed, format); len(s.sentences) == before {
 		s.warn("%sthe %v has no prose of its own", s.label(i), format)
 	}
 	return nil
@@ -85,7 +91,7 @@ var pageOpening = regexp.MustCompile(`(?is)^\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<
 func evidentFormat(text string) document.Format {
 	const longestHeader = 64 << 10
 	head := strings.TrimPrefix(text[:min(len(text), longestHeader)], "\uFEFF")
-	if pageOpening.MatchString(head) {
+	if strings.HasPrefix(strings.TrimSpace(head), "<") && pageOpening.MatchString(head) {
 		return document.HTML
 	}
 	if m, err := mail.ReadMessage(strings.NewReader(head)); err == nil && m.Header.Get("From") != "" &&
@@ -95,101 +101,32 @@ func evidentFormat(text string) document.Format {
 	return document.Text
 }
 
-func (s *summarizing) add(source int, sentence extractive.Sentence) *readSentence {
-	added := &readSentence{line: sentence.Text, start: sentence.Start, end: sentence.End, source: int32(source), index: int32(len(s.sentences))}
-	s.sentences = append(s.sentences, added)
-	return added
-}
-
-// setSpeaker puts the speaker, if there is one, before a sentence that is not yet named.
-func (s *summarizing) setSpeaker(sentence *readSentence, speaker string, named bool) {
+// setSpeaker gives sentence i its speaker, if there is one, and puts that before it unless it is named already.
+func (s *summarizing) setSpeaker(i int, speaker string, named bool) {
 	if speaker == "" {
 		return
 	}
-	if sentence.turn, s.notNews = (&summaryTurn{speaker: speaker}), true; !named {
-		sentence.line, sentence.turn.added = speaker+": "+sentence.line, len(speaker)+len(": ")
+	s.turns, s.notNews = lengthened(s.turns, len(s.sentences)), true
+	if s.turns[i].speaker = speaker; !named {
+		s.sentences[i].Text, s.turns[i].added = speaker+": "+s.sentences[i].Text, len(speaker)+len(": ")
 	}
 }
 
-func (s *summarizing) export(sentence *readSentence) SummarySentence {
-	out := SummarySentence{
-		Text: sentence.line, Start: sentence.start, End: sentence.end, Affinity: sentence.affinity,
-		Source: int(sentence.source), Name: s.sources[sentence.source].Name, Index: int(sentence.index),
+func (s *summarizing) export(i int, affinities []float32) SummarySentence {
+	sentence := s.sentences[i]
+	after, _ := slices.BinarySearch(s.starts, i+1)
+	out := SummarySentence{Text: sentence.Text, Start: sentence.Start, End: sentence.End, Source: after - 1, Name: s.sources[after-1].Name, Index: i}
+	if i < len(affinities) {
+		out.Affinity = affinities[i]
 	}
-	if turn := sentence.turn; turn != nil {
-		out.Text, out.Speaker = out.Text[turn.added:], turn.speaker
+	if i < len(s.turns) {
+		out.Text, out.Speaker = out.Text[s.turns[i].added:], s.turns[i].speaker
 	}
 	return out
 }
 
-// addPlain adds every sentence of plain text, so that indices are those of [extractive.Split].
-// Most texts have no speakers or marks, and their headings are looked for only if one may have been picked.
-func (s *summarizing) addPlain(source int) error {
-	text, first := s.sources[source].Text, len(s.sentences)
-	spans := s.splitter.Split(text)
-	s.sentences = slices.Grow(s.sentences, len(spans))
-	for _, span := range spans {
-		s.add(source, extractive.Sentence{Text: text[span.Start:span.End], Start: span.Start, End: span.End})
-	}
-	added := s.sentences[first:]
-	if hasLineMarks(text) {
-		return s.markPlain(added)
-	}
-	s.unmarked = append(s.unmarked, added)
-	return nil
-}
-
-// hasLineMarks reports whether a line of text may be quoted or a marked heading, or two may begin with a speaker.
-func hasLineMarks(text string) bool {
-	const longestName = 160
-	colons := 0
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = strings.TrimLeft(line, "\uFEFF \t")
-		if head := line[:min(len(line), longestName)]; strings.Contains(head, ":") || strings.Contains(head, "：") {
-			colons++
-		}
-		if colons > 1 || strings.IndexAny(line[:min(len(line), 1)], ">#<") == 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// mayBeHeading reports whether a sentence lacks the commonest endings.
-func (s *readSentence) mayBeHeading() bool {
-	last, _ := utf8.DecodeLastRuneInString(s.line)
-	return !strings.ContainsRune(`.!?"”。`, last)
-}
-
-// markPlain finds the speakers, headings and quotations among the sentences of one plain text.
-func (s *summarizing) markPlain(sentences []*readSentence) error {
-	if len(sentences) == 0 {
-		return nil
-	}
-	parsed, err := document.Parse(s.sources[sentences[0].source].Text, document.Text)
-	if err != nil {
-		return err
-	}
-	runs, anyOpen := parsed.Runs, false
-	for _, sentence := range sentences {
-		for len(runs) > 0 && runs[0].End <= sentence.start {
-			runs = runs[1:]
-		}
-		if len(runs) > 0 && runs[0].Start < sentence.end {
-			run := runs[0]
-			s.setSpeaker(sentence, run.Speaker, sentence.start < run.Start && strings.Contains(parsed.Source[sentence.start:run.Start], run.Speaker))
-			sentence.barred = run.Kind > document.Cell
-		}
-		anyOpen = anyOpen || !sentence.barred
-	}
-	for _, sentence := range sentences {
-		sentence.barred = sentence.barred && anyOpen
-	}
-	return nil
-}
-
 // addRuns adds the sentences of a marked-up text's own statements.
-func (s *summarizing) addRuns(source int, parsed *document.Document, format document.Format) {
+func (s *summarizing) addRuns(parsed *document.Document, format document.Format) {
 	// Tables hold data, unless a page is laid out with them, or a query asks for data.
 	var bytes [document.Cell + 1]int
 	for _, run := range parsed.Runs {
@@ -216,7 +153,8 @@ func (s *summarizing) addRuns(source int, parsed *document.Document, format docu
 				if text != run.Text {
 					sentence.Text = strings.Join(strings.Fields(sentence.Text), " ")
 				}
-				s.setSpeaker(s.add(source, sentence), run.Speaker, false)
+				s.sentences = append(s.sentences, sentence)
+				s.setSpeaker(len(s.sentences)-1, run.Speaker, false)
 			}
 			offset += len(line)
 		}

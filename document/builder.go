@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
@@ -70,7 +70,7 @@ func (b *builder) show(text string, from, to int) {
 		b.tie(text, from, to)
 	}
 	b.run.Parts[len(b.run.Parts)-1].size += len(text)
-	if !b.unlinked && strings.ContainsFunc(text, isWordRune) {
+	if !b.unlinked && script.HasWord(text) {
 		if !b.begun {
 			b.run.Kind, b.begun = top.kind, true
 		}
@@ -251,5 +251,3 @@ func spaceLen(text string) int {
 	}
 	return n
 }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

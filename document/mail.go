@@ -10,6 +10,8 @@ import (
 	"net/textproto"
 	"regexp"
 	"strings"
+
+	"github.com/plumb/plumb/internal/text/sentence"
 )
 
 // A body is a MIME entity: a message or one of its parts, whose content is source[start:end].
@@ -175,7 +177,7 @@ func (r *mailReader) markRuns(runs []Run) {
 		if run.Kind >= Quoted {
 			lines[i].kind = run.Kind
 		}
-		if run.Kind == Quoted || quoteMarks(lines[i].text) != "" {
+		if run.Kind == Quoted || sentence.QuoteMarks(lines[i].text) != "" {
 			lines[i].kind, lines[i].depth = Quoted, 1
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
@@ -137,7 +138,7 @@ func (l letter) ownParagraphs(lines []line) [][]line {
 	var paragraphs [][]line
 	start := 0
 	for i := range len(lines) + 1 {
-		own := i < len(lines) && lines[i].kind == Paragraph && strings.ContainsFunc(lines[i].text, isWordRune)
+		own := i < len(lines) && lines[i].kind == Paragraph && script.HasWord(lines[i].text)
 		if own && !l.unwrapped {
 			continue
 		}

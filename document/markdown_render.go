@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // A caution is how much is done to keep prose from being read as Markdown. Whether
@@ -213,11 +215,11 @@ func mayBeMarkup(prose string, i int) bool {
 	case '*', '~':
 		return before != ' ' || after != ' '
 	case '_':
-		return !isWordRune(before) || !isWordRune(after)
+		return !script.InWord(before) || !script.InWord(after)
 	case '<':
 		return after != ' '
 	case '\\':
-		return size == 0 || !isWordRune(after) || i+1+size == len(prose)
+		return size == 0 || !script.InWord(after) || i+1+size == len(prose)
 	case '&':
 		return markdownEntity.MatchString(prose[i:])
 	}

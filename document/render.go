@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // Render returns the source of Runs[run] when it is made of parts: its own, in any
@@ -126,4 +128,4 @@ func firstAsEntity(text string) string {
 
 func entity(r rune) string { return "&#" + strconv.Itoa(int(r)) + ";" }
 
-func isAlphanumeric(c byte) bool { return c < utf8.RuneSelf && isWordRune(rune(c)) }
+func isAlphanumeric(c byte) bool { return c < utf8.RuneSelf && script.InWord(rune(c)) }

@@ -14,6 +14,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	mdhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // withProse returns a run's parts with each Prose part replaced by the next text.
@@ -149,7 +151,7 @@ func checkHostile(t testing.TB, d *Document, f Format, rng *rand.Rand) {
 		for _, p := range parts {
 			text.WriteString(p.Text)
 		}
-		if strings.ContainsFunc(text.String(), isWordRune) {
+		if script.HasWord(text.String()) {
 			want.WriteString(text.String())
 		}
 		return parts

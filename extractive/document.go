@@ -82,8 +82,13 @@ func FromSentences(sentences []string) Document {
 // FromLines makes a Document of a text that has one sentence a line.
 // It leaves out blank lines and the space around each sentence.
 func FromLines(text string) Document {
-	var doc Document
-	start := 0
+	n := 0
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			n++
+		}
+	}
+	doc, start := Document{Sentences: slices.Grow([]Sentence(nil), n)}, 0
 	for line := range strings.Lines(text) {
 		doc.add(text, sentence.Trim(text, start, start+len(line)))
 		start += len(line)

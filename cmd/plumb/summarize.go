@@ -37,6 +37,7 @@ between documents. Nothing is downloaded without -embed.
 // A summarized is a document with its summary. The exported fields are a line of -json.
 type summarized struct {
 	ID         json.RawMessage `json:"id,omitempty"`
+	File       string          `json:"file,omitempty"`
 	Summary    string          `json:"summary"`
 	Indices    []int           `json:"indices"`
 	Sentences  []pickedJSON    `json:"sentences"`
@@ -187,6 +188,9 @@ func (s *summarizer) summarize(ctx context.Context, r summaryRequest) (summarize
 	result := summarized{
 		ID: r.id, Summary: summary.Text, Indices: []int{}, Sentences: []pickedJSON{}, Policy: summary.Policy,
 		LeadEnough: summary.LeadEnough, Warnings: summary.Warnings, place: r.place, all: summary.All,
+	}
+	if r.file != "-" {
+		result.File = r.file
 	}
 	if summary.Policy == "" {
 		result.Policy = s.policy

@@ -19,6 +19,7 @@ import (
 // A summaryRequest is the texts of one summary. Its Document is not used.
 type summaryRequest struct {
 	inputDocument
+	file    string // as the command line gives it; empty for documents taken together
 	query   string
 	several bool // whether sentences name their sources
 	sources []plumb.SummarySource
@@ -117,7 +118,7 @@ func (c requestReader) readFile(ctx context.Context, path string, take func(summ
 	}
 	defer in.Close()
 
-	r := summaryRequest{inputDocument: inputDocument{place: in.Name()}}
+	r := summaryRequest{inputDocument: inputDocument{place: in.Name()}, file: path}
 	switch {
 	case raw != "":
 		r.add(plumb.SummarySource{Text: raw, Format: format}, sameOffset)
@@ -137,7 +138,7 @@ func (c requestReader) readFile(ctx context.Context, path string, take func(summ
 		if err == nil {
 			r, err = c.request(record, format)
 		}
-		if err == nil {
+		if r.file = path; err == nil {
 			err = take(r)
 		}
 		if err != nil {
@@ -183,12 +184,17 @@ func (c requestReader) openFor(ctx context.Context, path string, format document
 // source splits text itself under -lines, and under "-format text", which leaves nothing to be guessed.
 func (c requestReader) source(text string, format document.Format) plumb.SummarySource {
 	source := plumb.SummarySource{Text: text, Format: format}
+	var doc extractive.Document
 	switch {
 	case *c.lines:
-		source.Sentences = append([]extractive.Sentence{}, extractive.FromLines(text).Sentences...)
+		doc = extractive.FromLines(text)
 	case c.format.given && format == document.Text:
-		doc, _ := c.splitter.Split(text) // its settings have been checked
-		source.Sentences = append([]extractive.Sentence{}, doc.Sentences...)
+		doc, _ = c.splitter.Split(text) // its settings have been checked
+	default:
+		return source
+	}
+	if source.Sentences = doc.Sentences; source.Sentences == nil {
+		source.Sentences = []extractive.Sentence{}
 	}
 	return source
 }

@@ -9,7 +9,21 @@ import (
 )
 
 // InWord reports whether r is a letter, a digit or an accent.
-func InWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+func InWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// HasWord reports whether text has a letter or a digit. A mark alone is no word: many emoji end in one.
+func HasWord(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return InWord(r) && !unicode.IsMark(r) })
+}
+
+// Space reports whether r may be trimmed from a sentence. Not all that is [Blank]
+// may: a joiner or a mark of direction changes how its neighbours are shown.
+func Space(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
 
 // Blank reports whether r is a space, or has nothing to show.
 func Blank(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Cc) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // closersLen measures the closing quotes, brackets and citations that begin text, after a stop.
@@ -42,7 +44,7 @@ func closerLen(text string, stop rune) int {
 	case strings.HasPrefix(text, " ["):
 		return firstGroupLen(spacedCitation, text)
 	case r == ' ' || r == '\u00A0' || r == '\u202F': // Treebank and French quotes
-		if rest, ok := strings.CutPrefix(text[size:], "»"); ok && (r != ' ' || !startsWith(rest, isWordRune)) {
+		if rest, ok := strings.CutPrefix(text[size:], "»"); ok && (r != ' ' || !startsWith(rest, script.InWord)) {
 			return len(text) - len(rest)
 		}
 		if strings.HasPrefix(text, " ''") {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // dotEndsSentence decides on a single dot after before. The word next is the first of rest.
@@ -12,7 +14,7 @@ func (s *splitter) dotEndsSentence(before, closers, next, rest string) bool {
 		return false
 	}
 	word := lastWord(before)
-	head := strings.TrimRightFunc(before[:len(before)-len(word)], isBlank)
+	head := strings.TrimRightFunc(before[:len(before)-len(word)], script.Space)
 	if closers == "" && (isItemNumber(word) || isRoman(word)) && s.isOrdinal(head, word, next, rest) {
 		return false
 	}

@@ -1,9 +1,12 @@
 package sentence
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // A Paragraph is a stretch of text that no sentence runs out of: a line, or lines
@@ -13,85 +16,98 @@ type Paragraph struct {
 	Body    int    // where the words begin, after indentation, Marker and a speaker's name
 	Marker  string // a bullet, an item's number or a heading's '#' marks
 	Speaker string // whose turn it is in, if the text is a transcript
-
-	labelled bool // whether a line begins like a turn, among others that do
+	Heading bool   // by its marks or by how it stands; only [Paragraphs] sets it
 }
 
-// Paragraphs cuts plain text into paragraphs, in time linear in its length.
-func Paragraphs(text string) []Paragraph {
-	return paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper), Splitter{abbreviations: anyLanguage})
+// paragraphs yields those of text. It holds no list of lines, since a text may have a great many.
+func (sp Splitter) paragraphs(text string, cased bool) iter.Seq[Paragraph] {
+	return func(yield func(Paragraph) bool) {
+		turns := turnsOf(text)
+		var (
+			p        Paragraph // under way
+			previous Span      // the line before
+			speaker  string    // of the last turn
+			margin   int       // of the block under way, or 0 until it has a second line
+		)
+		finish := func() bool {
+			if p.Speaker != "" {
+				speaker = p.Speaker
+			} else if p.Speaker, p.Marker = speaker, markerOf(text[p.Body:p.End]); p.Marker != "" {
+				p.Body = Trim(text, p.Body+len(p.Marker), p.End).Start
+			}
+			return yield(p)
+		}
+		for line, opensBlock := range lines(text, 0) {
+			if opensBlock {
+				margin = 0
+			} else if margin == 0 {
+				margin = marginOf(text, previous.Start)
+			}
+			next := Paragraph{Span: line, Body: Trim(text, line.Start, line.End).Start}
+			labelled := len(turns) > 0 && turns[0].start == line.Start
+			if labelled {
+				next.Speaker, next.Body, turns = turns[0].speaker, turns[0].body, turns[1:]
+			}
+			if !opensBlock && !labelled && sp.wraps(text[previous.Start:previous.End], text[line.Start:line.End], margin, cased) {
+				p.End, previous = line.End, line
+				continue
+			}
+			if p.End > 0 && !finish() {
+				return
+			}
+			p, previous = next, line
+		}
+		if p.End > 0 {
+			finish()
+		}
+	}
 }
 
-func paragraphs(text string, cased bool, sp Splitter) []Paragraph {
-	var lines []Paragraph
-	var blocks []int // where each block of lines with no blank one ends
-	for start := 0; start <= len(text); {
-		end, next := lineAt(text, start)
-		line := strings.TrimRightFunc(text[start:end], isBlank)
-		if line != "" {
-			end = start + len(line)
-			lines = append(lines, Paragraph{Span: Span{start, end}, Body: Trim(text, start, end).Start})
-		}
-		if (line == "" || next > len(text)) && len(lines) > 0 && (blocks == nil || blocks[len(blocks)-1] < len(lines)) {
-			blocks = append(blocks, len(lines))
-		}
-		start = next
-	}
-	markTurns(text, lines)
-	out, start := lines[:0], 0
-	for _, end := range blocks {
-		out, start = sp.appendUnwrapped(out, text, lines[start:end], cased), end
-	}
-	for i := range out {
-		p := &out[i]
-		if p.Speaker != "" {
-			continue
-		}
-		if p.Marker = markerOf(text[p.Body:p.End]); p.Marker != "" {
-			p.Body = Trim(text, p.Body+len(p.Marker), p.End).Start
-		}
-		if i > 0 {
-			p.Speaker = out[i-1].Speaker
+// lines yields the lines of text from start on that are not blank, without the
+// space at their ends, and whether each is the first or follows a blank one.
+func lines(text string, start int) iter.Seq2[Span, bool] {
+	return func(yield func(Span, bool) bool) {
+		for opensBlock := true; start < len(text); {
+			end, next := lineAt(text, start)
+			line := strings.TrimRightFunc(text[start:end], script.Space)
+			if line != "" && !yield(Span{start, start + len(line)}, opensBlock) {
+				return
+			}
+			start, opensBlock = next, line == ""
 		}
 	}
-	return out
 }
 
 // lineAt returns the end of the line that begins at start, and the start of the next.
 func lineAt(text string, start int) (end, next int) {
-	for end = start; end < len(text); end++ {
-		switch text[end] {
-		case '\r':
-			if strings.HasPrefix(text[end:], "\r\n") {
-				return end, end + 2
+	const window = 256 // so that a text with only one kind of line end is not read to its end for the others
+	for end = start; end < len(text); {
+		piece := text[end:min(len(text), end+window)]
+		whole := len(piece)
+		for _, b := range [...]byte{'\n', '\r', '\f'} {
+			if i := strings.IndexByte(piece, b); i >= 0 {
+				piece = piece[:i]
 			}
-			return end, end + 1
-		case '\n', '\f':
-			return end, end + 1
 		}
+		if end += len(piece); len(piece) < whole {
+			break
+		}
+	}
+	if strings.HasPrefix(text[end:], "\r\n") {
+		return end, end + 2
 	}
 	return end, end + 1
 }
 
-// appendUnwrapped appends the paragraphs of a block of lines that has no blank one.
-// The block may lie in out's own array, past its end.
-func (sp Splitter) appendUnwrapped(out []Paragraph, text string, block []Paragraph, cased bool) []Paragraph {
-	margin := 0
-	if len(block) > 1 {
-		for _, line := range block {
-			margin = max(margin, Columns(text[line.Start:line.End]))
+// marginOf returns the columns of the longest line in the block that begins at start, or any number over maxMargin.
+func marginOf(text string, start int) (margin int) {
+	for line, opensBlock := range lines(text, start) {
+		if opensBlock && line.Start > start || margin > maxMargin {
+			break
 		}
+		margin = max(margin, Columns(text[line.Start:min(line.End, line.Start+utf8.UTFMax*(maxMargin+1))]))
 	}
-	previous := ""
-	for i, line := range block {
-		if i > 0 && !line.labelled && sp.wraps(previous, text[line.Start:line.End], margin, cased) {
-			out[len(out)-1].End = line.End
-		} else {
-			out = append(out, line)
-		}
-		previous = text[line.Start:line.End]
-	}
-	return out
+	return margin
 }
 
 // Text is hard-wrapped only at margins in this range of columns.
@@ -102,8 +118,8 @@ var danglers = wordSet("a an and as at by for from in of on or that the to with"
 
 // wraps reports whether the text of line may run on into next, in a block whose longest line reaches margin.
 func (sp Splitter) wraps(line, next string, margin int, cased bool) bool {
-	next = strings.TrimLeftFunc(next, isBlank)
-	if isMarkedHeading(line) || !strings.ContainsFunc(line, isWordRune) || !strings.ContainsFunc(next, isWordRune) {
+	next = strings.TrimLeftFunc(next, script.Space)
+	if isMarkedHeading(line) || !strings.ContainsFunc(line, script.InWord) || !strings.ContainsFunc(next, script.InWord) {
 		return false
 	}
 	if marker := markerOf(next); marker != "" {

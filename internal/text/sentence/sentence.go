@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // A Span is a sentence's place in a text, in bytes.
@@ -27,7 +29,7 @@ func (sp Splitter) Split(text string) []Span {
 		sp.abbreviations = anyLanguage
 	}
 	s := splitter{Splitter: sp, text: text, cased: strings.ContainsFunc(text, unicode.IsUpper)}
-	for _, p := range paragraphs(text, s.cased, sp) {
+	for p := range sp.paragraphs(text, s.cased) {
 		s.splitParagraph(p)
 	}
 	return s.found
@@ -45,6 +47,9 @@ type splitter struct {
 func (s *splitter) splitParagraph(p Paragraph) {
 	start, end := p.Start, p.End
 	for i := p.Body; i < end; {
+		if i += inertLen(s.text[i:end]); i == end {
+			break
+		}
 		r, size := rune(s.text[i]), 1
 		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRuneInString(s.text[i:end])
@@ -68,6 +73,23 @@ func (s *splitter) splitParagraph(p Paragraph) {
 	s.emit(start, end)
 }
 
+// inertLen measures the start of text that is ASCII with nothing that might be a stop.
+func inertLen(text string) int {
+	for i := range len(text) {
+		if mayStop[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+var mayStop = func() (may [256]bool) {
+	for b := range may {
+		may[b] = b >= utf8.RuneSelf || isStop(rune(b)) || b == ';' || b == ':'
+	}
+	return may
+}()
+
 // standsForStop reports whether an ASCII mark is the Greek question mark or the Armenian full stop, as they are usually typed.
 func standsForStop(before string, mark rune) bool {
 	r, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "»"))
@@ -82,10 +104,10 @@ func standsForStop(before string, mark rune) bool {
 // emit adds a sentence. Pieces without a word, such as a rule under a heading, join a neighbour.
 func (s *splitter) emit(start, end int) {
 	piece := s.text[start:end]
-	if strings.TrimFunc(piece, isBlank) == "" {
+	if strings.TrimFunc(piece, script.Space) == "" {
 		return
 	}
-	bare := strings.IndexFunc(piece, isWordRune) < 0
+	bare := strings.IndexFunc(piece, script.InWord) < 0
 	if last := len(s.found) - 1; last >= 0 && (bare || s.bare) {
 		start, bare = s.found[last].Start, bare && s.bare
 		s.found = s.found[:last]
@@ -101,7 +123,7 @@ func (s *splitter) endsSentence(before, stops, closers, after string) bool {
 	if isWide(last) {
 		return !continuesWide(before, last, closers, after)
 	}
-	rest := strings.TrimLeftFunc(after, isBlank)
+	rest := strings.TrimLeftFunc(after, script.Space)
 	if len(rest) == len(after) {
 		return s.endsWithNoSpace(before, last, closers, after)
 	}
@@ -172,14 +194,16 @@ const maxWord = 48
 // lastWord returns the letters, digits, dots and apostrophes that end text.
 func lastWord(text string) string {
 	text = text[max(0, len(text)-maxWord):]
-	rest := strings.TrimRightFunc(text, func(r rune) bool { return isWordRune(r) || strings.ContainsRune(".'’", r) })
-	return strings.TrimLeft(text[len(rest):], ".'’")
+	rest := strings.TrimRightFunc(text, func(r rune) bool { return script.InWord(r) || isJoiner(r) })
+	return strings.TrimLeftFunc(text[len(rest):], isJoiner)
 }
+
+func isJoiner(r rune) bool { return r == '.' || r == '\'' || r == '’' }
 
 // firstWord returns the first letters and digits near the start of text, with the dot of an initial.
 func firstWord(text string) string {
-	text = strings.TrimLeftFunc(text[:min(len(text), maxWord)], func(r rune) bool { return !isWordRune(r) })
-	n := len(text) - len(strings.TrimLeftFunc(text, isWordRune))
+	text = strings.TrimLeftFunc(text[:min(len(text), maxWord)], func(r rune) bool { return !script.InWord(r) })
+	n := len(text) - len(strings.TrimLeftFunc(text, script.InWord))
 	if utf8.RuneCountInString(text[:n]) == 1 && strings.HasPrefix(text[n:], ".") {
 		n++
 	}
@@ -195,9 +219,9 @@ func isStop(r rune) bool {
 }
 
 // isWide reports whether a stop is of a script that puts no space after it.
-func isWide(stop rune) bool { return strings.ContainsRune("。！？．｡", stop) }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+func isWide(stop rune) bool {
+	return stop >= utf8.RuneSelf && strings.ContainsRune("。！？．｡", stop)
+}
 
 // isItemNumber reports whether s is like "7" or "2.1".
 func isItemNumber(s string) bool {
@@ -216,9 +240,7 @@ func startsWith(s string, is func(rune) bool) bool {
 
 // Trim returns the span of text[start:end] without the space around it.
 func Trim(text string, start, end int) Span {
-	rest := strings.TrimLeftFunc(text[start:end], isBlank)
+	rest := strings.TrimLeftFunc(text[start:end], script.Space)
 	start = end - len(rest)
-	return Span{start, start + len(strings.TrimRightFunc(rest, isBlank))}
+	return Span{start, start + len(strings.TrimRightFunc(rest, script.Space))}
 }
-
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
