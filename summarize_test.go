@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -206,5 +207,32 @@ func TestStruckTextIsNotSummarized(t *testing.T) {
 		if err != nil || got.Text != "Windows is no longer supported." {
 			t.Errorf("%v: got %q and %v", format, got.Text, err)
 		}
+	}
+}
+
+// All that is allocated counts here, of which only a part is held at once.
+func TestSummarizeTakesLittleForEachSentence(t *testing.T) {
+	const sentences, most = 20_000, 200 // bytes each
+	for _, piece := range []string{"Go. ", "a.\n", "a\n\n"} {
+		text := strings.Repeat(piece, sentences)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}}, text)
+		runtime.ReadMemStats(&after)
+		if each := (after.TotalAlloc - before.TotalAlloc) / sentences; each > most {
+			t.Errorf("%q: %d bytes a sentence, want at most %d", piece, each, most)
+		}
+	}
+}
+
+func TestSummarizeKeepsPlacesWhenItPassesOverQuotedLines(t *testing.T) {
+	first, second := "> The ferry left at noon.\n\nThe ferry now leaves at two.", "# Fares\n\nTickets will cost four euros."
+	got := summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}, Affinities: true}, first, "", second)
+	var places []string
+	for _, s := range got.Sentences {
+		places = append(places, fmt.Sprintf("%d %d %d %v", s.Source, s.Index, s.Start, s.Affinity))
+	}
+	if want := "0 1 27 1, 2 3 9 1"; strings.Join(places, ", ") != want || len(got.All) != 4 || got.All[2].Affinity != 0 {
+		t.Errorf("got %q and %+v, want %s", places, got.All, want)
 	}
 }

@@ -62,7 +62,7 @@ func newAligner(doc Document, language words.Language) *aligner {
 }
 
 func (a *aligner) passage(text string) passage {
-	p := passage{wording: " " + strings.Join(words.Split(text), " ") + " "}
+	p := passage{wording: " " + wordingOf(text)}
 	for word := range a.language.Content(text) {
 		stem := a.language.Stem(word)
 		if n := len(p.terms); n > 0 {

@@ -21,7 +21,10 @@ type concordance struct {
 }
 
 // A use is a word's sentence, and its place among the document's content words.
-type use struct{ sentence, place int32 }
+type use struct {
+	sentence, place int32
+	kinship         float32 // to the word that was looked for
+}
 
 func newConcordance(doc Document) *concordance {
 	const reach = 120 // the content words over which a match fades to 1/e
@@ -31,7 +34,7 @@ func newConcordance(doc Document) *concordance {
 	place := int32(0)
 	for i, text := range x.speech {
 		for word := range x.language().Content(text) {
-			x.uses[word] = append(x.uses[word], use{int32(i), place})
+			x.uses[word] = append(x.uses[word], use{sentence: int32(i), place: place})
 			x.lengths[i]++
 			place++
 		}
@@ -166,8 +169,10 @@ func (x *concordance) named(text string) (speakers, names map[string]bool) {
 func (x *concordance) find(word string) (found []use) {
 	akin := x.language().Akin(word)
 	for other, uses := range x.uses {
-		if akin(other) {
-			found = append(found, uses...)
+		if kinship := akin(other); kinship > 0 {
+			for _, u := range uses {
+				found = append(found, use{u.sentence, u.place, kinship})
+			}
 		}
 	}
 	slices.SortFunc(found, func(a, b use) int { return cmp.Compare(a.place, b.place) })

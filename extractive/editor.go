@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ type editor struct {
 	starts []int // where each document begins, if several were joined
 	err    error // the first from the Embedder or ctx
 
-	sizes      []size // by sentence; zero until measured
+	sizes      [][2]int32 // by sentence, as a size; zero until measured
 	statements map[int]*statement
 }
 
@@ -32,16 +33,16 @@ func newEditor(ctx context.Context, doc Document, starts []int, opts Options, r 
 	return &editor{
 		prose: prose{doc: doc}, ctx: ctx, opts: opts, role: r, starts: starts,
 		bare:  r == ceiling || !opts.limitsLength() && (r == baseline || opts.AllowRepeats),
-		sizes: make([]size, len(doc.Sentences)), statements: map[int]*statement{},
+		sizes: make([][2]int32, len(doc.Sentences)), statements: map[int]*statement{},
 	}
 }
 
 func (e *editor) size(i int) size {
-	if e.sizes[i].chars == 0 {
+	if e.sizes[i][1] == 0 {
 		line := e.doc.Sentences[i].oneLine()
-		e.sizes[i] = size{words.Length(line), utf8.RuneCountInString(line) + 1}
+		e.sizes[i] = [2]int32{int32(words.Length(line)), int32(utf8.RuneCountInString(line) + 1)}
 	}
-	return e.sizes[i]
+	return size{int(e.sizes[i][0]), int(e.sizes[i][1])}
 }
 
 func (s size) plus(t size) size { return size{s.words + t.words, s.chars + t.chars} }
@@ -86,10 +87,10 @@ func (e *editor) try(set []int) (d *draft, sound bool) {
 	return d, true
 }
 
-// compose drafts the preferred sentences and then those of order, and mends an opening that leans.
+// compose drafts the preferred sentences and then those of order, which it overwrites, and mends an opening that leans.
 func (e *editor) compose(preferred, order []int) *draft {
 	const tries = 8
-	order = slices.Concat(preferred, order)
+	order = slices.Insert(order, 0, preferred...)
 	if e.bare {
 		return e.fill(order, len(order))
 	}
@@ -115,9 +116,9 @@ func (e *editor) compose(preferred, order []int) *draft {
 	return first
 }
 
-// withoutScraps filters order. It keeps a scrap that is the best answer to a query.
+// withoutScraps filters order in place, so that it is unchanged if none is kept. It keeps a scrap that is the best answer to a query.
 func (e *editor) withoutScraps(order []int) []int {
-	var kept []int
+	kept := order[:0]
 	for k, i := range order {
 		if e.role == answerer && k == 0 && len(order) > 1 || !e.isScrap(i) {
 			kept = append(kept, i)
@@ -201,10 +202,10 @@ func (d *draft) take(i int) bool {
 		return false
 	}
 	text := d.doc.Sentences[i].Text
-	tokens := words.Split(text)
-	wording := text
-	if len(tokens) > 0 {
-		wording = strings.Join(tokens, " ")
+	wording := wordingOf(text)
+	var tokens []string
+	if d.opts.BlockTrigrams {
+		tokens = words.Split(text)
 	}
 	if d.wordings[wording] && !d.opts.AllowRepeats || d.sharesTrigram(tokens) {
 		return false
@@ -212,11 +213,25 @@ func (d *draft) take(i int) bool {
 	if !d.bare && !d.opts.AllowRepeats && !d.isNews(i) {
 		return false
 	}
-	for k := 0; d.opts.BlockTrigrams && k+3 <= len(tokens); k++ {
+	for k := 0; k+3 <= len(tokens); k++ {
 		d.trigrams[[3]string(tokens[k:])] = true
 	}
 	d.taken, d.has[i], d.wordings[wording], d.length = append(d.taken, i), true, true, d.length.plus(d.size(i))
 	return true
+}
+
+// wordingOf returns the words of text with a space after each, or text itself if it has none.
+func wordingOf(text string) string {
+	var (
+		s       words.Scanner
+		wording strings.Builder
+	)
+	wording.Grow(len(text) + 1)
+	for s.Reset(text); s.Next(); {
+		wording.Write(s.Bytes())
+		wording.WriteByte(' ')
+	}
+	return cmp.Or(wording.String(), text)
 }
 
 func (d *draft) sharesTrigram(tokens []string) bool {

@@ -91,9 +91,10 @@ func (m matches) addTerm(x *concordance, t term) {
 	n, holders := float64(len(m.own)), 0.0
 	counts := make([]float64, len(m.own))
 	for _, u := range t.uses {
-		if counts[u.sentence]++; counts[u.sentence] == 1 {
+		if counts[u.sentence] == 0 {
 			holders++
 		}
+		counts[u.sentence] += float64(u.kinship)
 	}
 	weight := t.weight * math.Log1p((n-holders+0.5)/(holders+0.5))
 	meanLength := floats.Sum(x.lengths) / n

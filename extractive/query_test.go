@@ -29,6 +29,8 @@ func TestQuery(t *testing.T) {
 		{harbourNews, "How many minutes?", 3, []int{2, 3}},
 		{harbourNews, "How many minutes?", 1, []int{3}},
 		{"Der Rat hat getagt. Die Hafenbrücken werden gesperrt. Eine Fähre ist der Ersatz.", "Was ist mit der Brücke?", 3, []int{1}},
+		{"Die Fähre ist kostenlos. Eine kostenlose Fähre fährt. Die Sanierung der alten Brücke soll vierzig Millionen Euro kosten.", "Was kostet das?", 1, []int{2}},
+		{"Der Rat hat getagt. Der Brückenbau beginnt im Mai.", "Was ist mit der Brücke?", 3, []int{1}},
 		{"Совет собрался во вторник. Ремонт моста начнётся в мае. Паром будет бесплатным.", "мост", 3, []int{1}},
 		{"Le conseil a voté. Le pont sera fermé en été. Un bac le remplacera.", "ponts fermes", 3, []int{1}},
 		{"市议会周二开会。大桥将关闭两年。渡轮是免费的。", "渡轮多少钱", 3, []int{2}},

@@ -9,16 +9,21 @@ import (
 
 // A statement is what a sentence says, as far as its words or its vector show.
 type statement struct {
-	terms   []string // the stems of its content words, once each
-	numbers []string
-	negated bool
-	vector  []float32 // nil without an Embedder
+	text     string
+	terms    []string // the stems of its content words, once each
+	numbers  []string
+	negation uint8
+	vector   []float32 // nil without an Embedder
 }
+
+// A statement's negation is looked for only once another is like it.
+const unread, affirmed, negated = 0, 1, 2
 
 var negations = phrasesOf("not, n't, no, never, nicht, kein, keine, nie, pas, jamais, não, non, niet, geen, не, нет, لا, لم, 不, 没")
 
 func newStatement(ctx context.Context, text string, language words.Language, embedder Embedder) (*statement, error) {
-	s := new(statement)
+	const usualTerms = 24
+	s := &statement{text: text, terms: make([]string, 0, usualTerms)}
 	for word := range language.Content(text) {
 		if s.terms = append(s.terms, language.Stem(word)); words.IsNumber(word) {
 			s.numbers = append(s.numbers, word)
@@ -27,10 +32,6 @@ func newStatement(ctx context.Context, text string, language words.Language, emb
 	slices.Sort(s.terms)
 	slices.Sort(s.numbers)
 	s.terms = slices.Compact(s.terms)
-	var scanner words.Scanner
-	for scanner.Reset(text); scanner.Next() && !s.negated; {
-		s.negated = negations[string(scanner.Bytes())]
-	}
 	if embedder != nil {
 		vectors, err := unitVectors(ctx, embedder, []string{text})
 		if err != nil {
@@ -55,8 +56,9 @@ func (s *statement) differs(t *statement) bool {
 
 // said is the statements of a draft.
 type said struct {
-	all    []*statement
-	byTerm map[string][]*statement
+	all     []*statement
+	byTerm  map[string][]*statement // of the first indexed
+	indexed int
 }
 
 const (
@@ -68,21 +70,45 @@ const (
 	// A statement is compared with this many of the latest that share each term, or
 	// by vector with as many of all, so that a very long summary takes linear time.
 	lookBack = 256
+	// So few statements are compared one by one, which is quicker than an index.
+	fewStatements = 8
 )
 
-func (all *said) add(s *statement) {
+func (all *said) add(s *statement) { all.all = append(all.all, s) }
+
+// isLike reports whether s and t, which share so many terms, are one statement.
+func (s *statement) isLike(t *statement, shared int) bool {
+	return shared >= fewestShared && float64(shared) >= sharedTerms*float64(min(len(s.terms), len(t.terms))) &&
+		s.isNegated() == t.isNegated() && !s.differs(t)
+}
+
+func (s *statement) isNegated() bool {
+	var scanner words.Scanner
+	for scanner.Reset(s.text); s.negation == unread && scanner.Next(); {
+		if negations[string(scanner.Bytes())] {
+			s.negation = negated
+		}
+	}
+	s.negation = max(s.negation, affirmed)
+	return s.negation == negated
+}
+
+func latest(list []*statement) []*statement { return list[max(0, len(list)-lookBack):] }
+
+// hasWordsOf reports whether one of the statements is like s.
+func (all *said) hasWordsOf(s *statement) bool {
+	if len(all.all) <= fewStatements {
+		return slices.ContainsFunc(all.all, func(t *statement) bool { return s.isLike(t, countShared(s.terms, t.terms)) })
+	}
 	if all.byTerm == nil {
 		all.byTerm = map[string][]*statement{}
 	}
-	all.all = append(all.all, s)
-	for _, term := range s.terms {
-		all.byTerm[term] = append(all.byTerm[term], s)
+	for _, t := range all.all[all.indexed:] {
+		for _, term := range t.terms {
+			all.byTerm[term] = append(all.byTerm[term], t)
+		}
 	}
-}
-
-// holds reports whether s says again what one of the statements says.
-func (all *said) holds(s *statement) (bool, error) {
-	latest := func(list []*statement) []*statement { return list[max(0, len(list)-lookBack):] }
+	all.indexed = len(all.all)
 	shared := map[*statement]int{}
 	for _, term := range s.terms {
 		for _, t := range latest(all.byTerm[term]) {
@@ -90,10 +116,17 @@ func (all *said) holds(s *statement) (bool, error) {
 		}
 	}
 	for t, n := range shared {
-		alike := n >= fewestShared && float64(n) >= sharedTerms*float64(min(len(s.terms), len(t.terms)))
-		if alike && s.negated == t.negated && !s.differs(t) {
-			return true, nil
+		if s.isLike(t, n) {
+			return true
 		}
+	}
+	return false
+}
+
+// holds reports whether s says again what one of the statements says.
+func (all *said) holds(s *statement) (bool, error) {
+	if all.hasWordsOf(s) {
+		return true, nil
 	}
 	if s.vector == nil {
 		return false, nil

@@ -84,14 +84,17 @@ func summarize(ctx context.Context, p Policy, doc Document, starts []int, opts O
 
 	var preferred []int
 	if selects {
-		var err error
-		if preferred, err = e.preferredSet(selector); err != nil {
+		var (
+			d   *draft
+			err error
+		)
+		if preferred, d, err = e.preferredSet(selector); err != nil {
 			return Summary{}, err
 		}
 		if e.opts.FreeLength {
 			e.opts.Sentences = max(len(preferred), 1)
 		}
-		if d, sound := e.try(preferred); sound && d.full() {
+		if d != nil && d.full() {
 			return d.summary()
 		}
 	}
@@ -100,25 +103,31 @@ func summarize(ctx context.Context, p Policy, doc Document, starts []int, opts O
 	if err != nil {
 		return Summary{}, err
 	}
-	order := byAffinity(upTo(len(affinities)), affinities)
+	order := make([]int, len(affinities), len(affinities)+len(preferred))
+	for i := range order {
+		order[i] = i
+	}
+	sortByAffinity(order, affinities)
 	if e.role == answerer {
 		order = slices.DeleteFunc(order, func(i int) bool { return affinities[i] == 0 })
 	}
-	return e.compose(byAffinity(preferred, affinities), order).summary()
+	preferred = slices.Clone(preferred)
+	sortByAffinity(preferred, affinities)
+	return e.compose(preferred, order).summary()
 }
 
-// preferredSet returns the first of the selector's sets that is sound, or else its very first.
-func (e *editor) preferredSet(s Selector) ([]int, error) {
+// preferredSet returns the first of the selector's sets that is sound, with its draft, or else its very first.
+func (e *editor) preferredSet(s Selector) ([]int, *draft, error) {
 	n := e.opts.Sentences
 	sets, err := e.setsWithin(s)
 	if err != nil || len(sets) == 0 {
-		return nil, err
+		return nil, nil, err
 	}
 	best := sets[0]
 	if _, ranks := s.(Ranker); ranks && !e.bare && n > 0 && !e.fits(best) {
 		// The same number of shorter sentences would be padding, so fewer are tried too.
 		if sets, err = checkedSets(e.ctx, s, e.doc, 0); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	// Several short details can score above the one sentence that says what happened,
@@ -129,11 +138,12 @@ func (e *editor) preferredSet(s Selector) ([]int, error) {
 		if !e.fits(set) || main >= 0 && !slices.Contains(set, best[main]) || slices.ContainsFunc(set, isPadding) {
 			continue
 		}
-		if _, sound := e.try(set); sound || e.bare {
-			return set, e.err
+		if d, sound := e.try(set); sound || e.bare {
+			return set, d, e.err
 		}
 	}
-	return best, e.err
+	d, _ := e.try(best)
+	return best, d, e.err
 }
 
 // setsWithin returns the sets that s prefers within the limit on sentences.
@@ -184,9 +194,7 @@ func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, 
 	return affinities, nil
 }
 
-// byAffinity returns a copy of indices, best first.
-func byAffinity(indices []int, affinities []float32) []int {
-	return slices.SortedFunc(slices.Values(indices), func(i, j int) int {
-		return cmp.Or(cmp.Compare(affinities[j], affinities[i]), cmp.Compare(i, j))
-	})
+// sortByAffinity puts the best first.
+func sortByAffinity(indices []int, affinities []float32) {
+	slices.SortFunc(indices, func(i, j int) int { return cmp.Or(cmp.Compare(affinities[j], affinities[i]), cmp.Compare(i, j)) })
 }

@@ -252,3 +252,14 @@ func TestTrainNews(t *testing.T) {
 	runPlumb(t, "", "train", "news", "-out", dir).fails(t, exitUsage, "folder")
 	runPlumb(t, "", "train", "news", "-out", filepath.Join(dir, "absent", "m")).fails(t, exitFailure, "cannot write")
 }
+
+func TestSummarizeNamesEachFile(t *testing.T) {
+	records := tempFile(t, "records.jsonl", ferryRecords(t, 2))
+	var got []string
+	for _, line := range jsonLines[summarized](t, runPlumb(t, "One.", "summarize", "-json", ferryPath, records, "-").succeeds(t)) {
+		got = append(got, line.File)
+	}
+	if want := []string{ferryPath, records, records, ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

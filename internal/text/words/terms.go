@@ -61,40 +61,58 @@ func (l Language) Stem(word string) string {
 	return word
 }
 
-// Akin returns a test of whether a word is a form of the given one. Outside
-// English, that is a word that holds all of it but an ending, or that it so holds:
-// "Brücke" is akin to "Hafenbrücken", and "моста" to "мостом".
-func (l Language) Akin(word string) func(other string) bool {
+// Akin returns a measure of how far a word stands for the given one: 1 for a form
+// of it, and 0 for a stranger. Outside English, a form holds all of it but an ending,
+// as "мостом" does "моста", or is a compound that ends in one: "Hafenbrücken" is a kind
+// of "Brücke". A word that goes on past an ending is about something else, and counts
+// for less, as "kostenlose" does for "kostet", and the other way round.
+func (l Language) Akin(word string) func(other string) float32 {
 	if l == English || IsNumber(word) {
 		stem := l.Stem(word)
-		return func(other string) bool {
+		return func(other string) float32 {
 			// A stemmer leaves the first letter alone, which spares stemming most words.
-			return (other[0] == stem[0] || other[0] >= utf8.RuneSelf) && l.Stem(other) == stem
+			if (other[0] == stem[0] || other[0] >= utf8.RuneSelf) && l.Stem(other) == stem {
+				return 1
+			}
+			return 0
 		}
 	}
 	word = unaccented(word)
 	root := withoutEnding(word)
-	return func(other string) bool {
-		other = unaccented(other)
-		return other == word || holds(other, root) || strings.HasPrefix(word, withoutEnding(other)) && holds(word, withoutEnding(other))
+	return func(other string) float32 {
+		if other = unaccented(other); other == word {
+			return 1
+		}
+		kinship := kinshipOf(other, root)
+		if otherRoot := withoutEnding(other); strings.HasPrefix(word, otherRoot) {
+			kinship = max(kinship, kinshipOf(word, otherRoot))
+		}
+		return kinship
 	}
 }
 
-const shortestRoot = 4
+const shortestRoot, longestEnding = 4, 3
 
 // withoutEnding drops up to a quarter of word, and three letters at most.
 func withoutEnding(word string) string {
 	letters := []rune(word)
 	n := len(letters)
-	return string(letters[:n-max(0, min(3, (n+1)/4, n-shortestRoot))])
+	return string(letters[:n-max(0, min(longestEnding, (n+1)/4, n-shortestRoot))])
 }
 
-// holds reports whether root is in word. A short one counts only at the start of a word little longer.
-func holds(word, root string) bool {
-	if n := utf8.RuneCountInString(root); n <= shortestRoot {
-		return n == shortestRoot && strings.HasPrefix(word, root) && utf8.RuneCountInString(word) <= n+3
+// kinshipOf says how far word stands for a root in it. A short one counts only at the start, and before an ending.
+func kinshipOf(word, root string) float32 {
+	const derived = 0.25
+	n, at := utf8.RuneCountInString(root), strings.LastIndex(word, root)
+	switch {
+	case n < shortestRoot || at < 0 || n == shortestRoot && at > 0:
+		return 0
+	case utf8.RuneCountInString(word[at+len(root):]) <= longestEnding:
+		return 1
+	case n == shortestRoot:
+		return 0
 	}
-	return strings.Contains(word, root)
+	return derived
 }
 
 // IsNumber reports whether word, as a [Scanner] gives it, is made of digits.
@@ -105,7 +123,7 @@ func IsNumber(word string) bool {
 
 // unaccented drops the accents of Latin, Greek and Cyrillic letters.
 func unaccented(word string) string {
-	if norm.NFD.IsNormalString(word) {
+	if utf8.RuneCountInString(word) == len(word) || norm.NFD.IsNormalString(word) {
 		return word
 	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {

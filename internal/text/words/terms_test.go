@@ -31,11 +31,12 @@ func TestAkin(t *testing.T) {
 	for _, c := range []struct {
 		language Language
 		a, b     string
-		want     bool
+		want     float32
 	}{
-		{English, "ferries", "ferry", true}, {English, "cafés", "cafe", true}, {English, "port", "report", false},
-		{other, "brücke", "hafenbrücken", true}, {other, "моста", "мостом", true}, {other, "мостами", "мост", true},
-		{other, "pont", "ponctuellement", false}, {other, "1931", "19310", false}, {other, "rat", "ratte", false},
+		{English, "ferries", "ferry", 1}, {English, "cafés", "cafe", 1}, {English, "port", "report", 0},
+		{other, "brücke", "hafenbrücken", 1}, {other, "моста", "мостом", 1}, {other, "мостами", "мост", 1},
+		{other, "pont", "ponctuellement", 0}, {other, "1931", "19310", 0}, {other, "rat", "ratte", 0},
+		{other, "kostet", "kosten", 1}, {other, "kostet", "kostenlose", 0.25}, {other, "kostenlose", "kosten", 0.25},
 	} {
 		if got := c.language.Akin(c.a)(c.b); got != c.want {
 			t.Errorf("%s and %s: got %v", c.a, c.b, got)
