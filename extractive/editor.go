@@ -73,9 +73,9 @@ func (e *editor) isSlight(i int) bool {
 	return !e.bare && e.opts.limitsLength() && n < enough && 3*n < e.style().typicalLength
 }
 
-// try drafts a set, and reports whether it is sound: whole, and with no leaning opening.
+// try drafts a set, and reports whether it is sound: whole, with no leaning opening and no bare question.
 func (e *editor) try(set []int) (d *draft, sound bool) {
-	if !e.bare && len(set) > 0 && (e.leans(slices.Min(set)) || slices.ContainsFunc(set, e.isScrap)) {
+	if !e.bare && len(set) > 0 && (e.leans(slices.Min(set)) || slices.ContainsFunc(set, e.isScrap) || e.lacksAnswer(set)) {
 		return nil, false
 	}
 	d = e.newDraft()
@@ -116,11 +116,12 @@ func (e *editor) compose(preferred, order []int) *draft {
 	return first
 }
 
-// withoutScraps filters order in place, so that it is unchanged if none is kept. It keeps a scrap that is the best answer to a query.
+// withoutScraps filters order in place, so that it is unchanged if none is kept. It keeps
+// a scrap that is the best answer to a query, and for no other use a question that awaits its answer.
 func (e *editor) withoutScraps(order []int) []int {
 	kept := order[:0]
 	for k, i := range order {
-		if e.role == answerer && k == 0 && len(order) > 1 || !e.isScrap(i) {
+		if e.role == answerer && k == 0 && len(order) > 1 || !e.isScrap(i) && (e.role == answerer || !e.awaitsAnswer(i)) {
 			kept = append(kept, i)
 		}
 	}

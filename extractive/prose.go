@@ -12,9 +12,10 @@ import (
 // prose judges the sentences of a document by the habits of the whole, which it
 // works out when first asked.
 type prose struct {
-	doc    Document
-	habits *style
-	tongue *words.Language
+	doc     Document
+	habits  *style
+	tongue  *words.Language
+	answers *bool // whether it answers its questions
 }
 
 type style struct {

@@ -138,6 +138,11 @@ func (m matches) affinities(x *concordance, asked question) []float32 {
 		switch {
 		case x.isTranscript:
 			scores[i] = (1 + own) * math.Pow(m.around[i], passagePower) * math.Sqrt(min(1, (x.lengths[i]+1)/informative))
+		case x.awaitsAnswer(i):
+			scores[i] = own / 2 * m.around[i]
+		case i > 0 && x.awaitsAnswer(i-1):
+			// The question has the query's words, and the answer is what is wanted.
+			scores[i] = max(own, m.own[i-1]) * m.around[i]
 		case i > 0 && opensLeaning(x.speech[i]):
 			// "It will cost 40 million" is about what the sentence before it names.
 			scores[i] = max(own, m.own[i-1]/2) * m.around[i]

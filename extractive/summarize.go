@@ -63,7 +63,11 @@ type Summary struct {
 //   - a scrap, such as "Photo", "Read more:" or a caption, unless the document has nothing else;
 //   - a sentence that says again what one already taken says;
 //   - as the opening, a sentence that leans on the one before it ("But a new report", "She said");
+//   - in an interview, a question without its answer;
 //   - under Words or Chars, a sentence whose only merit is that it fits.
+//
+// Of a [Ranker]'s best sets it prefers one in which no later sentence is half of a
+// quotation, or points straight back at one left out ("That was when").
 //
 // The yardsticks are spared all but the rule against a sentence word for word the
 // same as another: the [Oracle] always, and [Lead] under a limit on sentences alone.
@@ -134,16 +138,33 @@ func (e *editor) preferredSet(s Selector) ([]int, *draft, error) {
 	// which is as a rule the earliest of the best set. A reader needs that one.
 	main := slices.IndexFunc(best, func(i int) bool { return e.opts.limitsLength() && e.fits([]int{i}) && !e.isScrap(i) && !e.leans(i) })
 	isPadding := func(i int) bool { return e.isSlight(i) && !slices.Contains(best, i) }
-	for _, set := range sets {
+	// A loose end is a small fault, and is given up only for a set that is nearly as good.
+	const runnersUp = 10
+	var (
+		first      []int
+		firstDraft *draft
+	)
+	for at := 0; at < len(sets); at++ {
+		set := sets[at]
 		if !e.fits(set) || main >= 0 && !slices.Contains(set, best[main]) || slices.ContainsFunc(set, isPadding) {
 			continue
 		}
-		if d, sound := e.try(set); sound || e.bare {
+		loose := !e.bare && e.hasLooseEnd(set)
+		if loose && firstDraft != nil {
+			continue
+		}
+		switch d, sound := e.try(set); {
+		case e.bare || sound && !loose:
 			return set, d, e.err
+		case sound:
+			first, firstDraft, sets = set, d, sets[:min(len(sets), at+1+runnersUp)]
 		}
 	}
-	d, _ := e.try(best)
-	return best, d, e.err
+	if firstDraft == nil {
+		first = best
+		firstDraft, _ = e.try(best)
+	}
+	return first, firstDraft, e.err
 }
 
 // setsWithin returns the sets that s prefers within the limit on sentences.
