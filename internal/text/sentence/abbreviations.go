@@ -94,7 +94,10 @@ func (sp Splitter) listed(word string) abbreviation {
 	if kind, ok := sp.abbreviations[word]; ok {
 		return kind
 	}
-	return sp.abbreviations[strings.ToLower(word)]
+	if lower := strings.ToLower(word); lower != word {
+		return sp.abbreviations[lower]
+	}
+	return unabbreviated
 }
 
 func (sp Splitter) abbreviationOf(word string) abbreviation {
@@ -107,13 +110,13 @@ func (sp Splitter) abbreviationOf(word string) abbreviation {
 	if kind := sp.listed(word); kind != unabbreviated {
 		return kind
 	}
-	if at := strings.IndexAny(word, "'’"); at == 1 { // "l'art"
-		if kind := sp.listed(strings.TrimLeft(word[at:], "'’")); kind == prefixed || kind == numbered {
+	if len(word) > 1 && word[0] != '\'' && (word[1] == '\'' || strings.HasPrefix(word[1:], "’")) { // "l'art"
+		if kind := sp.listed(strings.TrimLeft(word[1:], "'’")); kind == prefixed || kind == numbered {
 			return kind
 		}
 	}
-	letters := strings.TrimLeft(word, "0123456789")
-	if sp.listed(letters) == dated {
+	letters := strings.TrimLeftFunc(word, func(r rune) bool { return '0' <= r && r <= '9' })
+	if letters != word && sp.listed(letters) == dated {
 		return dated
 	}
 	if len(word) > len("str") && strings.HasSuffix(word, "str") { // "Hauptstr"

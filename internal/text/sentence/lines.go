@@ -156,6 +156,9 @@ var bullets = wordSet("- * + • ‣ ◦ ▪ ●")
 // markerOf returns the bullet, item's number or heading's marks that begin a line.
 func markerOf(line string) string {
 	const longest = 16
+	if len(line) > 1 && isASCIILetter(line[0]) && line[1] != '.' && line[1] != ')' {
+		return "" // as for most lines
+	}
 	end := strings.IndexAny(line[:min(len(line), longest)], " \t")
 	if end <= 0 {
 		return ""
@@ -168,6 +171,8 @@ func markerOf(line string) string {
 	}
 	return ""
 }
+
+func isASCIILetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // isTitle reports whether every word of more than three letters has a capital.
 func isTitle(line string) bool {

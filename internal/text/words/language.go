@@ -55,10 +55,11 @@ var speakers = sync.OnceValue(func() map[string]uint16 {
 	return languages
 })
 
+const languageSample = 200
+
 // LanguageOf returns the language that has most function words among the first
 // 200 words of texts, if they make a tenth of them.
 func LanguageOf(texts iter.Seq[string]) Language {
-	const sample = 200
 	var (
 		s      Scanner
 		counts [len(functionWords) + 1]int
@@ -66,12 +67,12 @@ func LanguageOf(texts iter.Seq[string]) Language {
 	)
 	languages := speakers()
 	for text := range texts {
-		for s.Reset(text); total < sample && s.Next(); total++ {
+		for s.Reset(text); total < languageSample && s.Next(); total++ {
 			for set := languages[string(s.Bytes())]; set != 0; set &= set - 1 {
 				counts[bits.TrailingZeros16(set)]++
 			}
 		}
-		if total == sample {
+		if total == languageSample || isDecided(counts[1:], languageSample-total) {
 			break
 		}
 	}
@@ -83,6 +84,15 @@ func LanguageOf(texts iter.Seq[string]) Language {
 		}
 	}
 	return Language(best)
+}
+
+// isDecided reports whether the highest count is out of the others' reach, and is a tenth of the sample, with so many words to come.
+func isDecided(counts []int, left int) bool {
+	first, second := 0, 0
+	for _, n := range counts {
+		first, second = max(first, n), max(second, min(first, n))
+	}
+	return first-second > left && 10*first >= languageSample
 }
 
 // IsFunction reports whether word, as a [Scanner] gives it, carries no subject of its own in l.
