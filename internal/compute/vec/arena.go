@@ -37,7 +37,7 @@ func NewArena(size int64) *Arena {
 }
 
 // take returns n zeros. The caller must keep a alive for as long as it uses them.
-func take[T float32 | uint16 | int8](a *Arena, n int) []T {
+func take[T float32 | uint16 | uint8](a *Arena, n int) []T {
 	if a != nil {
 		size := (int64(n)*int64(unsafe.Sizeof(T(0))) + cacheLine - 1) &^ (cacheLine - 1)
 		if end := a.used.Add(size); end <= int64(len(a.memory)) {

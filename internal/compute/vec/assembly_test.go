@@ -146,8 +146,11 @@ func weightsCase(format Format) kernelCase {
 		}
 		w := NewWeights(out, in, format)
 		w.SetRows(0, values)
-		dst := f.matrix(rows, out)
-		apply(w, dst, f.matrix(rows, in), 0, f.bits()%2 == 0)
+		dst, x := f.matrix(rows, out), f.matrix(rows, in)
+		for i, v := range x.Data {
+			x.Data[i] = float32(int(v*64)) / 64 // so that their squares add up alike in any order
+		}
+		apply(w, dst, x, 0, f.bits()%2 == 0)
 		return dst.Data
 	}}
 }
@@ -235,25 +238,31 @@ func FuzzAssemblyAgainstPlain(f *testing.F) {
 		if len(data) == 0 {
 			return
 		}
-		defer func() { active, activeRow = fastest(), fastestRow() }()
+		defer func() { active = tables[0] }()
 		for _, c := range kernelCases {
-			var results [2][]float32
-			for i, k := range []kernels{plain, fastest()} {
-				active, activeRow = k, []rowKernels{plainRow, fastestRow()}[i]
+			var wanted []float32
+			for _, active = range slices.Backward(tables) {
 				fence := fence{pens: pens.pens, atStart: atStart, data: data}
-				results[i] = slices.Clone(c.run(&fence, int(n)))
+				results := slices.Clone(c.run(&fence, int(n)))
 				if !fence.intact() {
-					t.Fatalf("%s in %s wrote outside its slices", c.name, k.name)
+					t.Fatalf("%s in %s wrote outside its slices", c.name, active.name)
 				}
-			}
-			if len(results[0]) != len(results[1]) {
-				t.Fatalf("%s gave %d results, want %d", c.name, len(results[1]), len(results[0]))
-			}
-			for i, want := range results[0] {
-				if got := results[1][i]; !math.IsNaN(float64(got)) || !math.IsNaN(float64(want)) {
-					assertNear(t, c.name, got, float64(want), c.tolerance*min(max(1, math.Abs(float64(want))), math.MaxFloat32))
+				if active.name == plain.name {
+					wanted = results
 				}
+				c.compare(t, results, wanted)
 			}
 		}
 	})
+}
+
+func (c kernelCase) compare(t *testing.T, results, wanted []float32) {
+	if len(results) != len(wanted) {
+		t.Fatalf("%s in %s gave %d results, want %d", c.name, active.name, len(results), len(wanted))
+	}
+	for i, want := range wanted {
+		if got := results[i]; !math.IsNaN(float64(got)) || !math.IsNaN(float64(want)) {
+			assertNear(t, c.name+" in "+active.name, got, float64(want), c.tolerance*min(max(1, math.Abs(float64(want))), math.MaxFloat32))
+		}
+	}
 }

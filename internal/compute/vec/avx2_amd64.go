@@ -107,7 +107,11 @@ func stripFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
 })
 
 //go:noescape
-func stripInt8AVX2(dst []float32, a []int16, b []int8, rowScale []float32, colScale []float32, s struct {
+func stripInt8AVX2(dst []float32, a []struct {
+	values [32]int8
+	starts [2]int16
+	scale  float32
+}, b []uint8, colScale []float32, s struct {
 	rows         int
 	cols         int
 	depth        int
@@ -120,7 +124,11 @@ func stripInt8AVX2(dst []float32, a []int16, b []int8, rowScale []float32, colSc
 })
 
 //go:noescape
-func quantizeAVX2(dst []int16, x []float32, scale float32)
+func quantizeAVX2(dst []struct {
+	values [32]int8
+	starts [2]int16
+	scale  float32
+}, x []float32, gains []float32)
 
 //go:noescape
 func dotRowsAVX2(dst []float32, x []float32, table []float32, stride int, rows []int32)

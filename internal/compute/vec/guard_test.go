@@ -6,11 +6,11 @@ import (
 	"testing"
 )
 
-// eachPath runs a test on the plain kernels and on this processor's.
+// eachPath runs a test on every table of kernels that the processor supports.
 func eachPath(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
 	t.Helper()
 	defer func(saved kernels) { active = saved }(active)
-	for _, k := range []kernels{plain, fastest()} {
+	for _, k := range tables {
 		active = k
 		t.Run(k.name, func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}

@@ -19,10 +19,19 @@ type kernels struct {
 
 	stripFloat32                func(dst, a, b []float32, s strip)
 	stripBFloat16, stripFloat16 func(dst, a []float32, b []uint16, s strip)
-	stripInt8                   func(dst []float32, a []int16, b []int8, rowScale, colScale []float32, s strip)
-	quantize                    func(dst []int16, x []float32, scale float32)
+	stripInt8                   func(dst []float32, a []block, b []uint8, colScale []float32, s strip)
+	quantize                    func(dst []block, x, gains []float32)
 
 	dotRows, sumRows func(dst, x, table []float32, stride int, rows []int32)
+
+	// The loops that a search runs over a row of logits.
+	blockMax func(dst, x []float32)
+	expTotal func(dst, x []float32, shift float32) float64
+	sumExp   func(x []float32, shift float32) float64 // nil where expTotal serves
+	excess   func(x []float32, level float32) float64
+	maxBelow func(x []float32, limit float32) float32
+	find     func(x []float32, value float32) int
+	logProbs func(dst, p []float32, floor float32)
 }
 
 var plain = kernels{
@@ -41,11 +50,17 @@ var plain = kernels{
 	stripInt8: stripInt8Plain, quantize: quantizePlain,
 
 	dotRows: dotRowsPlain, sumRows: sumRowsPlain,
+
+	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
+	maxBelow: maxBelowPlain, find: findPlain, logProbs: logProbsPlain,
 }
 
-var active = fastest()
+// tables are the implementations that the processor supports, the fastest first.
+var tables = append(assembly(), plain)
 
-// Path names the implementation in use: "AVX2", "NEON" or "plain Go".
+var active = tables[0]
+
+// Path names the implementation in use: "AVX2", "NEON", "NEON with dot products" or "plain Go".
 func Path() string { return active.name }
 
 func sameLength(a, b []float32) {

@@ -4,14 +4,12 @@ package vec
 
 import "golang.org/x/sys/cpu"
 
-// Every processor with AVX2 also has F16C, which x/sys does not report.
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
-
-func fastest() kernels {
-	if !hasAVX2 {
-		return plain
+func assembly() []kernels {
+	// Every processor with AVX2 also has F16C, which x/sys does not report.
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
 	}
-	return kernels{
+	return []kernels{{
 		name: "AVX2",
 
 		add: addAVX2, sub: subAVX2, mul: mulAVX2, mulAdd: mulAddAVX2,
@@ -27,5 +25,8 @@ func fastest() kernels {
 		stripInt8: stripInt8AVX2, quantize: quantizeAVX2,
 
 		dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
-	}
+
+		blockMax: blockMaxAVX2, expTotal: expTotalAVX2, sumExp: sumExpAVX2, excess: excessAVX2,
+		maxBelow: maxBelowAVX2, find: findAVX2, logProbs: logProbsAVX2,
+	}}
 }

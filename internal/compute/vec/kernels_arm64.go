@@ -2,11 +2,15 @@
 
 package vec
 
-import "math"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
 
 // Every arm64 processor that runs Go has NEON.
-func fastest() kernels {
-	return kernels{
+func assembly() []kernels {
+	neon := kernels{
 		name: "NEON",
 
 		add: addNEON, sub: subNEON, mul: mulNEON, mulAdd: mulAddNEON,
@@ -22,7 +26,16 @@ func fastest() kernels {
 		stripInt8: stripInt8NEON, quantize: quantizeNEON,
 
 		dotRows: dotRowsNEON, sumRows: sumRowsNEON,
+
+		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
+		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsNEON,
 	}
+	if !cpu.ARM64.HasASIMDDP {
+		return []kernels{neon}
+	}
+	dotting := neon
+	dotting.name, dotting.stripInt8 = "NEON with dot products", stripInt8DotNEON
+	return []kernels{dotting, neon}
 }
 
 // stripFloat32NEON makes up for NEON's lack of masked loads. The assembly reads
@@ -59,6 +72,7 @@ var (
 		-0.5,
 	}
 	geluTanhConstants = [...]float32{0.044715 * geluTanhSlope, geluTanhSlope}
+	quantizeConstants = [...]float32{int8Limit / inputLength, leastInputScale * int8Limit, int8Limit, 1.0 / int8Limit}
 	tinyMomentNEON    = float32(tinyMoment)
 )
 

@@ -2,4 +2,4 @@
 
 package vec
 
-func fastest() kernels { return plain }
+func assembly() []kernels { return nil }

@@ -11,8 +11,8 @@ const (
 )
 
 // strip describes the product of some rows of a with at most stripCols columns
-// of b. Strides count elements; for int8 products, depth and a's strides count
-// pairs of them. Rows, cols and depth are all positive.
+// of b. Strides count four-byte elements, and an int8 product's depth counts
+// blocks. Rows, cols and depth are all positive.
 //
 // It is an alias so that the generated declarations can spell it out.
 type strip = struct {
@@ -20,7 +20,7 @@ type strip = struct {
 	dstStride         int
 	aStride, aStep    int // a's element (i, k) is a[i*aStride+k*aStep]
 	bStride           int
-	prefetchStep      int // bytes to prefetch past b's end for each two steps of depth in each tile
+	prefetchStep      int // bytes to prefetch past b's end for each line of it (two, of float32) in each tile
 	accumulate        bool
 }
 

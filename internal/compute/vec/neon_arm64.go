@@ -75,10 +75,13 @@ func stripBFloat16NEON(dst, a []float32, b []uint16, s strip)
 func stripFloat16NEON(dst, a []float32, b []uint16, s strip)
 
 //go:noescape
-func stripInt8NEON(dst []float32, a []int16, b []int8, rowScale, colScale []float32, s strip)
+func stripInt8NEON(dst []float32, a []block, b []uint8, colScale []float32, s strip)
 
 //go:noescape
-func quantizeNEON(dst []int16, x []float32, scale float32)
+func stripInt8DotNEON(dst []float32, a []block, b []uint8, colScale []float32, s strip)
+
+//go:noescape
+func quantizeNEON(dst []block, x, gains []float32)
 
 //go:noescape
 func dotRowsNEON(dst, x, table []float32, stride int, rows []int32)

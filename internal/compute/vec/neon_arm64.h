@@ -84,13 +84,20 @@
 #define SQXTN(n, d)      ENCODE(0x0e614800, 0, n, d) // int32 to int16, saturating
 #define FCVTL(n, d)      ENCODE(0x0e217800, 0, n, d) // from the low four float16
 #define FCVTL2(n, d)     ENCODE(0x4e217800, 0, n, d) // from the high four
-#define SXTL(n, d)       ENCODE(0x0f08a400, 0, n, d) // the low eight int8 to int16
-#define SXTL2(n, d)      ENCODE(0x4f08a400, 0, n, d) // the high eight
 
-// d's four int32 += n's low (SMLAL) or high (SMLAL2) four int16 * m's int16
-// number i. The register m is below v16, and i below 4.
-#define SMLAL(m, i, n, d)  ENCODE(0x0f402000, (i)<<4 | (m), n, d)
-#define SMLAL2(m, i, n, d) ENCODE(0x4f402000, (i)<<4 | (m), n, d)
+#define SQXTN2(n, d)     ENCODE(0x4e614800, 0, n, d) // SQXTN, into the high half
+#define SQXTN8(n, d)     ENCODE(0x0e214800, 0, n, d) // int16 to int8, saturating
+#define SQXTN8_2(n, d)   ENCODE(0x4e214800, 0, n, d) // the same, into the high half
+#define FLIP(m, n, d)    ENCODE(0x6e201c00, m, n, d) // d = n ^ m
+#define IADDP(m, n, d)   ENCODE(0x4ea0bc00, m, n, d) // FADDP on int32
+#define SADDLP(n, d)     ENCODE(0x4e602800, 0, n, d) // d's int32 = the sums of n's pairs of int16
+
+// d's eight int16 += the products of the low (SMLAL) or high (SMLAL2) eight int8 of n and m.
+#define SMLAL(m, n, d)  ENCODE(0x0e208000, m, n, d)
+#define SMLAL2(m, n, d) ENCODE(0x4e208000, m, n, d)
+
+// Each of d's four int32 += the inner product of its four int8 in n with those of m[i].
+#define SDOT(m, i, n, d) ENCODE(0x4f80e000 | ((i)&1)<<21 | ((i)>>1)<<11, m, n, d)
 
 #define NEGATIVE_INFINITY 0xff800000
 

@@ -51,8 +51,10 @@ func apply(w *Weights, dst, x Matrix, from int, accumulate bool) {
 	}
 	var q Quantized
 	q.Resize(x.Rows, x.Cols)
+	ones := filled(1, x.Cols).Data
+	Affine(ones, ones, 2, 0)
 	for i := range x.Rows {
-		q.SetRow(i, x.Row(i))
+		q.SetRow(i, x.Row(i), ones)
 	}
 	w.ApplyQuantized(dst, &q, from, accumulate)
 }
@@ -64,14 +66,13 @@ func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
 	checkProduct(t, rng, "PackCols", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
 	reused.PackRows(transposed(t, rng, b))
 	checkProduct(t, rng, "PackRows", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
-	for format := Float32; format <= Int8; format++ {
-		// Multiples of 1/64 up to 127/64, which one in each row reaches, are exact in every format.
+	for format := Float32; format < Int8; format++ {
+		// Multiples of 1/64 up to 127/64 are exact in every format of floats.
 		values := randomMatrix(t, rng, out, in)
 		for i := range out {
 			for k := range in {
 				values.Row(i)[k] = float32(rng.IntN(255)-127) / 64
 			}
-			values.Row(i)[rng.IntN(in)] = 127.0 / 64
 			Affine(values.Row(i), values.Row(i), 1/float32(int(1)<<(i%3)), 0)
 		}
 		w := NewWeights(out, in, format)
@@ -84,14 +85,11 @@ func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
 				t.Fatalf("%s: row %d is %v, want %v", formatNames[format], i, row, values.Row(i))
 			}
 		}
-		tolerance := 1e-5
-		if format == Int8 {
-			tolerance = 5e-4
-		}
 		from, accumulate := rng.IntN(out)/PanelRows*PanelRows, rng.IntN(2) == 0
-		checkProduct(t, rng, formatNames[format], x, transposed(t, rng, values.RowRange(from, out)), accumulate, tolerance,
+		checkProduct(t, rng, formatNames[format], x, transposed(t, rng, values.RowRange(from, out)), accumulate, 1e-5,
 			func(dst Matrix) { apply(w, dst, x, from, accumulate) })
 	}
+	checkInt8(t, rng, x, transposed(t, rng, b))
 }
 
 func checkGather(t *testing.T, rng *rand.Rand, count, cols int) {
@@ -127,17 +125,6 @@ func FuzzProducts(f *testing.F) {
 		checkMatMul(t, rng, int(rows%32), int(depth), int(cols%64))
 		checkWeights(t, rng, int(rows%32), 1+int(depth), 1+int(cols%64))
 		checkGather(t, rng, int(rows), int(depth))
-	})
-}
-
-func TestInt8SumsDoNotOverflow(t *testing.T) {
-	const in = 8192
-	ones := Dense(1, in, slices.Repeat([]float32{1}, in))
-	eachPath(t, func(t *testing.T, _ *rand.Rand) {
-		w, dst := NewWeights(1, in, Int8), Dense(1, 1, make([]float32, 1))
-		w.SetRows(0, ones)
-		apply(w, dst, ones, 0, false)
-		assertNear(t, "sum", dst.Data[0], in, 0.01)
 	})
 }
 

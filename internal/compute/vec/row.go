@@ -5,25 +5,6 @@ import "math"
 // Block is the number of values that BlockMax reduces to one.
 const Block = 64
 
-// rowKernels are the loops that a search runs over a row of logits.
-type rowKernels struct {
-	blockMax func(dst, x []float32)
-	expTotal func(dst, x []float32, shift float32) float64
-	excess   func(x []float32, level float32) float64
-	maxBelow func(x []float32, limit float32) float32
-	find     func(x []float32, value float32) int
-	logProbs func(dst, p []float32, floor float32)
-
-	sumExp func(x []float32, shift float32) float64 // nil where expTotal serves
-}
-
-var plainRow = rowKernels{
-	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
-	maxBelow: maxBelowPlain, find: findPlain, logProbs: logProbsPlain,
-}
-
-var activeRow = fastestRow()
-
 // Blocks returns the number of blocks in n values. The last may be short.
 func Blocks(n int) int { return (n + Block - 1) / Block }
 
@@ -32,12 +13,12 @@ func BlockMax(dst, x []float32) {
 	if len(dst) != Blocks(len(x)) {
 		panic("vec: lengths differ")
 	}
-	activeRow.blockMax(dst, x)
+	active.blockMax(dst, x)
 }
 
 func blockMaxPlain(dst, x []float32) {
 	for i := range dst {
-		dst[i] = active.max(x[i*Block : min(len(x), (i+1)*Block)])
+		dst[i] = maxPlain(x[i*Block : min(len(x), (i+1)*Block)])
 	}
 }
 
@@ -45,14 +26,14 @@ func blockMaxPlain(dst, x []float32) {
 // when one term dwarfs thousands of others. No x+shift may be positive.
 func ExpTotal(dst, x []float32, shift float32) float64 {
 	sameLength(dst, x)
-	return activeRow.expTotal(dst, x, shift)
+	return active.expTotal(dst, x, shift)
 }
 
 func expTotalPlain(dst, x []float32, shift float32) float64 {
 	total := 0.0
 	for from := 0; from < len(x); from += Block {
 		to := min(len(x), from+Block)
-		total += float64(active.expSum(dst[from:to], x[from:to], shift))
+		total += float64(expSumPlain(dst[from:to], x[from:to], shift))
 	}
 	return total
 }
@@ -60,14 +41,14 @@ func expTotalPlain(dst, x []float32, shift float32) float64 {
 // SumExp is ExpTotal for a caller that wants only the sum. It may write to work, which must be as long as x.
 func SumExp(work, x []float32, shift float32) float64 {
 	sameLength(work, x)
-	if activeRow.sumExp == nil {
-		return activeRow.expTotal(work, x, shift)
+	if active.sumExp == nil {
+		return active.expTotal(work, x, shift)
 	}
-	return activeRow.sumExp(x, shift)
+	return active.sumExp(x, shift)
 }
 
 // Excess returns the sum of max(x - level, 0).
-func Excess(x []float32, level float32) float64 { return activeRow.excess(x, level) }
+func Excess(x []float32, level float32) float64 { return active.excess(x, level) }
 
 func excessPlain(x []float32, level float32) float64 {
 	total := 0.0
@@ -80,7 +61,7 @@ func excessPlain(x []float32, level float32) float64 {
 }
 
 // MaxBelow returns the largest value of x that is less than limit, or -Inf.
-func MaxBelow(x []float32, limit float32) float32 { return activeRow.maxBelow(x, limit) }
+func MaxBelow(x []float32, limit float32) float32 { return active.maxBelow(x, limit) }
 
 func maxBelowPlain(x []float32, limit float32) float32 {
 	best := float32(math.Inf(-1))
@@ -93,7 +74,7 @@ func maxBelowPlain(x []float32, limit float32) float32 {
 }
 
 // Find returns the index of the first element of x that equals value, or -1.
-func Find(x []float32, value float32) int { return activeRow.find(x, value) }
+func Find(x []float32, value float32) int { return active.find(x, value) }
 
 func findPlain(x []float32, value float32) int {
 	for i, v := range x {
@@ -108,7 +89,7 @@ func findPlain(x []float32, value float32) int {
 // It gives -Inf for one that is at most floor or 2e-38, and 0 for one above 1.
 func LogProbs(dst, p []float32, floor float32) {
 	sameLength(dst, p)
-	activeRow.logProbs(dst, p, max(floor, 2e-38))
+	active.logProbs(dst, p, max(floor, 2e-38))
 }
 
 func logProbsPlain(dst, p []float32, floor float32) {

@@ -4,13 +4,6 @@ package vec
 
 import "math"
 
-func fastestRow() rowKernels {
-	return rowKernels{
-		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
-		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsNEON,
-	}
-}
-
 func blockMaxNEON(dst, x []float32) {
 	whole := len(x) / Block
 	wholeBlockMaxNEON(dst[:whole], x)

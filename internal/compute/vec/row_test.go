@@ -7,18 +7,6 @@ import (
 	"testing"
 )
 
-// eachRowPath runs a test on the plain row kernels and on this processor's.
-func eachRowPath(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
-	t.Helper()
-	defer func(saved rowKernels) { activeRow = saved }(activeRow)
-	eachPath(t, func(t *testing.T, rng *rand.Rand) {
-		if activeRow = fastestRow(); active.name == plain.name {
-			activeRow = plainRow
-		}
-		test(t, rng)
-	})
-}
-
 func checkRowKernels(t *testing.T, rng *rand.Rand, n int) {
 	x, weights, peaks := randomVector(t, rng, n), randomVector(t, rng, n), randomVector(t, rng, Blocks(n))
 	for i := range x {
@@ -69,7 +57,7 @@ func checkRowKernels(t *testing.T, rng *rand.Rand, n int) {
 }
 
 func TestRowKernels(t *testing.T) {
-	eachRowPath(t, func(t *testing.T, rng *rand.Rand) {
+	eachPath(t, func(t *testing.T, rng *rand.Rand) {
 		for n := range 3*Block + 10 {
 			checkRowKernels(t, rng, n)
 		}
@@ -78,7 +66,7 @@ func TestRowKernels(t *testing.T) {
 
 // The row of a smoothed model: one likely token, and a floor that a float32 sum would round at every term.
 func TestExpTotalKeepsSmallTerms(t *testing.T) {
-	eachRowPath(t, func(t *testing.T, _ *rand.Rand) {
+	eachPath(t, func(t *testing.T, _ *rand.Rand) {
 		x := slices.Repeat([]float32{-12.5}, 32000)
 		x[0] = 0
 		want := 1 + 31999*math.Exp(-12.5)

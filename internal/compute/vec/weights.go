@@ -33,7 +33,7 @@ type Weights struct {
 	format  Format
 	floats  []float32
 	halves  []uint16
-	bytes   []int8
+	bytes   []uint8
 	scales  []float32
 	arena   *Arena // owns the slices, so w must be kept alive while they are in use
 }
@@ -52,13 +52,15 @@ func (a *Arena) NewWeights(out, in int, format Format) *Weights {
 	case BFloat16, Float16:
 		w.halves = take[uint16](a, w.paddedOut()*in)
 	case Int8:
-		w.bytes = take[int8](a, w.paddedOut()*2*pairs(in))
+		w.bytes = take[uint8](a, w.paddedOut()*w.paddedIn())
 		w.scales = take[float32](a, w.paddedOut())
 	}
 	return w
 }
 
 func (w *Weights) paddedOut() int { return ceilDiv(w.out, PanelRows) * PanelRows }
+
+func (w *Weights) paddedIn() int { return blocksOf(w.in) * blockInputs }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
@@ -90,7 +92,7 @@ func (w *Weights) SetRows(from int, src Matrix) bool {
 		case Float16:
 			exact = packFloat16(w.halves[first*w.in:], panel)
 		case Int8:
-			packInt8(w.bytes[first*2*pairs(w.in):], w.scales[first:], panel)
+			packInt8(w.bytes[first*w.paddedIn():], w.scales[first:], panel)
 		}
 		if !exact {
 			return false
@@ -118,7 +120,7 @@ func (w *Weights) Row(dst []float32, i int) {
 		case Float16:
 			dst[k] = fromFloat16(w.halves[at+lane])
 		case Int8:
-			dst[k] = w.scales[i] * float32(w.bytes[first*2*pairs(w.in)+int8Slot(lane, k)])
+			dst[k] = w.scales[i] * (float32(w.bytes[first*w.paddedIn()+int8Slot(lane, k)]) - weightZero)
 		}
 	}
 	runtime.KeepAlive(w)
@@ -153,16 +155,19 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 		return
 	}
 	s.dstStride, s.aStep, s.bStride = dst.Stride, 1, PanelRows
-	twoSteps := 2 * 2 * PanelRows
-	if w.format == Float32 {
-		twoSteps *= 2
+	prefetched, rowBytes := cacheLine, 4*w.in
+	switch w.format {
+	case Float32:
+		prefetched *= 2
+	case Int8:
+		rowBytes = 4 * s.aStride
 	}
-	blocks := ceilDiv(4*dst.Rows*s.depth, inputBlock)
+	blocks := ceilDiv(dst.Rows*rowBytes, inputBlock)
 	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows
 	for i := 0; i < dst.Rows; i += block {
 		s.rows = min(block, dst.Rows-i)
 		// The tiles share out fetching the next panel, so memory is never waited for.
-		s.prefetchStep = ceilDiv(twoSteps, ceilDiv(s.rows, tileRows))
+		s.prefetchStep = ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
 		for j := 0; j < dst.Cols; j += PanelRows {
 			s.cols = min(PanelRows, dst.Cols-j)
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)

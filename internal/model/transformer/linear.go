@@ -43,7 +43,6 @@ const (
 type product struct {
 	*linear
 	dst, x     vec.Matrix
-	scaled     vec.Matrix // a row for each share of quantizing
 	quantized  vec.Quantized
 	accumulate bool
 	share      int
@@ -63,8 +62,7 @@ func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) 
 	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
 	if l.weights.Format() == vec.Int8 {
 		p.quantized.Resize(x.Rows, x.Cols)
-		p.scaled.Resize(ceilDiv(x.Rows, rowShare), x.Cols)
-		parallel.Do(p.scaled.Rows, (*quantizing)(p))
+		parallel.Do(ceilDiv(x.Rows, rowShare), (*quantizing)(p))
 	}
 	// Up to four rows cost the same: the time goes in reading the weights.
 	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
@@ -97,10 +95,8 @@ func (p *product) Run(i int) {
 type quantizing product
 
 func (q *quantizing) Run(share int) {
-	scaled := q.scaled.Row(share)
 	for i := share * rowShare; i < min((share+1)*rowShare, q.x.Rows); i++ {
-		vec.Mul(scaled, q.x.Row(i), q.colScales)
-		q.quantized.SetRow(i, scaled)
+		q.quantized.SetRow(i, q.x.Row(i), q.colScales)
 	}
 }
 

@@ -38,7 +38,7 @@ func multiplying(format vec.Format) load {
 		var quantized vec.Quantized
 		quantized.Resize(rows, in)
 		for i := range rows {
-			quantized.SetRow(i, x.Row(i))
+			quantized.SetRow(i, x.Row(i), x.Row(i))
 		}
 		return func() {
 			for range repeats {

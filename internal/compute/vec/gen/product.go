@@ -31,6 +31,7 @@ type halves [2]VecVirtual
 type product struct {
 	format
 	rows, dst, a, aStride, aStep, bStride, prefetch Register
+	totals, prefetchStep                            Register // of int8
 	mask                                            Mem
 }
 
@@ -38,7 +39,7 @@ func products() {
 	emitProduct("stripFloat32", "dst, a, b []float32", float32s)
 	emitProduct("stripBFloat16", "dst, a []float32, b []uint16", bfloat16s)
 	emitProduct("stripFloat16", "dst, a []float32, b []uint16", float16s)
-	emitProduct("stripInt8", "dst []float32, a []int16, b []int8, rowScale, colScale []float32", int8s)
+	emitProduct("stripInt8", "dst []float32, a []"+blockType+", b []uint8, colScale []float32", int8s)
 }
 
 func field(name string) Mem {
@@ -62,10 +63,14 @@ func emitProduct(name, params string, f format) {
 	p := product{format: f, rows: Load(Param("s").Field("rows"), GP64()), dst: base("dst"), a: base("a")}
 	p.aStride, p.mask = inBytes(field("aStride")), maskAddress(field("cols"))
 	p.prefetch = GP64()
-	if f == float32s {
+	switch f {
+	case float32s:
 		p.aStep, p.bStride = inBytes(field("aStep")), inBytes(field("bStride"))
 		MOVQ(p.bStride, p.prefetch)
-	} else {
+	case int8s:
+		p.totals, p.prefetchStep = alignedFrame(2*tileRows), Load(Param("s").Field("prefetchStep"), GP64())
+		MOVQ(U32(blockGroups*groupBytes), p.prefetch)
+	default:
 		MOVQ(U32(vectorBytes), p.prefetch)
 	}
 	IMULQ(field("depth"), p.prefetch)
@@ -94,12 +99,47 @@ func (p product) tiles(name string, ragged bool) {
 	finish()
 	for rows := tileRows; rows > 0; rows-- {
 		Label(label(rows))
-		p.store(label(rows), p.sums(label(rows), rows, ragged))
+		if p.format == int8s {
+			p.store(label(rows), p.blockSums(label(rows), rows))
+		} else {
+			p.store(label(rows), p.sums(label(rows), rows, ragged))
+		}
 		advance := GP64()
 		IMUL3Q(U8(rows), p.aStride, advance)
 		ADDQ(advance, p.a)
 		SUBQ(U8(rows), p.rows)
 		JMP(LabelRef(name))
+	}
+}
+
+// startTile points upper at a tile's row 0 and lower at its row 3, and sets left to the depth.
+func (p product) startTile() (upper, lower, b, left Register) {
+	upper, lower, b, left = GP64(), GP64(), base("b"), Load(Param("s").Field("depth"), GP64())
+	MOVQ(p.a, upper)
+	LEAQ(Mem{Base: upper, Index: p.aStride, Scale: 2}, lower)
+	ADDQ(p.aStride, lower)
+	return upper, lower, b, left
+}
+
+// row returns a place in row i of a tile, given that place in rows 0 and 3.
+func (p product) row(i int, upper, lower Mem) Mem {
+	at := []Mem{upper, lower}[i/3]
+	if i%3 > 0 {
+		at = at.Idx(p.aStride, uint8(i%3))
+	}
+	return at
+}
+
+// prefetchNext fetches a tile's share of the next panel. It is due after each 64 bytes of b, or 128 of float32.
+func (p product) prefetchNext() {
+	PREFETCHT0(Mem{Base: p.prefetch})
+	if p.format == float32s {
+		PREFETCHT0(Mem{Base: p.prefetch, Disp: 64})
+	}
+	if p.prefetchStep != nil {
+		ADDQ(p.prefetchStep, p.prefetch)
+	} else {
+		ADDQ(field("prefetchStep"), p.prefetch)
 	}
 }
 
@@ -109,10 +149,7 @@ func (p product) sums(name string, rows int, ragged bool) []halves {
 	for i := range sums {
 		sums[i] = halves{zero(), zero()}
 	}
-	upper, lower, b, left := GP64(), GP64(), base("b"), Load(Param("s").Field("depth"), GP64())
-	MOVQ(p.a, upper)
-	LEAQ(Mem{Base: upper, Index: p.aStride, Scale: 2}, lower)
-	ADDQ(p.aStride, lower)
+	upper, lower, b, left := p.startTile()
 
 	// steps consumes n values of depth. Packed formats have fixed strides.
 	steps := func(n int) {
@@ -135,11 +172,7 @@ func (p product) sums(name string, rows int, ragged bool) []halves {
 	SHRQ(U8(1), left)
 	JZ(LabelRef(name + "_odd"))
 	Label(name + "_loop")
-	PREFETCHT0(Mem{Base: p.prefetch})
-	if p.format == float32s {
-		PREFETCHT0(Mem{Base: p.prefetch, Disp: 64})
-	}
-	ADDQ(field("prefetchStep"), p.prefetch)
+	p.prefetchNext()
 	steps(2)
 	DECQ(left)
 	JNZ(LabelRef(name + "_loop"))
@@ -162,8 +195,6 @@ func (p product) load(b Mem, ragged bool) (w halves) {
 			VMOVUPS(b.Offset(h*vectorBytes), w[h])
 		case p.format == float16s:
 			VCVTPH2PS(b.Offset(h*vectorBytes/2), w[h])
-		case p.format == int8s:
-			VPMOVSXBW(b.Offset(h*vectorBytes/2), w[h])
 		case h == 0:
 			VMOVDQU(b, w[0])
 		default:
@@ -174,30 +205,19 @@ func (p product) load(b Mem, ragged bool) (w halves) {
 	return w
 }
 
-// step multiplies w by a value from each row; upper points at row 0 and lower at row 3.
+// step multiplies w by a value from each row.
 func (p product) step(sums []halves, upper, lower Mem, w halves) {
 	for i, sum := range sums {
-		at := []Mem{upper, lower}[i/3]
-		if i%3 > 0 {
-			at = at.Idx(p.aStride, uint8(i%3))
-		}
 		x := YMM()
-		VBROADCASTSS(at, x)
+		VBROADCASTSS(p.row(i, upper, lower), x)
 		for h := range w {
-			if p.format == int8s {
-				VPADDD(op3(VPMADDWD, x, w[h]), sum[h], sum[h])
-			} else {
-				VFMADD231PS(x, w[h], sum[h])
-			}
+			VFMADD231PS(x, w[h], sum[h])
 		}
 	}
 }
 
 // store writes a tile and moves dst past it.
 func (p product) store(name string, sums []halves) {
-	if p.format == int8s {
-		p.rescale(sums)
-	}
 	stride := inBytes(field("dstStride"))
 	eachHalf := func(dst Register, emit func(at Mem, sum VecVirtual, mask Mem)) {
 		for _, sum := range sums {
@@ -224,42 +244,4 @@ func (p product) store(name string, sums []halves) {
 	Label(name + "_unmasked")
 	eachHalf(p.dst, func(at Mem, sum VecVirtual, _ Mem) { VMOVUPS(sum, at) })
 	Label(name + "_next")
-}
-
-// rescale turns a tile's integer sums into floats.
-func (p product) rescale(sums []halves) {
-	first, rowScale, colScale := Load(Param("s").Field("rows"), GP64()), base("rowScale"), base("colScale")
-	SUBQ(p.rows, first)
-	for i, sum := range sums {
-		scale := YMM()
-		VBROADCASTSS(Mem{Base: rowScale, Index: first, Scale: 4, Disp: 4 * i}, scale)
-		for h := range sum {
-			VCVTDQ2PS(sum[h], sum[h])
-			VMULPS(Mem{Base: colScale, Disp: h * vectorBytes}, sum[h], sum[h])
-			VMULPS(scale, sum[h], sum[h])
-		}
-	}
-}
-
-func quantize() {
-	function("quantize", "func(dst []int16, x []float32, scale float32)")
-	dst, x, scale, n := base("dst"), base("x"), broadcast("scale"), length("x")
-	each(n, 1, func(c cursor) {
-		v, high := op3(VMULPS, c.load(x), scale), XMM()
-		VCVTPS2DQ(v, v)
-		VEXTRACTI128(U8(1), v, high)
-		VPACKSSDW(high, v.AsX(), high)
-		at := Mem{Base: dst, Index: c.index, Scale: 2}
-		if c.mask == nil {
-			VMOVDQU(high, at)
-			return
-		}
-		Label("word") // there is no masked store of 16-bit values
-		VPEXTRW(U8(0), high, at)
-		VPSRLDQ(U8(2), high, high)
-		INCQ(c.index)
-		DECQ(n)
-		JNZ(LabelRef("word"))
-	})
-	finish()
 }
