@@ -166,8 +166,11 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows
 	for i := 0; i < dst.Rows; i += block {
 		s.rows = min(block, dst.Rows-i)
-		// The tiles share out fetching the next panel, so memory is never waited for.
-		s.prefetchStep = ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
+		// The tiles share out fetching the next panel, so memory is never waited for. One
+		// tile alone reads at an even pace, and the processor's own prefetching is faster.
+		if s.prefetchStep = 0; s.rows > tileRows {
+			s.prefetchStep = ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
+		}
 		for j := 0; j < dst.Cols; j += PanelRows {
 			s.cols = min(PanelRows, dst.Cols-j)
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)

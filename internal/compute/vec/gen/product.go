@@ -221,6 +221,9 @@ func (p product) store(name string, sums []halves) {
 	stride := inBytes(field("dstStride"))
 	eachHalf := func(dst Register, emit func(at Mem, sum VecVirtual, mask Mem)) {
 		for _, sum := range sums {
+			if dst == p.dst { // a store that misses the cache holds up those behind it
+				PREFETCHT0(Mem{Base: dst, Disp: 2 * 4 * stripCols})
+			}
 			for h := range sum {
 				emit(Mem{Base: dst, Disp: h * vectorBytes}, sum[h], p.mask.Offset(h*vectorBytes))
 			}
