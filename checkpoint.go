@@ -41,7 +41,7 @@ func (s settings) local(c *checkpoint.Checkpoint, err error) (backend, traits, e
 		}
 	}
 	return localModel{c, sync.OnceValue(c.TokenBytes)}, traits{
-		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly, chats: c.Chat != nil,
+		vocab: c.Vocab, maxInput: c.MaxSource, maxOutput: c.MaxTarget, continues: c.DecoderOnly, chats: c.Chat != nil, refills: true,
 		stripsSpace: c.Tokenizer.StripsSpace(), unknown: c.Tokenizer.Unknown(), languages: c.Translation, warnings: c.Warnings,
 	}, nil
 }

@@ -127,7 +127,8 @@ func pending(jobs []*job) []*job {
 
 // searchAll waits for memory, and searches or scores.
 func (p *plan) searchAll(ctx context.Context, jobs []*job) ([]beam.Result, error) {
-	release, err := p.reserve(ctx, jobs)
+	first := p.atOnce(jobs)
+	release, err := p.reserve(ctx, first)
 	if err != nil {
 		return nil, err
 	}
@@ -149,6 +150,11 @@ func (p *plan) searchAll(ctx context.Context, jobs []*job) ([]beam.Result, error
 		search = beam.ExactBatch
 	}
 	opts := jobs[0].search
+	rows := 0
+	for _, j := range first {
+		rows += rowsOf(j.search)
+	}
+	opts.MaxRows = min(rows, cmp.Or(opts.MaxRows, rows))
 	opts.PerInput = func(i int, own *beam.Options) { *own = jobs[i].search }
 	return search(ctx, p.rectify(scorer, opts), prompts, opts)
 }

@@ -16,6 +16,9 @@ const (
 	usualBatchTokens = 2048
 )
 
+// fillsPerBatch is how many times its first jobs a batch may hold, if it refills.
+const fillsPerBatch = 4
+
 // rowsOf returns the hypotheses that a search has at once.
 func rowsOf(o beam.Options) int {
 	if o.Sampling != nil {
@@ -79,20 +82,29 @@ func (p *plan) batchSize() int {
 	return size
 }
 
-// batches groups the jobs that are not done by their length, since those tend to
-// finish together. A batch leaves half the budget to other callers.
+// batches groups the jobs that are not done, the longest first. Where the model
+// frees what a finished job held, a batch has more than run at once, and the search refills from them.
 func (p *plan) batches(jobs []*job) (batches [][]*job) {
 	jobs = pending(jobs)
-	slices.SortStableFunc(jobs, func(a, b *job) int { return len(a.input) - len(b.input) })
+	slices.SortStableFunc(jobs, func(a, b *job) int { return len(b.input) - len(a.input) })
 	for len(jobs) > 0 {
-		n, need, rows := 1, p.needOfJob(jobs[0]), rowsOf(jobs[0].search)
-		for ; n < min(len(jobs), p.batchSize()); n++ {
-			need, rows = need+p.needOfJob(jobs[n]), rows+rowsOf(jobs[n].search)
-			if need > p.budget/2 || p.batch == nil && (rows > usualBatchRows || (n+1)*len(jobs[n].input) > usualBatchTokens) {
-				break
-			}
+		n := len(p.atOnce(jobs))
+		if p.refills && n > 1 && !slices.ContainsFunc(jobs, func(j *job) bool { return j.holdsLen || j.outputs != nil }) {
+			n = min(fillsPerBatch*n, len(jobs))
 		}
 		batches, jobs = append(batches, jobs[:n]), jobs[n:]
 	}
 	return batches
+}
+
+// atOnce returns the first jobs, as many as may be searched together. They leave half the budget to other callers.
+func (p *plan) atOnce(jobs []*job) []*job {
+	n, need, rows := 1, p.needOfJob(jobs[0]), rowsOf(jobs[0].search)
+	for ; n < min(len(jobs), p.batchSize()); n++ {
+		need, rows = need+p.needOfJob(jobs[n]), rows+rowsOf(jobs[n].search)
+		if need > p.budget/2 || p.batch == nil && (rows > usualBatchRows || (n+1)*len(jobs[0].input) > usualBatchTokens) {
+			break
+		}
+	}
+	return jobs[:n]
 }

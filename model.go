@@ -64,6 +64,7 @@ type traits struct {
 	continues           bool // the output goes on from the input, in one sequence
 	stripsSpace         bool // decoding drops the space that an output begins with
 	keepsSpace          bool // decoding keeps it even for a reply, which has none
+	refills             bool // whether a Scorer frees what it holds for an input once others join
 	cachedRows          int  // the most rows that a server keeps; 0 for no limit
 	chats               bool
 	lossless            bool // it has tokens for every byte

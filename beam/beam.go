@@ -24,12 +24,21 @@ func (plainBeam) choose(t *task) Reason {
 	if reason := t.verdict(&t.pool, t.Width, t.next); reason != 0 {
 		return reason
 	}
+	if t.Prune && t.Stop != StopSafe && t.decided() {
+		return Settled
+	}
 	// What cannot enter the pool ranks below all that can, and so do its
 	// continuations. Leaving it out saves rows and changes no result.
 	for t.Prune && t.Stop == StopSafe && !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
 		t.next = t.next[:len(t.next)-1]
 	}
 	return 0
+}
+
+// decided reports whether no hypothesis of t.next can enter the NBest of a pool that holds more.
+func (t *task) decided() bool {
+	leader := t.nodes[t.next[0].node]
+	return len(t.pool.entries) >= t.NBest && t.bound(leader.logProb, leader.length) < t.pool.entries[t.NBest-1].key
 }
 
 // mergeLive starts t.merger on all live hypotheses, by their log-probability.

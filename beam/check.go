@@ -69,6 +69,7 @@ func (o *Options) checkRanges() error {
 		within("{Stop}", o.Stop, StopSafe, StopCTranslate2),
 		within("{Patience}", o.Patience, 0, maxWeight),
 		within("{MaxCalls}", o.MaxCalls, 0, math.MaxInt),
+		within("{MaxRows}", o.MaxRows, 0, math.MaxInt),
 	)
 	for _, bias := range o.Bias {
 		err = cmp.Or(err, within("a value in {Bias}", bias, -maxWeight, maxWeight))

@@ -78,7 +78,8 @@ type Options struct {
 	// Stop is the rule that ends a search before MaxLen.
 	Stop StopRule
 	// Prune narrows a plain beam under [StopSafe] by leaving out the hypotheses
-	// that can no longer enter the NBest. That saves rows and changes no result.
+	// that can no longer enter the NBest. Under another rule it ends the search once
+	// none can. That saves rows and changes no hypothesis.
 	Prune bool
 	// Patience makes [StopEarly] and [StopCTranslate2] wait for Width*Patience
 	// hypotheses to end, and not for Width. 0 means 1.
@@ -86,6 +87,10 @@ type Options struct {
 	// MaxCalls ends a search after this many calls of the Scorer, with the best
 	// so far. 0 means 100,000 for [Exact], and no limit otherwise.
 	MaxCalls int
+	// MaxRows, if positive, has a batch start its prompts in order as others finish, while
+	// their widths (NBest, for samples) add up to no more, or one runs alone. It changes
+	// no result, and PerInput cannot change it.
+	MaxRows int
 
 	// Stream, if set, receives the best hypothesis piece by piece, as soon as all
 	// that can still become the best agree. Tokens is valid during the call.

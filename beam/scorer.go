@@ -26,7 +26,7 @@ func (f ScorerFunc) Score(ctx context.Context, rows []Row) ([]float32, error) {
 // order and vanish. -1 can come in any call and means "work from Tokens": a
 // cache should then reuse the longest prefix it holds.
 type Row struct {
-	Input  int   // which prompt of a batch; rows come grouped by it, and finished inputs drop out
+	Input  int   // which prompt of a batch; rows come grouped by it, and inputs may join late and drop out
 	Parent int   // the row of the previous call that this one extends by its last token, or -1
 	Tokens []int // the prompt, then what was generated; read-only, valid during the call
 

@@ -1,9 +1,11 @@
 package beam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/plumb/plumb/internal/compute/logits"
@@ -39,7 +41,8 @@ func only[T any](results []T, err error) (T, error) {
 // A batch is the searches that share a Scorer.
 type batch struct {
 	*model
-	tasks, active []*task
+	tasks, waiting, active []*task
+	maxRows                int
 }
 
 // run is every kind of search. They differ in the strategy that plan gives each prompt.
@@ -47,13 +50,13 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 	if s == nil {
 		return nil, errors.New("beam: the Scorer is nil")
 	}
-	b := batch{model: newModel(s)}
+	b := batch{model: newModel(s), maxRows: cmp.Or(opts.MaxRows, math.MaxInt)}
 	if err := b.start(prompts, opts, plan); err != nil {
 		return nil, fmt.Errorf("beam: %w", err)
 	}
 
 	scoring := logits.Start[Row](ctx, &b.call, listener{})
-	for step := 0; len(b.active) > 0; step++ {
+	for step := 0; len(b.active)+len(b.waiting) > 0; step++ {
 		err := ctx.Err()
 		if err == nil {
 			err = b.step(scoring)
@@ -89,24 +92,37 @@ func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy,
 			return err
 		}
 		if t.result.Reason == 0 {
-			b.active = append(b.active, t)
+			b.waiting = append(b.waiting, t)
 		}
 	}
 	return nil
 }
 
+// admit starts the waiting tasks that there is room for, and returns them.
+func (b *batch) admit() []*task {
+	before, room := len(b.active), b.maxRows
+	for _, t := range b.active {
+		room -= t.mostRows()
+	}
+	for len(b.waiting) > 0 && (b.waiting[0].mostRows() <= room || len(b.active) == 0) {
+		room -= b.waiting[0].mostRows()
+		b.active, b.waiting = append(b.active, b.waiting[0]), b.waiting[1:]
+	}
+	return b.active[before:]
+}
+
 // step scores every live hypothesis and has each task choose its next ones.
 func (b *batch) step(ctx context.Context) error {
+	started := b.admit()
 	b.rows = b.rows[:0]
 	for _, t := range b.active {
 		b.rows = t.appendRows(b.rows)
 	}
-	first := b.vocab == 0
 	if err := b.score(ctx); err != nil {
 		return err
 	}
-	for i := 0; first && i < len(b.active); i++ {
-		if err := b.active[i].checkVocab(b.vocab); err != nil {
+	for _, t := range started {
+		if err := t.checkVocab(b.vocab); err != nil {
 			return err
 		}
 	}
@@ -124,7 +140,7 @@ func (b *batch) step(ctx context.Context) error {
 }
 
 func (b *batch) cancel() []Result {
-	for _, t := range b.active {
+	for _, t := range slices.Concat(b.active, b.waiting) {
 		t.cutShort(Canceled)
 	}
 	results, _ := b.results() // the cancellation is the error

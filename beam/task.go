@@ -64,6 +64,14 @@ func (t *task) checkVocab(vocab int) error {
 	return t.checkTokens(vocab)
 }
 
+// mostRows returns how many rows t may have in one call.
+func (t *task) mostRows() int {
+	if t.Sampling != nil {
+		return t.NBest
+	}
+	return t.Width
+}
+
 func (t *task) appendRows(rows []Row) []Row {
 	start := len(rows)
 	for _, b := range t.live {
@@ -194,6 +202,7 @@ func (t *task) finish(reason Reason) {
 	if len(best) > 0 && t.Stream != nil {
 		t.stream.send(t, t.result.Hypotheses[0].Tokens)
 	}
+	t.live, t.spare, t.heirs = nil, nil, nil // a batch may go on for long
 }
 
 func (t *task) hypothesis(id int) Hypothesis {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -136,6 +137,26 @@ func TestCacheAndBatchChangeNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Inputs that join a batch take over the storage of those that left, which may then come back.
+func TestRefillingChangesNothing(t *testing.T) {
+	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
+		var sources [][]int
+		for i := range 24 {
+			ids := cases[i%2].SourceIDs
+			sources = append(sources, ids[i%len(ids):])
+		}
+		prompts := slices.Repeat([][]int{m.Prompt()}, len(sources))
+		opts := beam.Options{Width: 2, PerInput: func(i int, o *beam.Options) { o.MaxLen = 1 + i*5%7 }}
+		want := must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts))
+		scorer := must(m.Scorer(sources...))
+		for _, opts.MaxRows = range []int{6, 0} {
+			if got := must(beam.SearchBatch(t.Context(), scorer, prompts, opts)); !reflect.DeepEqual(got, want) {
+				t.Errorf("with MaxRows %d: got %+v, want %+v", opts.MaxRows, got, want)
+			}
+		}
+	})
 }
 
 // expiring is cancelled after its Err has been read a number of times.

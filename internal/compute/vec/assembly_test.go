@@ -139,7 +139,7 @@ func roundedUnary(name string, kernel func(dst, x []float32)) kernelCase {
 
 func weightsCase(format Format) kernelCase {
 	return kernelCase{formatNames[format] + " weights", 2e-4, func(f *fence, _ int) []float32 {
-		rows, in, out := f.shape(15), f.shape(70), f.shape(40)
+		rows, in, out := max(1, f.shape(20)-5), f.shape(70), f.shape(150)
 		values := f.matrix(out, in)
 		for i, v := range values.Data {
 			values.Data[i] = float32(int(v*64)) / 64 // exact in every format of floats
@@ -191,10 +191,11 @@ var kernelCases = []kernelCase{
 		for i := range rows {
 			rows[i] = int32(f.shape(table.Rows) - 1)
 		}
-		dots, sums := f.anyFloats(len(rows)), f.anyFloats(table.Cols)
-		DotRows(dots, f.floats(table.Cols, 1), table, rows)
-		SumRows(sums, f.floats(len(rows), 1), table, rows)
-		return slices.Concat(dots, sums)
+		n := f.shape(3)
+		dots, sums := f.matrix(n, len(rows)), f.matrix(n, table.Cols)
+		DotRows(dots, f.matrix(n, table.Cols), table, rows)
+		SumRows(sums, f.matrix(n, len(rows)), table, rows)
+		return slices.Concat(dots.Data, sums.Data)
 	}},
 	{"BlockMax, MaxBelow and Find", 0, func(f *fence, n int) []float32 {
 		peaks, x := f.anyFloats(Blocks(n)), f.anyFloats(n)

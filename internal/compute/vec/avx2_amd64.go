@@ -124,6 +124,45 @@ func stripInt8AVX2(dst []float32, a []struct {
 })
 
 //go:noescape
+func spanFloat32AVX2(dst []float32, a []float32, b []float32, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	prefetchStep int
+	accumulate   bool
+})
+
+//go:noescape
+func spanBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	prefetchStep int
+	accumulate   bool
+})
+
+//go:noescape
+func spanFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	prefetchStep int
+	accumulate   bool
+})
+
+//go:noescape
 func quantizeAVX2(dst []struct {
 	values [32]int8
 	starts [2]int16

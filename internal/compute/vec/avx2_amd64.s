@@ -7374,6 +7374,214 @@ DATA splat00010001<>+16(SB)/8, $0x0001000100010001
 DATA splat00010001<>+24(SB)/8, $0x0001000100010001
 GLOBL splat00010001<>(SB), RODATA|NOPTR, $32
 
+// func spanFloat32AVX2(dst []float32, a []float32, b []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// Requires: AVX, FMA3
+TEXT ·spanFloat32AVX2(SB), NOSPLIT, $0-144
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   s_depth+88(FP), DX
+	IMUL3Q $0x40, DX, BX
+	MOVQ   b_base+48(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (SI)(BX*1), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (DI)(BX*1), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (R8)(BX*1), BX
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         $0x40, SI
+	VMOVUPS      (DI), Y9
+	VMOVUPS      32(DI), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $0x40, DI
+	VMOVUPS      (R8), Y9
+	VMOVUPS      32(R8), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         $0x40, R8
+	VMOVUPS      (BX), Y9
+	VMOVUPS      32(BX), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x40, BX
+	ADDQ         $0x04, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+136(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func spanBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// Requires: AVX, AVX2, FMA3
+TEXT ·spanBFloat16AVX2(SB), NOSPLIT, $0-144
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   s_depth+88(FP), DX
+	IMUL3Q $0x20, DX, BX
+	MOVQ   b_base+48(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (SI)(BX*1), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (DI)(BX*1), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (R8)(BX*1), BX
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VMOVDQU      (SI), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         $0x20, SI
+	VMOVDQU      (DI), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $0x20, DI
+	VMOVDQU      (R8), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         $0x20, R8
+	VMOVDQU      (BX), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x20, BX
+	ADDQ         $0x04, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+136(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func spanFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// Requires: AVX, F16C, FMA3
+TEXT ·spanFloat16AVX2(SB), NOSPLIT, $0-144
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   a_base+24(FP), CX
+	MOVQ   s_depth+88(FP), DX
+	IMUL3Q $0x20, DX, BX
+	MOVQ   b_base+48(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	LEAQ   (SI)(BX*1), DI
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	LEAQ   (DI)(BX*1), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (R8)(BX*1), BX
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VCVTPH2PS    (SI), Y9
+	VCVTPH2PS    16(SI), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         $0x20, SI
+	VCVTPH2PS    (DI), Y9
+	VCVTPH2PS    16(DI), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $0x20, DI
+	VCVTPH2PS    (R8), Y9
+	VCVTPH2PS    16(R8), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         $0x20, R8
+	VCVTPH2PS    (BX), Y9
+	VCVTPH2PS    16(BX), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x20, BX
+	ADDQ         $0x04, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+136(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
 // func quantizeAVX2(dst []struct{values [32]int8; starts [2]int16; scale float32}, x []float32, gains []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-72
@@ -7665,17 +7873,17 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-104
 	SHLQ $0x02, R8
 
 sum8:
-	CMPQ   BX, $0x40
-	JL     sum8_done
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	XORQ   R9, R9
+	CMPQ    BX, $0x40
+	JL      sum8_done
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	XORQ    R9, R9
 
 sum8_row:
 	MOVLQSX      (SI)(R9*4), R10
@@ -7708,13 +7916,13 @@ sum8_row:
 
 sum8_done:
 sum4:
-	CMPQ   BX, $0x20
-	JL     sum4_done
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	XORQ   R9, R9
+	CMPQ    BX, $0x20
+	JL      sum4_done
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	XORQ    R9, R9
 
 sum4_row:
 	MOVLQSX      (SI)(R9*4), R10
@@ -7739,10 +7947,10 @@ sum4_row:
 
 sum4_done:
 sum1:
-	CMPQ   BX, $0x08
-	JL     sum1_done
-	VXORPS Y0, Y0, Y0
-	XORQ   R9, R9
+	CMPQ    BX, $0x08
+	JL      sum1_done
+	VMOVUPS (DX), Y0
+	XORQ    R9, R9
 
 sum1_row:
 	MOVLQSX      (SI)(R9*4), R10

@@ -1,11 +1,21 @@
 package vec
 
-// The assembly takes rows whose length is a multiple of gatherLanes.
-const gatherLanes = 8
+const (
+	// The assembly takes rows whose length is a multiple of gatherLanes.
+	gatherLanes = 8
+	// gatherValues is how much of a table is used for every row of the result while it is in the first-level cache.
+	gatherValues = 2048
+)
 
-// DotRows sets dst[t] to the inner product of x with row rows[t] of table.
-func DotRows(dst, x []float32, table Matrix, rows []int32) {
-	gatherKernels(dst, x, table, rows).dotRows(dst, x, table.Data, table.Stride, rows)
+// DotRows sets dst[i][t] to the inner product of x's row i with row rows[t] of table.
+func DotRows(dst, x, table Matrix, rows []int32) {
+	kernels, step := gatherKernels(dst, x, table, rows)
+	for from := 0; from < len(rows); from += step {
+		to := min(from+step, len(rows))
+		for i := range dst.Rows {
+			kernels.dotRows(dst.Row(i)[from:to], x.Row(i), table.Data, table.Stride, rows[from:to])
+		}
+	}
 }
 
 func dotRowsPlain(dst, x, table []float32, stride int, rows []int32) {
@@ -14,31 +24,41 @@ func dotRowsPlain(dst, x, table []float32, stride int, rows []int32) {
 	}
 }
 
-// SumRows sets dst to the sum over t of weights[t] times row rows[t] of table.
-func SumRows(dst, weights []float32, table Matrix, rows []int32) {
-	gatherKernels(weights, dst, table, rows).sumRows(dst, weights, table.Data, table.Stride, rows)
+// SumRows sets dst's row i to the sum over t of weights[i][t] times row rows[t] of table.
+func SumRows(dst, weights, table Matrix, rows []int32) {
+	kernels, step := gatherKernels(weights, dst, table, rows)
+	for i := range dst.Rows {
+		clear(dst.Row(i))
+	}
+	for from := 0; from < len(rows); from += step {
+		to := min(from+step, len(rows))
+		for i := range dst.Rows {
+			kernels.sumRows(dst.Row(i), weights.Row(i)[from:to], table.Data, table.Stride, rows[from:to])
+		}
+	}
 }
 
+// sumRowsPlain adds to dst.
 func sumRowsPlain(dst, weights, table []float32, stride int, rows []int32) {
-	clear(dst)
 	for t, row := range rows {
 		axpyPlain(dst, weights[t], table[int(row)*stride:])
 	}
 }
 
-// gatherKernels checks a gather's arguments and returns kernels that can run it.
-func gatherKernels(perRow, perCol []float32, table Matrix, rows []int32) *kernels {
-	table.mustBe(table.Rows, len(perCol))
-	if len(perRow) != len(rows) {
-		panic("vec: lengths differ")
-	}
+// gatherKernels checks a gather's arguments. It returns kernels that can run it, and how many rows to give them at a time.
+func gatherKernels(perRow, perCol, table Matrix, rows []int32) (k *kernels, step int) {
+	perRow.mustBe(perCol.Rows, len(rows))
+	perCol.mustBe(perRow.Rows, table.Cols)
+	table.mustBe(table.Rows, table.Cols)
 	for _, row := range rows {
 		if uint(row) >= uint(table.Rows) {
 			panic("vec: rows out of range")
 		}
 	}
-	if len(rows) == 0 || table.Cols == 0 || table.Cols%gatherLanes != 0 {
-		return &plain
+	if k, step = &active, len(rows); table.Cols == 0 || table.Cols%gatherLanes != 0 {
+		k = &plain
+	} else if perRow.Rows > 1 {
+		step = ceilDiv(gatherValues, table.Cols)
 	}
-	return &active
+	return k, step
 }

@@ -86,8 +86,9 @@ TEXT ·sumRowsNEON(SB), NOSPLIT, $0-104
 wide:
 	CMP    $32, COLS
 	BLT    narrow
-	ZERO(v16); ZERO(v17); ZERO(v18); ZERO(v19)
-	ZERO(v20); ZERO(v21); ZERO(v22); ZERO(v23)
+	ADD    $64, DST, ROW
+	VLD1   (DST), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1   (ROW), [V20.S4, V21.S4, V22.S4, V23.S4]
 	EACH_ROW(wideRow, ADD_32)
 	VST1.P [V16.S4, V17.S4, V18.S4, V19.S4], 64(DST)
 	VST1.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(DST)
@@ -97,7 +98,7 @@ wide:
 
 narrow:
 	CBZ    COLS, done
-	ZERO(v16); ZERO(v17)
+	VLD1   (DST), [V16.S4, V17.S4]
 	EACH_ROW(narrowRow, ADD_8)
 	VST1.P [V16.S4, V17.S4], 32(DST)
 	ADD    $32, TABLE

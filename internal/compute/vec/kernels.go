@@ -20,7 +20,10 @@ type kernels struct {
 	stripFloat32                func(dst, a, b []float32, s strip)
 	stripBFloat16, stripFloat16 func(dst, a []float32, b []uint16, s strip)
 	stripInt8                   func(dst []float32, a []block, b []uint8, colScale []float32, s strip)
-	quantize                    func(dst []block, x, gains []float32)
+	// These are strips for one row and spanRows outputs. They are nil where they would gain nothing.
+	spanFloat32               func(dst, a, b []float32, s strip)
+	spanBFloat16, spanFloat16 func(dst, a []float32, b []uint16, s strip)
+	quantize                  func(dst []block, x, gains []float32)
 
 	dotRows, sumRows func(dst, x, table []float32, stride int, rows []int32)
 

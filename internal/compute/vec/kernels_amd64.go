@@ -23,6 +23,7 @@ func assembly() []kernels {
 
 		stripFloat32: stripFloat32AVX2, stripBFloat16: stripBFloat16AVX2, stripFloat16: stripFloat16AVX2,
 		stripInt8: stripInt8AVX2, quantize: quantizeAVX2,
+		spanFloat32: spanFloat32AVX2, spanBFloat16: spanBFloat16AVX2, spanFloat16: spanFloat16AVX2,
 
 		dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
 

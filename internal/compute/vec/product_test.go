@@ -99,9 +99,9 @@ func checkGather(t *testing.T, rng *rand.Rand, count, cols int) {
 		rows[i] = rng.Int32N(9)
 		copy(picked.Row(i), table.Row(int(rows[i])))
 	}
-	x, weights := randomMatrix(t, rng, 1, cols), randomMatrix(t, rng, 1, count)
-	checkProduct(t, rng, "DotRows", x, transposed(t, rng, picked), false, 1e-5, func(dst Matrix) { DotRows(dst.Row(0), x.Row(0), table, rows) })
-	checkProduct(t, rng, "SumRows", weights, picked, false, 1e-5, func(dst Matrix) { SumRows(dst.Row(0), weights.Row(0), table, rows) })
+	x, weights := randomMatrix(t, rng, 1+count%3, cols), randomMatrix(t, rng, 1+count%3, count)
+	checkProduct(t, rng, "DotRows", x, transposed(t, rng, picked), false, 1e-5, func(dst Matrix) { DotRows(dst, x, table, rows) })
+	checkProduct(t, rng, "SumRows", weights, picked, false, 1e-5, func(dst Matrix) { SumRows(dst, weights, table, rows) })
 }
 
 func TestProductsAgainstFloat64(t *testing.T) {
@@ -115,6 +115,8 @@ func TestProductsAgainstFloat64(t *testing.T) {
 		}
 		checkMatMul(t, rng, blockRows+5, blockDepth+3, 19)
 		checkWeights(t, rng, 500, 513, 17) // more than one block of input
+		checkWeights(t, rng, 1, 37, 11*PanelRows+3)
+		checkGather(t, rng, 101, 64)
 	})
 }
 
@@ -125,6 +127,29 @@ func FuzzProducts(f *testing.F) {
 		checkMatMul(t, rng, int(rows%32), int(depth), int(cols%64))
 		checkWeights(t, rng, int(rows%32), 1+int(depth), 1+int(cols%64))
 		checkGather(t, rng, int(rows), int(depth))
+	})
+}
+
+// One row is multiplied by several panels at once.
+func TestARowAloneGivesWhatItDoesAmongOthers(t *testing.T) {
+	eachPath(t, func(t *testing.T, rng *rand.Rand) {
+		const in, out = 45, 9*PanelRows + 1
+		values, x := randomMatrix(t, rng, out, in), randomMatrix(t, rng, 7, in)
+		for i := range out {
+			for k, v := range values.Row(i) {
+				values.Row(i)[k] = float32(int(v*32)) / 32
+			}
+		}
+		for format, name := range formatNames {
+			w, alone, among := NewWeights(out, in, format), filled(1, out), filled(7, out)
+			w.SetRows(0, values)
+			for _, accumulate := range []bool{true, false} {
+				apply(w, alone, x.RowRange(0, 1), 0, accumulate)
+				if apply(w, among, x, 0, accumulate); !slices.Equal(alone.Data, among.Row(0)) {
+					t.Errorf("%s: got %v, and among others %v", name, alone.Data, among.Row(0))
+				}
+			}
+		}
 	})
 }
 

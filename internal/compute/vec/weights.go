@@ -132,6 +132,10 @@ func (w *Weights) Row(dst []float32, i int) {
 func (w *Weights) Apply(dst, x Matrix, from int, accumulate bool) {
 	x.mustBe(dst.Rows, w.in)
 	s := strip{depth: w.in, aStride: x.Stride, accumulate: accumulate}
+	if dst.Rows == 1 && w.format != Int8 && active.spanFloat32 != nil {
+		done := w.applySpans(dst.Row(0), x.Data, from, s)
+		dst, from = dst.ColRange(done, dst.Cols), from+done
+	}
 	w.eachStrip(dst, from, s, func(dst []float32, row, first int, s strip) {
 		a := x.Data[row*x.Stride:]
 		switch w.format {
@@ -147,11 +151,30 @@ func (w *Weights) Apply(dst, x Matrix, from int, accumulate bool) {
 	})
 }
 
+// spanRows is the number of outputs that one row of input is multiplied by at once.
+// Its time goes in reading the weights, and a core reads several streams faster than one.
+const spanRows = 4 * PanelRows
+
+// applySpans computes the outputs that fill whole spans, and returns their number.
+func (w *Weights) applySpans(dst, x []float32, from int, s strip) (done int) {
+	w.checkRange(from, len(dst))
+	for ; done+spanRows <= len(dst); done += spanRows {
+		switch at := (from + done) * w.in; w.format {
+		case Float32:
+			active.spanFloat32(dst[done:], x, w.floats[at:], s)
+		case BFloat16:
+			active.spanBFloat16(dst[done:], x, w.halves[at:], s)
+		case Float16:
+			active.spanFloat16(dst[done:], x, w.halves[at:], s)
+		}
+	}
+	return done
+}
+
 // eachStrip covers dst with strips, in the order that reads the weights forward.
 func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []float32, row, first int, s strip)) {
 	dst.mustBe(dst.Rows, dst.Cols)
-	w.checkRange(from, dst.Cols)
-	if dst.Rows == 0 {
+	if w.checkRange(from, dst.Cols); dst.Rows == 0 {
 		return
 	}
 	s.dstStride, s.aStep, s.bStride = dst.Stride, 1, PanelRows
@@ -178,6 +201,12 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 	}
 	runtime.KeepAlive(w)
 }
+
+// PackedSize returns the number of values that a Float32 matrix of that shape takes.
+func PackedSize(out, in int) int { return ceilDiv(out, PanelRows) * PanelRows * in }
+
+// Use gives w the storage that PackRows and PackCols then reuse.
+func (w *Weights) Use(storage []float32) { *w = Weights{floats: slices.Clip(storage)} }
 
 // PackRows makes w a Float32 copy of src, reusing its storage.
 func (w *Weights) PackRows(src Matrix) {

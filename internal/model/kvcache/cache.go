@@ -23,6 +23,7 @@ const (
 type Row struct {
 	Input, Parent int
 	Tokens        []int
+	First         bool // whether it is the first of a new input, whose lack of a Parent is no backtracking
 }
 
 // A Cache serves one search at a time.
@@ -162,7 +163,7 @@ func (c *Cache) follow(path []int32, row Row) []int32 {
 	var hint []int32
 	if row.Parent >= 0 && row.Parent < len(c.previous) {
 		hint = c.previous[row.Parent]
-	} else if c.call > 1 {
+	} else if c.call > 1 && !row.First {
 		c.backtracks = true
 	}
 	for depth := range row.Tokens {

@@ -43,7 +43,8 @@ func (m mixing) Run(item int) {
 // weigh turns dense rows of one head's scores, for queries from a position on, into weights that sum to 1.
 func (a *attention) weigh(scores vec.Matrix, head, position int) {
 	if a.scale != 0 {
-		vec.Affine(scores.Data, scores.Data, a.scale, 0)
+		all := scores.Data[:scores.Rows*scores.Cols]
+		vec.Affine(all, all, a.scale, 0)
 	}
 	for i := 0; a.distances != nil && i < scores.Rows; i++ {
 		a.distances.add(scores.Row(i), head, position+i)
@@ -110,7 +111,18 @@ func (s *stack) cross(a *attention, memory *linear) sublayer {
 
 func (a crossAttention) add(p *pass, x vec.Matrix) {
 	p.product.set(&p.projected, a.in, x)
-	a.mix(p, len(p.spans)*a.heads, crossHead)
+	if len(p.spans) >= sharesPerCore*parallel.Cores() {
+		a.mix(p, len(p.spans), crossSource)
+	} else {
+		a.mix(p, len(p.spans)*a.heads, crossHead)
+	}
+}
+
+// crossSource runs all the heads of one source, whose memory lies in one piece.
+func crossSource(p *pass, i int, scratch *headScratch) {
+	for head := range p.heads {
+		crossHead(p, i*p.heads+head, scratch)
+	}
 }
 
 // crossHead runs one head for all of a source's rows, so that its memory is read once for the whole beam.

@@ -34,8 +34,7 @@ type feedForward struct{ in, gate, out *linear }
 func (f feedForward) add(p *pass, x vec.Matrix) {
 	p.product.set(&p.projected, f.in, x)
 	if f.gate != nil {
-		p.product.set(&p.mixed, f.gate, x)
-		vec.Mul(p.projected.Data, p.projected.Data, p.mixed.Data)
+		p.product.multiply(p.projected, f.gate, &p.mixed)
 	}
 	p.product.add(p.state, f.out, p.projected)
 }

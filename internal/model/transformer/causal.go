@@ -23,7 +23,7 @@ func (a *causalAttention) add(p *pass, x vec.Matrix) {
 	p.product.set(&p.projected, a.in, x)
 	shares := ceilDiv(x.Rows, rowShare)
 	parallel.Do(shares, storing{p})
-	a.mix(p, a.heads*shares, causalHead)
+	a.mix(p, a.keyHeads*shares, causalGroup)
 }
 
 // storing finishes the queries and keys of a share of the tokens, and puts their keys and values in the cache.
@@ -54,24 +54,26 @@ func (p storing) place(head []float32, n *norm, token int) {
 	}
 }
 
-// causalHead runs one head for a share of the tokens.
-func causalHead(p *pass, item int, scratch *headScratch) {
+// causalGroup runs the heads that have one key head, for a share of the tokens.
+func causalGroup(p *pass, item int, scratch *headScratch) {
 	a, shares := p.causal, ceilDiv(len(p.tokens), rowShare)
-	head, share := item/shares, item%shares
-	queries, dst, table := a.head(p.projected, head), a.head(p.mixed, head), a.first+head/(a.heads/a.keyHeads)
+	group, share, heads := item/shares, item%shares, a.heads/a.keyHeads
+	ofGroup := func(row []float32) vec.Matrix { return vec.Dense(heads, a.headWidth, row[group*heads*a.headWidth:]) }
 	var keys, values vec.Matrix
 	for i := share * rowShare; i < min((share+1)*rowShare, len(p.tokens)); i++ {
 		t := &p.tokens[i]
 		if keys.Rows == 0 || t.Cache != p.tokens[i-1].Cache {
-			keys, values = t.Cache.Table(table)
+			keys, values = t.Cache.Table(a.first + group)
 		}
 		seen := t.Path
 		if a.window > 0 {
 			seen = seen[max(0, len(seen)-a.window):]
 		}
-		scratch.scores.Resize(1, len(seen))
-		vec.DotRows(scratch.scores.Data, queries.Row(i), keys, seen)
-		a.weigh(scratch.scores, head, len(seen)-1)
-		vec.SumRows(dst.Row(i), scratch.scores.Data, values, seen)
+		scratch.scores.Resize(heads, len(seen))
+		vec.DotRows(scratch.scores, ofGroup(p.projected.Row(i)), keys, seen)
+		for h := range heads {
+			a.weigh(scratch.scores.RowRange(h, h+1), group*heads+h, len(seen)-1)
+		}
+		vec.SumRows(ofGroup(p.mixed.Row(i)), scratch.scores, values, seen)
 	}
 }

@@ -17,6 +17,7 @@ type Decoder struct {
 	model    *Model
 	memories []memory // by input
 	cache    *kvcache.Cache
+	started  int // inputs below this one have had a row
 	caller   batching.Caller[*Decoder]
 
 	// The step that is planned.
@@ -75,8 +76,10 @@ func (d *Decoder) Step(ctx context.Context, rows []kvcache.Row) (vec.Matrix, err
 // plan checks the rows, encodes the sources that they are the first to name, and finds what the cache lacks.
 func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
 	var fresh []*memory
+	started := d.started
 	d.rows = append(d.rows[:0], rows...)
 	for i, row := range rows {
+		d.rows[i].First, started = row.Input >= d.started, max(started, row.Input+1)
 		if d.model.DecoderOnly {
 			if len(row.Tokens) > d.model.MaxTarget {
 				return fmt.Errorf("row %d has %d tokens, prompt and output together, and the model's context holds %d: shorten the prompt or lower MaxLen",
@@ -92,6 +95,10 @@ func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
 			return fmt.Errorf("row %d %w", i, err)
 		}
 	}
+	if started > d.started && len(fresh) > 0 {
+		d.handOn(fresh)
+	}
+	d.started = started
 	if err := cmp.Or(ctx.Err(), d.model.remember(ctx, fresh)); err != nil {
 		return err
 	}
@@ -99,6 +106,23 @@ func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
 	d.last.Resize(len(rows), d.model.Width)
 	d.logits.Resize(len(rows), d.model.TargetVocab)
 	return nil
+}
+
+// handOn frees the memories of inputs that have left a batch which others now join,
+// and gives their storage to those. One that comes back is encoded again.
+func (d *Decoder) handOn(fresh []*memory) {
+	present := make([]bool, len(d.memories))
+	for _, row := range d.rows {
+		present[row.Input] = true
+	}
+	for i := range d.memories {
+		if m := &d.memories[i]; m.heads != nil && !present[i] {
+			if len(fresh) > 0 {
+				fresh[0].storage, fresh = m.storage, fresh[1:]
+			}
+			m.heads, m.storage = nil, nil
+		}
+	}
 }
 
 // run takes a small step to the model's queue. A large one has little to gain

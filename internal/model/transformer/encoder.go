@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/plumb/plumb/internal/compute/parallel"
+	"github.com/plumb/plumb/internal/compute/scratch"
 	"github.com/plumb/plumb/internal/compute/vec"
 )
 
@@ -68,8 +69,21 @@ func (m *Model) encode(ctx context.Context, sources [][]int, done func(p *pass, 
 
 // A memory is a source as the decoder sees it.
 type memory struct {
-	source []int
-	heads  []headMemory // by layer and head; nil until the source is encoded
+	source  []int
+	heads   []headMemory // by layer and head; nil until the source is encoded
+	storage []float32    // of the heads, in their order, so that a step reads it from start to end
+}
+
+// layOut makes room for so many heads of a width.
+func (m *memory) layOut(heads, width int) {
+	m.heads = make([]headMemory, heads)
+	keys, values := vec.PackedSize(len(m.source), width), vec.PackedSize(width, len(m.source))
+	m.storage = scratch.Sized(m.storage, heads*(keys+values))
+	for i := range m.heads {
+		own := m.storage[i*(keys+values):]
+		m.heads[i].keys.Use(own[:keys])
+		m.heads[i].values.Use(own[keys:][:values])
+	}
 }
 
 // remember encodes sources, and projects each into every decoder layer's keys and values.
@@ -82,10 +96,11 @@ func (m *Model) remember(ctx context.Context, memories []*memory) error {
 		sources = append(sources, memory.source)
 	}
 	return m.encode(ctx, sources, func(p *pass, first int) {
-		for _, a := range m.decoder.crosses {
-			for _, memory := range memories[first:][:len(p.spans)] {
-				memory.heads = append(memory.heads, make([]headMemory, a.heads)...)
-			}
+		crosses := m.decoder.crosses
+		for _, memory := range memories[first:][:len(p.spans)] {
+			memory.layOut(len(crosses)*crosses[0].heads, crosses[0].headWidth)
+		}
+		for _, a := range crosses {
 			p.product.set(&p.projected, a.memory, p.state)
 			parallel.Do(len(p.spans)*a.heads, parallel.Func(func(i int) {
 				s, head := p.spans[i/a.heads], i%a.heads

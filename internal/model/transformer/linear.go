@@ -35,6 +35,8 @@ const (
 	minShare = 1 << 18
 	// maxShare is the most outputs in a share, which are finished while they are in cache.
 	maxShare = 1024
+	// sharesPerCore evens out cores that run at different speeds, where shares are of longShare multiplications or more.
+	sharesPerCore, longShare = 4, 1 << 22
 	// rowShare is the number of rows in a share of work that goes row by row.
 	rowShare = 16
 )
@@ -44,6 +46,7 @@ type product struct {
 	*linear
 	dst, x     vec.Matrix
 	quantized  vec.Quantized
+	gated      vec.Matrix // if it has rows, what dst multiplies
 	accumulate bool
 	share      int
 }
@@ -58,6 +61,13 @@ func (p *product) set(dst *vec.Matrix, l *linear, x vec.Matrix) {
 // add adds l applied to x to dst. The layer must have no activation.
 func (p *product) add(dst vec.Matrix, l *linear, x vec.Matrix) { p.run(dst, l, x, true) }
 
+// multiply multiplies dst by l applied to the input of the last run, element by element.
+func (p *product) multiply(dst vec.Matrix, l *linear, work *vec.Matrix) {
+	p.gated = dst
+	p.set(work, l, p.x)
+	p.gated = vec.Matrix{}
+}
+
 func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) {
 	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
 	if l.weights.Format() == vec.Int8 {
@@ -66,7 +76,9 @@ func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) 
 	}
 	// Up to four rows cost the same: the time goes in reading the weights.
 	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
-	p.share = min(maxShare, max(least, ceilDiv(dst.Cols, parallel.Cores())))
+	even := ceilDiv(dst.Cols, parallel.Cores())
+	shares := min(max(1, even/ceilDiv(longShare, max(x.Rows, 1)*x.Cols)), sharesPerCore)
+	p.share = min(maxShare, max(least, ceilDiv(even, shares)))
 	p.share = ceilDiv(p.share, vec.PanelRows) * vec.PanelRows
 	parallel.Do(ceilDiv(dst.Cols, p.share), p)
 }
@@ -87,6 +99,10 @@ func (p *product) Run(i int) {
 		}
 		if p.activation != nil {
 			p.activation(row, row)
+		}
+		if p.gated.Rows > 0 {
+			gated := p.gated.Row(r)[from:to]
+			vec.Mul(gated, gated, row)
 		}
 	}
 }

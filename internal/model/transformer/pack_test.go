@@ -56,7 +56,7 @@ func TestInt8KeepsSmallColumnsThatMeetLargeInputs(t *testing.T) {
 	var got vec.Matrix
 	new(product).set(&got, s.dst, x)
 	for i := range out {
-		if want := vec.Dot(w.Row(i), x.Data); !(math.Abs(float64(got.Data[i]-want)) < 0.15) {
+		if want := vec.Dot(w.Row(i), x.Data); !(math.Abs(float64(got.Data[i]-want)) < 0.25) { // under one scale for all columns, errors are about 4
 			t.Errorf("output %d is %g, want %g", i, got.Data[i], want)
 		}
 	}

@@ -70,7 +70,7 @@ func gathers() {
 	gather("sum", "dst", func(vectors int, eachRow func(func(Mem, Register)), cols Mem) {
 		sums := make([]VecVirtual, vectors)
 		for i := range sums {
-			sums[i] = zero()
+			sums[i] = copyOf(cols.Offset(i * vectorBytes))
 		}
 		eachRow(func(row Mem, t Register) {
 			weight := YMM()

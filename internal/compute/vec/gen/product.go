@@ -40,6 +40,9 @@ func products() {
 	emitProduct("stripBFloat16", "dst, a []float32, b []uint16", bfloat16s)
 	emitProduct("stripFloat16", "dst, a []float32, b []uint16", float16s)
 	emitProduct("stripInt8", "dst []float32, a []"+blockType+", b []uint8, colScale []float32", int8s)
+	emitSpan("spanFloat32", "dst, a, b []float32", float32s)
+	emitSpan("spanBFloat16", "dst, a []float32, b []uint16", bfloat16s)
+	emitSpan("spanFloat16", "dst, a []float32, b []uint16", float16s)
 }
 
 func field(name string) Mem {
