@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the peers, and prints the ratios of docs/performance.md.
 #
-#	scripts/ratios.sh DATA                           all of them, in about 20 minutes
+#	scripts/ratios.sh DATA                           all of them, in about 40 minutes
 #	scripts/ratios.sh DATA 't5-small/width4/full'    the search step, and these cases of decoding
 #
 # docs/data.md describes DATA. Run nothing else meanwhile.
@@ -15,3 +15,6 @@ python=.cache/peers/bin/python
 "$python" scripts/bench/bench_step.py --rounds 15
 echo
 "$python" scripts/bench/bench_decode.py --data "$data" --work .cache/bench "$@"
+echo
+scripts/bench/build-llama.sh "$python" .cache/bench/llama >&2
+"$python" scripts/bench/bench_lm.py --data "$data" --work .cache/bench "$@"

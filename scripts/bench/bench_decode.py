@@ -57,6 +57,7 @@ MODELS = {
         "facebook/bart-large-cnn", 12, 1024, 4096, 50264, 2, forced=("<s>",), min_len=56, max_len=141, articles=True
     ),
 }
+OTHERS = {"smollm2": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,11 @@ class Case:
     int8: bool
 
     def __str__(self) -> str:
-        shape = f"batch{self.batch}" if self.batch > 1 else f"width{self.width}"
+        shape = f"{'batches' if self.batch > 1 else 'width'}{self.width}"
         return f"{self.model}/{shape}/{'int8' if self.int8 else 'full'}"
 
 
-SHAPES = [(4, 1, 10), (25, 1, 5), (200, 1, 2), (4, 20, 20)]
+SHAPES = [(4, 1, 10), (25, 1, 5), (200, 1, 2), (1, 32, 64), (4, 32, 64)]
 CASES = [
     Case(name, width, batch, inputs, int8)
     for name, model in MODELS.items()
@@ -93,6 +94,8 @@ class Reply:
     wall_seconds: float = 0
     calls: int = 0
     rows: int = 0
+    prompt_seconds: list[float] = field(default_factory=list)
+    perplexity: float = 0
 
 
 def run(command: list[str], job: Job, env: dict[str, str]) -> Reply:
@@ -120,13 +123,21 @@ def in_python(code: str) -> str:
 class Bench:
     def __init__(self, data: Path, work: Path, threads: int, rounds: int) -> None:
         self.data, self.work, self.threads, self.rounds = data, work.resolve(), threads, rounds
+        self.work.mkdir(parents=True, exist_ok=True)
         self.env = {"GOMAXPROCS": str(threads), "OMP_NUM_THREADS": str(threads)}
         self.program = str(self.work / "benchdecode")
         subprocess.run(["go", "build", "-o", self.program, "./benchdecode"], cwd=SCRIPTS, check=True)
         self.ceilings = json.loads(subprocess.check_output([self.program, "-ceilings"], env=os.environ | self.env))
 
+    def describe(self) -> str:
+        top = self.ceilings
+        return (
+            f"{self.threads} threads, {top['path']}: {top['bytes'] / 1e9:.0f} GB/s, "
+            f"{2 * top['products'] / 1e9:.0f} GFLOP/s, {2 * top['int8_products'] / 1e9:.0f} GOP/s in int8\n"
+        )
+
     def checkpoint(self, name: str) -> Path:
-        folder, hub_name = self.work / name, MODELS[name].hub_name
+        folder, hub_name = self.work / name, MODELS[name].hub_name if name in MODELS else OTHERS[name]
         if folder.exists():
             return folder
         if hub_name is None:
@@ -220,16 +231,20 @@ class Bench:
         return f"{searches} searches at once, t5-small, width 4: {alone / together:.2f}x the throughput of one"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def arguments(description: str, patterns: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("patterns", nargs="*", default=["*"], help=patterns)
+    return parser
+
+
+def main() -> None:
+    parser = arguments(__doc__, "cases, or 'rectifier' or 'concurrency'")
     parser.add_argument("--peer-avx2", action="store_true", help="hold CTranslate2 to AVX2, where it would use AVX-512")
-    parser.add_argument("patterns", nargs="*", default=["*"], help="cases, or 'rectifier' or 'concurrency'")
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
 
     def wanted(name: object) -> bool:
         return any(fnmatch(str(name), pattern) for pattern in args.patterns)
@@ -237,11 +252,7 @@ def main() -> None:
     bench = Bench(args.data, args.work, args.threads, args.rounds)
     limits = ["CT2_FORCE_CPU_ISA", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS"]
     peer_env = dict.fromkeys(limits if args.peer_avx2 else [], "AVX2")
-    top = bench.ceilings
-    print(
-        f"{args.threads} threads, {top['path']}: {top['bytes'] / 1e9:.0f} GB/s, "
-        f"{2 * top['products'] / 1e9:.0f} GFLOP/s, {2 * top['int8_products'] / 1e9:.0f} GOP/s in int8\n"
-    )
+    print(bench.describe())
     print("| case (plumb / CTranslate2) | s an input | ratio | plumb reaches | peak MB | load s | same output |")
     print("|---|---|---|---|---|---|---|")
     for case in filter(wanted, CASES):

@@ -26,6 +26,7 @@ def main() -> None:
         results = translator.translate_batch(
             batch,
             target_prefix=[job["forced"]] * len(batch) if job["forced"] else None,
+            max_batch_size=job["batch"],  # it sorts the inputs by length first
             beam_size=job["width"],
             length_penalty=1,
             min_decoding_length=max(min_len - 1, 0),  # it leaves the end token out
@@ -36,9 +37,9 @@ def main() -> None:
 
     translate([sources[0][-4:]], 0, 3)
     seconds, outputs = [], []
-    for first in range(0, len(sources), job["batch"]):
+    for call in [sources] if job["batch"] > 1 else [[source] for source in sources]:
         start = time.perf_counter()
-        outputs += translate(sources[first : first + job["batch"]], job["min_len"], job["max_len"])
+        outputs += translate(call, job["min_len"], job["max_len"])
         seconds.append(time.perf_counter() - start)
 
     ids = {token: i for i, token in enumerate(vocabulary)}

@@ -1,4 +1,4 @@
-// Benchdecode is plumb's side of scripts/bench/bench_decode.py. It reads one job as
+// Benchdecode is plumb's side of bench_decode.py and bench_lm.py. It reads one job as
 // JSON from standard input, runs it, and writes the outputs and times as JSON.
 package main
 
@@ -28,18 +28,21 @@ type job struct {
 	Batch     int      `json:"batch"`
 	MinLen    int      `json:"min_len"`
 	MaxLen    int      `json:"max_len"`
-	Rectified []int    `json:"rectified"` // the batches that get delta 1/V
-	Searches  int      `json:"searches"`  // how many run at once
+	Rectified []int    `json:"rectified"`  // the batches that get delta 1/V
+	PromptLen int      `json:"prompt_len"` // set for a decoder-only model
+	Searches  int      `json:"searches"`   // how many run at once
 }
 
 type reply struct {
-	LoadSeconds float64   `json:"load_seconds"`
-	Seconds     []float64 `json:"seconds"` // for each batch
-	WallSeconds float64   `json:"wall_seconds"`
-	Sources     [][]int   `json:"sources"`
-	Outputs     [][]int   `json:"outputs"`
-	Calls       int64     `json:"calls"` // of the Scorer
-	Rows        int64     `json:"rows"`
+	LoadSeconds   float64   `json:"load_seconds"`
+	Seconds       []float64 `json:"seconds"` // for each search
+	WallSeconds   float64   `json:"wall_seconds"`
+	PromptSeconds []float64 `json:"prompt_seconds"` // the part of that in reading a prompt
+	Perplexity    float64   `json:"perplexity"`
+	Sources       [][]int   `json:"sources"`
+	Outputs       [][]int   `json:"outputs"`
+	Calls         int64     `json:"calls"` // of the Scorer
+	Rows          int64     `json:"rows"`
 }
 
 func main() {
@@ -69,6 +72,9 @@ func check(err error) {
 }
 
 func (j job) run() (r reply) {
+	if j.PromptLen > 0 {
+		return j.continueAll()
+	}
 	var opts seq2seq.Options
 	if j.Int8 {
 		opts.Precision = seq2seq.Int8
@@ -81,7 +87,10 @@ func (j job) run() (r reply) {
 	for _, text := range j.Texts {
 		r.Sources = append(r.Sources, model.Truncate(model.Encode(text)))
 	}
-	batches := slices.Collect(slices.Chunk(r.Sources, j.Batch))
+	batches := [][][]int{r.Sources} // which the search takes Batch at a time
+	if j.Batch == 1 {
+		batches = slices.Collect(slices.Chunk(r.Sources, 1))
+	}
 	warmUp := j
 	warmUp.MinLen, warmUp.MaxLen = 0, 3
 	warmUp.decode(model, [][]int{model.Encode("Warm up.")}, false, new(work))
@@ -123,7 +132,7 @@ func (j job) decode(model *seq2seq.Model, sources [][]int, rectified bool, done 
 	own := model.SearchOptions()
 	results, err := beam.SearchBatch(context.Background(), scorer, slices.Repeat([][]int{model.Prompt()}, len(sources)), beam.Options{
 		Width: j.Width, MinLen: j.MinLen, MaxLen: j.MaxLen, LengthPenalty: 1, Stop: beam.StopCTranslate2,
-		EOS: own.EOS, Prefix: own.Prefix,
+		EOS: own.EOS, Prefix: own.Prefix, MaxRows: j.Batch * j.Width,
 	})
 	check(err)
 	for _, result := range results {
