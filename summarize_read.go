@@ -146,11 +146,14 @@ func (s *summarizing) addRuns(parsed *document.Document, format document.Format)
 			continue
 		}
 		offset, text := 0, withoutStruck(parsed.Source, run)
+		struck := text != run.Text
 		for line := range strings.Lines(text) {
-			for _, span := range s.splitter.Split(line) {
+			spans := s.splitter.Split(line)
+			s.sentences = slices.Grow(s.sentences, len(spans))
+			for _, span := range spans {
 				start, end := parsed.Span(r, offset+span.Start, offset+span.End)
 				sentence := extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}
-				if text != run.Text {
+				if struck {
 					sentence.Text = strings.Join(strings.Fields(sentence.Text), " ")
 				}
 				s.sentences = append(s.sentences, sentence)

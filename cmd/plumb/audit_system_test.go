@@ -176,12 +176,12 @@ func TestAuditPutsTheDocumentsToAModel(t *testing.T) {
 		texts = append(texts, strings.Join(c.Sentences, " "))
 	}
 	want := runPlumb(t, strings.Join(texts, "\n"), "generate", "-model", model, "-width", "1", "-max-len", "12").succeeds(t)
-	var got string
+	var got strings.Builder
 	for _, answer := range jsonLines[savedAnswer](t, fileText(t, saved)) {
-		got += answer.Summary + "\n"
+		got.WriteString(answer.Summary + "\n")
 	}
-	if got != want {
-		t.Errorf("the model answered\n%swant\n%s", got, want)
+	if got.String() != want {
+		t.Errorf("the model answered\n%swant\n%s", &got, want)
 	}
 	long := tempFile(t, "long.txt", strings.Repeat("A dog runs. ", 2000))
 	runPlumb(t, "", "audit", "-model", model, long).fails(t, exitFailure, `"1-original-`, "long.txt", "-truncate")
