@@ -45,6 +45,8 @@ const (
 	shortestCopy = 5
 	// A source holds at least one in this many of a sentence's terms, and fewestTerms of them.
 	termsPerShared, fewestTerms = 3, 2
+	// So many terms are enough in any case, and are needed of each further source of one sentence.
+	manyTerms = 6
 )
 
 func newAligner(doc Document, language words.Language) *aligner {
@@ -91,8 +93,8 @@ func (a *aligner) align(ctx context.Context, summary Document) (places []int, un
 	return slices.Compact(places), unmatched, nil
 }
 
-// trace returns the places of the sources that p copies, and that of the best source for the rest of it.
-// There are several where a system has joined sentences that no stop or capital parts.
+// trace returns the places of the sources that p copies, and of the best sources for the rest of it.
+// There are several where a system has fused sentences, or joined them with no stop.
 func (a *aligner) trace(p passage) (places []int) {
 	if place, found := a.places[p.wording]; found {
 		return []int{place}
@@ -113,20 +115,25 @@ func (a *aligner) trace(p passage) (places []int) {
 		p = a.passage(rest)
 	}
 
-	best, bestScore := "", 0
-	for _, source := range a.sources {
-		shared := countShared(p.terms, source.terms)
-		if shared < min(fewestTerms, len(p.terms)) || termsPerShared*shared < len(p.terms) {
-			continue
-		}
-		if score := shared + countShared(p.pairs, source.pairs); score > bestScore {
-			best, bestScore = source.wording, score
-		}
-	}
-	if bestScore > 0 {
-		places = append(places, a.places[best])
+	needed := min(manyTerms, max(min(fewestTerms, len(p.terms)), (len(p.terms)+termsPerShared-1)/termsPerShared))
+	for source := a.closest(p, needed); source != nil; source = a.closest(p, manyTerms) {
+		places = append(places, a.places[source.wording])
+		p.terms = slices.DeleteFunc(p.terms, func(term string) bool { return slices.Contains(source.terms, term) })
 	}
 	return places
+}
+
+// closest returns the source that shares most terms and pairs with p, of those that share the needed terms, or nil.
+func (a *aligner) closest(p passage, needed int) (best *passage) {
+	bestScore := 0
+	for i, source := range a.sources {
+		if shared := countShared(p.terms, source.terms); shared >= needed {
+			if score := shared + countShared(p.pairs, source.pairs); score > bestScore {
+				best, bestScore = &a.sources[i], score
+			}
+		}
+	}
+	return best
 }
 
 // countShared returns how many of some are among sorted.

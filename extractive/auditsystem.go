@@ -62,7 +62,7 @@ func AuditCases(samples []Sample, seed uint64) []Case {
 // the [AuditCases]. The limits of opts.Summary hold for the lead and the oracle alone.
 //
 // A sentence of an answer's text is traced to the sentences that it copies, or else
-// to the one that shares most of its content words, if that is a third of them.
+// to the one that shares most of its content words, if that is a third of them or six.
 // Each [Trial] counts the sentences that match nothing.
 func AuditSystem(ctx context.Context, system System, samples []Sample, opts EvalOptions) (*AuditReport, error) {
 	if err := opts.validate(); err != nil {

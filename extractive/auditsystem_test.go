@@ -137,6 +137,7 @@ func TestAlign(t *testing.T) {
 		{harbour[4] + " " + harbour[1], []int{1, 4}, 0},
 		{strings.ToLower(harbour[0] + " " + harbour[3] + " " + harbour[4]), []int{0, 3, 4}, 0},
 		{"Engineers found cracks in the piers. The council voted to close it.", []int{1}, 0},
+		{"Council votes to close harbour bridge as engineers find cracks Repairs cost 40 million pounds, take two years", []int{1, 2}, 0},
 		{"Here is a summary:\n1. The repair is costing £40 million.\n2. Commuters get ferries.", []int{2, 3}, 1},
 		{"The mayor of the town is fond of the opera and of the ballet.", nil, 1},
 		{"大桥关闭维修。", []int{6}, 0},
