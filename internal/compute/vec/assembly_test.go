@@ -179,7 +179,7 @@ var kernelCases = []kernelCase{
 		return slices.Concat(w, m, v)
 	}},
 	{"MatMulAdd", 2e-4, func(f *fence, _ int) []float32 {
-		rows, depth, cols := f.shape(15), f.shape(70), f.shape(40)
+		rows, depth, cols := f.shape(15), f.shape(70), f.shape(150)
 		dst := f.matrix(rows, cols)
 		MatMulAdd(dst, f.matrix(rows, depth), f.matrix(depth, cols))
 		MatTMulAdd(dst, f.matrix(depth, rows), f.matrix(depth, cols))
@@ -187,7 +187,7 @@ var kernelCases = []kernelCase{
 	}},
 	weightsCase(Float32), weightsCase(BFloat16), weightsCase(Float16), weightsCase(Int8),
 	{"DotRows and SumRows", 2e-4, func(f *fence, _ int) []float32 {
-		table, rows := f.matrix(f.shape(9), gatherLanes*f.shape(12)), make([]int32, f.shape(20))
+		table, rows := f.matrix(f.shape(9), 8*f.shape(32)), make([]int32, f.shape(20))
 		for i := range rows {
 			rows[i] = int32(f.shape(table.Rows) - 1)
 		}

@@ -23,6 +23,15 @@ func axpyAVX2(dst []float32, alpha float32, x []float32)
 func affineAVX2(dst []float32, x []float32, scale float32, shift float32)
 
 //go:noescape
+func sigmoidGradAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func tanhGradAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
+func reluGradAVX2(dst []float32, a []float32, b []float32)
+
+//go:noescape
 func dotAVX2(a []float32, b []float32) float32
 
 //go:noescape
@@ -36,6 +45,23 @@ func absMaxAVX2(x []float32) float32
 
 //go:noescape
 func adamAVX2(w []float32, g []float32, m []float32, v []float32, gradScale float32, beta1 float32, beta2 float32, rate float32, epsilon float32)
+
+//go:noescape
+func quantizeAVX2(dst []struct {
+	values [32]int8
+	starts [2]int16
+	scale  float32
+	start  int32
+}, x []float32, gains []float32)
+
+//go:noescape
+func maxBelowAVX2(x []float32, limit float32) float32
+
+//go:noescape
+func findAVX2(x []float32, value float32) int
+
+//go:noescape
+func logProbsAVX2(dst []float32, p []float32, floor float32)
 
 //go:noescape
 func sigmoidAVX2(dst []float32, x []float32)
@@ -56,15 +82,6 @@ func siluAVX2(dst []float32, x []float32)
 func geluTanhAVX2(dst []float32, x []float32)
 
 //go:noescape
-func sigmoidGradAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func tanhGradAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func reluGradAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
 func expSumAVX2(dst []float32, x []float32, shift float32) float32
 
 //go:noescape
@@ -76,49 +93,7 @@ func stripFloat32AVX2(dst []float32, a []float32, b []float32, s struct {
 	aStride      int
 	aStep        int
 	bStride      int
-	prefetchStep int
-	accumulate   bool
-})
-
-//go:noescape
-func stripBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
-	rows         int
-	cols         int
-	depth        int
-	dstStride    int
-	aStride      int
-	aStep        int
-	bStride      int
-	prefetchStep int
-	accumulate   bool
-})
-
-//go:noescape
-func stripFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
-	rows         int
-	cols         int
-	depth        int
-	dstStride    int
-	aStride      int
-	aStep        int
-	bStride      int
-	prefetchStep int
-	accumulate   bool
-})
-
-//go:noescape
-func stripInt8AVX2(dst []float32, a []struct {
-	values [32]int8
-	starts [2]int16
-	scale  float32
-}, b []uint8, colScale []float32, s struct {
-	rows         int
-	cols         int
-	depth        int
-	dstStride    int
-	aStride      int
-	aStep        int
-	bStride      int
+	panelBytes   int
 	prefetchStep int
 	accumulate   bool
 })
@@ -132,6 +107,21 @@ func spanFloat32AVX2(dst []float32, a []float32, b []float32, s struct {
 	aStride      int
 	aStep        int
 	bStride      int
+	panelBytes   int
+	prefetchStep int
+	accumulate   bool
+})
+
+//go:noescape
+func stripBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	panelBytes   int
 	prefetchStep int
 	accumulate   bool
 })
@@ -145,6 +135,21 @@ func spanBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
 	aStride      int
 	aStep        int
 	bStride      int
+	panelBytes   int
+	prefetchStep int
+	accumulate   bool
+})
+
+//go:noescape
+func stripFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	panelBytes   int
 	prefetchStep int
 	accumulate   bool
 })
@@ -158,16 +163,29 @@ func spanFloat16AVX2(dst []float32, a []float32, b []uint16, s struct {
 	aStride      int
 	aStep        int
 	bStride      int
+	panelBytes   int
 	prefetchStep int
 	accumulate   bool
 })
 
 //go:noescape
-func quantizeAVX2(dst []struct {
+func stripInt8AVX2(dst []float32, a []struct {
 	values [32]int8
 	starts [2]int16
 	scale  float32
-}, x []float32, gains []float32)
+	start  int32
+}, b []uint8, colScale []float32, s struct {
+	rows         int
+	cols         int
+	depth        int
+	dstStride    int
+	aStride      int
+	aStep        int
+	bStride      int
+	panelBytes   int
+	prefetchStep int
+	accumulate   bool
+})
 
 //go:noescape
 func dotRowsAVX2(dst []float32, x []float32, table []float32, stride int, rows []int32)
@@ -186,12 +204,3 @@ func sumExpAVX2(x []float32, shift float32) float64
 
 //go:noescape
 func excessAVX2(x []float32, level float32) float64
-
-//go:noescape
-func maxBelowAVX2(x []float32, limit float32) float32
-
-//go:noescape
-func findAVX2(x []float32, value float32) int
-
-//go:noescape
-func logProbsAVX2(dst []float32, p []float32, floor float32)

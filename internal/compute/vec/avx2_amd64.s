@@ -328,6 +328,192 @@ done:
 	VZEROUPPER
 	RET
 
+// func sigmoidGradAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·sigmoidGradAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+
+unrolled:
+	CMPQ    BX, $0x00000010
+	JL      unrolled_done
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS splat3f800000<>+0(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	VMOVUPS 32(CX)(SI*4), Y0
+	VMOVUPS 32(DX)(SI*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS splat3f800000<>+0(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)(SI*4)
+	ADDQ    $0x00000010, SI
+	SUBQ    $0x00000010, BX
+	JMP     unrolled
+
+unrolled_done:
+single:
+	CMPQ    BX, $0x00000008
+	JL      single_done
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS splat3f800000<>+0(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $0x00000008, SI
+	SUBQ    $0x00000008, BX
+	JMP     single
+
+single_done:
+	TESTQ      BX, BX
+	JZ         done
+	LEAQ       masks<>+64(SB), DI
+	NEGQ       BX
+	LEAQ       (DI)(BX*4), DI
+	VMOVUPS    (DI), Y0
+	VMASKMOVPS (CX)(SI*4), Y0, Y1
+	VMASKMOVPS (DX)(SI*4), Y0, Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    splat3f800000<>+0(SB), Y3
+	VSUBPS     Y2, Y3, Y2
+	VMULPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (AX)(SI*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA splat3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA splat3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA splat3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA splat3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL splat3f800000<>(SB), RODATA|NOPTR, $32
+
+// func tanhGradAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX, FMA3
+TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+
+unrolled:
+	CMPQ         BX, $0x00000010
+	JL           unrolled_done
+	VMOVUPS      (CX)(SI*4), Y0
+	VMOVUPS      (DX)(SI*4), Y1
+	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)(SI*4)
+	VMOVUPS      32(CX)(SI*4), Y0
+	VMOVUPS      32(DX)(SI*4), Y1
+	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(AX)(SI*4)
+	ADDQ         $0x00000010, SI
+	SUBQ         $0x00000010, BX
+	JMP          unrolled
+
+unrolled_done:
+single:
+	CMPQ         BX, $0x00000008
+	JL           single_done
+	VMOVUPS      (CX)(SI*4), Y0
+	VMOVUPS      (DX)(SI*4), Y1
+	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)(SI*4)
+	ADDQ         $0x00000008, SI
+	SUBQ         $0x00000008, BX
+	JMP          single
+
+single_done:
+	TESTQ        BX, BX
+	JZ           done
+	LEAQ         masks<>+64(SB), DI
+	NEGQ         BX
+	LEAQ         (DI)(BX*4), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPS   (CX)(SI*4), Y0, Y1
+	VMASKMOVPS   (DX)(SI*4), Y0, Y2
+	VFNMADD213PS splat3f800000<>+0(SB), Y2, Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)(SI*4)
+
+done:
+	VZEROUPPER
+	RET
+
+// func reluGradAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·reluGradAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ SI, SI
+
+unrolled:
+	CMPQ    BX, $0x00000010
+	JL      unrolled_done
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VXORPS  Y2, Y2, Y2
+	VCMPPS  $0x1e, Y2, Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	VMOVUPS 32(CX)(SI*4), Y0
+	VMOVUPS 32(DX)(SI*4), Y1
+	VXORPS  Y2, Y2, Y2
+	VCMPPS  $0x1e, Y2, Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)(SI*4)
+	ADDQ    $0x00000010, SI
+	SUBQ    $0x00000010, BX
+	JMP     unrolled
+
+unrolled_done:
+single:
+	CMPQ    BX, $0x00000008
+	JL      single_done
+	VMOVUPS (CX)(SI*4), Y0
+	VMOVUPS (DX)(SI*4), Y1
+	VXORPS  Y2, Y2, Y2
+	VCMPPS  $0x1e, Y2, Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	ADDQ    $0x00000008, SI
+	SUBQ    $0x00000008, BX
+	JMP     single
+
+single_done:
+	TESTQ      BX, BX
+	JZ         done
+	LEAQ       masks<>+64(SB), DI
+	NEGQ       BX
+	LEAQ       (DI)(BX*4), DI
+	VMOVUPS    (DI), Y0
+	VMASKMOVPS (CX)(SI*4), Y0, Y1
+	VMASKMOVPS (DX)(SI*4), Y0, Y2
+	VXORPS     Y3, Y3, Y3
+	VCMPPS     $0x1e, Y3, Y2, Y2
+	VANDPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (AX)(SI*4)
+
+done:
+	VZEROUPPER
+	RET
+
 // func dotAVX2(a []float32, b []float32) float32
 // Requires: AVX, SSE
 TEXT ·dotAVX2(SB), NOSPLIT, $0-52
@@ -394,13 +580,13 @@ done:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
+	VADDPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDPS       X0, X1, X1
 	VZEROUPPER
-	MOVSS        X0, ret+48(FP)
+	MOVSS        X1, ret+48(FP)
 	RET
 
 DATA splat00000000<>+0(SB)/8, $0x0000000000000000
@@ -462,13 +648,13 @@ done:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VADDPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VADDPS       X1, X0, X0
+	VADDPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDPS       X0, X1, X1
 	VZEROUPPER
-	MOVSS        X0, ret+24(FP)
+	MOVSS        X1, ret+24(FP)
 	RET
 
 // func maxAVX2(x []float32) float32
@@ -524,13 +710,13 @@ done:
 	VMAXPS       Y2, Y0, Y0
 	VMAXPS       Y3, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VMAXPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VMAXPS       X1, X0, X0
+	VMAXPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VMAXPS       X0, X1, X1
 	VZEROUPPER
-	MOVSS        X0, ret+24(FP)
+	MOVSS        X1, ret+24(FP)
 	RET
 
 DATA splatff800000<>+0(SB)/8, $0xff800000ff800000
@@ -598,13 +784,13 @@ done:
 	VMAXPS       Y2, Y0, Y0
 	VMAXPS       Y3, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VMAXPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VMAXPS       X1, X0, X0
+	VMAXPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VMAXPS       X0, X1, X1
 	VZEROUPPER
-	MOVSS        X0, ret+24(FP)
+	MOVSS        X1, ret+24(FP)
 	RET
 
 DATA splat7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -695,17 +881,396 @@ done:
 	VZEROUPPER
 	RET
 
-DATA splat3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA splat3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA splat3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA splat3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL splat3f800000<>(SB), RODATA|NOPTR, $32
-
 DATA splat0da24260<>+0(SB)/8, $0x0da242600da24260
 DATA splat0da24260<>+8(SB)/8, $0x0da242600da24260
 DATA splat0da24260<>+16(SB)/8, $0x0da242600da24260
 DATA splat0da24260<>+24(SB)/8, $0x0da242600da24260
 GLOBL splat0da24260<>(SB), RODATA|NOPTR, $32
+
+// func quantizeAVX2(dst []struct{values [32]int8; starts [2]int16; scale float32; start int32}, x []float32, gains []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·quantizeAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ gains_base+48(FP), BX
+
+block:
+	DECQ        CX
+	JS          done
+	VXORPS      Y0, Y0, Y0
+	VMOVUPS     splat26b706bb<>+0(SB), Y1
+	VMOVUPS     (DX), Y2
+	VMULPS      (BX), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VANDPS      splat7fffffff<>+0(SB), Y2, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VADDPS      Y4, Y3, Y3
+	VMAXPS      Y3, Y1, Y1
+	VMOVUPS     32(DX), Y3
+	VMULPS      32(BX), Y3, Y3
+	VFMADD231PS Y3, Y3, Y0
+	VANDPS      splat7fffffff<>+0(SB), Y3, Y4
+	VPERMILPS   $0xb1, Y4, Y5
+	VADDPS      Y5, Y4, Y4
+	VMAXPS      Y4, Y1, Y1
+	VMOVUPS     64(DX), Y4
+	VMULPS      64(BX), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	VANDPS      splat7fffffff<>+0(SB), Y4, Y5
+	VPERMILPS   $0xb1, Y5, Y6
+	VADDPS      Y6, Y5, Y5
+	VMAXPS      Y5, Y1, Y1
+	VMOVUPS     96(DX), Y5
+	VMULPS      96(BX), Y5, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VANDPS      splat7fffffff<>+0(SB), Y5, Y6
+	VPERMILPS   $0xb1, Y6, Y7
+	VADDPS      Y7, Y6, Y6
+	VMAXPS      Y6, Y1, Y1
+	VPERMILPS   $0xb1, Y0, Y6
+	VADDPS      Y6, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y6
+	VADDPS      Y6, Y0, Y0
+	VSQRTPS     Y0, Y0
+	VMULPS      splat3f5a590f<>+0(SB), Y0, Y6
+	VMAXPS      Y6, Y1, Y1
+	VPERMILPS   $0x4e, Y1, Y6
+	VMAXPS      Y6, Y1, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y6
+	VMAXPS      Y6, Y1, Y1
+	VMOVUPS     splat42fe0000<>+0(SB), Y6
+	VDIVPS      Y1, Y6, Y6
+	VPERMILPS   $0x4e, Y0, Y7
+	VADDPS      Y7, Y0, Y0
+	VXORPS      Y7, Y7, Y7
+	VMULPS      Y7, Y0, Y0
+	VFMADD231PS splat3c010204<>+0(SB), Y1, Y0
+	VMOVSS      X0, 36(AX)
+	VMULPS      Y6, Y2, Y2
+	VCVTPS2DQ   Y2, Y2
+	VMULPS      Y6, Y3, Y3
+	VCVTPS2DQ   Y3, Y3
+	VMULPS      Y6, Y4, Y4
+	VCVTPS2DQ   Y4, Y4
+	VMULPS      Y6, Y5, Y5
+	VCVTPS2DQ   Y5, Y5
+	VPACKSSDW   Y3, Y2, Y0
+	VPACKSSDW   Y5, Y4, Y1
+	VPACKSSWB   Y1, Y0, Y0
+	VMOVUPS     byteOrder<>+0(SB), Y1
+	VPERMD      Y0, Y1, Y0
+	VMOVDQU     Y0, (AX)
+	VXORPS      Y1, Y1, Y1
+	VMOVUPS     splat01010101<>+0(SB), Y2
+	VPMADDUBSW  Y0, Y2, Y0
+	VPERMILPS   $0xb1, Y0, Y2
+	VPADDW      Y2, Y0, Y0
+	VPERMILPS   $0x4e, Y0, Y2
+	VPADDW      Y2, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y2
+	VPADDW      Y2, Y0, Y0
+	VPSUBW      Y0, Y1, Y0
+	VPSLLW      $0x07, Y0, Y1
+	VMOVD       X1, 32(AX)
+	VPMADDWD    splat00800080<>+0(SB), Y0, Y0
+	VMOVD       X0, 40(AX)
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, BX
+	ADDQ        $0x2c, AX
+	JMP         block
+
+done:
+	VZEROUPPER
+	RET
+
+DATA byteOrder<>+0(SB)/4, $0x00000000
+DATA byteOrder<>+4(SB)/4, $0x00000004
+DATA byteOrder<>+8(SB)/4, $0x00000001
+DATA byteOrder<>+12(SB)/4, $0x00000005
+DATA byteOrder<>+16(SB)/4, $0x00000002
+DATA byteOrder<>+20(SB)/4, $0x00000006
+DATA byteOrder<>+24(SB)/4, $0x00000003
+DATA byteOrder<>+28(SB)/4, $0x00000007
+GLOBL byteOrder<>(SB), RODATA|NOPTR, $32
+
+DATA splat26b706bb<>+0(SB)/8, $0x26b706bb26b706bb
+DATA splat26b706bb<>+8(SB)/8, $0x26b706bb26b706bb
+DATA splat26b706bb<>+16(SB)/8, $0x26b706bb26b706bb
+DATA splat26b706bb<>+24(SB)/8, $0x26b706bb26b706bb
+GLOBL splat26b706bb<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f5a590f<>+0(SB)/8, $0x3f5a590f3f5a590f
+DATA splat3f5a590f<>+8(SB)/8, $0x3f5a590f3f5a590f
+DATA splat3f5a590f<>+16(SB)/8, $0x3f5a590f3f5a590f
+DATA splat3f5a590f<>+24(SB)/8, $0x3f5a590f3f5a590f
+GLOBL splat3f5a590f<>(SB), RODATA|NOPTR, $32
+
+DATA splat42fe0000<>+0(SB)/8, $0x42fe000042fe0000
+DATA splat42fe0000<>+8(SB)/8, $0x42fe000042fe0000
+DATA splat42fe0000<>+16(SB)/8, $0x42fe000042fe0000
+DATA splat42fe0000<>+24(SB)/8, $0x42fe000042fe0000
+GLOBL splat42fe0000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3c010204<>+0(SB)/8, $0x3c0102043c010204
+DATA splat3c010204<>+8(SB)/8, $0x3c0102043c010204
+DATA splat3c010204<>+16(SB)/8, $0x3c0102043c010204
+DATA splat3c010204<>+24(SB)/8, $0x3c0102043c010204
+GLOBL splat3c010204<>(SB), RODATA|NOPTR, $32
+
+DATA splat01010101<>+0(SB)/8, $0x0101010101010101
+DATA splat01010101<>+8(SB)/8, $0x0101010101010101
+DATA splat01010101<>+16(SB)/8, $0x0101010101010101
+DATA splat01010101<>+24(SB)/8, $0x0101010101010101
+GLOBL splat01010101<>(SB), RODATA|NOPTR, $32
+
+DATA splat00800080<>+0(SB)/8, $0x0080008000800080
+DATA splat00800080<>+8(SB)/8, $0x0080008000800080
+DATA splat00800080<>+16(SB)/8, $0x0080008000800080
+DATA splat00800080<>+24(SB)/8, $0x0080008000800080
+GLOBL splat00800080<>(SB), RODATA|NOPTR, $32
+
+// func maxBelowAVX2(x []float32, limit float32) float32
+// Requires: AVX, SSE
+TEXT ·maxBelowAVX2(SB), NOSPLIT, $0-36
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS limit+24(FP), Y0
+	VMOVUPS      splatff800000<>+0(SB), Y1
+	MOVQ         x_len+8(FP), CX
+	VMOVUPS      splatff800000<>+0(SB), Y2
+	VMOVUPS      splatff800000<>+0(SB), Y3
+	VMOVUPS      splatff800000<>+0(SB), Y4
+	VMOVUPS      splatff800000<>+0(SB), Y5
+	XORQ         DX, DX
+
+unrolled:
+	CMPQ      CX, $0x00000020
+	JL        unrolled_done
+	VMOVUPS   (AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y2, Y2
+	VMOVUPS   32(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y3, Y3
+	VMOVUPS   64(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y4, Y4
+	VMOVUPS   96(AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y5, Y5
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000020, CX
+	JMP       unrolled
+
+unrolled_done:
+single:
+	CMPQ      CX, $0x00000008
+	JL        single_done
+	VMOVUPS   (AX)(DX*4), Y6
+	VCMPPS    $0x11, Y0, Y6, Y7
+	VBLENDVPS Y7, Y6, Y1, Y6
+	VMAXPS    Y6, Y2, Y2
+	ADDQ      $0x00000008, DX
+	SUBQ      $0x00000008, CX
+	JMP       single
+
+single_done:
+	TESTQ      CX, CX
+	JZ         done
+	LEAQ       masks<>+64(SB), BX
+	NEGQ       CX
+	LEAQ       (BX)(CX*4), BX
+	VMOVUPS    (BX), Y6
+	VMASKMOVPS (AX)(DX*4), Y6, Y7
+	VCMPPS     $0x11, Y0, Y7, Y0
+	VBLENDVPS  Y0, Y7, Y1, Y7
+	VMOVUPS    splatff800000<>+0(SB), Y0
+	VBLENDVPS  Y6, Y7, Y0, Y7
+	VMAXPS     Y7, Y2, Y2
+
+done:
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y4, Y2, Y2
+	VMAXPS       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VMAXPS       X0, X2, X0
+	VMOVHLPS     X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+32(FP)
+	RET
+
+// func findAVX2(x []float32, value float32) int
+// Requires: AVX
+TEXT ·findAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSS value+24(FP), Y0
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+
+single:
+	CMPQ      BX, $0x00000008
+	JL        single_done
+	VMOVUPS   (AX)(SI*4), Y1
+	VCMPPS    $0x00, Y0, Y1, Y1
+	VMOVMSKPS Y1, CX
+	MOVQ      SI, DX
+	TESTL     CX, CX
+	JNZ       found
+	ADDQ      $0x00000008, SI
+	SUBQ      $0x00000008, BX
+	JMP       single
+
+single_done:
+	TESTQ      BX, BX
+	JZ         done
+	LEAQ       masks<>+64(SB), CX
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       (CX)(DX*4), CX
+	VMOVUPS    (CX), Y1
+	VMASKMOVPS (AX)(SI*4), Y1, Y2
+	VCMPPS     $0x00, Y0, Y2, Y0
+	VMOVUPS    splat00000000<>+0(SB), Y2
+	VBLENDVPS  Y1, Y0, Y2, Y0
+	VMOVMSKPS  Y0, CX
+	MOVQ       SI, DX
+	TESTL      CX, CX
+	JNZ        found
+
+done:
+	MOVQ $-1, DX
+	JMP  end
+
+found:
+	BSFL CX, CX
+	ADDQ CX, DX
+
+end:
+	MOVQ DX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func logProbsAVX2(dst []float32, p []float32, floor float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logProbsAVX2(SB), NOSPLIT, $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         p_base+24(FP), CX
+	VBROADCASTSS floor+48(FP), Y0
+	VMOVUPS      splat3f800000<>+0(SB), Y1
+	MOVQ         dst_len+8(FP), DX
+	XORQ         BX, BX
+
+single:
+	CMPQ        DX, $0x00000008
+	JL          single_done
+	VMOVUPS     (CX)(BX*4), Y2
+	VMINPS      Y1, Y2, Y2
+	VPSUBD      splat3f3504f3<>+0(SB), Y2, Y3
+	VPSRAD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y3, Y4
+	VPSUBD      Y4, Y2, Y4
+	VSUBPS      Y1, Y4, Y5
+	VADDPS      Y1, Y4, Y4
+	VDIVPS      Y4, Y5, Y4
+	VMULPS      Y4, Y4, Y5
+	VMOVUPS     splat3e638e39<>+0(SB), Y6
+	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
+	VMULPS      Y4, Y6, Y4
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS splat3f317218<>+0(SB), Y3, Y4
+	VCMPPS      $0x1e, Y0, Y2, Y2
+	VMOVUPS     splatff800000<>+0(SB), Y3
+	VBLENDVPS   Y2, Y4, Y3, Y4
+	VMOVUPS     Y4, (AX)(BX*4)
+	ADDQ        $0x00000008, BX
+	SUBQ        $0x00000008, DX
+	JMP         single
+
+single_done:
+	TESTQ       DX, DX
+	JZ          done
+	LEAQ        masks<>+64(SB), SI
+	NEGQ        DX
+	LEAQ        (SI)(DX*4), SI
+	VMOVUPS     (SI), Y2
+	VMASKMOVPS  (CX)(BX*4), Y2, Y3
+	VMINPS      Y1, Y3, Y3
+	VPSUBD      splat3f3504f3<>+0(SB), Y3, Y4
+	VPSRAD      $0x17, Y4, Y4
+	VPSLLD      $0x17, Y4, Y5
+	VPSUBD      Y5, Y3, Y5
+	VSUBPS      Y1, Y5, Y6
+	VADDPS      Y1, Y5, Y1
+	VDIVPS      Y1, Y6, Y1
+	VMULPS      Y1, Y1, Y5
+	VMOVUPS     splat3e638e39<>+0(SB), Y6
+	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
+	VMULPS      Y1, Y6, Y1
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS splat3f317218<>+0(SB), Y4, Y1
+	VCMPPS      $0x1e, Y0, Y3, Y0
+	VMOVUPS     splatff800000<>+0(SB), Y3
+	VBLENDVPS   Y0, Y1, Y3, Y1
+	VMASKMOVPS  Y1, Y2, (AX)(BX*4)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA splat3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA splat3f3504f3<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL splat3f3504f3<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e638e39<>+0(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+8(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+16(SB)/8, $0x3e638e393e638e39
+DATA splat3e638e39<>+24(SB)/8, $0x3e638e393e638e39
+GLOBL splat3e638e39<>(SB), RODATA|NOPTR, $32
+
+DATA splat3e924925<>+0(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+8(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+16(SB)/8, $0x3e9249253e924925
+DATA splat3e924925<>+24(SB)/8, $0x3e9249253e924925
+GLOBL splat3e924925<>(SB), RODATA|NOPTR, $32
+
+DATA splat3ecccccd<>+0(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+8(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+16(SB)/8, $0x3ecccccd3ecccccd
+DATA splat3ecccccd<>+24(SB)/8, $0x3ecccccd3ecccccd
+GLOBL splat3ecccccd<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
+DATA splat3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
+GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $32
+
+DATA splat40000000<>+0(SB)/8, $0x4000000040000000
+DATA splat40000000<>+8(SB)/8, $0x4000000040000000
+DATA splat40000000<>+16(SB)/8, $0x4000000040000000
+DATA splat40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL splat40000000<>(SB), RODATA|NOPTR, $32
+
+DATA splat3f317218<>+0(SB)/8, $0x3f3172183f317218
+DATA splat3f317218<>+8(SB)/8, $0x3f3172183f317218
+DATA splat3f317218<>+16(SB)/8, $0x3f3172183f317218
+DATA splat3f317218<>+24(SB)/8, $0x3f3172183f317218
+GLOBL splat3f317218<>(SB), RODATA|NOPTR, $32
 
 // func sigmoidAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
@@ -956,12 +1521,6 @@ DATA splatc1a00000<>+8(SB)/8, $0xc1a00000c1a00000
 DATA splatc1a00000<>+16(SB)/8, $0xc1a00000c1a00000
 DATA splatc1a00000<>+24(SB)/8, $0xc1a00000c1a00000
 GLOBL splatc1a00000<>(SB), RODATA|NOPTR, $32
-
-DATA splat40000000<>+0(SB)/8, $0x4000000040000000
-DATA splat40000000<>+8(SB)/8, $0x4000000040000000
-DATA splat40000000<>+16(SB)/8, $0x4000000040000000
-DATA splat40000000<>+24(SB)/8, $0x4000000040000000
-GLOBL splat40000000<>(SB), RODATA|NOPTR, $32
 
 // func reluAVX2(dst []float32, x []float32)
 // Requires: AVX
@@ -1325,186 +1884,6 @@ DATA splat3fcc422a<>+16(SB)/8, $0x3fcc422a3fcc422a
 DATA splat3fcc422a<>+24(SB)/8, $0x3fcc422a3fcc422a
 GLOBL splat3fcc422a<>(SB), RODATA|NOPTR, $32
 
-// func sigmoidGradAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX
-TEXT ·sigmoidGradAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-
-unrolled:
-	CMPQ    BX, $0x00000010
-	JL      unrolled_done
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS splat3f800000<>+0(SB), Y2
-	VSUBPS  Y1, Y2, Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	VMOVUPS 32(CX)(SI*4), Y0
-	VMOVUPS 32(DX)(SI*4), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS splat3f800000<>+0(SB), Y2
-	VSUBPS  Y1, Y2, Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(AX)(SI*4)
-	ADDQ    $0x00000010, SI
-	SUBQ    $0x00000010, BX
-	JMP     unrolled
-
-unrolled_done:
-single:
-	CMPQ    BX, $0x00000008
-	JL      single_done
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS splat3f800000<>+0(SB), Y2
-	VSUBPS  Y1, Y2, Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $0x00000008, SI
-	SUBQ    $0x00000008, BX
-	JMP     single
-
-single_done:
-	TESTQ      BX, BX
-	JZ         done
-	LEAQ       masks<>+64(SB), DI
-	NEGQ       BX
-	LEAQ       (DI)(BX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (CX)(SI*4), Y0, Y1
-	VMASKMOVPS (DX)(SI*4), Y0, Y2
-	VMULPS     Y2, Y1, Y1
-	VMOVUPS    splat3f800000<>+0(SB), Y3
-	VSUBPS     Y2, Y3, Y2
-	VMULPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (AX)(SI*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func tanhGradAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX, FMA3
-TEXT ·tanhGradAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-
-unrolled:
-	CMPQ         BX, $0x00000010
-	JL           unrolled_done
-	VMOVUPS      (CX)(SI*4), Y0
-	VMOVUPS      (DX)(SI*4), Y1
-	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(SI*4)
-	VMOVUPS      32(CX)(SI*4), Y0
-	VMOVUPS      32(DX)(SI*4), Y1
-	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(AX)(SI*4)
-	ADDQ         $0x00000010, SI
-	SUBQ         $0x00000010, BX
-	JMP          unrolled
-
-unrolled_done:
-single:
-	CMPQ         BX, $0x00000008
-	JL           single_done
-	VMOVUPS      (CX)(SI*4), Y0
-	VMOVUPS      (DX)(SI*4), Y1
-	VFNMADD213PS splat3f800000<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(SI*4)
-	ADDQ         $0x00000008, SI
-	SUBQ         $0x00000008, BX
-	JMP          single
-
-single_done:
-	TESTQ        BX, BX
-	JZ           done
-	LEAQ         masks<>+64(SB), DI
-	NEGQ         BX
-	LEAQ         (DI)(BX*4), DI
-	VMOVUPS      (DI), Y0
-	VMASKMOVPS   (CX)(SI*4), Y0, Y1
-	VMASKMOVPS   (DX)(SI*4), Y0, Y2
-	VFNMADD213PS splat3f800000<>+0(SB), Y2, Y2
-	VMULPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (AX)(SI*4)
-
-done:
-	VZEROUPPER
-	RET
-
-// func reluGradAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX
-TEXT ·reluGradAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-
-unrolled:
-	CMPQ    BX, $0x00000010
-	JL      unrolled_done
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VXORPS  Y2, Y2, Y2
-	VCMPPS  $0x1e, Y2, Y1, Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	VMOVUPS 32(CX)(SI*4), Y0
-	VMOVUPS 32(DX)(SI*4), Y1
-	VXORPS  Y2, Y2, Y2
-	VCMPPS  $0x1e, Y2, Y1, Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(AX)(SI*4)
-	ADDQ    $0x00000010, SI
-	SUBQ    $0x00000010, BX
-	JMP     unrolled
-
-unrolled_done:
-single:
-	CMPQ    BX, $0x00000008
-	JL      single_done
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VXORPS  Y2, Y2, Y2
-	VCMPPS  $0x1e, Y2, Y1, Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $0x00000008, SI
-	SUBQ    $0x00000008, BX
-	JMP     single
-
-single_done:
-	TESTQ      BX, BX
-	JZ         done
-	LEAQ       masks<>+64(SB), DI
-	NEGQ       BX
-	LEAQ       (DI)(BX*4), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS (CX)(SI*4), Y0, Y1
-	VMASKMOVPS (DX)(SI*4), Y0, Y2
-	VXORPS     Y3, Y3, Y3
-	VCMPPS     $0x1e, Y3, Y2, Y2
-	VANDPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (AX)(SI*4)
-
-done:
-	VZEROUPPER
-	RET
-
 // func expSumAVX2(dst []float32, x []float32, shift float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·expSumAVX2(SB), NOSPLIT, $0-60
@@ -1584,37 +1963,36 @@ single_done:
 
 done:
 	VEXTRACTF128 $0x01, Y1, X0
-	VADDPS       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VADDPS       X0, X1, X1
-	VMOVSHDUP    X1, X0
-	VADDPS       X0, X1, X1
+	VADDPS       X0, X1, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
 	VZEROUPPER
-	MOVSS        X1, ret+56(FP)
+	MOVSS        X0, ret+56(FP)
 	RET
 
-// func stripFloat32AVX2(dst []float32, a []float32, b []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// func stripFloat32AVX2(dst []float32, a []float32, b []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
 // Requires: AVX, FMA3, MMX+
-TEXT ·stripFloat32AVX2(SB), NOSPLIT, $0-144
-	MOVQ  s_rows+72(FP), AX
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  a_base+24(FP), DX
-	MOVQ  s_aStride+104(FP), BX
-	SHLQ  $0x02, BX
-	LEAQ  masks<>+64(SB), SI
-	MOVQ  s_cols+80(FP), DI
-	NEGQ  DI
-	LEAQ  (SI)(DI*4), SI
-	MOVQ  s_aStep+112(FP), R8
-	SHLQ  $0x02, R8
-	MOVQ  s_bStride+120(FP), R9
-	SHLQ  $0x02, R9
-	MOVQ  R9, DI
-	IMULQ s_depth+88(FP), DI
-	MOVQ  b_base+48(FP), R10
-	ADDQ  R10, DI
-	CMPQ  s_cols+80(FP), $0x10
-	JE    whole
+TEXT ·stripFloat32AVX2(SB), NOSPLIT, $0-152
+	MOVQ s_rows+72(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ s_aStride+104(FP), BX
+	SHLQ $0x02, BX
+	MOVQ s_panelBytes+128(FP), SI
+	LEAQ masks<>+64(SB), DI
+	MOVQ s_cols+80(FP), R8
+	NEGQ R8
+	LEAQ (DI)(R8*4), DI
+	MOVQ b_base+48(FP), R8
+	ADDQ R8, SI
+	MOVQ s_aStep+112(FP), R8
+	SHLQ $0x02, R8
+	MOVQ s_bStride+120(FP), R9
+	SHLQ $0x02, R9
+	CMPQ s_cols+80(FP), $0x10
+	JE   whole
 
 ragged:
 	CMPQ AX, $0x07
@@ -1637,33 +2015,33 @@ ragged:
 	RET
 
 ragged6:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged6_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	VXORPS  Y10, Y10, Y10
+	VMOVUPS Y10, Y11
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged6_odd
 
 ragged6_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y12
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R12), Y12, Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      32(DI), Y13
 	VMASKMOVPS   32(R12), Y13, Y13
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -1686,9 +2064,9 @@ ragged6_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R12), Y12, Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      32(DI), Y13
 	VMASKMOVPS   32(R12), Y13, Y13
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -1717,9 +2095,9 @@ ragged6_loop:
 ragged6_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged6_store
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R12), Y12, Y12
-	VMOVUPS      32(SI), Y13
+	VMOVUPS      32(DI), Y13
 	VMASKMOVPS   32(R12), Y13, Y13
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y14, Y12, Y0
@@ -1746,48 +2124,48 @@ ragged6_odd:
 ragged6_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged6_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y0, Y0
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y2, Y2
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y4, Y4
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y6, Y6
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y7, Y7
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y8, Y8
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y9, Y9
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y10, Y10
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y11, Y11
 	ADDQ       R10, R11
@@ -1796,39 +2174,39 @@ ragged6_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged6_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS Y0, Y12, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y10, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y11, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged6_next
@@ -1866,31 +2244,31 @@ ragged6_next:
 	JMP    ragged
 
 ragged5:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged5_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged5_odd
 
 ragged5_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y10
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R12), Y10, Y10
-	VMOVUPS      32(SI), Y11
+	VMOVUPS      32(DI), Y11
 	VMASKMOVPS   32(R12), Y11, Y11
 	VBROADCASTSS (R10), Y12
 	VFMADD231PS  Y12, Y10, Y0
@@ -1910,9 +2288,9 @@ ragged5_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R12), Y10, Y10
-	VMOVUPS      32(SI), Y11
+	VMOVUPS      32(DI), Y11
 	VMASKMOVPS   32(R12), Y11, Y11
 	VBROADCASTSS (R10), Y12
 	VFMADD231PS  Y12, Y10, Y0
@@ -1938,9 +2316,9 @@ ragged5_loop:
 ragged5_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged5_store
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R12), Y10, Y10
-	VMOVUPS      32(SI), Y11
+	VMOVUPS      32(DI), Y11
 	VMASKMOVPS   32(R12), Y11, Y11
 	VBROADCASTSS (R10), Y12
 	VFMADD231PS  Y12, Y10, Y0
@@ -1964,41 +2342,41 @@ ragged5_odd:
 ragged5_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged5_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y0, Y0
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y2, Y2
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y4, Y4
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y6, Y6
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y7, Y7
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y8, Y8
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y9, Y9
 	ADDQ       R10, R11
@@ -2007,33 +2385,33 @@ ragged5_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged5_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS Y0, Y10, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged5_next
@@ -2067,29 +2445,29 @@ ragged5_next:
 	JMP    ragged
 
 ragged4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged4_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged4_odd
 
 ragged4_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y8
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R12), Y8, Y8
-	VMOVUPS      32(SI), Y9
+	VMOVUPS      32(DI), Y9
 	VMASKMOVPS   32(R12), Y9, Y9
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -2106,9 +2484,9 @@ ragged4_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R12), Y8, Y8
-	VMOVUPS      32(SI), Y9
+	VMOVUPS      32(DI), Y9
 	VMASKMOVPS   32(R12), Y9, Y9
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -2131,9 +2509,9 @@ ragged4_loop:
 ragged4_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged4_store
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R12), Y8, Y8
-	VMOVUPS      32(SI), Y9
+	VMOVUPS      32(DI), Y9
 	VMASKMOVPS   32(R12), Y9, Y9
 	VBROADCASTSS (R10), Y10
 	VFMADD231PS  Y10, Y8, Y0
@@ -2154,34 +2532,34 @@ ragged4_odd:
 ragged4_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged4_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y0, Y0
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y2, Y2
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y4, Y4
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y6, Y6
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y7, Y7
 	ADDQ       R10, R11
@@ -2190,27 +2568,27 @@ ragged4_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged4_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS Y0, Y8, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged4_next
@@ -2240,27 +2618,27 @@ ragged4_next:
 	JMP    ragged
 
 ragged3:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged3_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged3_odd
 
 ragged3_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y6
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R12), Y6, Y6
-	VMOVUPS      32(SI), Y7
+	VMOVUPS      32(DI), Y7
 	VMASKMOVPS   32(R12), Y7, Y7
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y8, Y6, Y0
@@ -2274,9 +2652,9 @@ ragged3_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y6
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R12), Y6, Y6
-	VMOVUPS      32(SI), Y7
+	VMOVUPS      32(DI), Y7
 	VMASKMOVPS   32(R12), Y7, Y7
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y8, Y6, Y0
@@ -2296,9 +2674,9 @@ ragged3_loop:
 ragged3_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged3_store
-	VMOVUPS      (SI), Y6
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R12), Y6, Y6
-	VMOVUPS      32(SI), Y7
+	VMOVUPS      32(DI), Y7
 	VMASKMOVPS   32(R12), Y7, Y7
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y8, Y6, Y0
@@ -2316,27 +2694,27 @@ ragged3_odd:
 ragged3_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged3_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y0, Y0
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y2, Y2
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y4, Y4
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y5, Y5
 	ADDQ       R10, R11
@@ -2345,21 +2723,21 @@ ragged3_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged3_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS Y0, Y6, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged3_next
@@ -2385,25 +2763,25 @@ ragged3_next:
 	JMP    ragged
 
 ragged2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged2_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged2_odd
 
 ragged2_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y4
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y4
 	VMASKMOVPS   (R12), Y4, Y4
-	VMOVUPS      32(SI), Y5
+	VMOVUPS      32(DI), Y5
 	VMASKMOVPS   32(R12), Y5, Y5
 	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y6, Y4, Y0
@@ -2414,9 +2792,9 @@ ragged2_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y4
+	VMOVUPS      (DI), Y4
 	VMASKMOVPS   (R12), Y4, Y4
-	VMOVUPS      32(SI), Y5
+	VMOVUPS      32(DI), Y5
 	VMASKMOVPS   32(R12), Y5, Y5
 	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y6, Y4, Y0
@@ -2433,9 +2811,9 @@ ragged2_loop:
 ragged2_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged2_store
-	VMOVUPS      (SI), Y4
+	VMOVUPS      (DI), Y4
 	VMASKMOVPS   (R12), Y4, Y4
-	VMOVUPS      32(SI), Y5
+	VMOVUPS      32(DI), Y5
 	VMASKMOVPS   32(R12), Y5, Y5
 	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y6, Y4, Y0
@@ -2450,20 +2828,20 @@ ragged2_odd:
 ragged2_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged2_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R11), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R11), Y4, Y4
 	VADDPS     Y4, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R11), Y4, Y4
 	VADDPS     Y4, Y2, Y2
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R11), Y4, Y4
 	VADDPS     Y4, Y3, Y3
 	ADDQ       R10, R11
@@ -2472,15 +2850,15 @@ ragged2_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged2_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS Y0, Y4, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged2_next
@@ -2502,23 +2880,23 @@ ragged2_next:
 	JMP    ragged
 
 ragged1:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     ragged1_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      ragged1_odd
 
 ragged1_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
-	VMOVUPS      (SI), Y2
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
+	VMOVUPS      (DI), Y2
 	VMASKMOVPS   (R12), Y2, Y2
-	VMOVUPS      32(SI), Y3
+	VMOVUPS      32(DI), Y3
 	VMASKMOVPS   32(R12), Y3, Y3
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  Y4, Y2, Y0
@@ -2526,9 +2904,9 @@ ragged1_loop:
 	ADDQ         R8, R10
 	ADDQ         R8, R11
 	ADDQ         R9, R12
-	VMOVUPS      (SI), Y2
+	VMOVUPS      (DI), Y2
 	VMASKMOVPS   (R12), Y2, Y2
-	VMOVUPS      32(SI), Y3
+	VMOVUPS      32(DI), Y3
 	VMASKMOVPS   32(R12), Y3, Y3
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  Y4, Y2, Y0
@@ -2542,9 +2920,9 @@ ragged1_loop:
 ragged1_odd:
 	TESTQ        $0x00000001, s_depth+88(FP)
 	JZ           ragged1_store
-	VMOVUPS      (SI), Y2
+	VMOVUPS      (DI), Y2
 	VMASKMOVPS   (R12), Y2, Y2
-	VMOVUPS      32(SI), Y3
+	VMOVUPS      32(DI), Y3
 	VMASKMOVPS   32(R12), Y3, Y3
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  Y4, Y2, Y0
@@ -2556,13 +2934,13 @@ ragged1_odd:
 ragged1_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         ragged1_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS (R11), Y2, Y2
 	VADDPS     Y2, Y0, Y0
-	VMOVUPS    32(SI), Y2
+	VMOVUPS    32(DI), Y2
 	VMASKMOVPS 32(R11), Y2, Y2
 	VADDPS     Y2, Y1, Y1
 	ADDQ       R10, R11
@@ -2571,9 +2949,9 @@ ragged1_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         ragged1_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS Y0, Y2, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        ragged1_next
@@ -2611,30 +2989,30 @@ whole:
 	RET
 
 whole6:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole6_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	VXORPS  Y10, Y10, Y10
+	VMOVUPS Y10, Y11
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole6_odd
 
 whole6_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R10), Y14
@@ -2714,48 +3092,48 @@ whole6_odd:
 whole6_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole6_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y0, Y0
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y2, Y2
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y4, Y4
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y6, Y6
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y7, Y7
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y8, Y8
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y9, Y9
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R11), Y12, Y12
 	VADDPS     Y12, Y10, Y10
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R11), Y12, Y12
 	VADDPS     Y12, Y11, Y11
 	ADDQ       R10, R11
@@ -2764,39 +3142,39 @@ whole6_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole6_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS Y0, Y12, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y10, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y11, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole6_next
@@ -2834,28 +3212,28 @@ whole6_next:
 	JMP    whole
 
 whole5:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole5_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole5_odd
 
 whole5_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y10
 	VMOVUPS      32(R12), Y11
 	VBROADCASTSS (R10), Y12
@@ -2926,41 +3304,41 @@ whole5_odd:
 whole5_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole5_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y0, Y0
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y2, Y2
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y4, Y4
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y6, Y6
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y7, Y7
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R11), Y10, Y10
 	VADDPS     Y10, Y8, Y8
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R11), Y10, Y10
 	VADDPS     Y10, Y9, Y9
 	ADDQ       R10, R11
@@ -2969,33 +3347,33 @@ whole5_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole5_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS Y0, Y10, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole5_next
@@ -3029,26 +3407,26 @@ whole5_next:
 	JMP    whole
 
 whole4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole4_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole4_odd
 
 whole4_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R10), Y10
@@ -3110,34 +3488,34 @@ whole4_odd:
 whole4_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole4_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y0, Y0
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y2, Y2
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y4, Y4
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y5, Y5
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R11), Y8, Y8
 	VADDPS     Y8, Y6, Y6
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R11), Y8, Y8
 	VADDPS     Y8, Y7, Y7
 	ADDQ       R10, R11
@@ -3146,27 +3524,27 @@ whole4_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole4_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS Y0, Y8, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole4_next
@@ -3196,24 +3574,24 @@ whole4_next:
 	JMP    whole
 
 whole3:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole3_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole3_odd
 
 whole3_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y6
 	VMOVUPS      32(R12), Y7
 	VBROADCASTSS (R10), Y8
@@ -3266,27 +3644,27 @@ whole3_odd:
 whole3_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole3_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y0, Y0
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y2, Y2
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y3, Y3
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R11), Y6, Y6
 	VADDPS     Y6, Y4, Y4
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R11), Y6, Y6
 	VADDPS     Y6, Y5, Y5
 	ADDQ       R10, R11
@@ -3295,21 +3673,21 @@ whole3_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole3_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS Y0, Y6, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole3_next
@@ -3335,22 +3713,22 @@ whole3_next:
 	JMP    whole
 
 whole2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole2_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole2_odd
 
 whole2_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VBROADCASTSS (R10), Y6
@@ -3394,20 +3772,20 @@ whole2_odd:
 whole2_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole2_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R11), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R11), Y4, Y4
 	VADDPS     Y4, Y1, Y1
 	ADDQ       R10, R11
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R11), Y4, Y4
 	VADDPS     Y4, Y2, Y2
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R11), Y4, Y4
 	VADDPS     Y4, Y3, Y3
 	ADDQ       R10, R11
@@ -3416,15 +3794,15 @@ whole2_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole2_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS Y0, Y4, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole2_next
@@ -3446,20 +3824,20 @@ whole2_next:
 	JMP    whole
 
 whole1:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   b_base+48(FP), R12
-	MOVQ   s_depth+88(FP), R13
-	MOVQ   DX, R10
-	LEAQ   (R10)(BX*2), R11
-	ADDQ   BX, R11
-	SHRQ   $0x01, R13
-	JZ     whole1_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	MOVQ    b_base+48(FP), R12
+	MOVQ    s_depth+88(FP), R13
+	MOVQ    DX, R10
+	LEAQ    (R10)(BX*2), R11
+	ADDQ    BX, R11
+	SHRQ    $0x01, R13
+	JZ      whole1_odd
 
 whole1_loop:
-	PREFETCHT0   (DI)
-	PREFETCHT0   64(DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	PREFETCHT0   64(SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVUPS      (R12), Y2
 	VMOVUPS      32(R12), Y3
 	VBROADCASTSS (R10), Y4
@@ -3494,13 +3872,13 @@ whole1_odd:
 whole1_store:
 	MOVQ       s_dstStride+96(FP), R10
 	SHLQ       $0x02, R10
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole1_write
 	MOVQ       CX, R11
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS (R11), Y2, Y2
 	VADDPS     Y2, Y0, Y0
-	VMOVUPS    32(SI), Y2
+	VMOVUPS    32(DI), Y2
 	VMASKMOVPS 32(R11), Y2, Y2
 	VADDPS     Y2, Y1, Y1
 	ADDQ       R10, R11
@@ -3509,9 +3887,9 @@ whole1_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole1_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS Y0, Y2, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole1_next
@@ -3528,22 +3906,93 @@ whole1_next:
 	SUBQ   $0x01, AX
 	JMP    whole
 
-// func stripBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// func spanFloat32AVX2(dst []float32, a []float32, b []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
+// Requires: AVX, FMA3
+TEXT ·spanFloat32AVX2(SB), NOSPLIT, $0-152
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	MOVQ    s_depth+88(FP), DX
+	MOVQ    s_aStep+112(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    s_panelBytes+128(FP), SI
+	MOVQ    s_bStride+120(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    b_base+48(FP), R8
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	LEAQ    (R8)(SI*1), R9
+	LEAQ    (R9)(SI*1), R10
+	LEAQ    (R10)(SI*1), SI
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VMOVUPS      (R8), Y9
+	VMOVUPS      32(R8), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         DI, R8
+	VMOVUPS      (R9), Y9
+	VMOVUPS      32(R9), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         DI, R9
+	VMOVUPS      (R10), Y9
+	VMOVUPS      32(R10), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         DI, R10
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         DI, SI
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+144(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func stripBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·stripBFloat16AVX2(SB), NOSPLIT, $0-144
-	MOVQ  s_rows+72(FP), AX
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  a_base+24(FP), DX
-	MOVQ  s_aStride+104(FP), BX
-	SHLQ  $0x02, BX
-	LEAQ  masks<>+64(SB), SI
-	MOVQ  s_cols+80(FP), DI
-	NEGQ  DI
-	LEAQ  (SI)(DI*4), SI
-	MOVQ  $0x00000020, DI
-	IMULQ s_depth+88(FP), DI
-	MOVQ  b_base+48(FP), R8
-	ADDQ  R8, DI
+TEXT ·stripBFloat16AVX2(SB), NOSPLIT, $0-152
+	MOVQ s_rows+72(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ s_aStride+104(FP), BX
+	SHLQ $0x02, BX
+	MOVQ s_panelBytes+128(FP), SI
+	LEAQ masks<>+64(SB), DI
+	MOVQ s_cols+80(FP), R8
+	NEGQ R8
+	LEAQ (DI)(R8*4), DI
+	MOVQ b_base+48(FP), R8
+	ADDQ R8, SI
 
 whole:
 	CMPQ AX, $0x07
@@ -3566,29 +4015,29 @@ whole:
 	RET
 
 whole6:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole6_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	VXORPS  Y10, Y10, Y10
+	VMOVUPS Y10, Y11
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole6_odd
 
 whole6_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y12
 	VPAND        splatffff0000<>+0(SB), Y12, Y13
 	VPSLLD       $0x10, Y12, Y12
@@ -3668,48 +4117,48 @@ whole6_odd:
 whole6_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole6_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y0, Y0
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y2, Y2
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y4, Y4
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y6, Y6
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y7, Y7
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y8, Y8
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y9, Y9
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y10, Y10
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y11, Y11
 	ADDQ       R8, R9
@@ -3718,39 +4167,39 @@ whole6_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole6_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS Y0, Y12, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y10, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y11, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole6_next
@@ -3788,27 +4237,27 @@ whole6_next:
 	JMP    whole
 
 whole5:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole5_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole5_odd
 
 whole5_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y10
 	VPAND        splatffff0000<>+0(SB), Y10, Y11
 	VPSLLD       $0x10, Y10, Y10
@@ -3879,41 +4328,41 @@ whole5_odd:
 whole5_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole5_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y0, Y0
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y2, Y2
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y4, Y4
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y6, Y6
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y7, Y7
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y8, Y8
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y9, Y9
 	ADDQ       R8, R9
@@ -3922,33 +4371,33 @@ whole5_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole5_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS Y0, Y10, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole5_next
@@ -3982,25 +4431,25 @@ whole5_next:
 	JMP    whole
 
 whole4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole4_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole4_odd
 
 whole4_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y8
 	VPAND        splatffff0000<>+0(SB), Y8, Y9
 	VPSLLD       $0x10, Y8, Y8
@@ -4062,34 +4511,34 @@ whole4_odd:
 whole4_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole4_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y0, Y0
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y2, Y2
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y4, Y4
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y6, Y6
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y7, Y7
 	ADDQ       R8, R9
@@ -4098,27 +4547,27 @@ whole4_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole4_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS Y0, Y8, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole4_next
@@ -4148,23 +4597,23 @@ whole4_next:
 	JMP    whole
 
 whole3:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole3_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole3_odd
 
 whole3_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y6
 	VPAND        splatffff0000<>+0(SB), Y6, Y7
 	VPSLLD       $0x10, Y6, Y6
@@ -4217,27 +4666,27 @@ whole3_odd:
 whole3_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole3_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y0, Y0
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y2, Y2
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y4, Y4
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y5, Y5
 	ADDQ       R8, R9
@@ -4246,21 +4695,21 @@ whole3_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole3_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS Y0, Y6, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole3_next
@@ -4286,21 +4735,21 @@ whole3_next:
 	JMP    whole
 
 whole2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole2_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole2_odd
 
 whole2_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y4
 	VPAND        splatffff0000<>+0(SB), Y4, Y5
 	VPSLLD       $0x10, Y4, Y4
@@ -4344,20 +4793,20 @@ whole2_odd:
 whole2_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole2_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R9), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R9), Y4, Y4
 	VADDPS     Y4, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R9), Y4, Y4
 	VADDPS     Y4, Y2, Y2
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R9), Y4, Y4
 	VADDPS     Y4, Y3, Y3
 	ADDQ       R8, R9
@@ -4366,15 +4815,15 @@ whole2_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole2_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS Y0, Y4, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole2_next
@@ -4396,19 +4845,19 @@ whole2_next:
 	JMP    whole
 
 whole1:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole1_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole1_odd
 
 whole1_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VMOVDQU      (R10), Y2
 	VPAND        splatffff0000<>+0(SB), Y2, Y3
 	VPSLLD       $0x10, Y2, Y2
@@ -4443,13 +4892,13 @@ whole1_odd:
 whole1_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole1_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS (R9), Y2, Y2
 	VADDPS     Y2, Y0, Y0
-	VMOVUPS    32(SI), Y2
+	VMOVUPS    32(DI), Y2
 	VMASKMOVPS 32(R9), Y2, Y2
 	VADDPS     Y2, Y1, Y1
 	ADDQ       R8, R9
@@ -4458,9 +4907,9 @@ whole1_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole1_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS Y0, Y2, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole1_next
@@ -4483,22 +4932,95 @@ DATA splatffff0000<>+16(SB)/8, $0xffff0000ffff0000
 DATA splatffff0000<>+24(SB)/8, $0xffff0000ffff0000
 GLOBL splatffff0000<>(SB), RODATA|NOPTR, $32
 
-// func stripFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// func spanBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
+// Requires: AVX, AVX2, FMA3
+TEXT ·spanBFloat16AVX2(SB), NOSPLIT, $0-152
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	MOVQ    s_depth+88(FP), DX
+	MOVQ    s_aStep+112(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    s_panelBytes+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	LEAQ    (DI)(SI*1), R8
+	LEAQ    (R8)(SI*1), R9
+	LEAQ    (R9)(SI*1), SI
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VMOVDQU      (DI), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         $0x20, DI
+	VMOVDQU      (R8), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $0x20, R8
+	VMOVDQU      (R9), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         $0x20, R9
+	VMOVDQU      (SI), Y9
+	VPAND        splatffff0000<>+0(SB), Y9, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x20, SI
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+144(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func stripFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
 // Requires: AVX, F16C, FMA3, MMX+
-TEXT ·stripFloat16AVX2(SB), NOSPLIT, $0-144
-	MOVQ  s_rows+72(FP), AX
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  a_base+24(FP), DX
-	MOVQ  s_aStride+104(FP), BX
-	SHLQ  $0x02, BX
-	LEAQ  masks<>+64(SB), SI
-	MOVQ  s_cols+80(FP), DI
-	NEGQ  DI
-	LEAQ  (SI)(DI*4), SI
-	MOVQ  $0x00000020, DI
-	IMULQ s_depth+88(FP), DI
-	MOVQ  b_base+48(FP), R8
-	ADDQ  R8, DI
+TEXT ·stripFloat16AVX2(SB), NOSPLIT, $0-152
+	MOVQ s_rows+72(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ s_aStride+104(FP), BX
+	SHLQ $0x02, BX
+	MOVQ s_panelBytes+128(FP), SI
+	LEAQ masks<>+64(SB), DI
+	MOVQ s_cols+80(FP), R8
+	NEGQ R8
+	LEAQ (DI)(R8*4), DI
+	MOVQ b_base+48(FP), R8
+	ADDQ R8, SI
 
 whole:
 	CMPQ AX, $0x07
@@ -4521,29 +5043,29 @@ whole:
 	RET
 
 whole6:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole6_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	VXORPS  Y10, Y10, Y10
+	VMOVUPS Y10, Y11
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole6_odd
 
 whole6_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y12
 	VCVTPH2PS    16(R10), Y13
 	VBROADCASTSS (R8), Y14
@@ -4620,48 +5142,48 @@ whole6_odd:
 whole6_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole6_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y0, Y0
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y2, Y2
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y4, Y4
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y6, Y6
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y7, Y7
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y8, Y8
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y9, Y9
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS (R9), Y12, Y12
 	VADDPS     Y12, Y10, Y10
-	VMOVUPS    32(SI), Y12
+	VMOVUPS    32(DI), Y12
 	VMASKMOVPS 32(R9), Y12, Y12
 	VADDPS     Y12, Y11, Y11
 	ADDQ       R8, R9
@@ -4670,39 +5192,39 @@ whole6_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole6_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS Y0, Y12, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y10, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y11, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole6_next
@@ -4740,27 +5262,27 @@ whole6_next:
 	JMP    whole
 
 whole5:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole5_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, Y9
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole5_odd
 
 whole5_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y10
 	VCVTPH2PS    16(R10), Y11
 	VBROADCASTSS (R8), Y12
@@ -4828,41 +5350,41 @@ whole5_odd:
 whole5_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole5_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y0, Y0
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y2, Y2
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y4, Y4
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y6, Y6
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y7, Y7
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS (R9), Y10, Y10
 	VADDPS     Y10, Y8, Y8
-	VMOVUPS    32(SI), Y10
+	VMOVUPS    32(DI), Y10
 	VMASKMOVPS 32(R9), Y10, Y10
 	VADDPS     Y10, Y9, Y9
 	ADDQ       R8, R9
@@ -4871,33 +5393,33 @@ whole5_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole5_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS Y0, Y10, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole5_next
@@ -4931,25 +5453,25 @@ whole5_next:
 	JMP    whole
 
 whole4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole4_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole4_odd
 
 whole4_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y8
 	VCVTPH2PS    16(R10), Y9
 	VBROADCASTSS (R8), Y10
@@ -5008,34 +5530,34 @@ whole4_odd:
 whole4_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole4_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y0, Y0
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y2, Y2
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y4, Y4
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y5, Y5
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS (R9), Y8, Y8
 	VADDPS     Y8, Y6, Y6
-	VMOVUPS    32(SI), Y8
+	VMOVUPS    32(DI), Y8
 	VMASKMOVPS 32(R9), Y8, Y8
 	VADDPS     Y8, Y7, Y7
 	ADDQ       R8, R9
@@ -5044,27 +5566,27 @@ whole4_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole4_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS Y0, Y8, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole4_next
@@ -5094,23 +5616,23 @@ whole4_next:
 	JMP    whole
 
 whole3:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole3_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole3_odd
 
 whole3_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y6
 	VCVTPH2PS    16(R10), Y7
 	VBROADCASTSS (R8), Y8
@@ -5160,27 +5682,27 @@ whole3_odd:
 whole3_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole3_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y0, Y0
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y2, Y2
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y3, Y3
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS (R9), Y6, Y6
 	VADDPS     Y6, Y4, Y4
-	VMOVUPS    32(SI), Y6
+	VMOVUPS    32(DI), Y6
 	VMASKMOVPS 32(R9), Y6, Y6
 	VADDPS     Y6, Y5, Y5
 	ADDQ       R8, R9
@@ -5189,21 +5711,21 @@ whole3_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole3_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS Y0, Y6, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole3_next
@@ -5229,21 +5751,21 @@ whole3_next:
 	JMP    whole
 
 whole2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole2_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole2_odd
 
 whole2_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y4
 	VCVTPH2PS    16(R10), Y5
 	VBROADCASTSS (R8), Y6
@@ -5284,20 +5806,20 @@ whole2_odd:
 whole2_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole2_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R9), Y4, Y4
 	VADDPS     Y4, Y0, Y0
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R9), Y4, Y4
 	VADDPS     Y4, Y1, Y1
 	ADDQ       R8, R9
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS (R9), Y4, Y4
 	VADDPS     Y4, Y2, Y2
-	VMOVUPS    32(SI), Y4
+	VMOVUPS    32(DI), Y4
 	VMASKMOVPS 32(R9), Y4, Y4
 	VADDPS     Y4, Y3, Y3
 	ADDQ       R8, R9
@@ -5306,15 +5828,15 @@ whole2_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole2_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS Y0, Y4, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole2_next
@@ -5336,19 +5858,19 @@ whole2_next:
 	JMP    whole
 
 whole1:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   b_base+48(FP), R10
-	MOVQ   s_depth+88(FP), R11
-	MOVQ   DX, R8
-	LEAQ   (R8)(BX*2), R9
-	ADDQ   BX, R9
-	SHRQ   $0x01, R11
-	JZ     whole1_odd
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	MOVQ    b_base+48(FP), R10
+	MOVQ    s_depth+88(FP), R11
+	MOVQ    DX, R8
+	LEAQ    (R8)(BX*2), R9
+	ADDQ    BX, R9
+	SHRQ    $0x01, R11
+	JZ      whole1_odd
 
 whole1_loop:
-	PREFETCHT0   (DI)
-	ADDQ         s_prefetchStep+128(FP), DI
+	PREFETCHT0   (SI)
+	ADDQ         s_prefetchStep+136(FP), SI
 	VCVTPH2PS    (R10), Y2
 	VCVTPH2PS    16(R10), Y3
 	VBROADCASTSS (R8), Y4
@@ -5380,13 +5902,13 @@ whole1_odd:
 whole1_store:
 	MOVQ       s_dstStride+96(FP), R8
 	SHLQ       $0x02, R8
-	CMPB       s_accumulate+136(FP), $0x00
+	CMPB       s_accumulate+144(FP), $0x00
 	JE         whole1_write
 	MOVQ       CX, R9
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS (R9), Y2, Y2
 	VADDPS     Y2, Y0, Y0
-	VMOVUPS    32(SI), Y2
+	VMOVUPS    32(DI), Y2
 	VMASKMOVPS 32(R9), Y2, Y2
 	VADDPS     Y2, Y1, Y1
 	ADDQ       R8, R9
@@ -5395,9 +5917,9 @@ whole1_write:
 	CMPQ       s_cols+80(FP), $0x10
 	JE         whole1_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS Y0, Y2, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R8, CX
 	JMP        whole1_next
@@ -5414,25 +5936,94 @@ whole1_next:
 	SUBQ   $0x01, AX
 	JMP    whole
 
-// func stripInt8AVX2(dst []float32, a []struct{values [32]int8; starts [2]int16; scale float32}, b []uint8, colScale []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
+// func spanFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
+// Requires: AVX, F16C, FMA3
+TEXT ·spanFloat16AVX2(SB), NOSPLIT, $0-152
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	MOVQ    s_depth+88(FP), DX
+	MOVQ    s_aStep+112(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    s_panelBytes+128(FP), SI
+	MOVQ    b_base+48(FP), DI
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS Y2, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS Y4, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, Y7
+	LEAQ    (DI)(SI*1), R8
+	LEAQ    (R8)(SI*1), R9
+	LEAQ    (R9)(SI*1), SI
+
+loop:
+	VBROADCASTSS (CX), Y8
+	VCVTPH2PS    (DI), Y9
+	VCVTPH2PS    16(DI), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         $0x20, DI
+	VCVTPH2PS    (R8), Y9
+	VCVTPH2PS    16(R8), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $0x20, R8
+	VCVTPH2PS    (R9), Y9
+	VCVTPH2PS    16(R9), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         $0x20, R9
+	VCVTPH2PS    (SI), Y9
+	VCVTPH2PS    16(SI), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+	ADDQ         $0x20, SI
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop
+	CMPB         s_accumulate+144(FP), $0x00
+	JE           write
+	VADDPS       (AX), Y0, Y0
+	VADDPS       32(AX), Y1, Y1
+	VADDPS       64(AX), Y2, Y2
+	VADDPS       96(AX), Y3, Y3
+	VADDPS       128(AX), Y4, Y4
+	VADDPS       160(AX), Y5, Y5
+	VADDPS       192(AX), Y6, Y6
+	VADDPS       224(AX), Y7, Y7
+
+write:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func stripInt8AVX2(dst []float32, a []struct{values [32]int8; starts [2]int16; scale float32; start int32}, b []uint8, colScale []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; panelBytes int; prefetchStep int; accumulate bool})
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·stripInt8AVX2(SB), NOSPLIT, $416-168
-	MOVQ  s_rows+96(FP), AX
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  a_base+24(FP), DX
-	MOVQ  s_aStride+128(FP), BX
-	SHLQ  $0x02, BX
-	LEAQ  masks<>+64(SB), SI
-	MOVQ  s_cols+104(FP), DI
-	NEGQ  DI
-	LEAQ  (SI)(DI*4), SI
-	LEAQ  32(SP), R8
-	ANDQ  $-32, R8
-	MOVQ  s_prefetchStep+152(FP), R9
-	MOVQ  $0x00000200, DI
-	IMULQ s_depth+112(FP), DI
-	MOVQ  b_base+48(FP), R10
-	ADDQ  R10, DI
+TEXT ·stripInt8AVX2(SB), $416-176
+	MOVQ s_rows+96(FP), AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ s_aStride+128(FP), BX
+	SHLQ $0x02, BX
+	MOVQ s_panelBytes+152(FP), SI
+	LEAQ masks<>+64(SB), DI
+	MOVQ s_cols+104(FP), R8
+	NEGQ R8
+	LEAQ (DI)(R8*4), DI
+	MOVQ b_base+48(FP), R8
+	ADDQ R8, SI
+	LEAQ 32(SP), R8
+	ANDQ $-32, R8
+	MOVQ s_prefetchStep+160(FP), R9
 
 whole:
 	CMPQ AX, $0x07
@@ -5476,19 +6067,19 @@ whole6:
 
 whole6_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
+	VMOVUPS      Y0, Y1
 	VBROADCASTSS 32(R10)(BX*1), Y2
-	VBROADCASTSS 32(R10)(BX*1), Y3
+	VMOVUPS      Y2, Y3
 	VBROADCASTSS 32(R10)(BX*2), Y4
-	VBROADCASTSS 32(R10)(BX*2), Y5
+	VMOVUPS      Y4, Y5
 	VBROADCASTSS 32(R11), Y6
-	VBROADCASTSS 32(R11), Y7
+	VMOVUPS      Y6, Y7
 	VBROADCASTSS 32(R11)(BX*1), Y8
-	VBROADCASTSS 32(R11)(BX*1), Y9
+	VMOVUPS      Y8, Y9
 	VBROADCASTSS 32(R11)(BX*2), Y10
-	VBROADCASTSS 32(R11)(BX*2), Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y10, Y11
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R10), Y14
@@ -5521,8 +6112,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y12
 	VMOVUPS      96(R12), Y13
 	VBROADCASTSS 4(R10), Y14
@@ -5555,8 +6146,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y12
 	VMOVUPS      160(R12), Y13
 	VBROADCASTSS 8(R10), Y14
@@ -5589,8 +6180,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y12
 	VMOVUPS      224(R12), Y13
 	VBROADCASTSS 12(R10), Y14
@@ -5623,8 +6214,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y12
 	VMOVUPS      288(R12), Y13
 	VBROADCASTSS 16(R10), Y14
@@ -5657,8 +6248,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y12
 	VMOVUPS      352(R12), Y13
 	VBROADCASTSS 20(R10), Y14
@@ -5691,8 +6282,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y12
 	VMOVUPS      416(R12), Y13
 	VBROADCASTSS 24(R10), Y14
@@ -5725,8 +6316,8 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y12
 	VMOVUPS      480(R12), Y13
 	VBROADCASTSS 28(R10), Y14
@@ -5759,63 +6350,62 @@ whole6_loop:
 	VPADDW       Y12, Y10, Y10
 	VPMADDUBSW   Y14, Y13, Y12
 	VPADDW       Y12, Y11, Y11
-	VMOVUPS      splat00010001<>+0(SB), Y12
-	VBROADCASTSS 36(R10), Y13
-	VPMADDWD     Y12, Y0, Y0
+	VBROADCASTSS 36(R10), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y13, Y0
+	VFMADD213PS  (R8), Y12, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y12, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y13, Y1
+	VFMADD213PS  32(R8), Y12, Y1
 	VMOVAPS      Y1, 32(R8)
-	VBROADCASTSS 36(R10)(BX*1), Y13
-	VPMADDWD     Y12, Y2, Y2
+	VBROADCASTSS 36(R10)(BX*1), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VFMADD213PS  64(R8), Y13, Y2
+	VFMADD213PS  64(R8), Y12, Y2
 	VMOVAPS      Y2, 64(R8)
-	VPMADDWD     Y12, Y3, Y3
+	VPMADDWD     splat00010001<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
-	VFMADD213PS  96(R8), Y13, Y3
+	VFMADD213PS  96(R8), Y12, Y3
 	VMOVAPS      Y3, 96(R8)
-	VBROADCASTSS 36(R10)(BX*2), Y13
-	VPMADDWD     Y12, Y4, Y4
+	VBROADCASTSS 36(R10)(BX*2), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VFMADD213PS  128(R8), Y13, Y4
+	VFMADD213PS  128(R8), Y12, Y4
 	VMOVAPS      Y4, 128(R8)
-	VPMADDWD     Y12, Y5, Y5
+	VPMADDWD     splat00010001<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VFMADD213PS  160(R8), Y13, Y5
+	VFMADD213PS  160(R8), Y12, Y5
 	VMOVAPS      Y5, 160(R8)
-	VBROADCASTSS 36(R11), Y13
-	VPMADDWD     Y12, Y6, Y6
+	VBROADCASTSS 36(R11), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VFMADD213PS  192(R8), Y13, Y6
+	VFMADD213PS  192(R8), Y12, Y6
 	VMOVAPS      Y6, 192(R8)
-	VPMADDWD     Y12, Y7, Y7
+	VPMADDWD     splat00010001<>+0(SB), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD213PS  224(R8), Y13, Y7
+	VFMADD213PS  224(R8), Y12, Y7
 	VMOVAPS      Y7, 224(R8)
-	VBROADCASTSS 36(R11)(BX*1), Y13
-	VPMADDWD     Y12, Y8, Y8
+	VBROADCASTSS 36(R11)(BX*1), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD213PS  256(R8), Y13, Y8
+	VFMADD213PS  256(R8), Y12, Y8
 	VMOVAPS      Y8, 256(R8)
-	VPMADDWD     Y12, Y9, Y9
+	VPMADDWD     splat00010001<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD213PS  288(R8), Y13, Y9
+	VFMADD213PS  288(R8), Y12, Y9
 	VMOVAPS      Y9, 288(R8)
-	VBROADCASTSS 36(R11)(BX*2), Y13
-	VPMADDWD     Y12, Y10, Y10
+	VBROADCASTSS 36(R11)(BX*2), Y12
+	VPMADDWD     splat00010001<>+0(SB), Y10, Y10
 	VCVTDQ2PS    Y10, Y10
-	VFMADD213PS  320(R8), Y13, Y10
+	VFMADD213PS  320(R8), Y12, Y10
 	VMOVAPS      Y10, 320(R8)
-	VPMADDWD     Y12, Y11, Y11
+	VPMADDWD     splat00010001<>+0(SB), Y11, Y11
 	VCVTDQ2PS    Y11, Y11
-	VFMADD213PS  352(R8), Y13, Y11
+	VFMADD213PS  352(R8), Y12, Y11
 	VMOVAPS      Y11, 352(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole6_loop
@@ -5834,48 +6424,48 @@ whole6_loop:
 	VMULPS       32(R10), Y11, Y11
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole6_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y0, Y0
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y1, Y1
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y2, Y2
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y3, Y3
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y4, Y4
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y5, Y5
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y6, Y6
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y7, Y7
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y8, Y8
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y9, Y9
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y12
 	VMASKMOVPS   (R11), Y12, Y12
 	VADDPS       Y12, Y10, Y10
-	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y12
 	VMASKMOVPS   32(R11), Y12, Y12
 	VADDPS       Y12, Y11, Y11
 	ADDQ         R10, R11
@@ -5884,39 +6474,39 @@ whole6_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole6_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y12
+	VMOVUPS    (DI), Y12
 	VMASKMOVPS Y0, Y12, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y10, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y11, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole6_next
@@ -5973,17 +6563,17 @@ whole5:
 
 whole5_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
+	VMOVUPS      Y0, Y1
 	VBROADCASTSS 32(R10)(BX*1), Y2
-	VBROADCASTSS 32(R10)(BX*1), Y3
+	VMOVUPS      Y2, Y3
 	VBROADCASTSS 32(R10)(BX*2), Y4
-	VBROADCASTSS 32(R10)(BX*2), Y5
+	VMOVUPS      Y4, Y5
 	VBROADCASTSS 32(R11), Y6
-	VBROADCASTSS 32(R11), Y7
+	VMOVUPS      Y6, Y7
 	VBROADCASTSS 32(R11)(BX*1), Y8
-	VBROADCASTSS 32(R11)(BX*1), Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y8, Y9
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y10
 	VMOVUPS      32(R12), Y11
 	VBROADCASTSS (R10), Y12
@@ -6011,8 +6601,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS 4(R10), Y12
@@ -6040,8 +6630,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y10
 	VMOVUPS      160(R12), Y11
 	VBROADCASTSS 8(R10), Y12
@@ -6069,8 +6659,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y10
 	VMOVUPS      224(R12), Y11
 	VBROADCASTSS 12(R10), Y12
@@ -6098,8 +6688,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y10
 	VMOVUPS      288(R12), Y11
 	VBROADCASTSS 16(R10), Y12
@@ -6127,8 +6717,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y10
 	VMOVUPS      352(R12), Y11
 	VBROADCASTSS 20(R10), Y12
@@ -6156,8 +6746,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y10
 	VMOVUPS      416(R12), Y11
 	VBROADCASTSS 24(R10), Y12
@@ -6185,8 +6775,8 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y10
 	VMOVUPS      480(R12), Y11
 	VBROADCASTSS 28(R10), Y12
@@ -6214,54 +6804,53 @@ whole5_loop:
 	VPADDW       Y10, Y8, Y8
 	VPMADDUBSW   Y12, Y11, Y10
 	VPADDW       Y10, Y9, Y9
-	VMOVUPS      splat00010001<>+0(SB), Y10
-	VBROADCASTSS 36(R10), Y11
-	VPMADDWD     Y10, Y0, Y0
+	VBROADCASTSS 36(R10), Y10
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y11, Y0
+	VFMADD213PS  (R8), Y10, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y10, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y11, Y1
+	VFMADD213PS  32(R8), Y10, Y1
 	VMOVAPS      Y1, 32(R8)
-	VBROADCASTSS 36(R10)(BX*1), Y11
-	VPMADDWD     Y10, Y2, Y2
+	VBROADCASTSS 36(R10)(BX*1), Y10
+	VPMADDWD     splat00010001<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VFMADD213PS  64(R8), Y11, Y2
+	VFMADD213PS  64(R8), Y10, Y2
 	VMOVAPS      Y2, 64(R8)
-	VPMADDWD     Y10, Y3, Y3
+	VPMADDWD     splat00010001<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
-	VFMADD213PS  96(R8), Y11, Y3
+	VFMADD213PS  96(R8), Y10, Y3
 	VMOVAPS      Y3, 96(R8)
-	VBROADCASTSS 36(R10)(BX*2), Y11
-	VPMADDWD     Y10, Y4, Y4
+	VBROADCASTSS 36(R10)(BX*2), Y10
+	VPMADDWD     splat00010001<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VFMADD213PS  128(R8), Y11, Y4
+	VFMADD213PS  128(R8), Y10, Y4
 	VMOVAPS      Y4, 128(R8)
-	VPMADDWD     Y10, Y5, Y5
+	VPMADDWD     splat00010001<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VFMADD213PS  160(R8), Y11, Y5
+	VFMADD213PS  160(R8), Y10, Y5
 	VMOVAPS      Y5, 160(R8)
-	VBROADCASTSS 36(R11), Y11
-	VPMADDWD     Y10, Y6, Y6
+	VBROADCASTSS 36(R11), Y10
+	VPMADDWD     splat00010001<>+0(SB), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VFMADD213PS  192(R8), Y11, Y6
+	VFMADD213PS  192(R8), Y10, Y6
 	VMOVAPS      Y6, 192(R8)
-	VPMADDWD     Y10, Y7, Y7
+	VPMADDWD     splat00010001<>+0(SB), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD213PS  224(R8), Y11, Y7
+	VFMADD213PS  224(R8), Y10, Y7
 	VMOVAPS      Y7, 224(R8)
-	VBROADCASTSS 36(R11)(BX*1), Y11
-	VPMADDWD     Y10, Y8, Y8
+	VBROADCASTSS 36(R11)(BX*1), Y10
+	VPMADDWD     splat00010001<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VFMADD213PS  256(R8), Y11, Y8
+	VFMADD213PS  256(R8), Y10, Y8
 	VMOVAPS      Y8, 256(R8)
-	VPMADDWD     Y10, Y9, Y9
+	VPMADDWD     splat00010001<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VFMADD213PS  288(R8), Y11, Y9
+	VFMADD213PS  288(R8), Y10, Y9
 	VMOVAPS      Y9, 288(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole5_loop
@@ -6278,41 +6867,41 @@ whole5_loop:
 	VMULPS       32(R10), Y9, Y9
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole5_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R11), Y10, Y10
 	VADDPS       Y10, Y0, Y0
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(DI), Y10
 	VMASKMOVPS   32(R11), Y10, Y10
 	VADDPS       Y10, Y1, Y1
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R11), Y10, Y10
 	VADDPS       Y10, Y2, Y2
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(DI), Y10
 	VMASKMOVPS   32(R11), Y10, Y10
 	VADDPS       Y10, Y3, Y3
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R11), Y10, Y10
 	VADDPS       Y10, Y4, Y4
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(DI), Y10
 	VMASKMOVPS   32(R11), Y10, Y10
 	VADDPS       Y10, Y5, Y5
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R11), Y10, Y10
 	VADDPS       Y10, Y6, Y6
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(DI), Y10
 	VMASKMOVPS   32(R11), Y10, Y10
 	VADDPS       Y10, Y7, Y7
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y10
+	VMOVUPS      (DI), Y10
 	VMASKMOVPS   (R11), Y10, Y10
 	VADDPS       Y10, Y8, Y8
-	VMOVUPS      32(SI), Y10
+	VMOVUPS      32(DI), Y10
 	VMASKMOVPS   32(R11), Y10, Y10
 	VADDPS       Y10, Y9, Y9
 	ADDQ         R10, R11
@@ -6321,33 +6910,33 @@ whole5_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole5_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y10
+	VMOVUPS    (DI), Y10
 	VMASKMOVPS Y0, Y10, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y8, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y9, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole5_next
@@ -6398,15 +6987,15 @@ whole4:
 
 whole4_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
+	VMOVUPS      Y0, Y1
 	VBROADCASTSS 32(R10)(BX*1), Y2
-	VBROADCASTSS 32(R10)(BX*1), Y3
+	VMOVUPS      Y2, Y3
 	VBROADCASTSS 32(R10)(BX*2), Y4
-	VBROADCASTSS 32(R10)(BX*2), Y5
+	VMOVUPS      Y4, Y5
 	VBROADCASTSS 32(R11), Y6
-	VBROADCASTSS 32(R11), Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y6, Y7
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R10), Y10
@@ -6429,8 +7018,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y8
 	VMOVUPS      96(R12), Y9
 	VBROADCASTSS 4(R10), Y10
@@ -6453,8 +7042,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y8
 	VMOVUPS      160(R12), Y9
 	VBROADCASTSS 8(R10), Y10
@@ -6477,8 +7066,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y8
 	VMOVUPS      224(R12), Y9
 	VBROADCASTSS 12(R10), Y10
@@ -6501,8 +7090,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y8
 	VMOVUPS      288(R12), Y9
 	VBROADCASTSS 16(R10), Y10
@@ -6525,8 +7114,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y8
 	VMOVUPS      352(R12), Y9
 	VBROADCASTSS 20(R10), Y10
@@ -6549,8 +7138,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y8
 	VMOVUPS      416(R12), Y9
 	VBROADCASTSS 24(R10), Y10
@@ -6573,8 +7162,8 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y8
 	VMOVUPS      480(R12), Y9
 	VBROADCASTSS 28(R10), Y10
@@ -6597,45 +7186,44 @@ whole4_loop:
 	VPADDW       Y8, Y6, Y6
 	VPMADDUBSW   Y10, Y9, Y8
 	VPADDW       Y8, Y7, Y7
-	VMOVUPS      splat00010001<>+0(SB), Y8
-	VBROADCASTSS 36(R10), Y9
-	VPMADDWD     Y8, Y0, Y0
+	VBROADCASTSS 36(R10), Y8
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y9, Y0
+	VFMADD213PS  (R8), Y8, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y8, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y9, Y1
+	VFMADD213PS  32(R8), Y8, Y1
 	VMOVAPS      Y1, 32(R8)
-	VBROADCASTSS 36(R10)(BX*1), Y9
-	VPMADDWD     Y8, Y2, Y2
+	VBROADCASTSS 36(R10)(BX*1), Y8
+	VPMADDWD     splat00010001<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VFMADD213PS  64(R8), Y9, Y2
+	VFMADD213PS  64(R8), Y8, Y2
 	VMOVAPS      Y2, 64(R8)
-	VPMADDWD     Y8, Y3, Y3
+	VPMADDWD     splat00010001<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
-	VFMADD213PS  96(R8), Y9, Y3
+	VFMADD213PS  96(R8), Y8, Y3
 	VMOVAPS      Y3, 96(R8)
-	VBROADCASTSS 36(R10)(BX*2), Y9
-	VPMADDWD     Y8, Y4, Y4
+	VBROADCASTSS 36(R10)(BX*2), Y8
+	VPMADDWD     splat00010001<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VFMADD213PS  128(R8), Y9, Y4
+	VFMADD213PS  128(R8), Y8, Y4
 	VMOVAPS      Y4, 128(R8)
-	VPMADDWD     Y8, Y5, Y5
+	VPMADDWD     splat00010001<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VFMADD213PS  160(R8), Y9, Y5
+	VFMADD213PS  160(R8), Y8, Y5
 	VMOVAPS      Y5, 160(R8)
-	VBROADCASTSS 36(R11), Y9
-	VPMADDWD     Y8, Y6, Y6
+	VBROADCASTSS 36(R11), Y8
+	VPMADDWD     splat00010001<>+0(SB), Y6, Y6
 	VCVTDQ2PS    Y6, Y6
-	VFMADD213PS  192(R8), Y9, Y6
+	VFMADD213PS  192(R8), Y8, Y6
 	VMOVAPS      Y6, 192(R8)
-	VPMADDWD     Y8, Y7, Y7
+	VPMADDWD     splat00010001<>+0(SB), Y7, Y7
 	VCVTDQ2PS    Y7, Y7
-	VFMADD213PS  224(R8), Y9, Y7
+	VFMADD213PS  224(R8), Y8, Y7
 	VMOVAPS      Y7, 224(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole4_loop
@@ -6650,34 +7238,34 @@ whole4_loop:
 	VMULPS       32(R10), Y7, Y7
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole4_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R11), Y8, Y8
 	VADDPS       Y8, Y0, Y0
-	VMOVUPS      32(SI), Y8
+	VMOVUPS      32(DI), Y8
 	VMASKMOVPS   32(R11), Y8, Y8
 	VADDPS       Y8, Y1, Y1
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R11), Y8, Y8
 	VADDPS       Y8, Y2, Y2
-	VMOVUPS      32(SI), Y8
+	VMOVUPS      32(DI), Y8
 	VMASKMOVPS   32(R11), Y8, Y8
 	VADDPS       Y8, Y3, Y3
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R11), Y8, Y8
 	VADDPS       Y8, Y4, Y4
-	VMOVUPS      32(SI), Y8
+	VMOVUPS      32(DI), Y8
 	VMASKMOVPS   32(R11), Y8, Y8
 	VADDPS       Y8, Y5, Y5
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y8
+	VMOVUPS      (DI), Y8
 	VMASKMOVPS   (R11), Y8, Y8
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      32(SI), Y8
+	VMOVUPS      32(DI), Y8
 	VMASKMOVPS   32(R11), Y8, Y8
 	VADDPS       Y8, Y7, Y7
 	ADDQ         R10, R11
@@ -6686,27 +7274,27 @@ whole4_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole4_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y8
+	VMOVUPS    (DI), Y8
 	VMASKMOVPS Y0, Y8, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y6, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y7, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole4_next
@@ -6751,13 +7339,13 @@ whole3:
 
 whole3_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
+	VMOVUPS      Y0, Y1
 	VBROADCASTSS 32(R10)(BX*1), Y2
-	VBROADCASTSS 32(R10)(BX*1), Y3
+	VMOVUPS      Y2, Y3
 	VBROADCASTSS 32(R10)(BX*2), Y4
-	VBROADCASTSS 32(R10)(BX*2), Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y4, Y5
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y6
 	VMOVUPS      32(R12), Y7
 	VBROADCASTSS (R10), Y8
@@ -6775,8 +7363,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y6
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS 4(R10), Y8
@@ -6794,8 +7382,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y6
 	VMOVUPS      160(R12), Y7
 	VBROADCASTSS 8(R10), Y8
@@ -6813,8 +7401,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y6
 	VMOVUPS      224(R12), Y7
 	VBROADCASTSS 12(R10), Y8
@@ -6832,8 +7420,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y6
 	VMOVUPS      288(R12), Y7
 	VBROADCASTSS 16(R10), Y8
@@ -6851,8 +7439,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y6
 	VMOVUPS      352(R12), Y7
 	VBROADCASTSS 20(R10), Y8
@@ -6870,8 +7458,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y6
 	VMOVUPS      416(R12), Y7
 	VBROADCASTSS 24(R10), Y8
@@ -6889,8 +7477,8 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y6
 	VMOVUPS      480(R12), Y7
 	VBROADCASTSS 28(R10), Y8
@@ -6908,36 +7496,35 @@ whole3_loop:
 	VPADDW       Y6, Y4, Y4
 	VPMADDUBSW   Y8, Y7, Y6
 	VPADDW       Y6, Y5, Y5
-	VMOVUPS      splat00010001<>+0(SB), Y6
-	VBROADCASTSS 36(R10), Y7
-	VPMADDWD     Y6, Y0, Y0
+	VBROADCASTSS 36(R10), Y6
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y7, Y0
+	VFMADD213PS  (R8), Y6, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y6, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y7, Y1
+	VFMADD213PS  32(R8), Y6, Y1
 	VMOVAPS      Y1, 32(R8)
-	VBROADCASTSS 36(R10)(BX*1), Y7
-	VPMADDWD     Y6, Y2, Y2
+	VBROADCASTSS 36(R10)(BX*1), Y6
+	VPMADDWD     splat00010001<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VFMADD213PS  64(R8), Y7, Y2
+	VFMADD213PS  64(R8), Y6, Y2
 	VMOVAPS      Y2, 64(R8)
-	VPMADDWD     Y6, Y3, Y3
+	VPMADDWD     splat00010001<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
-	VFMADD213PS  96(R8), Y7, Y3
+	VFMADD213PS  96(R8), Y6, Y3
 	VMOVAPS      Y3, 96(R8)
-	VBROADCASTSS 36(R10)(BX*2), Y7
-	VPMADDWD     Y6, Y4, Y4
+	VBROADCASTSS 36(R10)(BX*2), Y6
+	VPMADDWD     splat00010001<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VFMADD213PS  128(R8), Y7, Y4
+	VFMADD213PS  128(R8), Y6, Y4
 	VMOVAPS      Y4, 128(R8)
-	VPMADDWD     Y6, Y5, Y5
+	VPMADDWD     splat00010001<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VFMADD213PS  160(R8), Y7, Y5
+	VFMADD213PS  160(R8), Y6, Y5
 	VMOVAPS      Y5, 160(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole3_loop
@@ -6950,27 +7537,27 @@ whole3_loop:
 	VMULPS       32(R10), Y5, Y5
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole3_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y6
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R11), Y6, Y6
 	VADDPS       Y6, Y0, Y0
-	VMOVUPS      32(SI), Y6
+	VMOVUPS      32(DI), Y6
 	VMASKMOVPS   32(R11), Y6, Y6
 	VADDPS       Y6, Y1, Y1
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y6
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R11), Y6, Y6
 	VADDPS       Y6, Y2, Y2
-	VMOVUPS      32(SI), Y6
+	VMOVUPS      32(DI), Y6
 	VMASKMOVPS   32(R11), Y6, Y6
 	VADDPS       Y6, Y3, Y3
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y6
+	VMOVUPS      (DI), Y6
 	VMASKMOVPS   (R11), Y6, Y6
 	VADDPS       Y6, Y4, Y4
-	VMOVUPS      32(SI), Y6
+	VMOVUPS      32(DI), Y6
 	VMASKMOVPS   32(R11), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	ADDQ         R10, R11
@@ -6979,21 +7566,21 @@ whole3_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole3_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y6
+	VMOVUPS    (DI), Y6
 	VMASKMOVPS Y0, Y6, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y4, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y5, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole3_next
@@ -7032,11 +7619,11 @@ whole2:
 
 whole2_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
+	VMOVUPS      Y0, Y1
 	VBROADCASTSS 32(R10)(BX*1), Y2
-	VBROADCASTSS 32(R10)(BX*1), Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y2, Y3
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VBROADCASTSS (R10), Y6
@@ -7049,8 +7636,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y4
 	VMOVUPS      96(R12), Y5
 	VBROADCASTSS 4(R10), Y6
@@ -7063,8 +7650,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y4
 	VMOVUPS      160(R12), Y5
 	VBROADCASTSS 8(R10), Y6
@@ -7077,8 +7664,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y4
 	VMOVUPS      224(R12), Y5
 	VBROADCASTSS 12(R10), Y6
@@ -7091,8 +7678,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y4
 	VMOVUPS      288(R12), Y5
 	VBROADCASTSS 16(R10), Y6
@@ -7105,8 +7692,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y4
 	VMOVUPS      352(R12), Y5
 	VBROADCASTSS 20(R10), Y6
@@ -7119,8 +7706,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y4
 	VMOVUPS      416(R12), Y5
 	VBROADCASTSS 24(R10), Y6
@@ -7133,8 +7720,8 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y4
 	VMOVUPS      480(R12), Y5
 	VBROADCASTSS 28(R10), Y6
@@ -7147,27 +7734,26 @@ whole2_loop:
 	VPADDW       Y4, Y2, Y2
 	VPMADDUBSW   Y6, Y5, Y4
 	VPADDW       Y4, Y3, Y3
-	VMOVUPS      splat00010001<>+0(SB), Y4
-	VBROADCASTSS 36(R10), Y5
-	VPMADDWD     Y4, Y0, Y0
+	VBROADCASTSS 36(R10), Y4
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y5, Y0
+	VFMADD213PS  (R8), Y4, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y4, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y5, Y1
+	VFMADD213PS  32(R8), Y4, Y1
 	VMOVAPS      Y1, 32(R8)
-	VBROADCASTSS 36(R10)(BX*1), Y5
-	VPMADDWD     Y4, Y2, Y2
+	VBROADCASTSS 36(R10)(BX*1), Y4
+	VPMADDWD     splat00010001<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VFMADD213PS  64(R8), Y5, Y2
+	VFMADD213PS  64(R8), Y4, Y2
 	VMOVAPS      Y2, 64(R8)
-	VPMADDWD     Y4, Y3, Y3
+	VPMADDWD     splat00010001<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
-	VFMADD213PS  96(R8), Y5, Y3
+	VFMADD213PS  96(R8), Y4, Y3
 	VMOVAPS      Y3, 96(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole2_loop
@@ -7178,20 +7764,20 @@ whole2_loop:
 	VMULPS       32(R10), Y3, Y3
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole2_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y4
+	VMOVUPS      (DI), Y4
 	VMASKMOVPS   (R11), Y4, Y4
 	VADDPS       Y4, Y0, Y0
-	VMOVUPS      32(SI), Y4
+	VMOVUPS      32(DI), Y4
 	VMASKMOVPS   32(R11), Y4, Y4
 	VADDPS       Y4, Y1, Y1
 	ADDQ         R10, R11
-	VMOVUPS      (SI), Y4
+	VMOVUPS      (DI), Y4
 	VMASKMOVPS   (R11), Y4, Y4
 	VADDPS       Y4, Y2, Y2
-	VMOVUPS      32(SI), Y4
+	VMOVUPS      32(DI), Y4
 	VMASKMOVPS   32(R11), Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	ADDQ         R10, R11
@@ -7200,15 +7786,15 @@ whole2_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole2_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y4
+	VMOVUPS    (DI), Y4
 	VMASKMOVPS Y0, Y4, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y0
+	VMOVUPS    (DI), Y0
 	VMASKMOVPS Y2, Y0, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y3, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole2_next
@@ -7241,9 +7827,9 @@ whole1:
 
 whole1_loop:
 	VBROADCASTSS 32(R10), Y0
-	VBROADCASTSS 32(R10), Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	VMOVUPS      Y0, Y1
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      (R12), Y2
 	VMOVUPS      32(R12), Y3
 	VBROADCASTSS (R10), Y4
@@ -7251,8 +7837,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      64(R12), Y2
 	VMOVUPS      96(R12), Y3
 	VBROADCASTSS 4(R10), Y4
@@ -7260,8 +7846,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      128(R12), Y2
 	VMOVUPS      160(R12), Y3
 	VBROADCASTSS 8(R10), Y4
@@ -7269,8 +7855,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      192(R12), Y2
 	VMOVUPS      224(R12), Y3
 	VBROADCASTSS 12(R10), Y4
@@ -7278,8 +7864,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      256(R12), Y2
 	VMOVUPS      288(R12), Y3
 	VBROADCASTSS 16(R10), Y4
@@ -7287,8 +7873,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      320(R12), Y2
 	VMOVUPS      352(R12), Y3
 	VBROADCASTSS 20(R10), Y4
@@ -7296,8 +7882,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      384(R12), Y2
 	VMOVUPS      416(R12), Y3
 	VBROADCASTSS 24(R10), Y4
@@ -7305,8 +7891,8 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	PREFETCHT0   (DI)
-	ADDQ         R9, DI
+	PREFETCHT0   (SI)
+	ADDQ         R9, SI
 	VMOVUPS      448(R12), Y2
 	VMOVUPS      480(R12), Y3
 	VBROADCASTSS 28(R10), Y4
@@ -7314,18 +7900,17 @@ whole1_loop:
 	VPADDW       Y2, Y0, Y0
 	VPMADDUBSW   Y4, Y3, Y2
 	VPADDW       Y2, Y1, Y1
-	VMOVUPS      splat00010001<>+0(SB), Y2
-	VBROADCASTSS 36(R10), Y3
-	VPMADDWD     Y2, Y0, Y0
+	VBROADCASTSS 36(R10), Y2
+	VPMADDWD     splat00010001<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VFMADD213PS  (R8), Y3, Y0
+	VFMADD213PS  (R8), Y2, Y0
 	VMOVAPS      Y0, (R8)
-	VPMADDWD     Y2, Y1, Y1
+	VPMADDWD     splat00010001<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VFMADD213PS  32(R8), Y3, Y1
+	VFMADD213PS  32(R8), Y2, Y1
 	VMOVAPS      Y1, 32(R8)
-	ADDQ         $0x28, R10
-	ADDQ         $0x28, R11
+	ADDQ         $0x2c, R10
+	ADDQ         $0x2c, R11
 	ADDQ         $0x00000200, R12
 	DECQ         R13
 	JNZ          whole1_loop
@@ -7334,13 +7919,13 @@ whole1_loop:
 	VMULPS       32(R10), Y1, Y1
 	MOVQ         s_dstStride+120(FP), R10
 	SHLQ         $0x02, R10
-	CMPB         s_accumulate+160(FP), $0x00
+	CMPB         s_accumulate+168(FP), $0x00
 	JE           whole1_write
 	MOVQ         CX, R11
-	VMOVUPS      (SI), Y2
+	VMOVUPS      (DI), Y2
 	VMASKMOVPS   (R11), Y2, Y2
 	VADDPS       Y2, Y0, Y0
-	VMOVUPS      32(SI), Y2
+	VMOVUPS      32(DI), Y2
 	VMASKMOVPS   32(R11), Y2, Y2
 	VADDPS       Y2, Y1, Y1
 	ADDQ         R10, R11
@@ -7349,9 +7934,9 @@ whole1_write:
 	CMPQ       s_cols+104(FP), $0x10
 	JE         whole1_unmasked
 	PREFETCHT0 128(CX)
-	VMOVUPS    (SI), Y2
+	VMOVUPS    (DI), Y2
 	VMASKMOVPS Y0, Y2, (CX)
-	VMOVUPS    32(SI), Y0
+	VMOVUPS    32(DI), Y0
 	VMASKMOVPS Y1, Y0, 32(CX)
 	ADDQ       R10, CX
 	JMP        whole1_next
@@ -7373,348 +7958,6 @@ DATA splat00010001<>+8(SB)/8, $0x0001000100010001
 DATA splat00010001<>+16(SB)/8, $0x0001000100010001
 DATA splat00010001<>+24(SB)/8, $0x0001000100010001
 GLOBL splat00010001<>(SB), RODATA|NOPTR, $32
-
-// func spanFloat32AVX2(dst []float32, a []float32, b []float32, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
-// Requires: AVX, FMA3
-TEXT ·spanFloat32AVX2(SB), NOSPLIT, $0-144
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   s_depth+88(FP), DX
-	IMUL3Q $0x40, DX, BX
-	MOVQ   b_base+48(FP), SI
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	LEAQ   (SI)(BX*1), DI
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	LEAQ   (DI)(BX*1), R8
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	LEAQ   (R8)(BX*1), BX
-
-loop:
-	VBROADCASTSS (CX), Y8
-	VMOVUPS      (SI), Y9
-	VMOVUPS      32(SI), Y10
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         $0x40, SI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         $0x40, DI
-	VMOVUPS      (R8), Y9
-	VMOVUPS      32(R8), Y10
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         $0x40, R8
-	VMOVUPS      (BX), Y9
-	VMOVUPS      32(BX), Y10
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
-	ADDQ         $0x40, BX
-	ADDQ         $0x04, CX
-	DECQ         DX
-	JNZ          loop
-	CMPB         s_accumulate+136(FP), $0x00
-	JE           write
-	VADDPS       (AX), Y0, Y0
-	VADDPS       32(AX), Y1, Y1
-	VADDPS       64(AX), Y2, Y2
-	VADDPS       96(AX), Y3, Y3
-	VADDPS       128(AX), Y4, Y4
-	VADDPS       160(AX), Y5, Y5
-	VADDPS       192(AX), Y6, Y6
-	VADDPS       224(AX), Y7, Y7
-
-write:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
-	VZEROUPPER
-	RET
-
-// func spanBFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
-// Requires: AVX, AVX2, FMA3
-TEXT ·spanBFloat16AVX2(SB), NOSPLIT, $0-144
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   s_depth+88(FP), DX
-	IMUL3Q $0x20, DX, BX
-	MOVQ   b_base+48(FP), SI
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	LEAQ   (SI)(BX*1), DI
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	LEAQ   (DI)(BX*1), R8
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	LEAQ   (R8)(BX*1), BX
-
-loop:
-	VBROADCASTSS (CX), Y8
-	VMOVDQU      (SI), Y9
-	VPAND        splatffff0000<>+0(SB), Y9, Y10
-	VPSLLD       $0x10, Y9, Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         $0x20, SI
-	VMOVDQU      (DI), Y9
-	VPAND        splatffff0000<>+0(SB), Y9, Y10
-	VPSLLD       $0x10, Y9, Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         $0x20, DI
-	VMOVDQU      (R8), Y9
-	VPAND        splatffff0000<>+0(SB), Y9, Y10
-	VPSLLD       $0x10, Y9, Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         $0x20, R8
-	VMOVDQU      (BX), Y9
-	VPAND        splatffff0000<>+0(SB), Y9, Y10
-	VPSLLD       $0x10, Y9, Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
-	ADDQ         $0x20, BX
-	ADDQ         $0x04, CX
-	DECQ         DX
-	JNZ          loop
-	CMPB         s_accumulate+136(FP), $0x00
-	JE           write
-	VADDPS       (AX), Y0, Y0
-	VADDPS       32(AX), Y1, Y1
-	VADDPS       64(AX), Y2, Y2
-	VADDPS       96(AX), Y3, Y3
-	VADDPS       128(AX), Y4, Y4
-	VADDPS       160(AX), Y5, Y5
-	VADDPS       192(AX), Y6, Y6
-	VADDPS       224(AX), Y7, Y7
-
-write:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
-	VZEROUPPER
-	RET
-
-// func spanFloat16AVX2(dst []float32, a []float32, b []uint16, s struct{rows int; cols int; depth int; dstStride int; aStride int; aStep int; bStride int; prefetchStep int; accumulate bool})
-// Requires: AVX, F16C, FMA3
-TEXT ·spanFloat16AVX2(SB), NOSPLIT, $0-144
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   a_base+24(FP), CX
-	MOVQ   s_depth+88(FP), DX
-	IMUL3Q $0x20, DX, BX
-	MOVQ   b_base+48(FP), SI
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	LEAQ   (SI)(BX*1), DI
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	LEAQ   (DI)(BX*1), R8
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	LEAQ   (R8)(BX*1), BX
-
-loop:
-	VBROADCASTSS (CX), Y8
-	VCVTPH2PS    (SI), Y9
-	VCVTPH2PS    16(SI), Y10
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         $0x20, SI
-	VCVTPH2PS    (DI), Y9
-	VCVTPH2PS    16(DI), Y10
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         $0x20, DI
-	VCVTPH2PS    (R8), Y9
-	VCVTPH2PS    16(R8), Y10
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         $0x20, R8
-	VCVTPH2PS    (BX), Y9
-	VCVTPH2PS    16(BX), Y10
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
-	ADDQ         $0x20, BX
-	ADDQ         $0x04, CX
-	DECQ         DX
-	JNZ          loop
-	CMPB         s_accumulate+136(FP), $0x00
-	JE           write
-	VADDPS       (AX), Y0, Y0
-	VADDPS       32(AX), Y1, Y1
-	VADDPS       64(AX), Y2, Y2
-	VADDPS       96(AX), Y3, Y3
-	VADDPS       128(AX), Y4, Y4
-	VADDPS       160(AX), Y5, Y5
-	VADDPS       192(AX), Y6, Y6
-	VADDPS       224(AX), Y7, Y7
-
-write:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y3, 96(AX)
-	VMOVUPS Y4, 128(AX)
-	VMOVUPS Y5, 160(AX)
-	VMOVUPS Y6, 192(AX)
-	VMOVUPS Y7, 224(AX)
-	VZEROUPPER
-	RET
-
-// func quantizeAVX2(dst []struct{values [32]int8; starts [2]int16; scale float32}, x []float32, gains []float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·quantizeAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ dst_len+8(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ gains_base+48(FP), BX
-
-block:
-	DECQ        CX
-	JS          done
-	VXORPS      Y0, Y0, Y0
-	VMOVUPS     splat26b706bb<>+0(SB), Y1
-	VMOVUPS     (DX), Y2
-	VMULPS      (BX), Y2, Y2
-	VFMADD231PS Y2, Y2, Y0
-	VANDPS      splat7fffffff<>+0(SB), Y2, Y3
-	VPERMILPS   $0xb1, Y3, Y4
-	VADDPS      Y4, Y3, Y3
-	VMAXPS      Y3, Y1, Y1
-	VMOVUPS     32(DX), Y3
-	VMULPS      32(BX), Y3, Y3
-	VFMADD231PS Y3, Y3, Y0
-	VANDPS      splat7fffffff<>+0(SB), Y3, Y4
-	VPERMILPS   $0xb1, Y4, Y5
-	VADDPS      Y5, Y4, Y4
-	VMAXPS      Y4, Y1, Y1
-	VMOVUPS     64(DX), Y4
-	VMULPS      64(BX), Y4, Y4
-	VFMADD231PS Y4, Y4, Y0
-	VANDPS      splat7fffffff<>+0(SB), Y4, Y5
-	VPERMILPS   $0xb1, Y5, Y6
-	VADDPS      Y6, Y5, Y5
-	VMAXPS      Y5, Y1, Y1
-	VMOVUPS     96(DX), Y5
-	VMULPS      96(BX), Y5, Y5
-	VFMADD231PS Y5, Y5, Y0
-	VANDPS      splat7fffffff<>+0(SB), Y5, Y6
-	VPERMILPS   $0xb1, Y6, Y7
-	VADDPS      Y7, Y6, Y6
-	VMAXPS      Y6, Y1, Y1
-	VPERMILPS   $0xb1, Y0, Y6
-	VADDPS      Y6, Y0, Y0
-	VPERM2F128  $0x01, Y0, Y0, Y6
-	VADDPS      Y6, Y0, Y0
-	VSQRTPS     Y0, Y0
-	VMULPS      splat3f5a590f<>+0(SB), Y0, Y6
-	VMAXPS      Y6, Y1, Y1
-	VPERMILPS   $0x4e, Y1, Y6
-	VMAXPS      Y6, Y1, Y1
-	VPERM2F128  $0x01, Y1, Y1, Y6
-	VMAXPS      Y6, Y1, Y1
-	VMOVUPS     splat42fe0000<>+0(SB), Y6
-	VDIVPS      Y1, Y6, Y6
-	VPERMILPS   $0x4e, Y0, Y7
-	VADDPS      Y7, Y0, Y0
-	VXORPS      Y7, Y7, Y7
-	VMULPS      Y7, Y0, Y0
-	VFMADD231PS splat3c010204<>+0(SB), Y1, Y0
-	VMOVSS      X0, 36(AX)
-	VMULPS      Y6, Y2, Y2
-	VCVTPS2DQ   Y2, Y2
-	VMULPS      Y6, Y3, Y3
-	VCVTPS2DQ   Y3, Y3
-	VMULPS      Y6, Y4, Y4
-	VCVTPS2DQ   Y4, Y4
-	VMULPS      Y6, Y5, Y5
-	VCVTPS2DQ   Y5, Y5
-	VPACKSSDW   Y3, Y2, Y0
-	VPACKSSDW   Y5, Y4, Y1
-	VPACKSSWB   Y1, Y0, Y0
-	VMOVUPS     byteOrder<>+0(SB), Y1
-	VPERMD      Y0, Y1, Y0
-	VMOVDQU     Y0, (AX)
-	VMOVUPS     splat80808080<>+0(SB), Y1
-	VPMADDUBSW  Y0, Y1, Y0
-	VPERMILPS   $0xb1, Y0, Y1
-	VPADDW      Y1, Y0, Y0
-	VPERMILPS   $0x4e, Y0, Y1
-	VPADDW      Y1, Y0, Y0
-	VPERM2F128  $0x01, Y0, Y0, Y1
-	VPADDW      Y1, Y0, Y0
-	VXORPS      Y1, Y1, Y1
-	VPSUBW      Y0, Y1, Y0
-	VMOVD       X0, 32(AX)
-	ADDQ        $0x00000080, DX
-	ADDQ        $0x00000080, BX
-	ADDQ        $0x28, AX
-	JMP         block
-
-done:
-	VZEROUPPER
-	RET
-
-DATA byteOrder<>+0(SB)/4, $0x00000000
-DATA byteOrder<>+4(SB)/4, $0x00000004
-DATA byteOrder<>+8(SB)/4, $0x00000001
-DATA byteOrder<>+12(SB)/4, $0x00000005
-DATA byteOrder<>+16(SB)/4, $0x00000002
-DATA byteOrder<>+20(SB)/4, $0x00000006
-DATA byteOrder<>+24(SB)/4, $0x00000003
-DATA byteOrder<>+28(SB)/4, $0x00000007
-GLOBL byteOrder<>(SB), RODATA|NOPTR, $32
-
-DATA splat26b706bb<>+0(SB)/8, $0x26b706bb26b706bb
-DATA splat26b706bb<>+8(SB)/8, $0x26b706bb26b706bb
-DATA splat26b706bb<>+16(SB)/8, $0x26b706bb26b706bb
-DATA splat26b706bb<>+24(SB)/8, $0x26b706bb26b706bb
-GLOBL splat26b706bb<>(SB), RODATA|NOPTR, $32
-
-DATA splat3f5a590f<>+0(SB)/8, $0x3f5a590f3f5a590f
-DATA splat3f5a590f<>+8(SB)/8, $0x3f5a590f3f5a590f
-DATA splat3f5a590f<>+16(SB)/8, $0x3f5a590f3f5a590f
-DATA splat3f5a590f<>+24(SB)/8, $0x3f5a590f3f5a590f
-GLOBL splat3f5a590f<>(SB), RODATA|NOPTR, $32
-
-DATA splat42fe0000<>+0(SB)/8, $0x42fe000042fe0000
-DATA splat42fe0000<>+8(SB)/8, $0x42fe000042fe0000
-DATA splat42fe0000<>+16(SB)/8, $0x42fe000042fe0000
-DATA splat42fe0000<>+24(SB)/8, $0x42fe000042fe0000
-GLOBL splat42fe0000<>(SB), RODATA|NOPTR, $32
-
-DATA splat3c010204<>+0(SB)/8, $0x3c0102043c010204
-DATA splat3c010204<>+8(SB)/8, $0x3c0102043c010204
-DATA splat3c010204<>+16(SB)/8, $0x3c0102043c010204
-DATA splat3c010204<>+24(SB)/8, $0x3c0102043c010204
-GLOBL splat3c010204<>(SB), RODATA|NOPTR, $32
-
-DATA splat80808080<>+0(SB)/8, $0x8080808080808080
-DATA splat80808080<>+8(SB)/8, $0x8080808080808080
-DATA splat80808080<>+16(SB)/8, $0x8080808080808080
-DATA splat80808080<>+24(SB)/8, $0x8080808080808080
-GLOBL splat80808080<>(SB), RODATA|NOPTR, $32
 
 // func dotRowsAVX2(dst []float32, x []float32, table []float32, stride int, rows []int32)
 // Requires: AVX, FMA3
@@ -7743,120 +7986,380 @@ single_done:
 	VMASKMOVPS Y1, Y0, (AX)(DX*4)
 
 done:
-	MOVQ table_base+48(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ x_len+32(FP), BX
-	MOVQ rows_base+80(FP), SI
-	MOVQ rows_len+88(FP), DI
-	MOVQ stride+72(FP), R8
-	SHLQ $0x02, R8
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	MOVQ table_base+48(FP), BX
+	MOVQ stride+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows_base+80(FP), DI
+	MOVQ rows_len+88(FP), R8
 
-dot8:
-	CMPQ    BX, $0x40
-	JL      dot8_done
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 128(DX), Y4
-	VMOVUPS 160(DX), Y5
-	VMOVUPS 192(DX), Y6
-	VMOVUPS 224(DX), Y7
+chunk8:
+	CMPQ    DX, $0x00000040
+	JL      chunk8_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	LEAQ    -4(R8), R10
+	JMP     chunk8_rows4_test
 
-dot8_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
-	VMULPS       (R10), Y0, Y8
-	VMULPS       32(R10), Y1, Y9
-	VFMADD231PS  64(R10), Y2, Y8
-	VFMADD231PS  96(R10), Y3, Y9
-	VFMADD231PS  128(R10), Y4, Y8
-	VFMADD231PS  160(R10), Y5, Y9
-	VFMADD231PS  192(R10), Y6, Y8
-	VFMADD231PS  224(R10), Y7, Y9
-	VADDPS       Y9, Y8, Y8
+chunk8_rows4:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	MOVLQSX      4(DI)(R9*4), R12
+	IMULQ        SI, R12
+	ADDQ         BX, R12
+	MOVLQSX      8(DI)(R9*4), R13
+	IMULQ        SI, R13
+	ADDQ         BX, R13
+	MOVLQSX      12(DI)(R9*4), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VMULPS       (R11), Y0, Y8
+	VFMADD231PS  32(R11), Y1, Y8
+	VFMADD231PS  64(R11), Y2, Y8
+	VFMADD231PS  96(R11), Y3, Y8
+	VFMADD231PS  128(R11), Y4, Y8
+	VFMADD231PS  160(R11), Y5, Y8
+	VFMADD231PS  192(R11), Y6, Y8
+	VFMADD231PS  224(R11), Y7, Y8
+	VMULPS       (R12), Y0, Y9
+	VFMADD231PS  32(R12), Y1, Y9
+	VFMADD231PS  64(R12), Y2, Y9
+	VFMADD231PS  96(R12), Y3, Y9
+	VFMADD231PS  128(R12), Y4, Y9
+	VFMADD231PS  160(R12), Y5, Y9
+	VFMADD231PS  192(R12), Y6, Y9
+	VFMADD231PS  224(R12), Y7, Y9
+	VMULPS       (R13), Y0, Y10
+	VFMADD231PS  32(R13), Y1, Y10
+	VFMADD231PS  64(R13), Y2, Y10
+	VFMADD231PS  96(R13), Y3, Y10
+	VFMADD231PS  128(R13), Y4, Y10
+	VFMADD231PS  160(R13), Y5, Y10
+	VFMADD231PS  192(R13), Y6, Y10
+	VFMADD231PS  224(R13), Y7, Y10
+	VMULPS       (R14), Y0, Y11
+	VFMADD231PS  32(R14), Y1, Y11
+	VFMADD231PS  64(R14), Y2, Y11
+	VFMADD231PS  96(R14), Y3, Y11
+	VFMADD231PS  128(R14), Y4, Y11
+	VFMADD231PS  160(R14), Y5, Y11
+	VFMADD231PS  192(R14), Y6, Y11
+	VFMADD231PS  224(R14), Y7, Y11
+	VUNPCKLPS    Y9, Y8, Y12
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y8, Y12, Y8
+	VUNPCKLPS    Y11, Y10, Y9
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y10
+	VUNPCKHPD    Y9, Y8, Y8
+	VADDPS       Y8, Y10, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X9, X8, X8
-	VMOVHLPS     X8, X8, X9
-	VADDPS       X9, X8, X8
-	VMOVSHDUP    X8, X9
-	VADDPS       X9, X8, X8
-	VADDSS       (AX)(R9*4), X8, X8
-	VMOVSS       X8, (AX)(R9*4)
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           dot8_row
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000100, DX
-	SUBQ         $0x40, BX
-	JMP          dot8
+	VADDPS       X9, X8, X9
+	VADDPS       (AX)(R9*4), X9, X9
+	VMOVUPS      X9, (AX)(R9*4)
+	ADDQ         $0x04, R9
 
-dot8_done:
-dot4:
-	CMPQ    BX, $0x20
-	JL      dot4_done
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
+chunk8_rows4_test:
+	CMPQ R9, R10
+	JLE  chunk8_rows4
+	LEAQ -1(R8), R10
+	JMP  chunk8_rows1_test
+
+chunk8_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMULPS       (R11), Y0, Y8
+	VFMADD231PS  32(R11), Y1, Y8
+	VFMADD231PS  64(R11), Y2, Y8
+	VFMADD231PS  96(R11), Y3, Y8
+	VFMADD231PS  128(R11), Y4, Y8
+	VFMADD231PS  160(R11), Y5, Y8
+	VFMADD231PS  192(R11), Y6, Y8
+	VFMADD231PS  224(R11), Y7, Y8
+	VUNPCKLPS    Y8, Y8, Y9
+	VUNPCKHPS    Y8, Y8, Y10
+	VADDPS       Y10, Y9, Y9
+	VUNPCKLPS    Y8, Y8, Y10
+	VUNPCKHPS    Y8, Y8, Y8
+	VADDPS       Y8, Y10, Y8
+	VUNPCKLPD    Y8, Y9, Y10
+	VUNPCKHPD    Y8, Y9, Y8
+	VADDPS       Y8, Y10, Y8
+	VEXTRACTF128 $0x01, Y8, X9
+	VADDPS       X9, X8, X9
+	VADDSS       (AX)(R9*4), X9, X9
+	VMOVSS       X9, (AX)(R9*4)
+	ADDQ         $0x01, R9
+
+chunk8_rows1_test:
+	CMPQ R9, R10
+	JLE  chunk8_rows1
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, CX
+	SUBQ $0x00000040, DX
+	JMP  chunk8
+
+chunk8_done:
+chunk4:
+	CMPQ    DX, $0x00000020
+	JL      chunk4_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	LEAQ    -4(R8), R10
+	JMP     chunk4_rows4_test
 
-dot4_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
-	VMULPS       (R10), Y0, Y4
-	VMULPS       32(R10), Y1, Y5
-	VFMADD231PS  64(R10), Y2, Y4
-	VFMADD231PS  96(R10), Y3, Y5
-	VADDPS       Y5, Y4, Y4
+chunk4_rows4:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	MOVLQSX      4(DI)(R9*4), R12
+	IMULQ        SI, R12
+	ADDQ         BX, R12
+	MOVLQSX      8(DI)(R9*4), R13
+	IMULQ        SI, R13
+	ADDQ         BX, R13
+	MOVLQSX      12(DI)(R9*4), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VMULPS       (R11), Y0, Y4
+	VFMADD231PS  32(R11), Y1, Y4
+	VFMADD231PS  64(R11), Y2, Y4
+	VFMADD231PS  96(R11), Y3, Y4
+	VMULPS       (R12), Y0, Y5
+	VFMADD231PS  32(R12), Y1, Y5
+	VFMADD231PS  64(R12), Y2, Y5
+	VFMADD231PS  96(R12), Y3, Y5
+	VMULPS       (R13), Y0, Y6
+	VFMADD231PS  32(R13), Y1, Y6
+	VFMADD231PS  64(R13), Y2, Y6
+	VFMADD231PS  96(R13), Y3, Y6
+	VMULPS       (R14), Y0, Y7
+	VFMADD231PS  32(R14), Y1, Y7
+	VFMADD231PS  64(R14), Y2, Y7
+	VFMADD231PS  96(R14), Y3, Y7
+	VUNPCKLPS    Y5, Y4, Y8
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y4, Y8, Y4
+	VUNPCKLPS    Y7, Y6, Y5
+	VUNPCKHPS    Y7, Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y6
+	VUNPCKHPD    Y5, Y4, Y4
+	VADDPS       Y4, Y6, Y4
 	VEXTRACTF128 $0x01, Y4, X5
-	VADDPS       X5, X4, X4
-	VMOVHLPS     X4, X4, X5
-	VADDPS       X5, X4, X4
-	VMOVSHDUP    X4, X5
-	VADDPS       X5, X4, X4
-	VADDSS       (AX)(R9*4), X4, X4
-	VMOVSS       X4, (AX)(R9*4)
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           dot4_row
-	ADDQ         $0x00000080, CX
-	ADDQ         $0x00000080, DX
-	SUBQ         $0x20, BX
-	JMP          dot4
+	VADDPS       X5, X4, X5
+	VADDPS       (AX)(R9*4), X5, X5
+	VMOVUPS      X5, (AX)(R9*4)
+	ADDQ         $0x04, R9
 
-dot4_done:
-dot1:
-	CMPQ    BX, $0x08
-	JL      dot1_done
-	VMOVUPS (DX), Y0
+chunk4_rows4_test:
+	CMPQ R9, R10
+	JLE  chunk4_rows4
+	LEAQ -1(R8), R10
+	JMP  chunk4_rows1_test
+
+chunk4_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMULPS       (R11), Y0, Y4
+	VFMADD231PS  32(R11), Y1, Y4
+	VFMADD231PS  64(R11), Y2, Y4
+	VFMADD231PS  96(R11), Y3, Y4
+	VUNPCKLPS    Y4, Y4, Y5
+	VUNPCKHPS    Y4, Y4, Y6
+	VADDPS       Y6, Y5, Y5
+	VUNPCKLPS    Y4, Y4, Y6
+	VUNPCKHPS    Y4, Y4, Y4
+	VADDPS       Y4, Y6, Y4
+	VUNPCKLPD    Y4, Y5, Y6
+	VUNPCKHPD    Y4, Y5, Y4
+	VADDPS       Y4, Y6, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X5
+	VADDSS       (AX)(R9*4), X5, X5
+	VMOVSS       X5, (AX)(R9*4)
+	ADDQ         $0x01, R9
+
+chunk4_rows1_test:
+	CMPQ R9, R10
+	JLE  chunk4_rows1
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000020, DX
+	JMP  chunk4
+
+chunk4_done:
+chunk2:
+	CMPQ    DX, $0x00000010
+	JL      chunk2_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	LEAQ    -4(R8), R10
+	JMP     chunk2_rows4_test
 
-dot1_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
-	VMULPS       (R10), Y0, Y1
+chunk2_rows4:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	MOVLQSX      4(DI)(R9*4), R12
+	IMULQ        SI, R12
+	ADDQ         BX, R12
+	MOVLQSX      8(DI)(R9*4), R13
+	IMULQ        SI, R13
+	ADDQ         BX, R13
+	MOVLQSX      12(DI)(R9*4), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VMULPS       (R11), Y0, Y2
+	VFMADD231PS  32(R11), Y1, Y2
+	VMULPS       (R12), Y0, Y3
+	VFMADD231PS  32(R12), Y1, Y3
+	VMULPS       (R13), Y0, Y4
+	VFMADD231PS  32(R13), Y1, Y4
+	VMULPS       (R14), Y0, Y5
+	VFMADD231PS  32(R14), Y1, Y5
+	VUNPCKLPS    Y3, Y2, Y6
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VUNPCKLPS    Y5, Y4, Y3
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VUNPCKLPD    Y3, Y2, Y4
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X3, X2, X3
+	VADDPS       (AX)(R9*4), X3, X3
+	VMOVUPS      X3, (AX)(R9*4)
+	ADDQ         $0x04, R9
+
+chunk2_rows4_test:
+	CMPQ R9, R10
+	JLE  chunk2_rows4
+	LEAQ -1(R8), R10
+	JMP  chunk2_rows1_test
+
+chunk2_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMULPS       (R11), Y0, Y2
+	VFMADD231PS  32(R11), Y1, Y2
+	VUNPCKLPS    Y2, Y2, Y3
+	VUNPCKHPS    Y2, Y2, Y4
+	VADDPS       Y4, Y3, Y3
+	VUNPCKLPS    Y2, Y2, Y4
+	VUNPCKHPS    Y2, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VUNPCKLPD    Y2, Y3, Y4
+	VUNPCKHPD    Y2, Y3, Y2
+	VADDPS       Y2, Y4, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X3, X2, X3
+	VADDSS       (AX)(R9*4), X3, X3
+	VMOVSS       X3, (AX)(R9*4)
+	ADDQ         $0x01, R9
+
+chunk2_rows1_test:
+	CMPQ R9, R10
+	JLE  chunk2_rows1
+	ADDQ $0x00000040, BX
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000010, DX
+	JMP  chunk2
+
+chunk2_done:
+chunk1:
+	CMPQ    DX, $0x00000008
+	JL      chunk1_done
+	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	LEAQ    -4(R8), R10
+	JMP     chunk1_rows4_test
+
+chunk1_rows4:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	MOVLQSX      4(DI)(R9*4), R12
+	IMULQ        SI, R12
+	ADDQ         BX, R12
+	MOVLQSX      8(DI)(R9*4), R13
+	IMULQ        SI, R13
+	ADDQ         BX, R13
+	MOVLQSX      12(DI)(R9*4), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VMULPS       (R11), Y0, Y1
+	VMULPS       (R12), Y0, Y2
+	VMULPS       (R13), Y0, Y3
+	VMULPS       (R14), Y0, Y4
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VUNPCKLPD    Y2, Y1, Y3
+	VUNPCKHPD    Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
-	VMOVHLPS     X1, X1, X2
-	VADDPS       X2, X1, X1
-	VMOVSHDUP    X1, X2
-	VADDPS       X2, X1, X1
-	VADDSS       (AX)(R9*4), X1, X1
-	VMOVSS       X1, (AX)(R9*4)
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           dot1_row
-	ADDQ         $0x00000020, CX
-	ADDQ         $0x00000020, DX
-	SUBQ         $0x08, BX
-	JMP          dot1
+	VADDPS       X2, X1, X2
+	VADDPS       (AX)(R9*4), X2, X2
+	VMOVUPS      X2, (AX)(R9*4)
+	ADDQ         $0x04, R9
 
-dot1_done:
+chunk1_rows4_test:
+	CMPQ R9, R10
+	JLE  chunk1_rows4
+	LEAQ -1(R8), R10
+	JMP  chunk1_rows1_test
+
+chunk1_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VMULPS       (R11), Y0, Y1
+	VUNPCKLPS    Y1, Y1, Y2
+	VUNPCKHPS    Y1, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VUNPCKLPS    Y1, Y1, Y3
+	VUNPCKHPS    Y1, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VUNPCKLPD    Y1, Y2, Y3
+	VUNPCKHPD    Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X2
+	VADDSS       (AX)(R9*4), X2, X2
+	VMOVSS       X2, (AX)(R9*4)
+	ADDQ         $0x01, R9
+
+chunk1_rows1_test:
+	CMPQ R9, R10
+	JLE  chunk1_rows1
+	ADDQ $0x00000020, BX
+	ADDQ $0x00000020, CX
+	SUBQ $0x00000008, DX
+	JMP  chunk1
+
+chunk1_done:
 	VZEROUPPER
 	RET
 
@@ -7864,110 +8367,151 @@ dot1_done:
 // Requires: AVX, FMA3
 TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-104
 	MOVQ x_base+24(FP), AX
-	MOVQ table_base+48(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ dst_len+8(FP), BX
-	MOVQ rows_base+80(FP), SI
-	MOVQ rows_len+88(FP), DI
-	MOVQ stride+72(FP), R8
-	SHLQ $0x02, R8
+	MOVQ dst_base+0(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ table_base+48(FP), BX
+	MOVQ stride+72(FP), SI
+	SHLQ $0x02, SI
+	MOVQ rows_base+80(FP), DI
+	MOVQ rows_len+88(FP), R8
 
-sum8:
-	CMPQ    BX, $0x40
-	JL      sum8_done
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 128(DX), Y4
-	VMOVUPS 160(DX), Y5
-	VMOVUPS 192(DX), Y6
-	VMOVUPS 224(DX), Y7
+chunk8:
+	CMPQ    DX, $0x00000040
+	JL      chunk8_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	LEAQ    -1(R8), R10
+	JMP     chunk8_rows1_test
 
-sum8_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
+chunk8_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
 	VBROADCASTSS (AX)(R9*4), Y8
-	VFMADD231PS  (R10), Y8, Y0
-	VFMADD231PS  32(R10), Y8, Y1
-	VFMADD231PS  64(R10), Y8, Y2
-	VFMADD231PS  96(R10), Y8, Y3
-	VFMADD231PS  128(R10), Y8, Y4
-	VFMADD231PS  160(R10), Y8, Y5
-	VFMADD231PS  192(R10), Y8, Y6
-	VFMADD231PS  224(R10), Y8, Y7
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           sum8_row
-	VMOVUPS      Y0, (DX)
-	VMOVUPS      Y1, 32(DX)
-	VMOVUPS      Y2, 64(DX)
-	VMOVUPS      Y3, 96(DX)
-	VMOVUPS      Y4, 128(DX)
-	VMOVUPS      Y5, 160(DX)
-	VMOVUPS      Y6, 192(DX)
-	VMOVUPS      Y7, 224(DX)
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000100, DX
-	SUBQ         $0x40, BX
-	JMP          sum8
+	VFMADD231PS  (R11), Y8, Y0
+	VFMADD231PS  32(R11), Y8, Y1
+	VFMADD231PS  64(R11), Y8, Y2
+	VFMADD231PS  96(R11), Y8, Y3
+	VFMADD231PS  128(R11), Y8, Y4
+	VFMADD231PS  160(R11), Y8, Y5
+	VFMADD231PS  192(R11), Y8, Y6
+	VFMADD231PS  224(R11), Y8, Y7
+	ADDQ         $0x01, R9
 
-sum8_done:
-sum4:
-	CMPQ    BX, $0x20
-	JL      sum4_done
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
+chunk8_rows1_test:
+	CMPQ    R9, R10
+	JLE     chunk8_rows1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	VMOVUPS Y5, 160(CX)
+	VMOVUPS Y6, 192(CX)
+	VMOVUPS Y7, 224(CX)
+	ADDQ    $0x00000100, BX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000040, DX
+	JMP     chunk8
+
+chunk8_done:
+chunk4:
+	CMPQ    DX, $0x00000020
+	JL      chunk4_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	LEAQ    -1(R8), R10
+	JMP     chunk4_rows1_test
 
-sum4_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
+chunk4_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
 	VBROADCASTSS (AX)(R9*4), Y4
-	VFMADD231PS  (R10), Y4, Y0
-	VFMADD231PS  32(R10), Y4, Y1
-	VFMADD231PS  64(R10), Y4, Y2
-	VFMADD231PS  96(R10), Y4, Y3
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           sum4_row
-	VMOVUPS      Y0, (DX)
-	VMOVUPS      Y1, 32(DX)
-	VMOVUPS      Y2, 64(DX)
-	VMOVUPS      Y3, 96(DX)
-	ADDQ         $0x00000080, CX
-	ADDQ         $0x00000080, DX
-	SUBQ         $0x20, BX
-	JMP          sum4
+	VFMADD231PS  (R11), Y4, Y0
+	VFMADD231PS  32(R11), Y4, Y1
+	VFMADD231PS  64(R11), Y4, Y2
+	VFMADD231PS  96(R11), Y4, Y3
+	ADDQ         $0x01, R9
 
-sum4_done:
-sum1:
-	CMPQ    BX, $0x08
-	JL      sum1_done
-	VMOVUPS (DX), Y0
+chunk4_rows1_test:
+	CMPQ    R9, R10
+	JLE     chunk4_rows1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ    $0x00000080, BX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000020, DX
+	JMP     chunk4
+
+chunk4_done:
+chunk2:
+	CMPQ    DX, $0x00000010
+	JL      chunk2_done
 	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	LEAQ    -1(R8), R10
+	JMP     chunk2_rows1_test
 
-sum1_row:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         CX, R10
+chunk2_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
+	VBROADCASTSS (AX)(R9*4), Y2
+	VFMADD231PS  (R11), Y2, Y0
+	VFMADD231PS  32(R11), Y2, Y1
+	ADDQ         $0x01, R9
+
+chunk2_rows1_test:
+	CMPQ    R9, R10
+	JLE     chunk2_rows1
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	JMP     chunk2
+
+chunk2_done:
+chunk1:
+	CMPQ    DX, $0x00000008
+	JL      chunk1_done
+	XORQ    R9, R9
+	VMOVUPS (CX), Y0
+	LEAQ    -1(R8), R10
+	JMP     chunk1_rows1_test
+
+chunk1_rows1:
+	MOVLQSX      (DI)(R9*4), R11
+	IMULQ        SI, R11
+	ADDQ         BX, R11
 	VBROADCASTSS (AX)(R9*4), Y1
-	VFMADD231PS  (R10), Y1, Y0
-	INCQ         R9
-	CMPQ         R9, DI
-	JL           sum1_row
-	VMOVUPS      Y0, (DX)
-	ADDQ         $0x00000020, CX
-	ADDQ         $0x00000020, DX
-	SUBQ         $0x08, BX
-	JMP          sum1
+	VFMADD231PS  (R11), Y1, Y0
+	ADDQ         $0x01, R9
 
-sum1_done:
+chunk1_rows1_test:
+	CMPQ    R9, R10
+	JLE     chunk1_rows1
+	VMOVUPS Y0, (CX)
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000008, DX
+	JMP     chunk1
+
+chunk1_done:
 	VZEROUPPER
 	RET
 
@@ -7991,12 +8535,12 @@ block:
 	VMAXPS       224(CX), Y1, Y1
 	VMAXPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VMAXPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSS       X0, (AX)
+	VMAXPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSS       X1, (AX)
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000004, AX
 	SUBQ         $0x00000040, DX
@@ -8031,26 +8575,26 @@ single_done:
 
 done:
 	VEXTRACTF128 $0x01, Y0, X1
-	VMAXPS       X1, X0, X0
-	VMOVHLPS     X0, X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSHDUP    X0, X1
-	VMAXPS       X1, X0, X0
-	VMOVSS       X0, (AX)
+	VMAXPS       X1, X0, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VMAXPS       X0, X1, X1
+	VMOVSS       X1, (AX)
 
 end:
 	VZEROUPPER
 	RET
 
-DATA eighthPowers<>+0(SB)/4, $0x3f800000
-DATA eighthPowers<>+4(SB)/4, $0x3f7b95c2
-DATA eighthPowers<>+8(SB)/4, $0x3f7837f0
-DATA eighthPowers<>+12(SB)/4, $0x3f75fed7
-DATA eighthPowers<>+16(SB)/4, $0x3f7504f3
-DATA eighthPowers<>+20(SB)/4, $0x3f75672a
-DATA eighthPowers<>+24(SB)/4, $0x3f7744fd
-DATA eighthPowers<>+28(SB)/4, $0x3f7ac0c7
-GLOBL eighthPowers<>(SB), RODATA|NOPTR, $32
+DATA fractionalPowers<>+0(SB)/4, $0x3f800000
+DATA fractionalPowers<>+4(SB)/4, $0x3f7b95c2
+DATA fractionalPowers<>+8(SB)/4, $0x3f7837f0
+DATA fractionalPowers<>+12(SB)/4, $0x3f75fed7
+DATA fractionalPowers<>+16(SB)/4, $0x3f7504f3
+DATA fractionalPowers<>+20(SB)/4, $0x3f75672a
+DATA fractionalPowers<>+24(SB)/4, $0x3f7744fd
+DATA fractionalPowers<>+28(SB)/4, $0x3f7ac0c7
+GLOBL fractionalPowers<>(SB), RODATA|NOPTR, $32
 
 // func expTotalAVX2(dst []float32, x []float32, shift float32) float64
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
@@ -8059,7 +8603,7 @@ TEXT ·expTotalAVX2(SB), NOSPLIT, $0-64
 	MOVQ         x_base+24(FP), CX
 	MOVQ         x_len+32(FP), DX
 	VBROADCASTSS shift+48(FP), Y0
-	VMOVUPS      eighthPowers<>+0(SB), Y1
+	VMOVUPS      fractionalPowers<>+0(SB), Y1
 	VMOVUPS      splat3fb8aa3b<>+0(SB), Y2
 	VMOVUPS      splat49c00000<>+0(SB), Y3
 	VMOVUPS      splatc2b00f34<>+0(SB), Y4
@@ -8077,7 +8621,7 @@ unrolled:
 	JL           unrolled_done
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8232,7 +8776,7 @@ single:
 	JL           single_done
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8268,7 +8812,7 @@ single_done:
 	VMOVUPS      (DI), Y11
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8297,7 +8841,7 @@ single_done:
 done:
 	VADDPS       Y9, Y8, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X0, X1, X1
+	VADDPS       X1, X0, X1
 	VCVTPS2PD    X1, Y0
 	VADDPD       Y0, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8327,12 +8871,6 @@ DATA splat3e75fdf0<>+16(SB)/8, $0x3e75fdf03e75fdf0
 DATA splat3e75fdf0<>+24(SB)/8, $0x3e75fdf03e75fdf0
 GLOBL splat3e75fdf0<>(SB), RODATA|NOPTR, $32
 
-DATA splat3f317218<>+0(SB)/8, $0x3f3172183f317218
-DATA splat3f317218<>+8(SB)/8, $0x3f3172183f317218
-DATA splat3f317218<>+16(SB)/8, $0x3f3172183f317218
-DATA splat3f317218<>+24(SB)/8, $0x3f3172183f317218
-GLOBL splat3f317218<>(SB), RODATA|NOPTR, $32
-
 DATA splat3d635847<>+0(SB)/8, $0x3d6358473d635847
 DATA splat3d635847<>+8(SB)/8, $0x3d6358473d635847
 DATA splat3d635847<>+16(SB)/8, $0x3d6358473d635847
@@ -8345,7 +8883,7 @@ TEXT ·sumExpAVX2(SB), NOSPLIT, $0-40
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
 	VBROADCASTSS shift+24(FP), Y0
-	VMOVUPS      eighthPowers<>+0(SB), Y1
+	VMOVUPS      fractionalPowers<>+0(SB), Y1
 	VMOVUPS      splat3fb8aa3b<>+0(SB), Y2
 	VMOVUPS      splat49c00000<>+0(SB), Y3
 	VMOVUPS      splatc2b00f34<>+0(SB), Y4
@@ -8363,7 +8901,7 @@ unrolled:
 	JL           unrolled_done
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8502,7 +9040,7 @@ single:
 	JL           single_done
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8536,7 +9074,7 @@ single_done:
 	VMOVUPS      (SI), Y11
 	VADDPS       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
-	VADDPS       X8, X9, X9
+	VADDPS       X9, X8, X9
 	VCVTPS2PD    X9, Y8
 	VADDPD       Y8, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8563,7 +9101,7 @@ single_done:
 done:
 	VADDPS       Y9, Y8, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X0, X1, X1
+	VADDPS       X1, X0, X1
 	VCVTPS2PD    X1, Y0
 	VADDPD       Y0, Y10, Y10
 	VXORPS       Y8, Y8, Y8
@@ -8592,7 +9130,7 @@ unrolled:
 	JL           unrolled_done
 	VADDPS       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
+	VADDPS       X3, X2, X3
 	VCVTPS2PD    X3, Y2
 	VADDPD       Y2, Y4, Y4
 	VXORPS       Y2, Y2, Y2
@@ -8639,7 +9177,7 @@ single:
 	JL           single_done
 	VADDPS       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
+	VADDPS       X3, X2, X3
 	VCVTPS2PD    X3, Y2
 	VADDPD       Y2, Y4, Y4
 	VXORPS       Y2, Y2, Y2
@@ -8661,7 +9199,7 @@ single_done:
 	VMOVUPS      (BX), Y5
 	VADDPS       Y3, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
+	VADDPS       X3, X2, X3
 	VCVTPS2PD    X3, Y2
 	VADDPD       Y2, Y4, Y4
 	VXORPS       Y2, Y2, Y2
@@ -8676,7 +9214,7 @@ single_done:
 done:
 	VADDPS       Y3, Y2, Y0
 	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X0, X1, X1
+	VADDPS       X1, X0, X1
 	VCVTPS2PD    X1, Y0
 	VADDPD       Y0, Y4, Y4
 	VXORPS       Y2, Y2, Y2
@@ -8687,233 +9225,3 @@ done:
 	VZEROUPPER
 	MOVSD        X0, ret+32(FP)
 	RET
-
-// func maxBelowAVX2(x []float32, limit float32) float32
-// Requires: AVX, SSE
-TEXT ·maxBelowAVX2(SB), NOSPLIT, $0-36
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS limit+24(FP), Y0
-	VMOVUPS      splatff800000<>+0(SB), Y1
-	MOVQ         x_len+8(FP), CX
-	VMOVUPS      splatff800000<>+0(SB), Y2
-	VMOVUPS      splatff800000<>+0(SB), Y3
-	VMOVUPS      splatff800000<>+0(SB), Y4
-	VMOVUPS      splatff800000<>+0(SB), Y5
-	XORQ         DX, DX
-
-unrolled:
-	CMPQ      CX, $0x00000020
-	JL        unrolled_done
-	VMOVUPS   (AX)(DX*4), Y6
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VBLENDVPS Y7, Y6, Y1, Y6
-	VMAXPS    Y6, Y2, Y2
-	VMOVUPS   32(AX)(DX*4), Y6
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VBLENDVPS Y7, Y6, Y1, Y6
-	VMAXPS    Y6, Y3, Y3
-	VMOVUPS   64(AX)(DX*4), Y6
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VBLENDVPS Y7, Y6, Y1, Y6
-	VMAXPS    Y6, Y4, Y4
-	VMOVUPS   96(AX)(DX*4), Y6
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VBLENDVPS Y7, Y6, Y1, Y6
-	VMAXPS    Y6, Y5, Y5
-	ADDQ      $0x00000020, DX
-	SUBQ      $0x00000020, CX
-	JMP       unrolled
-
-unrolled_done:
-single:
-	CMPQ      CX, $0x00000008
-	JL        single_done
-	VMOVUPS   (AX)(DX*4), Y6
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VBLENDVPS Y7, Y6, Y1, Y6
-	VMAXPS    Y6, Y2, Y2
-	ADDQ      $0x00000008, DX
-	SUBQ      $0x00000008, CX
-	JMP       single
-
-single_done:
-	TESTQ      CX, CX
-	JZ         done
-	LEAQ       masks<>+64(SB), BX
-	NEGQ       CX
-	LEAQ       (BX)(CX*4), BX
-	VMOVUPS    (BX), Y6
-	VMASKMOVPS (AX)(DX*4), Y6, Y7
-	VCMPPS     $0x11, Y0, Y7, Y0
-	VBLENDVPS  Y0, Y7, Y1, Y7
-	VMOVUPS    splatff800000<>+0(SB), Y0
-	VBLENDVPS  Y6, Y7, Y0, Y7
-	VMAXPS     Y7, Y2, Y2
-
-done:
-	VMAXPS       Y3, Y2, Y2
-	VMAXPS       Y4, Y2, Y2
-	VMAXPS       Y5, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VMAXPS       X0, X2, X2
-	VMOVHLPS     X2, X2, X0
-	VMAXPS       X0, X2, X2
-	VMOVSHDUP    X2, X0
-	VMAXPS       X0, X2, X2
-	VZEROUPPER
-	MOVSS        X2, ret+32(FP)
-	RET
-
-// func findAVX2(x []float32, value float32) int
-// Requires: AVX
-TEXT ·findAVX2(SB), NOSPLIT, $0-40
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS value+24(FP), Y0
-	MOVQ         x_len+8(FP), BX
-	XORQ         SI, SI
-
-single:
-	CMPQ      BX, $0x00000008
-	JL        single_done
-	VMOVUPS   (AX)(SI*4), Y1
-	VCMPPS    $0x00, Y0, Y1, Y1
-	VMOVMSKPS Y1, CX
-	MOVQ      SI, DX
-	TESTL     CX, CX
-	JNZ       found
-	ADDQ      $0x00000008, SI
-	SUBQ      $0x00000008, BX
-	JMP       single
-
-single_done:
-	TESTQ      BX, BX
-	JZ         done
-	LEAQ       masks<>+64(SB), CX
-	MOVQ       BX, DX
-	NEGQ       DX
-	LEAQ       (CX)(DX*4), CX
-	VMOVUPS    (CX), Y1
-	VMASKMOVPS (AX)(SI*4), Y1, Y2
-	VCMPPS     $0x00, Y0, Y2, Y0
-	VMOVUPS    splat00000000<>+0(SB), Y2
-	VBLENDVPS  Y1, Y0, Y2, Y0
-	VMOVMSKPS  Y0, CX
-	MOVQ       SI, DX
-	TESTL      CX, CX
-	JNZ        found
-
-done:
-	MOVQ $-1, DX
-	JMP  end
-
-found:
-	BSFL CX, CX
-	ADDQ CX, DX
-
-end:
-	MOVQ DX, ret+32(FP)
-	VZEROUPPER
-	RET
-
-// func logProbsAVX2(dst []float32, p []float32, floor float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·logProbsAVX2(SB), NOSPLIT, $0-52
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         p_base+24(FP), CX
-	VBROADCASTSS floor+48(FP), Y0
-	VMOVUPS      splat3f800000<>+0(SB), Y1
-	MOVQ         dst_len+8(FP), DX
-	XORQ         BX, BX
-
-single:
-	CMPQ        DX, $0x00000008
-	JL          single_done
-	VMOVUPS     (CX)(BX*4), Y2
-	VMINPS      Y1, Y2, Y2
-	VPSUBD      splat3f3504f3<>+0(SB), Y2, Y3
-	VPSRAD      $0x17, Y3, Y3
-	VPSLLD      $0x17, Y3, Y4
-	VPSUBD      Y4, Y2, Y4
-	VSUBPS      Y1, Y4, Y5
-	VADDPS      Y1, Y4, Y4
-	VDIVPS      Y4, Y5, Y4
-	VMULPS      Y4, Y4, Y5
-	VMOVUPS     splat3e638e39<>+0(SB), Y6
-	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
-	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
-	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
-	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
-	VMULPS      Y4, Y6, Y4
-	VCVTDQ2PS   Y3, Y3
-	VFMADD231PS splat3f317218<>+0(SB), Y3, Y4
-	VCMPPS      $0x1e, Y0, Y2, Y2
-	VMOVUPS     splatff800000<>+0(SB), Y3
-	VBLENDVPS   Y2, Y4, Y3, Y4
-	VMOVUPS     Y4, (AX)(BX*4)
-	ADDQ        $0x00000008, BX
-	SUBQ        $0x00000008, DX
-	JMP         single
-
-single_done:
-	TESTQ       DX, DX
-	JZ          done
-	LEAQ        masks<>+64(SB), SI
-	NEGQ        DX
-	LEAQ        (SI)(DX*4), SI
-	VMOVUPS     (SI), Y2
-	VMASKMOVPS  (CX)(BX*4), Y2, Y3
-	VMINPS      Y1, Y3, Y3
-	VPSUBD      splat3f3504f3<>+0(SB), Y3, Y4
-	VPSRAD      $0x17, Y4, Y4
-	VPSLLD      $0x17, Y4, Y5
-	VPSUBD      Y5, Y3, Y5
-	VSUBPS      Y1, Y5, Y6
-	VADDPS      Y1, Y5, Y1
-	VDIVPS      Y1, Y6, Y1
-	VMULPS      Y1, Y1, Y5
-	VMOVUPS     splat3e638e39<>+0(SB), Y6
-	VFMADD213PS splat3e924925<>+0(SB), Y5, Y6
-	VFMADD213PS splat3ecccccd<>+0(SB), Y5, Y6
-	VFMADD213PS splat3f2aaaab<>+0(SB), Y5, Y6
-	VFMADD213PS splat40000000<>+0(SB), Y5, Y6
-	VMULPS      Y1, Y6, Y1
-	VCVTDQ2PS   Y4, Y4
-	VFMADD231PS splat3f317218<>+0(SB), Y4, Y1
-	VCMPPS      $0x1e, Y0, Y3, Y0
-	VMOVUPS     splatff800000<>+0(SB), Y3
-	VBLENDVPS   Y0, Y1, Y3, Y1
-	VMASKMOVPS  Y1, Y2, (AX)(BX*4)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA splat3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA splat3f3504f3<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA splat3f3504f3<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA splat3f3504f3<>+24(SB)/8, $0x3f3504f33f3504f3
-GLOBL splat3f3504f3<>(SB), RODATA|NOPTR, $32
-
-DATA splat3e638e39<>+0(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+8(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+16(SB)/8, $0x3e638e393e638e39
-DATA splat3e638e39<>+24(SB)/8, $0x3e638e393e638e39
-GLOBL splat3e638e39<>(SB), RODATA|NOPTR, $32
-
-DATA splat3e924925<>+0(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+8(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+16(SB)/8, $0x3e9249253e924925
-DATA splat3e924925<>+24(SB)/8, $0x3e9249253e924925
-GLOBL splat3e924925<>(SB), RODATA|NOPTR, $32
-
-DATA splat3ecccccd<>+0(SB)/8, $0x3ecccccd3ecccccd
-DATA splat3ecccccd<>+8(SB)/8, $0x3ecccccd3ecccccd
-DATA splat3ecccccd<>+16(SB)/8, $0x3ecccccd3ecccccd
-DATA splat3ecccccd<>+24(SB)/8, $0x3ecccccd3ecccccd
-GLOBL splat3ecccccd<>(SB), RODATA|NOPTR, $32
-
-DATA splat3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
-DATA splat3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
-GLOBL splat3f2aaaab<>(SB), RODATA|NOPTR, $32

@@ -1,7 +1,7 @@
 // Package vec holds the float32 loops that everything else spends its time in.
 //
 // Each loop is written in plain Go, which is the reference, and again in
-// assembly for AVX2 with FMA and for NEON. The fastest copy that the processor
+// assembly for AVX2 with FMA and for NEON, and the busiest for AVX-512. The fastest copy that the processor
 // supports is chosen at start-up; the purego build tag leaves the assembly out.
 // The copies agree up to rounding.
 //
@@ -10,3 +10,4 @@
 package vec
 
 //go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg vec
+//go:generate go run -C gen . -out ../avx512_amd64.s -stubs ../avx512_amd64.go -pkg vec -wide

@@ -1,11 +1,7 @@
 package vec
 
-const (
-	// The assembly takes rows whose length is a multiple of gatherLanes.
-	gatherLanes = 8
-	// gatherValues is how much of a table is used for every row of the result while it is in the first-level cache.
-	gatherValues = 2048
-)
+// gatherValues is how much of a table is used for every row of the result while it is in the first-level cache.
+const gatherValues = 2048
 
 // DotRows sets dst[i][t] to the inner product of x's row i with row rows[t] of table.
 func DotRows(dst, x, table Matrix, rows []int32) {
@@ -55,7 +51,7 @@ func gatherKernels(perRow, perCol, table Matrix, rows []int32) (k *kernels, step
 			panic("vec: rows out of range")
 		}
 	}
-	if k, step = &active, len(rows); table.Cols == 0 || table.Cols%gatherLanes != 0 {
+	if k, step = &active, len(rows); table.Cols == 0 || table.Cols%k.gatherLanes != 0 {
 		k = &plain
 	} else if perRow.Rows > 1 {
 		step = ceilDiv(gatherValues, table.Cols)

@@ -29,6 +29,7 @@ type block = struct {
 	values [blockInputs]int8
 	starts [2]int16 // of each half's sum: what cancels weightZero, modulo 2¹⁶
 	scale  float32
+	start  int32 // the same for one sum of the whole block
 }
 
 func blocksOf(in int) int { return ceilDiv(in, blockInputs) }
@@ -113,10 +114,11 @@ func quantizePlain(dst []block, x, gains []float32) {
 			size = max(size, max(v[k]+v[k+1], -v[k]-v[k+1], v[k]-v[k+1], v[k+1]-v[k]))
 		}
 		b, inverse := &dst[i], int8Limit/size
-		b.starts, b.scale = [2]int16{}, size*(1.0/int8Limit)
+		*b = block{scale: size * (1.0 / int8Limit)}
 		for k := range v {
 			b.values[k] = int8(round(float32(v[k] * inverse)))
 			b.starts[k/2%2] -= weightZero * int16(b.values[k])
+			b.start -= weightZero * int32(b.values[k])
 		}
 	}
 }
@@ -126,11 +128,11 @@ func (w *Weights) ApplyQuantized(dst Matrix, x *Quantized, from int, accumulate 
 	if w.format != Int8 || x.cols != w.in || x.rows != dst.Rows {
 		panic("vec: quantized input does not match the weights")
 	}
-	const blockWords = 10
+	const blockWords = 11
 	depth := blocksOf(w.in)
 	s := strip{depth: depth, aStride: depth * blockWords, accumulate: accumulate}
 	w.eachStrip(dst, from, s, func(dst []float32, row, first int, s strip) {
-		active.stripInt8(dst, x.blocks[row*depth:], w.bytes[first*depth*blockInputs:], w.scales[first:], s)
+		kernelFor(s, active.stripInt8, active.spanInt8)(dst, x.blocks[row*depth:], w.bytes[first*depth*blockInputs:], w.scales[first:], s)
 	})
 }
 

@@ -20,11 +20,15 @@ type kernels struct {
 	stripFloat32                func(dst, a, b []float32, s strip)
 	stripBFloat16, stripFloat16 func(dst, a []float32, b []uint16, s strip)
 	stripInt8                   func(dst []float32, a []block, b []uint8, colScale []float32, s strip)
-	// These are strips for one row and spanRows outputs. They are nil where they would gain nothing.
+	quantize                    func(dst []block, x, gains []float32)
+
+	// A span is a strip of spanCols columns. It takes up to so many rows, and is nil where that is none.
+	spanRows, spanInt8Rows    int
 	spanFloat32               func(dst, a, b []float32, s strip)
 	spanBFloat16, spanFloat16 func(dst, a []float32, b []uint16, s strip)
-	quantize                  func(dst []block, x, gains []float32)
+	spanInt8                  func(dst []float32, a []block, b []uint8, colScale []float32, s strip)
 
+	gatherLanes      int // dotRows and sumRows take rows whose length is a multiple of it
 	dotRows, sumRows func(dst, x, table []float32, stride int, rows []int32)
 
 	// The loops that a search runs over a row of logits.
@@ -52,7 +56,7 @@ var plain = kernels{
 	stripFloat32: stripFloat32Plain, stripBFloat16: stripBFloat16Plain, stripFloat16: stripFloat16Plain,
 	stripInt8: stripInt8Plain, quantize: quantizePlain,
 
-	dotRows: dotRowsPlain, sumRows: sumRowsPlain,
+	gatherLanes: 1, dotRows: dotRowsPlain, sumRows: sumRowsPlain,
 
 	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
 	maxBelow: maxBelowPlain, find: findPlain, logProbs: logProbsPlain,
@@ -63,7 +67,7 @@ var tables = append(assembly(), plain)
 
 var active = tables[0]
 
-// Path names the implementation in use: "AVX2", "NEON", "NEON with dot products" or "plain Go".
+// Path names the implementation in use, such as "AVX-512 with VNNI", "AVX2", "NEON" or "plain Go".
 func Path() string { return active.name }
 
 func sameLength(a, b []float32) {

@@ -2,14 +2,18 @@
 
 package vec
 
-import "golang.org/x/sys/cpu"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
 
 func assembly() []kernels {
 	// Every processor with AVX2 also has F16C, which x/sys does not report.
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return nil
 	}
-	return []kernels{{
+	avx2 := kernels{
 		name: "AVX2",
 
 		add: addAVX2, sub: subAVX2, mul: mulAVX2, mulAdd: mulAddAVX2,
@@ -23,11 +27,32 @@ func assembly() []kernels {
 
 		stripFloat32: stripFloat32AVX2, stripBFloat16: stripBFloat16AVX2, stripFloat16: stripFloat16AVX2,
 		stripInt8: stripInt8AVX2, quantize: quantizeAVX2,
-		spanFloat32: spanFloat32AVX2, spanBFloat16: spanBFloat16AVX2, spanFloat16: spanFloat16AVX2,
+		spanRows: 1, spanFloat32: spanFloat32AVX2, spanBFloat16: spanBFloat16AVX2, spanFloat16: spanFloat16AVX2,
 
-		dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
+		gatherLanes: 8, dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
 
 		blockMax: blockMaxAVX2, expTotal: expTotalAVX2, sumExp: sumExpAVX2, excess: excessAVX2,
 		maxBelow: maxBelowAVX2, find: findAVX2, logProbs: logProbsAVX2,
-	}}
+	}
+	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512BW || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL {
+		return []kernels{avx2}
+	}
+	wide := widened(avx2)
+	if !cpu.X86.HasAVX512VNNI {
+		return []kernels{wide, avx2}
+	}
+	vnni := wide
+	vnni.name, vnni.spanInt8Rows, vnni.spanInt8 = "AVX-512 with VNNI", math.MaxInt, spanInt8AVX512
+	return []kernels{vnni, wide, avx2}
+}
+
+// widened returns k with the kernels that are written for AVX-512 too.
+func widened(k kernels) kernels {
+	k.name = "AVX-512"
+	k.sigmoid, k.tanh, k.relu, k.expSum = sigmoidAVX512, tanhAVX512, reluAVX512, expSumAVX512
+	k.gelu, k.geluTanh, k.silu = geluAVX512, geluTanhAVX512, siluAVX512
+	k.spanRows, k.spanFloat32, k.spanBFloat16, k.spanFloat16 = math.MaxInt, spanFloat32AVX512, spanBFloat16AVX512, spanFloat16AVX512
+	k.gatherLanes, k.dotRows, k.sumRows = 16, dotRowsAVX512, sumRowsAVX512
+	k.blockMax, k.expTotal, k.sumExp, k.excess = blockMaxAVX512, expTotalAVX512, sumExpAVX512, excessAVX512
+	return k
 }

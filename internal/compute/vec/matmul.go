@@ -3,6 +3,9 @@ package vec
 const (
 	stripCols = 16 // the columns that a product kernel computes at once
 	tileRows  = 6  // the rows that it keeps in registers
+	// spanCols is the width of a wider kernel, for where there are registers enough. It also
+	// reads its panels side by side, and a core reads several streams faster than one.
+	spanCols = 4 * stripCols
 
 	// MatMul works on blocks of this size, so that b's strip stays in the
 	// first-level cache and a's block in the second.
@@ -11,7 +14,7 @@ const (
 )
 
 // strip describes the product of some rows of a with at most stripCols columns
-// of b. Strides count four-byte elements, and an int8 product's depth counts
+// of b, or with spanCols of them. Strides count four-byte elements, and an int8 product's depth counts
 // blocks. Rows, cols and depth are all positive.
 //
 // It is an alias so that the generated declarations can spell it out.
@@ -20,7 +23,8 @@ type strip = struct {
 	dstStride         int
 	aStride, aStep    int // a's element (i, k) is a[i*aStride+k*aStep]
 	bStride           int
-	prefetchStep      int // bytes to prefetch past b's end for each line of it (two, of float32) in each tile
+	panelBytes        int // from one stripCols columns of b to the next
+	prefetchStep      int // bytes of each following panel to prefetch for each line of b's (two, of float32) in each tile
 	accumulate        bool
 }
 
@@ -50,18 +54,33 @@ func product(dst Matrix, a []float32, aStride, aStep int, b Matrix, accumulate b
 			clear(dst.Row(i))
 		}
 	}
-	s := strip{dstStride: dst.Stride, aStride: aStride, aStep: aStep, bStride: b.Stride}
+	s := strip{dstStride: dst.Stride, aStride: aStride, aStep: aStep, bStride: b.Stride, panelBytes: 4 * stripCols}
 	for i := 0; i < dst.Rows; i += blockRows {
 		s.rows = min(blockRows, dst.Rows-i)
 		for k := 0; k < b.Rows; k += blockDepth {
 			s.depth = min(blockDepth, b.Rows-k)
 			s.accumulate = accumulate || k > 0
-			for j := 0; j < dst.Cols; j += stripCols {
-				s.cols = min(stripCols, dst.Cols-j)
-				active.stripFloat32(dst.Data[i*dst.Stride+j:], a[i*aStride+k*aStep:], b.Data[k*b.Stride+j:], s)
+			for j := 0; j < dst.Cols; j += s.cols {
+				s.cols = nextCols(dst.Cols-j, s.rows <= active.spanRows)
+				kernelFor(s, active.stripFloat32, active.spanFloat32)(dst.Data[i*dst.Stride+j:], a[i*aStride+k*aStep:], b.Data[k*b.Stride+j:], s)
 			}
 		}
 	}
+}
+
+// nextCols returns how many of the columns that are left the next kernel takes.
+func nextCols(left int, spans bool) int {
+	if spans && left >= spanCols {
+		return spanCols
+	}
+	return min(stripCols, left)
+}
+
+func kernelFor[Kernel any](s strip, narrow, span Kernel) Kernel {
+	if s.cols == spanCols {
+		return span
+	}
+	return narrow
 }
 
 func stripFloat32Plain(dst, a, b []float32, s strip) {

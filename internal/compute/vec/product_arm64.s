@@ -213,8 +213,8 @@ block:                                                    \
 	FMOVS 36(A1), F1;                                 \
 	ADD_SCALED(v0, v16, v8);  ADD_SCALED(v0, v17, v9);  ADD_SCALED(v0, v18, v10); ADD_SCALED(v0, v19, v11); \
 	ADD_SCALED(v1, v20, v12); ADD_SCALED(v1, v21, v13); ADD_SCALED(v1, v22, v14); ADD_SCALED(v1, v23, v15); \
-	ADD  $40, A;                                      \
-	ADD  $40, A1;                                     \
+	ADD  $44, A;                                      \
+	ADD  $44, A1;                                     \
 	SUB  $1, COUNT;                                   \
 	CBNZ COUNT, block;                                \
 	MOVD A1, A;                                       \
@@ -323,7 +323,7 @@ block:
 	SQXTN8(v0, v0); SQXTN8_2(v2, v0); SQXTN8(v4, v1); SQXTN8_2(v6, v1)
 	VST1  [V0.B16, V1.B16], (R0)
 	FMOVS F21, 36(R0)
-	ADD   $40, R0
+	ADD   $44, R0
 	SUB   $1, COUNT
 
 test:

@@ -112,11 +112,14 @@ func TestProductsAgainstFloat64(t *testing.T) {
 				checkWeights(t, rng, rows, 1+rng.IntN(20), 1+cols)
 				checkGather(t, rng, rows, 4*cols)
 			}
+			checkMatMul(t, rng, rows, 1+rng.IntN(12), 2*spanCols+rng.IntN(20))
+			checkWeights(t, rng, rows, 1+rng.IntN(80), 3*spanCols+rng.IntN(20))
 		}
 		checkMatMul(t, rng, blockRows+5, blockDepth+3, 19)
 		checkWeights(t, rng, 500, 513, 17) // more than one block of input
 		checkWeights(t, rng, 1, 37, 11*PanelRows+3)
 		checkGather(t, rng, 101, 64)
+		checkGather(t, rng, 7, 15*16)
 	})
 }
 
@@ -124,8 +127,8 @@ func FuzzProducts(f *testing.F) {
 	f.Add(uint64(1), uint8(13), uint8(72), uint8(33))
 	f.Fuzz(func(t *testing.T, seed uint64, rows, depth, cols uint8) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		checkMatMul(t, rng, int(rows%32), int(depth), int(cols%64))
-		checkWeights(t, rng, int(rows%32), 1+int(depth), 1+int(cols%64))
+		checkMatMul(t, rng, int(rows%32), int(depth), int(cols))
+		checkWeights(t, rng, int(rows%32), 1+int(depth), 1+int(cols))
 		checkGather(t, rng, int(rows), int(depth))
 	})
 }

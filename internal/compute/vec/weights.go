@@ -132,43 +132,19 @@ func (w *Weights) Row(dst []float32, i int) {
 func (w *Weights) Apply(dst, x Matrix, from int, accumulate bool) {
 	x.mustBe(dst.Rows, w.in)
 	s := strip{depth: w.in, aStride: x.Stride, accumulate: accumulate}
-	if dst.Rows == 1 && w.format != Int8 && active.spanFloat32 != nil {
-		done := w.applySpans(dst.Row(0), x.Data, from, s)
-		dst, from = dst.ColRange(done, dst.Cols), from+done
-	}
 	w.eachStrip(dst, from, s, func(dst []float32, row, first int, s strip) {
 		a := x.Data[row*x.Stride:]
 		switch w.format {
 		case Float32:
-			active.stripFloat32(dst, a, w.floats[first*w.in:], s)
+			kernelFor(s, active.stripFloat32, active.spanFloat32)(dst, a, w.floats[first*w.in:], s)
 		case BFloat16:
-			active.stripBFloat16(dst, a, w.halves[first*w.in:], s)
+			kernelFor(s, active.stripBFloat16, active.spanBFloat16)(dst, a, w.halves[first*w.in:], s)
 		case Float16:
-			active.stripFloat16(dst, a, w.halves[first*w.in:], s)
+			kernelFor(s, active.stripFloat16, active.spanFloat16)(dst, a, w.halves[first*w.in:], s)
 		case Int8:
 			panic("vec: int8 weights need quantized input")
 		}
 	})
-}
-
-// spanRows is the number of outputs that one row of input is multiplied by at once.
-// Its time goes in reading the weights, and a core reads several streams faster than one.
-const spanRows = 4 * PanelRows
-
-// applySpans computes the outputs that fill whole spans, and returns their number.
-func (w *Weights) applySpans(dst, x []float32, from int, s strip) (done int) {
-	w.checkRange(from, len(dst))
-	for ; done+spanRows <= len(dst); done += spanRows {
-		switch at := (from + done) * w.in; w.format {
-		case Float32:
-			active.spanFloat32(dst[done:], x, w.floats[at:], s)
-		case BFloat16:
-			active.spanBFloat16(dst[done:], x, w.halves[at:], s)
-		case Float16:
-			active.spanFloat16(dst[done:], x, w.halves[at:], s)
-		}
-	}
-	return done
 }
 
 // eachStrip covers dst with strips, in the order that reads the weights forward.
@@ -178,12 +154,13 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 		return
 	}
 	s.dstStride, s.aStep, s.bStride = dst.Stride, 1, PanelRows
-	prefetched, rowBytes := cacheLine, 4*w.in
+	s.panelBytes = 2 * PanelRows * w.in
+	prefetched, rowBytes, spanRows := cacheLine, 4*w.in, active.spanRows
 	switch w.format {
 	case Float32:
-		prefetched *= 2
+		prefetched, s.panelBytes = 2*prefetched, 2*s.panelBytes
 	case Int8:
-		rowBytes = 4 * s.aStride
+		rowBytes, spanRows, s.panelBytes = 4*s.aStride, active.spanInt8Rows, PanelRows*w.paddedIn()
 	}
 	blocks := ceilDiv(dst.Rows*rowBytes, inputBlock)
 	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows
@@ -194,8 +171,8 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 		if s.prefetchStep = 0; s.rows > tileRows {
 			s.prefetchStep = ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
 		}
-		for j := 0; j < dst.Cols; j += PanelRows {
-			s.cols = min(PanelRows, dst.Cols-j)
+		for j := 0; j < dst.Cols; j += s.cols {
+			s.cols = nextCols(dst.Cols-j, s.rows <= spanRows)
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)
 		}
 	}

@@ -89,15 +89,6 @@ func activations() {
 		return overOnePlusExp(x, op3(VMULPS, x, horner(op3(VMULPS, x, x), 0.044715*slope, slope)))
 	})
 
-	binary("sigmoidGrad", func(dy, y VecVirtual) VecVirtual {
-		return op3(VMULPS, op3(VMULPS, dy, y), op3(VSUBPS, copyOf(constant(1)), y))
-	})
-	binary("tanhGrad", func(dy, y VecVirtual) VecVirtual {
-		VFNMADD213PS(constant(1), y, y)
-		return op3(VMULPS, dy, y)
-	})
-	binary("reluGrad", func(dy, y VecVirtual) VecVirtual { return op3(VANDPS, dy, compare(greater, y, zero())) })
-
 	function("expSum", "func(dst, x []float32, shift float32) float32")
 	dst, x, shift, sum := base("dst"), base("x"), broadcast("shift"), zero()
 	each(length("dst"), 1, func(c cursor) {
@@ -106,4 +97,15 @@ func activations() {
 		VADDPS(c.pad(e, 0), sum, sum)
 	})
 	returnFloat(fold(VADDPS, sum))
+}
+
+func gradients() {
+	binary("sigmoidGrad", func(dy, y VecVirtual) VecVirtual {
+		return op3(VMULPS, op3(VMULPS, dy, y), op3(VSUBPS, copyOf(constant(1)), y))
+	})
+	binary("tanhGrad", func(dy, y VecVirtual) VecVirtual {
+		VFNMADD213PS(constant(1), y, y)
+		return op3(VMULPS, dy, y)
+	})
+	binary("reluGrad", func(dy, y VecVirtual) VecVirtual { return op3(VANDPS, dy, compare(greater, y, zero())) })
 }

@@ -8,79 +8,112 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// gather walks the rows of a table that a list names, a chunk of columns at a
-// time: eight vectors while they last, then four, then one.
-func gather(name, perCol string, chunk func(vectors int, eachRow func(body func(row Mem, t Register)), cols Mem)) {
-	table, cols, left := base("table"), base(perCol), length(perCol)
-	rows, count, stride := base("rows"), length("rows"), inBytes(address("stride"))
-	for _, vectors := range []int{8, 4, 1} {
-		label := fmt.Sprintf("%s%d", name, vectors)
-		Label(label)
-		CMPQ(left, U8(vectors*lanes))
-		JL(LabelRef(label + "_done"))
-		chunk(vectors, func(body func(row Mem, t Register)) {
-			t, row := GP64(), GP64()
-			XORQ(t, t)
-			Label(label + "_row")
-			MOVLQSX(Mem{Base: rows, Index: t, Scale: 4}, row)
-			IMULQ(stride, row)
-			ADDQ(table, row)
-			body(Mem{Base: row}, t)
-			INCQ(t)
-			CMPQ(t, count)
-			JL(LabelRef(label + "_row"))
-		}, Mem{Base: cols})
-		ADDQ(U32(vectors*vectorBytes), table)
-		ADDQ(U32(vectors*vectorBytes), cols)
-		SUBQ(U8(vectors*lanes), left)
-		JMP(LabelRef(label))
-		Label(label + "_done")
+const gatherSignature = "func(dst, x, table []float32, stride int, rows []int32)"
+
+// A chunk is some vectors of columns, of the rows of a table that a list names.
+type chunk struct {
+	label                      string
+	vectors                    int
+	cols                       Mem // the same columns of the argument that has a value for each
+	table, stride, rows, count Register
+	t                          Register // the place in the list
+}
+
+// gather walks the columns in chunks: of eight vectors while they last, then of four, two and one.
+func gather(perCol string, body func(chunk)) {
+	cols, left := base(perCol), length(perCol)
+	c := chunk{cols: Mem{Base: cols}, table: base("table"), stride: inBytes(address("stride")), rows: base("rows"), count: length("rows"), t: GP64()}
+	for _, c.vectors = range []int{8, 4, 2, 1} {
+		c.label = fmt.Sprint("chunk", c.vectors)
+		Label(c.label)
+		CMPQ(left, U32(c.vectors*lanes))
+		JL(LabelRef(c.label + "_done"))
+		XORQ(c.t, c.t)
+		body(c)
+		ADDQ(U32(c.vectors*vectorBytes), c.table)
+		ADDQ(U32(c.vectors*vectorBytes), cols)
+		SUBQ(U32(c.vectors*lanes), left)
+		JMP(LabelRef(c.label))
+		Label(c.label + "_done")
 	}
 	finish()
 }
 
-func gathers() {
-	const signature = "func(dst, x, table []float32, stride int, rows []int32)"
+// eachRows runs body on the next n rows of the list, for as long as so many are left.
+func (c chunk) eachRows(n int, body func(rows []Mem)) {
+	label, last := fmt.Sprint(c.label, "_rows", n), GP64()
+	LEAQ(Mem{Base: c.count, Disp: -n}, last)
+	JMP(LabelRef(label + "_test"))
+	Label(label)
+	rows := make([]Mem, n)
+	for i := range rows {
+		row := GP64()
+		MOVLQSX(Mem{Base: c.rows, Index: c.t, Scale: 4, Disp: 4 * i}, row)
+		IMULQ(c.stride, row)
+		ADDQ(c.table, row)
+		rows[i] = Mem{Base: row}
+	}
+	body(rows)
+	ADDQ(U8(n), c.t)
+	Label(label + "_test")
+	CMPQ(c.t, last)
+	JLE(LabelRef(label))
+}
 
-	function("dotRows", signature)
+func (c chunk) load() []VecVirtual {
+	x := make([]VecVirtual, c.vectors)
+	for i := range x {
+		x[i] = copyOf(c.cols.Offset(i * vectorBytes))
+	}
+	return x
+}
+
+// foldFour returns the sums of four vectors, each made in the same order.
+func foldFour(a, b, c, d VecVirtual) Register {
+	ab := op3(VADDPS, op3(VUNPCKLPS, a, b), op3(VUNPCKHPS, a, b))
+	cd := op3(VADDPS, op3(VUNPCKLPS, c, d), op3(VUNPCKHPS, c, d))
+	return narrowed(VADDPS, op3(VADDPS, op3(VUNPCKLPD, ab, cd), op3(VUNPCKHPD, ab, cd)))
+}
+
+func gathers() {
+	function("dotRows", gatherSignature)
 	dst := base("dst")
 	each(length("dst"), 1, func(c cursor) { c.store(dst, zero()) })
-	gather("dot", "x", func(vectors int, eachRow func(func(Mem, Register)), cols Mem) {
-		x := make([]VecVirtual, vectors)
-		for i := range x {
-			x[i] = copyOf(cols.Offset(i * vectorBytes))
-		}
-		eachRow(func(row Mem, t Register) {
-			var sums []VecVirtual
-			for i := range x {
-				if at := row.Offset(i * vectorBytes); i < 2 {
-					sums = append(sums, op3(VMULPS, x[i], at))
-				} else {
-					VFMADD231PS(at, x[i], sums[i%2])
-				}
+	gather("x", func(c chunk) {
+		x, at := c.load(), Mem{Base: dst, Index: c.t, Scale: 4}
+		dot := func(row Mem) VecVirtual {
+			sum := op3(VMULPS, x[0], row)
+			for i := 1; i < len(x); i++ {
+				VFMADD231PS(row.Offset(i*vectorBytes), x[i], sum)
 			}
-			total, at := fold(VADDPS, sums...), Mem{Base: dst, Index: t, Scale: 4}
-			VADDSS(at, total, total)
-			VMOVSS(total, at)
+			return sum
+		}
+		c.eachRows(4, func(rows []Mem) {
+			sums := foldFour(dot(rows[0]), dot(rows[1]), dot(rows[2]), dot(rows[3]))
+			VADDPS(at, sums, sums)
+			VMOVUPS(sums, at)
+		})
+		c.eachRows(1, func(rows []Mem) {
+			v := dot(rows[0])
+			sum := foldFour(v, v, v, v)
+			VADDSS(at, sum, sum)
+			VMOVSS(sum, at)
 		})
 	})
 
-	function("sumRows", signature)
+	function("sumRows", gatherSignature)
 	weights := base("x")
-	gather("sum", "dst", func(vectors int, eachRow func(func(Mem, Register)), cols Mem) {
-		sums := make([]VecVirtual, vectors)
-		for i := range sums {
-			sums[i] = copyOf(cols.Offset(i * vectorBytes))
-		}
-		eachRow(func(row Mem, t Register) {
-			weight := YMM()
-			VBROADCASTSS(Mem{Base: weights, Index: t, Scale: 4}, weight)
+	gather("dst", func(c chunk) {
+		sums := c.load()
+		c.eachRows(1, func(rows []Mem) {
+			weight := vector()
+			VBROADCASTSS(Mem{Base: weights, Index: c.t, Scale: 4}, weight)
 			for i, sum := range sums {
-				VFMADD231PS(row.Offset(i*vectorBytes), weight, sum)
+				VFMADD231PS(rows[0].Offset(i*vectorBytes), weight, sum)
 			}
 		})
 		for i, sum := range sums {
-			VMOVUPS(sum, cols.Offset(i*vectorBytes))
+			VMOVUPS(sum, c.cols.Offset(i*vectorBytes))
 		}
 	})
 }

@@ -8,53 +8,60 @@ import (
 
 // The format is explained in ../int8.go.
 const (
-	blockType   = "struct{values [32]int8; starts [2]int16; scale float32}"
+	blockType   = "struct{values [32]int8; starts [2]int16; scale float32; start int32}"
 	blockGroups = 8
 	startsAt    = 32
 	scaleAt     = 36
-	blockSize   = 40
-	groupBytes  = 2 * vectorBytes // of the weights
+	startAt     = 40
+	blockSize   = 44
+	groupBytes  = 4 * panelCols // of the weights
 )
 
-// blockSums is sums for int8. The registers hold one block's sums in 16 bits, and
-// the frame those of the blocks before it, as floats.
-func (p product) blockSums(name string, rows int) []halves {
-	total := func(i, h int) Mem { return Mem{Base: p.totals, Disp: (2*i + h) * vectorBytes} }
+// blockSums is sums for int8. The registers hold one block's sums, and the frame
+// those of the blocks before it, as floats. AVX2 keeps two sums of 16 bits in a lane.
+func (p product) blockSums(name string, rows int) [][]VecVirtual {
+	total := func(i, j int) Mem { return Mem{Base: p.totals, Disp: (p.vectors*i + j) * vectorBytes} }
 	nothing := zero()
-	for i := range 2 * rows {
-		VMOVAPS(nothing, total(0, i))
+	for j := range p.vectors * rows {
+		VMOVAPS(nothing, total(0, j))
 	}
 	upper, lower, b, left := p.startTile()
 	input := func(i, offset int) VecVirtual {
-		v := YMM()
+		v := vector()
 		VBROADCASTSS(p.row(i, Mem{Base: upper, Disp: offset}, Mem{Base: lower, Disp: offset}), v)
 		return v
 	}
 
 	Label(name + "_loop")
-	sums := make([]halves, rows)
-	for i := range sums {
-		sums[i] = halves{input(i, startsAt), input(i, startsAt)}
-	}
+	sums := p.tile(rows, func(i int) VecVirtual {
+		if wide {
+			return input(i, startAt)
+		}
+		return input(i, startsAt)
+	})
 	for group := range blockGroups {
 		p.prefetchNext()
-		at := Mem{Base: b, Disp: group * groupBytes}
-		w := halves{copyOf(at), copyOf(at.Offset(vectorBytes))}
+		w := p.load(Mem{Base: b, Disp: group * groupBytes}, false)
 		for i, sum := range sums {
 			x := input(i, 4*group)
-			for h := range w {
-				VPADDW(op3(VPMADDUBSW, w[h], x), sum[h], sum[h])
+			for j := range w {
+				if wide {
+					VPDPBUSD(x, w[j], sum[j])
+				} else {
+					VPADDW(op3(VPMADDUBSW, w[j], x), sum[j], sum[j])
+				}
 			}
 		}
 	}
-	ones := copyOf(bits(1<<16 | 1))
 	for i, sum := range sums {
 		scale := input(i, scaleAt)
-		for h, v := range sum {
-			VPMADDWD(ones, v, v)
+		for j, v := range sum {
+			if !wide {
+				VPMADDWD(bits(1<<16|1), v, v)
+			}
 			VCVTDQ2PS(v, v)
-			VFMADD213PS(total(i, h), scale, v)
-			VMOVAPS(v, total(i, h))
+			VFMADD213PS(total(i, j), scale, v)
+			VMOVAPS(v, total(i, j))
 		}
 	}
 	ADDQ(U8(blockSize), upper)
@@ -65,8 +72,8 @@ func (p product) blockSums(name string, rows int) []halves {
 
 	colScale := base("colScale")
 	for _, sum := range sums {
-		for h, v := range sum {
-			VMULPS(Mem{Base: colScale, Disp: h * vectorBytes}, v, v)
+		for j, v := range sum {
+			VMULPS(Mem{Base: colScale, Disp: j * vectorBytes}, v, v)
 		}
 	}
 	return sums
@@ -74,6 +81,7 @@ func (p product) blockSums(name string, rows int) []halves {
 
 // alignedFrame returns the address of room for some vectors, none of which crosses a cache line.
 func alignedFrame(vectors int) Register {
+	Attributes(0) // so large a frame needs the check of the stack
 	at := GP64()
 	LEAQ(AllocLocal((vectors+1)*vectorBytes).Offset(vectorBytes), at)
 	ANDQ(I8(-vectorBytes), at)
@@ -137,8 +145,9 @@ func quantize() {
 	bytes := op3(VPACKSSWB, op3(VPACKSSDW, v[0], v[1]), op3(VPACKSSDW, v[2], v[3]))
 	VPERMD(bytes, copyOf(order), bytes)
 	VMOVDQU(bytes, Mem{Base: dst})
-	sums := spread(VPADDW, op3(VPMADDUBSW, copyOf(bits(0x80808080)), bytes), 1, 2, 4)
-	VMOVD(op3(VPSUBW, zero(), sums).AsX(), Mem{Base: dst, Disp: startsAt})
+	sums := op3(VPSUBW, zero(), spread(VPADDW, op3(VPMADDUBSW, copyOf(bits(0x01010101)), bytes), 1, 2, 4))
+	VMOVD(op3(VPSLLW, sums, U8(7)).AsX(), Mem{Base: dst, Disp: startsAt})
+	VMOVD(op3(VPMADDWD, sums, bits(128<<16|128)).AsX(), Mem{Base: dst, Disp: startAt})
 
 	ADDQ(U32(len(v)*vectorBytes), x)
 	ADDQ(U32(len(v)*vectorBytes), gains)

@@ -9,14 +9,9 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	lanes       = 8
-	vectorBytes = 4 * lanes
-)
-
-// function starts the AVX2 copy of the plain loop called name+"Plain".
+// function starts a copy of the plain loop called name+"Plain".
 func function(name, signature string) {
-	TEXT(name+"AVX2", NOSPLIT, signature)
+	TEXT(name+suffix, NOSPLIT, signature)
 	Pragma("noescape")
 }
 
@@ -30,7 +25,7 @@ func length(slice string) Register { return Load(Param(slice).Len(), GP64()) }
 
 // broadcast copies a float32 parameter to every lane.
 func broadcast(param string) VecVirtual {
-	v := YMM()
+	v := vector()
 	VBROADCASTSS(address(param), v)
 	return v
 }
@@ -63,39 +58,51 @@ func constant(x float64) Mem { return bits(math.Float32bits(float32(x))) }
 // ones is 16 lanes of set bits and 16 of clear ones, from which masks are cut.
 var ones Mem
 
-// maskAddress points at two vectors whose first n lanes are set, for n in [0, 16].
+// maskAddress points at 16 lanes of which the first n are set, for n in [0, 16].
 func maskAddress(n Op) Mem {
+	const setBytes = 64
 	if ones.Symbol.Name == "" {
 		ones = GLOBL("masks", RODATA|NOPTR)
-		for at := 0; at < 2*vectorBytes; at += 8 {
+		for at := 0; at < setBytes; at += 8 {
 			DATA(at, U64(math.MaxUint64))
 		}
-		DATA(4*vectorBytes-8, U64(0))
+		DATA(2*setBytes-8, U64(0))
 	}
 	table, back := GP64(), GP64()
-	LEAQ(ones.Offset(2*vectorBytes), table)
+	LEAQ(ones.Offset(setBytes), table)
 	MOVQ(n, back)
 	NEGQ(back)
 	LEAQ(Mem{Base: table, Index: back, Scale: 4}, table)
 	return Mem{Base: table}
 }
 
+// firstLanes returns the mask of a vector's first n lanes.
+func firstLanes(n Register) Register {
+	v := copyOf(maskAddress(n))
+	if !wide {
+		return v
+	}
+	k := K()
+	VPMOVD2M(v, k)
+	return k
+}
+
 // op3 returns "a op b" in a new register. Only b may be in memory.
 func op3(instruction func(...Op), a, b Op) VecVirtual {
-	v := YMM()
+	v := vector()
 	instruction(b, a, v)
 	return v
 }
 
 // copyOf returns x in a new register.
 func copyOf(x Op) VecVirtual {
-	v := YMM()
+	v := vector()
 	VMOVUPS(x, v)
 	return v
 }
 
 func zero() VecVirtual {
-	v := YMM()
+	v := vector()
 	VXORPS(v, v, v)
 	return v
 }
@@ -104,7 +111,7 @@ func zero() VecVirtual {
 type cursor struct {
 	copy  int // which of the unrolled copies of the body this is
 	index Register
-	mask  VecVirtual // set only for the last, partial vector
+	mask  Register // set only for the last, partial vector
 }
 
 func (c cursor) at(slice Register) Mem {
@@ -116,22 +123,33 @@ func (c cursor) load(slice Register) VecVirtual {
 	if c.mask == nil {
 		return copyOf(c.at(slice))
 	}
-	v := YMM()
-	VMASKMOVPS(c.at(slice), c.mask, v)
+	v := vector()
+	if wide {
+		VMOVUPS_Z(c.at(slice), c.mask, v)
+	} else {
+		VMASKMOVPS(c.at(slice), c.mask, v)
+	}
 	return v
 }
 
 func (c cursor) store(slice Register, v VecVirtual) {
-	if c.mask == nil {
+	switch {
+	case c.mask == nil:
 		VMOVUPS(v, c.at(slice))
-	} else {
+	case wide:
+		VMOVUPS(v, c.mask, c.at(slice))
+	default:
 		VMASKMOVPS(v, c.mask, c.at(slice))
 	}
 }
 
 // pad replaces the lanes of v that lie past the end by filler.
 func (c cursor) pad(v VecVirtual, filler float64) VecVirtual {
-	if c.mask != nil {
+	switch {
+	case c.mask == nil:
+	case wide:
+		VBLENDMPS(v, copyOf(constant(filler)), c.mask, v)
+	default:
 		VBLENDVPS(c.mask, v, copyOf(constant(filler)), v)
 	}
 	return v
@@ -159,19 +177,39 @@ func each(n Register, unroll int, body func(cursor)) {
 	whole("single", 1)
 	TESTQ(n, n)
 	JZ(LabelRef("done"))
-	body(cursor{index: index, mask: copyOf(maskAddress(n))})
+	body(cursor{index: index, mask: firstLanes(n)})
 	Label("done")
 }
 
-// fold combines all lanes of the vectors with an instruction such as VADDPS.
-func fold(combine func(...Op), vectors ...VecVirtual) Register {
-	total, other := vectors[0], XMM()
-	for _, v := range vectors[1:] {
-		combine(v, total, total)
+// halved combines the halves of v with an instruction such as VADDPS.
+func halved(combine func(...Op), v VecVirtual) VecVirtual {
+	half := halfVector()
+	if wide {
+		VEXTRACTF64X4(U8(1), v, half)
+	} else {
+		VEXTRACTF128(U8(1), v, half)
 	}
-	low := total.AsX()
-	VEXTRACTF128(U8(1), total, other)
-	combine(other, low, low)
+	combine(half, lowHalf(v), half)
+	return half
+}
+
+// narrowed combines the parts of v until they fit in 128 bits.
+func narrowed(combine func(...Op), v VecVirtual) Register {
+	v = halved(combine, v)
+	if wide {
+		upper := XMM()
+		VEXTRACTF128(U8(1), v, upper)
+		combine(upper, v.AsX(), v.AsX())
+	}
+	return v.AsX()
+}
+
+// fold combines all lanes of the vectors.
+func fold(combine func(...Op), vectors ...VecVirtual) Register {
+	for _, v := range vectors[1:] {
+		combine(v, vectors[0], vectors[0])
+	}
+	low, other := narrowed(combine, vectors[0]), XMM()
 	VMOVHLPS(low, low, other)
 	combine(other, low, low)
 	VMOVSHDUP(low, other)

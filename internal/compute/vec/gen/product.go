@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	tileRows  = 6
-	stripCols = 2 * lanes
-	stripType = "struct{rows, cols, depth, dstStride, aStride, aStep, bStride, prefetchStep int; accumulate bool}"
+	cacheLine  = 64
+	tileRows   = 6
+	panelCols  = 16
+	spanPanels = 4
+	stripType  = "struct{rows, cols, depth, dstStride, aStride, aStep, bStride, panelBytes, prefetchStep int; accumulate bool}"
 )
 
 type format int
@@ -23,26 +25,42 @@ const (
 	int8s
 )
 
-// halves is one row of a strip: 16 columns.
-type halves [2]VecVirtual
+// halfStep is the size of one step of depth in a panel of 16-bit values.
+const halfStep = 2 * panelCols
 
-// product emits one strip kernel. It walks down the rows in tiles that fill
-// twelve of the sixteen registers with sums.
+// product emits one kernel. It walks down the rows in tiles whose sums fill three
+// quarters of the registers: of one panel for AVX2, and of a span for AVX-512.
+// Every kernel makes each sum in the same order, so all give the same bits.
 type product struct {
 	format
+	vectors                                         int // in a row of a tile
 	rows, dst, a, aStride, aStep, bStride, prefetch Register
+	onePanel, threePanels                           Register // of a span, in bytes
 	totals, prefetchStep                            Register // of int8
-	mask                                            Mem
+	mask                                            Mem      // of a strip's columns
+	widening                                        VecVirtual
 }
 
 func products() {
-	emitProduct("stripFloat32", "dst, a, b []float32", float32s)
-	emitProduct("stripBFloat16", "dst, a []float32, b []uint16", bfloat16s)
-	emitProduct("stripFloat16", "dst, a []float32, b []uint16", float16s)
-	emitProduct("stripInt8", "dst []float32, a []"+blockType+", b []uint8, colScale []float32", int8s)
-	emitSpan("spanFloat32", "dst, a, b []float32", float32s)
-	emitSpan("spanBFloat16", "dst, a []float32, b []uint16", bfloat16s)
-	emitSpan("spanFloat16", "dst, a []float32, b []uint16", float16s)
+	for f, kernel := range [...]struct{ name, params string }{
+		float32s:  {"Float32", "dst, a, b []float32"},
+		bfloat16s: {"BFloat16", "dst, a []float32, b []uint16"},
+		float16s:  {"Float16", "dst, a []float32, b []uint16"},
+		int8s:     {"Int8", "dst []float32, a []" + blockType + ", b []uint8, colScale []float32"},
+	} {
+		signature := fmt.Sprintf("func(%s, s %s)", kernel.params, stripType)
+		if wide {
+			function("span"+kernel.name, signature)
+			emitProduct(format(f))
+			continue
+		}
+		function("strip"+kernel.name, signature)
+		emitProduct(format(f))
+		if format(f) != int8s {
+			function("span"+kernel.name, signature)
+			emitRowSpan(format(f))
+		}
+	}
 }
 
 func field(name string) Mem {
@@ -53,6 +71,8 @@ func field(name string) Mem {
 	return resolved.Addr
 }
 
+func loadField(name string) Register { return Load(Param("s").Field(name), GP64()) }
+
 // inBytes loads a stride of four-byte elements.
 func inBytes(stride Op) Register {
 	r := GP64()
@@ -61,30 +81,42 @@ func inBytes(stride Op) Register {
 	return r
 }
 
-func emitProduct(name, params string, f format) {
-	function(name, fmt.Sprintf("func(%s, s %s)", params, stripType))
-	p := product{format: f, rows: Load(Param("s").Field("rows"), GP64()), dst: base("dst"), a: base("a")}
-	p.aStride, p.mask = inBytes(field("aStride")), maskAddress(field("cols"))
-	p.prefetch = GP64()
-	switch f {
-	case float32s:
-		p.aStep, p.bStride = inBytes(field("aStep")), inBytes(field("bStride"))
-		MOVQ(p.bStride, p.prefetch)
-	case int8s:
-		p.totals, p.prefetchStep = alignedFrame(2*tileRows), Load(Param("s").Field("prefetchStep"), GP64())
-		MOVQ(U32(blockGroups*groupBytes), p.prefetch)
-	default:
-		MOVQ(U32(vectorBytes), p.prefetch)
+func emitProduct(f format) {
+	p := product{format: f, vectors: 2, rows: loadField("rows"), dst: base("dst"), a: base("a"), aStride: inBytes(field("aStride"))}
+	if p.prefetch = loadField("panelBytes"); wide {
+		p.vectors, p.onePanel, p.threePanels = spanPanels, loadField("panelBytes"), GP64()
+		IMUL3Q(U8(3), p.onePanel, p.threePanels)
+		ADDQ(p.threePanels, p.prefetch)
+	} else {
+		p.mask = maskAddress(field("cols"))
 	}
-	IMULQ(field("depth"), p.prefetch)
 	ADDQ(base("b"), p.prefetch)
+	switch {
+	case f == float32s:
+		p.aStep, p.bStride = inBytes(field("aStep")), inBytes(field("bStride"))
+	case f == int8s:
+		p.totals, p.prefetchStep = alignedFrame(p.vectors*tileRows), loadField("prefetchStep")
+	case f == bfloat16s && wide:
+		p.widening = copyOf(bfloat16Shuffle())
+	}
 
-	if f == float32s { // only this format reads unpadded matrices
-		CMPQ(field("cols"), U8(stripCols))
+	if f == float32s && !wide { // only this kernel reads unpadded matrices
+		CMPQ(field("cols"), U8(panelCols))
 		JE(LabelRef("whole"))
 		p.tiles("ragged", true)
 	}
 	p.tiles("whole", false)
+}
+
+// bfloat16Shuffle widens two copies of a step of a panel: from the first it takes the
+// low half of each word, and from the second the high one.
+func bfloat16Shuffle() Mem {
+	shuffle := GLOBL("bfloat16Shuffle", RODATA|NOPTR)
+	for lane := range panelCols {
+		from := lane%4*4 + lane/8*2
+		DATA(4*lane, U32((from+1)<<24|from<<16|0x8080))
+	}
+	return shuffle
 }
 
 func (p product) tiles(name string, ragged bool) {
@@ -115,9 +147,21 @@ func (p product) tiles(name string, ragged bool) {
 	}
 }
 
+// tile returns the registers of a tile, each with the first value of its row.
+func (p product) tile(rows int, first func(row int) VecVirtual) [][]VecVirtual {
+	sums := make([][]VecVirtual, rows)
+	for i := range sums {
+		sums[i] = append(sums[i], first(i))
+		for range p.vectors - 1 {
+			sums[i] = append(sums[i], copyOf(sums[i][0]))
+		}
+	}
+	return sums
+}
+
 // startTile points upper at a tile's row 0 and lower at its row 3, and sets left to the depth.
 func (p product) startTile() (upper, lower, b, left Register) {
-	upper, lower, b, left = GP64(), GP64(), base("b"), Load(Param("s").Field("depth"), GP64())
+	upper, lower, b, left = GP64(), GP64(), base("b"), loadField("depth")
 	MOVQ(p.a, upper)
 	LEAQ(Mem{Base: upper, Index: p.aStride, Scale: 2}, lower)
 	ADDQ(p.aStride, lower)
@@ -133,11 +177,24 @@ func (p product) row(i int, upper, lower Mem) Mem {
 	return at
 }
 
-// prefetchNext fetches a tile's share of the next panel. It is due after each 64 bytes of b, or 128 of float32.
+// panels returns a place in each of a tile's panels, given that in the first.
+func (p product) panels(at Mem) []Mem {
+	if !wide {
+		return []Mem{at}
+	}
+	return []Mem{at, at.Idx(p.onePanel, 1), at.Idx(p.onePanel, 2), at.Idx(p.threePanels, 1)}
+}
+
+// prefetchNext fetches a tile's share of the next panels. It is due after each 64 bytes of a panel, or 128 of float32.
 func (p product) prefetchNext() {
-	PREFETCHT0(Mem{Base: p.prefetch})
-	if p.format == float32s {
-		PREFETCHT0(Mem{Base: p.prefetch, Disp: 64})
+	prefetch := PREFETCHT0
+	if wide { // a span is larger than the first-level cache
+		prefetch = PREFETCHT1
+	}
+	for _, at := range p.panels(Mem{Base: p.prefetch}) {
+		if prefetch(at); p.format == float32s {
+			prefetch(at.Offset(cacheLine))
+		}
 	}
 	if p.prefetchStep != nil {
 		ADDQ(p.prefetchStep, p.prefetch)
@@ -147,18 +204,15 @@ func (p product) prefetchNext() {
 }
 
 // sums runs one tile down the whole depth.
-func (p product) sums(name string, rows int, ragged bool) []halves {
-	sums := make([]halves, rows)
-	for i := range sums {
-		sums[i] = halves{zero(), zero()}
-	}
+func (p product) sums(name string, rows int, ragged bool) [][]VecVirtual {
+	sums := p.tile(rows, func(int) VecVirtual { return zero() })
 	upper, lower, b, left := p.startTile()
 
 	// steps consumes n values of depth. Packed formats have fixed strides.
 	steps := func(n int) {
 		for k := range n {
 			if p.format != float32s {
-				p.step(sums, Mem{Base: upper, Disp: 4 * k}, Mem{Base: lower, Disp: 4 * k}, p.load(Mem{Base: b, Disp: k * vectorBytes}, false))
+				p.step(sums, Mem{Base: upper, Disp: 4 * k}, Mem{Base: lower, Disp: 4 * k}, p.load(Mem{Base: b, Disp: k * halfStep}, false))
 				continue
 			}
 			p.step(sums, Mem{Base: upper}, Mem{Base: lower}, p.load(Mem{Base: b}, ragged))
@@ -169,7 +223,7 @@ func (p product) sums(name string, rows int, ragged bool) []halves {
 		if p.format != float32s {
 			ADDQ(U8(4*n), upper)
 			ADDQ(U8(4*n), lower)
-			ADDQ(U8(n*vectorBytes), b)
+			ADDQ(U8(n*halfStep), b)
 		}
 	}
 	SHRQ(U8(1), left)
@@ -187,48 +241,55 @@ func (p product) sums(name string, rows int, ragged bool) []halves {
 	return sums
 }
 
-// load widens one step of b.
-func (p product) load(b Mem, ragged bool) (w halves) {
-	for h := range w {
-		w[h] = YMM()
-		switch {
-		case ragged:
-			VMASKMOVPS(b.Offset(h*vectorBytes), copyOf(p.mask.Offset(h*vectorBytes)), w[h])
-		case p.format == float32s:
-			VMOVUPS(b.Offset(h*vectorBytes), w[h])
-		case p.format == float16s:
-			VCVTPH2PS(b.Offset(h*vectorBytes/2), w[h])
-		case h == 0:
-			VMOVDQU(b, w[0])
-		default:
-			VPAND(bits(0xffff0000), w[0], w[1])
-			VPSLLD(U8(16), w[0], w[0])
+// load reads one step of a tile's panels, and widens 16-bit values.
+func (p product) load(b Mem, ragged bool) (w []VecVirtual) {
+	for _, at := range p.panels(b) {
+		for part := range panelCols / lanes {
+			v := vector()
+			switch {
+			case ragged:
+				VMASKMOVPS(at.Offset(part*vectorBytes), copyOf(p.mask.Offset(part*vectorBytes)), v)
+			case p.format == float32s || p.format == int8s:
+				VMOVUPS(at.Offset(part*vectorBytes), v)
+			case p.format == float16s:
+				VCVTPH2PS(at.Offset(part*vectorBytes/2), v)
+			case wide:
+				VBROADCASTI64X4(at, v)
+				VPSHUFB(p.widening, v, v)
+			case part == 0:
+				VMOVDQU(at, v)
+			default:
+				VPAND(bits(0xffff0000), w[0], v)
+				VPSLLD(U8(16), w[0], w[0])
+			}
+			w = append(w, v)
 		}
 	}
 	return w
 }
 
 // step multiplies w by a value from each row.
-func (p product) step(sums []halves, upper, lower Mem, w halves) {
+func (p product) step(sums [][]VecVirtual, upper, lower Mem, w []VecVirtual) {
 	for i, sum := range sums {
-		x := YMM()
+		x := vector()
 		VBROADCASTSS(p.row(i, upper, lower), x)
-		for h := range w {
-			VFMADD231PS(x, w[h], sum[h])
+		for j := range w {
+			VFMADD231PS(x, w[j], sum[j])
 		}
 	}
 }
 
-// store writes a tile and moves dst past it.
-func (p product) store(name string, sums []halves) {
+// store writes a tile and moves dst past it. Only a strip may lack columns.
+func (p product) store(name string, sums [][]VecVirtual) {
 	stride := inBytes(field("dstStride"))
-	eachHalf := func(dst Register, emit func(at Mem, sum VecVirtual, mask Mem)) {
-		for _, sum := range sums {
-			if dst == p.dst { // a store that misses the cache holds up those behind it
-				PREFETCHT0(Mem{Base: dst, Disp: 2 * 4 * stripCols})
-			}
-			for h := range sum {
-				emit(Mem{Base: dst, Disp: h * vectorBytes}, sum[h], p.mask.Offset(h*vectorBytes))
+	eachSum := func(dst Register, emit func(at Mem, sum VecVirtual, mask Mem)) {
+		for _, row := range sums {
+			for j, sum := range row {
+				at := Mem{Base: dst, Disp: j * vectorBytes}
+				if dst == p.dst && at.Disp%cacheLine == 0 { // a store that misses the cache holds up those behind it
+					PREFETCHT0(at.Offset(4 * vectorBytes))
+				}
+				emit(at, sum, p.mask.Offset(at.Disp))
 			}
 			ADDQ(stride, dst)
 		}
@@ -237,17 +298,23 @@ func (p product) store(name string, sums []halves) {
 	JE(LabelRef(name + "_write"))
 	old := GP64()
 	MOVQ(p.dst, old)
-	eachHalf(old, func(at Mem, sum VecVirtual, mask Mem) {
+	eachSum(old, func(at Mem, sum VecVirtual, mask Mem) {
+		if wide {
+			VADDPS(at, sum, sum)
+			return
+		}
 		v := copyOf(mask)
 		VMASKMOVPS(at, v, v)
 		VADDPS(v, sum, sum)
 	})
 	Label(name + "_write")
-	CMPQ(field("cols"), U8(stripCols))
-	JE(LabelRef(name + "_unmasked"))
-	eachHalf(p.dst, func(at Mem, sum VecVirtual, mask Mem) { VMASKMOVPS(sum, copyOf(mask), at) })
-	JMP(LabelRef(name + "_next"))
-	Label(name + "_unmasked")
-	eachHalf(p.dst, func(at Mem, sum VecVirtual, _ Mem) { VMOVUPS(sum, at) })
+	if !wide {
+		CMPQ(field("cols"), U8(panelCols))
+		JE(LabelRef(name + "_unmasked"))
+		eachSum(p.dst, func(at Mem, sum VecVirtual, mask Mem) { VMASKMOVPS(sum, copyOf(mask), at) })
+		JMP(LabelRef(name + "_next"))
+		Label(name + "_unmasked")
+	}
+	eachSum(p.dst, func(at Mem, sum VecVirtual, _ Mem) { VMOVUPS(sum, at) })
 	Label(name + "_next")
 }

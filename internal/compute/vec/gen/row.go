@@ -26,7 +26,9 @@ func rows() {
 	total(length("x"), func(c cursor, sum VecVirtual) {
 		VADDPS(c.pad(op3(VMAXPS, op3(VSUBPS, c.load(x), level), floor), 0), sum, sum)
 	})
+}
 
+func searches() {
 	function("maxBelow", "func(x []float32, limit float32) float32")
 	x, limit, none := base("x"), broadcast("limit"), copyOf(constant(math.Inf(-1)))
 	reduce(length("x"), VMAXPS, math.Inf(-1), func(c cursor) VecVirtual {
@@ -65,47 +67,41 @@ func blockMax() {
 	finish()
 }
 
-// total returns what add makes of n elements. It adds a block in float32, in two
-// chains, and the blocks in float64.
+// total returns what add makes of n elements. It adds eight vectors in float32, in
+// two chains, and their sums in float64.
 func total(n Register, add func(c cursor, sum VecVirtual)) {
 	recent, whole := []VecVirtual{zero(), zero()}, zero()
 	carry := func() {
-		both, half := op3(VADDPS, recent[0], recent[1]), XMM()
-		VEXTRACTF128(U8(1), both, half)
-		VADDPS(both.AsX(), half, half)
-		VCVTPS2PD(half, both)
+		both := op3(VADDPS, recent[0], recent[1])
+		VCVTPS2PD(halved(VADDPS, both), both)
 		VADDPD(both, whole, whole)
 		for _, sum := range recent {
 			VXORPS(sum, sum, sum)
 		}
 	}
-	each(n, block/lanes, func(c cursor) {
+	each(n, 8, func(c cursor) {
 		if c.copy == 0 {
 			carry()
 		}
 		add(c, recent[c.copy%2])
 	})
 	carry()
-	half := XMM()
-	VEXTRACTF128(U8(1), whole, half)
-	VADDPD(half, whole.AsX(), half)
-	VHADDPD(half, half, half)
-	returnFloat(half)
+	pair := narrowed(VADDPD, whole)
+	VHADDPD(pair, pair, pair)
+	returnFloat(pair)
 }
 
 // exponentials are most of a search step, so they are shorter than exp, and take
-// only an x that is not positive. With n the nearest eighth to x·log2(e), 2^n comes
-// from a table of one vector and the rest from a cubic. The relative error is
+// only an x that is not positive. With n the multiple of 1/lanes nearest to x·log2(e),
+// 2^n comes from a table of one vector and the rest from a cubic. The relative error is
 // 2e-7, and grows by 1.4e-8 for each unit that x is below 0.
 func exponentials() {
-	const (
-		rounder  = 3 << 19 // adding it rounds to an eighth, and leaves 8n in the low bits
-		position = 20      // moves the whole part of n to the exponent
-		ln2      = math.Ln2
-	)
-	powers := GLOBL("eighthPowers", RODATA|NOPTR)
+	const ln2 = math.Ln2
+	rounder := float64(3 << 22 / lanes)             // adding it rounds to n, and leaves n·lanes in the low bits
+	position := 23 - int(math.Log2(float64(lanes))) // moves the whole part of n to the exponent
+	powers := GLOBL("fractionalPowers", RODATA|NOPTR)
 	for i := range lanes {
-		DATA(4*i, U32(math.Float32bits(float32(math.Exp2(float64(i)/lanes)))-uint32(i)<<position))
+		DATA(4*i, U32(math.Float32bits(float32(math.Exp2(float64(i)/float64(lanes))))-uint32(i)<<position))
 	}
 
 	// emit has use add the product of two factors, which is e^(x+shift), to sum.
@@ -119,11 +115,11 @@ func exponentials() {
 		LEAQ(Mem{Base: x, Index: n, Scale: 4}, next)
 
 		total(n, func(c cursor, sum VecVirtual) {
-			if c.copy%2 == 0 {
+			if c.copy*vectorBytes%cacheLine == 0 {
 				PREFETCHT1(c.at(next))
 			}
 			r := op3(VMAXPS, lowest, op3(VADDPS, c.pad(c.load(x), math.Inf(-1)), shift)) // keeps NaN
-			rounded, power := copyOf(magic), YMM()
+			rounded, power := copyOf(magic), vector()
 			VFMADD231PS(log2e, r, rounded)
 			VFMSUB213PS(op3(VSUBPS, rounded, magic), log2e, r)
 			series := copyOf(constant(ln2 * ln2 * ln2 / 6))

@@ -1,42 +1,35 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const spanPanels = 4
-
-// emitSpan emits the product of one row with several panels. Each sum is made in a strip's order.
-func emitSpan(name, params string, f format) {
-	function(name, fmt.Sprintf("func(%s, s %s)", params, stripType))
-	step := vectorBytes
+// emitRowSpan emits a span of one row, for which AVX2 has registers enough.
+func emitRowSpan(f format) {
+	dst, a, left := base("dst"), base("a"), loadField("depth")
+	aStep, bStep, gap := inBytes(field("aStep")), Op(U8(halfStep)), loadField("panelBytes")
 	if f == float32s {
-		step *= 2
+		bStep = inBytes(field("bStride"))
 	}
-	dst, a, left, gap := base("dst"), base("a"), Load(Param("s").Field("depth"), GP64()), GP64()
-	IMUL3Q(U8(step), left, gap)
-	panels, sums := []Register{base("b")}, make([]halves, spanPanels)
-	for i := range sums {
-		if sums[i] = (halves{zero(), zero()}); i > 0 {
-			panels = append(panels, GP64())
-			LEAQ(Mem{Base: panels[i-1], Index: gap, Scale: 1}, panels[i])
-		}
+	p := product{format: f, vectors: 2}
+	panels, sums := []Register{base("b")}, p.tile(spanPanels, func(int) VecVirtual { return zero() })
+	for i := range spanPanels - 1 {
+		panels = append(panels, GP64())
+		LEAQ(Mem{Base: panels[i], Index: gap, Scale: 1}, panels[i+1])
 	}
 
 	Label("loop")
-	x := YMM()
+	x := vector()
 	VBROADCASTSS(Mem{Base: a}, x)
 	for i, panel := range panels {
-		for h, w := range (product{format: f}).load(Mem{Base: panel}, false) {
-			VFMADD231PS(x, w, sums[i][h])
+		for j, w := range p.load(Mem{Base: panel}, false) {
+			VFMADD231PS(x, w, sums[i][j])
 		}
-		ADDQ(U8(step), panel)
+		ADDQ(bStep, panel)
 	}
-	ADDQ(U8(4), a)
+	ADDQ(aStep, a)
 	DECQ(left)
 	JNZ(LabelRef("loop"))
 
