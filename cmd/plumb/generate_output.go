@@ -24,25 +24,38 @@ type generated struct {
 // A detailed is one line of -json, with what only a search gives.
 type detailed struct {
 	generated
-	TokenLogProbs []float64       `json:"token_log_probs,omitempty"`
-	Reason        string          `json:"reason,omitempty"` // why the search stopped
-	End           plumb.Ending    `json:"end,omitempty"`
-	Confidence    *float64        `json:"confidence,omitempty"`
-	Share         *float64        `json:"share,omitempty"`
-	Words         []plumb.Word    `json:"words,omitempty"`
-	Warnings      []plumb.Warning `json:"warnings,omitempty"`
+	TokenLogProbs []float64    `json:"token_log_probs,omitempty"`
+	Reason        string       `json:"reason,omitempty"` // why the search stopped
+	End           plumb.Ending `json:"end,omitempty"`
+	Confidence    *float64     `json:"confidence,omitempty"`
+	Share         *float64     `json:"share,omitempty"`
+	Words         []plumb.Word `json:"words,omitempty"`
+	warned
 }
 
 // A scored is one line of -score -json. A log-probability of -Inf is null.
 type scored struct {
-	Line          int             `json:"line"`
-	Text          string          `json:"text"`
-	Tokens        []int           `json:"tokens"`
-	TokenLogProbs []*float64      `json:"token_log_probs"`
-	LogProb       *float64        `json:"log_prob"`
-	Score         *float64        `json:"score"`
-	Finished      bool            `json:"finished"`
-	Warnings      []plumb.Warning `json:"warnings,omitempty"`
+	Line          int        `json:"line"`
+	Text          string     `json:"text"`
+	Tokens        []int      `json:"tokens"`
+	TokenLogProbs []*float64 `json:"token_log_probs"`
+	LogProb       *float64   `json:"log_prob"`
+	Score         *float64   `json:"score"`
+	Finished      bool       `json:"finished"`
+	warned
+}
+
+// warned has the warnings of a line of -json, and the kind of each.
+type warned struct {
+	Warnings []string            `json:"warnings,omitempty"`
+	Kinds    []plumb.WarningKind `json:"warning_kinds,omitempty"`
+}
+
+func warnedOf(r plumb.Result) (w warned) {
+	for _, warning := range r.Warnings {
+		w.Warnings, w.Kinds = append(w.Warnings, warning.Text), append(w.Kinds, warning.Kind)
+	}
+	return w
 }
 
 // oneLine keeps a model that writes line ends from shifting the output.
@@ -127,7 +140,7 @@ func detail(line int, r plumb.Result) detailed {
 	out := detailed{generated: generated{line, r.Text, append([]int{}, r.Tokens...), r.LogProb, r.Score, r.Finished}}
 	if len(r.Tokens) > 0 {
 		out.TokenLogProbs, out.Reason, out.End = r.TokenLogProbs, r.Reason.String(), r.End
-		out.Confidence, out.Share, out.Words, out.Warnings = &r.Confidence, &r.Share, r.Words, r.Warnings
+		out.Confidence, out.Share, out.Words, out.warned = &r.Confidence, &r.Share, r.Words, warnedOf(r)
 	}
 	return out
 }
@@ -163,7 +176,7 @@ func (p *printer) printScore(line int, r plumb.Result) error {
 	out, text := scored{Line: line, Tokens: []int{}, TokenLogProbs: []*float64{}}, ""
 	if len(r.Tokens) > 0 {
 		text = fmt.Sprintf("%.4f", r.LogProb)
-		out.Text, out.Tokens, out.Finished, out.Warnings = r.Text, r.Tokens, r.Finished, r.Warnings
+		out.Text, out.Tokens, out.Finished, out.warned = r.Text, r.Tokens, r.Finished, warnedOf(r)
 		out.LogProb, out.Score = finiteOrNil(r.LogProb), finiteOrNil(r.Score)
 		for _, logProb := range r.TokenLogProbs {
 			out.TokenLogProbs = append(out.TokenLogProbs, finiteOrNil(logProb))

@@ -147,7 +147,7 @@ func TestGenerateOverlongInput(t *testing.T) {
 		t.Errorf("kept %q, want the two lines before: %q", refused.stdout, want)
 	}
 	got, want := generateJSON(t, "bart", long, "-truncate")[0], generateJSON(t, "bart", strings.Repeat(" the", 68), "")[0]
-	if !cmp.Equal(got.generated, want.generated) || got.Warnings[0].Kind != "truncated" || !strings.Contains(got.Warnings[0].Text, "cut to the 70 tokens") {
+	if !cmp.Equal(got.generated, want.generated) || got.Kinds[0] != "truncated" || !strings.Contains(got.Warnings[0], "cut to the 70 tokens") {
 		t.Errorf("truncated: %+v, want %+v", got, want)
 	}
 }
