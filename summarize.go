@@ -29,6 +29,10 @@ type SummaryOptions struct {
 	// Affinities asks for the summary's All.
 	Affinities bool
 
+	// Unordered says that the order of the sentences means nothing, as among reviews or
+	// search results. The picks then do not depend on it, or on which source holds a sentence.
+	Unordered bool
+
 	// Format is the text's. Plain text that begins as a web page or a mail does is
 	// read as one, with a warning.
 	Format document.Format

@@ -58,6 +58,9 @@ func (s *summarizing) pick(ctx context.Context, sentences []extractive.Sentence,
 	for source, start := range slices.Backward(starts) {
 		docs[source].Sentences, end = sentences[start:end:end], start
 	}
+	if s.opts.Unordered {
+		docs = []extractive.Document{{Sentences: sentences, Unordered: true}}
+	}
 	policy, name := s.policy(docs)
 	picked, err := s.pickBy(ctx, policy, docs)
 	if refusedByNews(err) {
@@ -95,7 +98,7 @@ func (s *summarizing) policy(docs []extractive.Document) (p extractive.Policy, n
 		return extractive.Query{Text: s.opts.Query, Embedder: s.opts.Embedder}, "query"
 	case !s.choosesPolicy():
 		return s.opts.Policy, ""
-	case s.isMarkdown:
+	case s.isMarkdown && !s.opts.Unordered:
 		return withOpening{anytext.Default()}, "anytext"
 	case s.notNews || language != "" && !strings.HasPrefix(language, "en") || !readsAsNews(docs...):
 		return anytext.Default(), "anytext"
@@ -115,7 +118,9 @@ func (s *summarizing) pickBy(ctx context.Context, p extractive.Policy, docs []ex
 	if model, ok := p.(*news.Model); ok && len(docs) == 1 {
 		var full news.Summary
 		full, err = model.Summarize(ctx, docs[0], s.opts.limits())
-		summary, affinities, picked.leadEnough = full.Summary, full.Affinities, &full.LeadEnough
+		if summary, affinities = full.Summary, full.Affinities; !s.opts.Unordered {
+			picked.leadEnough = &full.LeadEnough
+		}
 	} else if model, ok := p.(*anytext.Model); ok && len(docs) == 1 {
 		var full anytext.Summary
 		full, err = model.Summarize(ctx, docs[0], s.opts.limits())
@@ -151,7 +156,7 @@ func summarizeJoined(ctx context.Context, p extractive.Policy, docs []extractive
 
 // joinedAffinities has a query read the documents as one, and any other policy each apart.
 func joinedAffinities(ctx context.Context, p extractive.Policy, docs []extractive.Document) (all []float32, err error) {
-	if _, ok := p.(extractive.Query); ok {
+	if _, ok := p.(extractive.Query); ok && len(docs) > 1 {
 		var joined extractive.Document
 		for _, doc := range docs {
 			joined.Sentences = append(joined.Sentences, doc.Sentences...)

@@ -12,6 +12,7 @@ import (
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/extractive/rnes"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/text/canon"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
@@ -134,6 +135,9 @@ func readsAsNews(docs ...extractive.Document) bool {
 	var scanner words.Scanner
 	total, signs := 0, 0
 	for _, doc := range docs {
+		if doc.Unordered { // the sample must not depend on the order
+			doc.Sentences = canon.Gather(doc.Sentences, canon.Order(len(doc.Sentences), func(i int) string { return doc.Sentences[i].Text }))
+		}
 		for _, s := range doc.Sentences {
 			if signs*rate >= 2*sample {
 				return true

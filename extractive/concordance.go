@@ -38,7 +38,7 @@ func newConcordance(doc Document) *concordance {
 			x.lengths[i]++
 			place++
 		}
-		if place++; i > 0 {
+		if place++; i > 0 && !doc.Unordered {
 			x.fading[i] = math.Exp(-(1 + (x.lengths[i-1]+x.lengths[i])/2) / reach)
 		}
 	}
@@ -64,7 +64,7 @@ func (x *concordance) findSpeakers() {
 			recurring += count
 		}
 	}
-	x.isTranscript = recurring >= max(3, n/20)
+	x.isTranscript = !x.doc.Unordered && recurring >= max(3, n/20)
 	x.speakers, x.speech = make([]string, n), make([]string, n)
 	speaker := ""
 	for i, s := range x.doc.Sentences {

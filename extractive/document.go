@@ -19,6 +19,10 @@ type Sentence struct {
 // A Document is the sentences of one text, in order.
 type Document struct {
 	Sentences []Sentence
+	// Unordered says that the order means nothing, as among reviews, search results or
+	// the clauses of a licence. [Summarize] then takes the same sentences in whatever
+	// order they come, under any policy but [Lead], which it refuses.
+	Unordered bool
 }
 
 // A Sample is a document with a summary to measure against.
@@ -129,7 +133,7 @@ func perturb(samples []Sample, i int, p shuffle.Perturbation, rng *rand.Rand) (S
 		foreign = foreignSentence(samples, i, rng)
 	}
 	sentences, order := shuffle.Apply(p, rng, samples[i].Document.Sentences, foreign)
-	return Sample{Document: Document{Sentences: sentences}, Reference: samples[i].Reference}, order
+	return Sample{Document: Document{sentences, samples[i].Document.Unordered}, Reference: samples[i].Reference}, order
 }
 
 func foreignSentence(samples []Sample, except int, rng *rand.Rand) Sentence {

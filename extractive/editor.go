@@ -159,7 +159,7 @@ func (e *editor) fill(order []int, kept int) *draft {
 
 // leans reports whether sentence i needs one before it in its own document.
 func (e *editor) leans(i int) bool {
-	if !opensLeaning(e.doc.Sentences[i].Text) {
+	if e.doc.Unordered || !opensLeaning(e.doc.Sentences[i].Text) {
 		return false
 	}
 	for j, start := i-1, e.startOf(i); j >= start; j-- {

@@ -20,10 +20,11 @@ type Digest struct {
 // The policy reads each document apart. From how prominent a word or a pair of
 // words is in each, and in how many it occurs, comes the chance that a person's
 // summary would use it, and the sentences are taken that add most of that for
-// their length. [Lead], [Oracle] and [Query] read the documents as one text.
+// their length. [Lead], [Oracle] and [Query] read the documents as one text, and so
+// does any policy if one of them is Unordered.
 func SummarizeAll(ctx context.Context, p Policy, docs []Document, opts Options) (Digest, error) {
 	joined, starts, sources := join(docs)
-	if len(starts) > 1 && roleOf(p) == summarizer {
+	if len(starts) > 1 && !joined.Unordered && roleOf(p) == summarizer {
 		c := coverage{policy: p, starts: starts, sources: sources, overhead: 25}
 		if opts.limitsLength() {
 			c.overhead = 3
@@ -31,7 +32,13 @@ func SummarizeAll(ctx context.Context, p Policy, docs []Document, opts Options) 
 		p = c
 	}
 	opts.FreeLength = false
-	summary, err := summarize(ctx, p, joined, starts, opts)
+	var summary Summary
+	var err error
+	if joined.Unordered {
+		summary, err = summarizeUnordered(ctx, p, joined, opts)
+	} else {
+		summary, err = summarize(ctx, p, joined, starts, opts)
+	}
 	if err != nil {
 		return Digest{}, err
 	}
@@ -49,6 +56,7 @@ func join(docs []Document) (joined Document, starts, sources []int) {
 		if len(doc.Sentences) > 0 {
 			starts, sources = append(starts, len(joined.Sentences)), append(sources, i)
 			joined.Sentences = append(joined.Sentences, doc.Sentences...)
+			joined.Unordered = joined.Unordered || doc.Unordered
 		}
 	}
 	return joined, starts, sources

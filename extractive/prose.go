@@ -66,7 +66,7 @@ func (p *prose) isScrap(i int) bool {
 	}
 	// Where sentences have stops, a line without one is not a sentence. But a text
 	// may open on a line that says what it is, and its last stop is often left off.
-	first, last := i == 0, i == len(p.doc.Sentences)-1
+	first, last := i == 0 && !p.doc.Unordered, i == len(p.doc.Sentences)-1 && !p.doc.Unordered
 	switch {
 	case strings.HasSuffix(text, ":") || isDateline(text):
 		return true

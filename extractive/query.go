@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/plumb/plumb/extractive/internal/embedding"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
@@ -187,7 +188,7 @@ func nearness(ctx context.Context, embedder Embedder, x *concordance, query stri
 			texts, places = append(texts, text), append(places, i)
 		}
 	}
-	vectors, err := unitVectors(ctx, embedder, texts)
+	vectors, err := embedding.Units(ctx, embedder, texts)
 	if err != nil {
 		return nil, err
 	}

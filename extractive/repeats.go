@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plumb/plumb/extractive/internal/embedding"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
@@ -33,7 +34,7 @@ func newStatement(ctx context.Context, text string, language words.Language, emb
 	slices.Sort(s.numbers)
 	s.terms = slices.Compact(s.terms)
 	if embedder != nil {
-		vectors, err := unitVectors(ctx, embedder, []string{text})
+		vectors, err := embedding.Units(ctx, embedder, []string{text})
 		if err != nil {
 			return nil, err
 		}

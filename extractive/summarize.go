@@ -72,6 +72,9 @@ type Summary struct {
 // The yardsticks are spared all but the rule against a sentence word for word the
 // same as another: the [Oracle] always, and [Lead] under a limit on sentences alone.
 func Summarize(ctx context.Context, p Policy, doc Document, opts Options) (Summary, error) {
+	if doc.Unordered {
+		return summarizeUnordered(ctx, p, doc, opts)
+	}
 	return summarize(ctx, p, doc, []int{0}, opts)
 }
 

@@ -19,7 +19,7 @@ func (e *editor) hasLooseEnd(set []int) bool {
 				return true
 			}
 		}
-		if open = open != isHalfQuoted(text); open && !slices.Contains(set, i+1) {
+		if open = open != isHalfQuoted(text); open && (e.doc.Unordered || !slices.Contains(set, i+1)) {
 			return true
 		}
 	}
@@ -44,7 +44,7 @@ func isQuestion(text string) bool {
 // as an interview or a list of common ones does. In a mail, a question is often the very point.
 func (p *prose) awaitsAnswer(i int) bool {
 	const fewestQuestions, shortestAnswer = 4, 2 // sentences
-	if i+1 == len(p.doc.Sentences) || !isQuestion(p.doc.Sentences[i].Text) {
+	if p.doc.Unordered || i+1 == len(p.doc.Sentences) || !isQuestion(p.doc.Sentences[i].Text) {
 		return false
 	}
 	if p.answers == nil {

@@ -40,7 +40,7 @@ When does the bridge open again? We hope for the spring of 2031. Much depends on
 
 func TestAQuestionComesOnlyWithItsAnswer(t *testing.T) {
 	ranking := fixedAffinities{1, 0.5, 0, 0.9, 0.4, 0, 0, 0, 0, 0, 0, 0}
-	mail := Document{interview.Sentences[:6]}
+	mail := Document{Sentences: interview.Sentences[:6]}
 	for name, c := range map[string]struct {
 		policy Policy
 		doc    Document

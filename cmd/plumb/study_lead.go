@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/study/lead"
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
@@ -43,6 +45,19 @@ func runStudyLead(ctx context.Context, e *env, args []string) error {
 	e.flags.Float64Var(&c.EmbeddingRate, "embedding-rate", c.EmbeddingRate, "Adam's learning rate for embeddings")
 	e.flags.Float64Var(&c.Beta, "beta", c.Beta, "the weight of the KL and entropy losses")
 	e.flags.IntVar(&c.Average, "average", c.Average, "documents over which the weights are averaged; 0 for none")
+	e.flags.IntVar(&c.Samples, "samples", c.Samples, "summaries that BanditSum samples from each document")
+	e.flags.BoolVar(&c.NoPerturbed, "no-perturbed", false, "leave out the four runs on perturbed documents, and so most of Table 2")
+	e.flags.StringVar(&c.Vectors, "vectors", "", vectorsUsage)
+	e.flags.Func("curve", "also train BanditSum+KL on these `numbers` of documents, such as 5000,10000,20000", func(list string) error {
+		for digits := range strings.SplitSeq(list, ",") {
+			n, err := strconv.Atoi(strings.TrimSpace(digits))
+			if err != nil {
+				return fmt.Errorf("%q is not a whole number", digits)
+			}
+			c.Curve = append(c.Curve, n)
+		}
+		return nil
+	})
 	files, err := e.parse(args)
 	if err != nil {
 		return err
@@ -50,13 +65,16 @@ func runStudyLead(ctx context.Context, e *env, args []string) error {
 	if c.Dir == "" || *validation == "" || *test == "" {
 		return usagef("-out, -validation and -test are required")
 	}
-	if err := e.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "rate", "embedding-rate", "beta"); err != nil {
+	if err := e.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "rate", "embedding-rate", "beta", "samples"); err != nil {
 		return err
 	}
 	if err := c.Validate(); err != nil {
 		return usageError{err}
 	}
 
+	if c.SetVectors, err = e.wordVectors(ctx, c.Vectors); err != nil {
+		return err
+	}
 	var data lead.Data
 	if data.Validation, err = corpus.read(ctx, *validation); err != nil {
 		return err

@@ -14,6 +14,11 @@ func TestStudyLead(t *testing.T) {
 	if saved, _ := os.ReadFile(filepath.Join(dir, "tables.md")); got != string(saved) || !strings.Contains(got, "Table 4") {
 		t.Errorf("printed\n%s\nsaved\n%s", got, saved)
 	}
+	runPlumb(t, neuralCorpus, append(args, "-curve", "3")...).fails(t, exitFailure, "ends by itself at all 3")
+	more := []string{"-out", t.TempDir(), "-no-perturbed", "-curve", "2", "-vectors", tinyEncoder, "-embedding-size", "2"}
+	if got := runPlumb(t, neuralCorpus, append(args, more...)...).succeeds(t); !strings.Contains(got, "The learning curve") || strings.Contains(got, "\n| reverse") {
+		t.Errorf("printed\n%s", got)
+	}
 	runPlumb(t, "", append(args, "-epochs", "0")...).fails(t, exitUsage, "at least 1")
 	runPlumb(t, "", "study", "lead", "-out", dir).fails(t, exitUsage, "-test")
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/extractive/embed"
 	"github.com/plumb/plumb/internal/text/sentence"
-	"github.com/plumb/plumb/seq2seq/hub"
 )
 
 func init() {
@@ -73,9 +71,10 @@ type summarizer struct {
 func runSummarize(ctx context.Context, e *env, args []string) error {
 	s := &summarizer{summaryFlags: e.summaryFlags(), input: e.requestFlags(), asJSON: e.jsonFlag()}
 	e.flags.StringVar(&s.opts.Query, "query", "", "take the sentences that bear on this `text`, unless a record has a query of its own")
-	e.flags.StringVar(&s.encoder, "embed", "", "match queries and find repeats by meaning, with this `model`'s folder or name, such as sentence-transformers/all-MiniLM-L6-v2")
+	e.flags.StringVar(&s.encoder, "embed", "", "match queries and find repeats by meaning, with this `model`'s folder or name, such as "+usualEncoder)
 	e.flags.StringVar(&s.opts.Language, "language", "", "the text's language, as a `tag` such as de, which helps to find sentences")
 	abbreviations := e.flags.String("abbreviations", "", "`words` whose dot ends no sentence, between commas, such as \"Abt.,Kap.\"")
+	e.flags.BoolVar(&s.opts.Unordered, "unordered", false, "the order of the sentences means nothing, as among reviews or search results, so no pick is to depend on it")
 	e.flags.BoolVar(&s.showAffinities, "affinities", false, "print every sentence with its affinity; with -json, add the affinities")
 	e.flags.StringVar(&s.pagePath, "html", "", "also write a page with the sentences shaded by affinity to this `file`")
 	files, err := e.parse(args)
@@ -120,16 +119,9 @@ func (s *summarizer) prepare(ctx context.Context) error {
 	if s.encoder == "" {
 		return nil
 	}
-	dir, err := hub.Find(ctx, s.encoder, hub.Options{Progress: e.downloadProgress()})
-	if e.endProgress(); err != nil {
-		return err
-	}
-	model, err := embed.Load(dir)
+	model, err := e.loadEncoder(ctx, s.encoder)
 	if err != nil {
 		return err
-	}
-	for _, warning := range model.Warnings() {
-		e.warnf("%s: %s", s.encoder, warning)
 	}
 	o.Embedder = model
 	return nil

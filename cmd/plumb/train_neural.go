@@ -3,9 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/study/lead"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/banditsum"
 	"github.com/plumb/plumb/extractive/rnes"
@@ -53,7 +52,7 @@ func runTrainBanditSum(ctx context.Context, e *env, args []string) error {
 		return usagef("-loss is %q, want kl, entropy or none", *loss)
 	}
 	t.opts.Identity = "BanditSum with loss " + *loss
-	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return banditsum.New(samples, t.sizes) })
+	return t.run(ctx, files, func(samples []extractive.Sample) (lead.Model, error) { return banditsum.New(samples, t.sizes) })
 }
 
 func runTrainRNES(ctx context.Context, e *env, args []string) error {
@@ -66,13 +65,7 @@ func runTrainRNES(ctx context.Context, e *env, args []string) error {
 		return err
 	}
 	t.opts.Identity = "RNES"
-	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return rnes.New(samples, rnes.Config(t.sizes)) })
-}
-
-type neuralModel interface {
-	extractive.Learner
-	ReadVectors(r io.Reader) (int, error)
-	Save(path string) error
+	return t.run(ctx, files, func(samples []extractive.Sample) (lead.Model, error) { return rnes.New(samples, rnes.Config(t.sizes)) })
 }
 
 // A neuralTraining is the command line of either model.
@@ -89,7 +82,7 @@ func (e *env) neuralFlags(sizes banditsum.Config, opts extractive.TrainOptions) 
 	f := e.flags
 	f.StringVar(&t.out, "out", "", "the model's `file` (required)")
 	f.StringVar(&t.validation, "validation", "", "a `file` of documents on which the best weights are chosen")
-	f.StringVar(&t.vectors, "vectors", "", "a `file` of word vectors in GloVe's format, to start from")
+	f.StringVar(&t.vectors, "vectors", "", vectorsUsage)
 	f.IntVar(&t.sizes.Hidden, "hidden", t.sizes.Hidden, "recurrent units, each way")
 	f.IntVar(&t.sizes.EmbeddingSize, "embedding-size", t.sizes.EmbeddingSize, "values in a word's embedding")
 	f.IntVar(&t.sizes.Vocabulary, "vocabulary", t.sizes.Vocabulary, "words that get an embedding")
@@ -108,7 +101,7 @@ func (e *env) neuralFlags(sizes banditsum.Config, opts extractive.TrainOptions) 
 	return t
 }
 
-func (t *neuralTraining) run(ctx context.Context, files []string, newModel func([]extractive.Sample) (neuralModel, error)) error {
+func (t *neuralTraining) run(ctx context.Context, files []string, newModel func([]extractive.Sample) (lead.Model, error)) error {
 	if t.out == "" {
 		return usagef("-out is required")
 	}
@@ -116,6 +109,10 @@ func (t *neuralTraining) run(ctx context.Context, files []string, newModel func(
 		return err
 	}
 	if err := t.env.requirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "n", "samples", "rate", "embedding-rate", "interval", "beta"); err != nil {
+		return err
+	}
+	pretrain, err := t.env.wordVectors(ctx, t.vectors)
+	if err != nil {
 		return err
 	}
 	samples, err := t.corpus.read(ctx, orStdin(files)...)
@@ -132,29 +129,13 @@ func (t *neuralTraining) run(ctx context.Context, files []string, newModel func(
 	if err != nil {
 		return err
 	}
-	if t.vectors != "" {
-		if err := t.readVectors(ctx, model); err != nil {
-			return err
-		}
+	if err := pretrain(model); err != nil {
+		return err
 	}
 	return t.train(ctx, model, samples)
 }
 
-func (t *neuralTraining) readVectors(ctx context.Context, model neuralModel) error {
-	file, err := os.Open(t.vectors)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	found, err := model.ReadVectors(interruptible(ctx, file))
-	if err != nil {
-		return fmt.Errorf("%s: %w", t.vectors, err)
-	}
-	t.env.logf("%s has vectors for %d words of the vocabulary", t.vectors, found)
-	return nil
-}
-
-func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples []extractive.Sample) error {
+func (t *neuralTraining) train(ctx context.Context, model lead.Model, samples []extractive.Sample) error {
 	e, opts := t.env, t.opts
 	opts.MaxSentences, opts.Checkpoint = t.sizes.MaxSentences, t.out+".checkpoint"
 	opts.Identity += fmt.Sprintf(", -hidden %d -embedding-size %d -vocabulary %d -max-words %d -word-counts=%t, vectors %t",

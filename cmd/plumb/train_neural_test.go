@@ -38,6 +38,22 @@ func TestTrainNeural(t *testing.T) {
 	}
 }
 
+const tinyEncoder = "../../extractive/embed/testdata/older"
+
+func TestTrainNeuralFromAnEncoder(t *testing.T) {
+	for _, model := range []string{"banditsum", "rnes"} {
+		with, without := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "model")
+		trainTiny(t, model, with, "-vectors", tinyEncoder, "-embedding-size", "200").fails(t, exitFailure, "fewer than the embedding size")
+		trainTiny(t, model, with, "-vectors", "glove.6B.txt").fails(t, exitFailure, "stat glove.6B.txt")
+		trainTiny(t, model, with, "-vectors", tinyEncoder).succeeds(t)
+		trainTiny(t, model, without).succeeds(t)
+		a, _ := os.ReadFile(with)
+		if b, _ := os.ReadFile(without); string(a) == string(b) {
+			t.Errorf("%s: the vectors changed nothing", model)
+		}
+	}
+}
+
 func TestTrainNeuralResumes(t *testing.T) {
 	staged, whole := filepath.Join(t.TempDir(), "model"), filepath.Join(t.TempDir(), "model")
 	trainTiny(t, "banditsum", staged, "-schedule", "random:1").succeeds(t)

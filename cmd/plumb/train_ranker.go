@@ -25,7 +25,7 @@ func init() {
 		args:    "[TRAIN.jsonl[.gz]...]",
 		summary: "train a summarizer that learns the words of your own documents",
 		help: "Each JSON record holds a document and its reference summary, in any one language." + trainRankerHelp +
-			"An epoch takes about two milliseconds for each news article, on one core.\n\n" +
+			"An epoch takes two to three milliseconds for each news article, on one core.\n\n" +
 			"  plumb train news -out my.model train.jsonl",
 		run: runTrainNews,
 	})
@@ -42,10 +42,15 @@ func init() {
 func runTrainNews(ctx context.Context, e *env, args []string) error {
 	t := e.rankerFlags(news.DefaultSchedule())
 	unicode := e.flags.Bool("unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
-	return t.run(ctx, args, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
-		return news.Train(ctx, samples, news.TrainOptions{
-			Schedule: t.schedule, Seed: t.seed, Unicode: *unicode, Checkpoint: t.checkpoint(), Progress: t.progress,
-		})
+	vectors := e.flags.String("vectors", "", "learn from the word vectors of this encoder's folder or `name`, such as "+usualEncoder)
+	return t.run(ctx, args, func(samples []extractive.Sample) (_ savedModel, _ news.TrainResult, err error) {
+		opts := news.TrainOptions{Schedule: t.schedule, Seed: t.seed, Unicode: *unicode, Checkpoint: t.checkpoint(), Progress: t.progress}
+		if *vectors != "" {
+			if opts.Vectors, err = e.loadEncoder(ctx, *vectors); err != nil {
+				return nil, news.TrainResult{}, fmt.Errorf("-vectors: %w", err)
+			}
+		}
+		return news.Train(ctx, samples, opts)
 	})
 }
 

@@ -81,6 +81,12 @@ func (m *Model) Save(path string) error { return m.net.Save(path) }
 // the model is unchanged.
 func (m *Model) ReadVectors(r io.Reader) (int, error) { return m.net.ReadVectors(r) }
 
+// EmbedWords sets the embeddings from the vectors that an encoder gives the words of
+// the vocabulary, reduced to their principal components. On an error the model is unchanged.
+func (m *Model) EmbedWords(ctx context.Context, encoder extractive.Embedder) error {
+	return m.net.EmbedWords(ctx, encoder)
+}
+
 // Affinities implements [extractive.Policy].
 func (m *Model) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
 	if err := ctx.Err(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/plumb/plumb/internal/file/store"
 )
 
-var format = store.Format{Kind: "news model", Version: 1}
+var format = store.Format{Kind: "news model", Version: 2}
 
 //go:embed english.model
 var english []byte
@@ -76,6 +77,7 @@ func (m *Model) sections() []store.Section {
 		store.Floats("weights", m.core.Weights),
 		store.JSON("language", m.language),
 		store.JSON("lead", m.lead),
+		store.JSON("reserves", m.core.Reserves),
 	}
 }
 
@@ -124,6 +126,14 @@ func decode(file *store.File) (*Model, error) {
 	if err := file.JSON("lead", &m.lead); err != nil {
 		return nil, err
 	}
+	if file.Version > 1 { // the first tried none
+		if err := file.JSON("reserves", &m.core.Reserves); err != nil {
+			return nil, err
+		}
+	}
+	if m.core.Reserves < 0 || m.core.Reserves > reserves {
+		return nil, fmt.Errorf("%w: it tries %d reserves, want 0 to %d", store.ErrDamaged, m.core.Reserves, reserves)
+	}
 	if err := cmp.Or(ranker.CheckRange(m.core.Weights), ranker.CheckRange(v.rarity), ranker.CheckRange(m.lead[:])); err != nil {
 		return nil, err
 	}
@@ -139,7 +149,7 @@ func decodeVocabulary(file *store.File) (*vocabulary, error) {
 		return nil, fmt.Errorf("%w: the vocabulary takes %d bytes", store.ErrDamaged, len(text))
 	}
 	list := strings.SplitN(string(text), "\n", maxVocabulary+1)
-	if len(list) > maxVocabulary || list[unknownWord] != "" {
+	if len(list) > maxVocabulary || list[unknownWord] != "" || slices.ContainsFunc(list, func(word string) bool { return len(word) > maxWordBytes }) {
 		return nil, fmt.Errorf("%w: the vocabulary is malformed, or has more than %d words", store.ErrDamaged, maxVocabulary)
 	}
 	rarity := make([]float32, len(list))

@@ -62,6 +62,19 @@ func TestVersion1StillReadsAlike(t *testing.T) {
 	}
 }
 
+// v2.model was trained on toy.Marked(20, 1) for one epoch.
+func TestOnlyVersion2TriesReserves(t *testing.T) {
+	doc := toy.Marked(1, 9)[0].Document
+	doc.Sentences = append(doc.Sentences, toy.Marked(1, 8)[0].Document.Sentences...)
+	const triples = 120 // of ten candidates
+	first := must(Load(storedPath))
+	for m, want := range map[*Model]int{first: triples, must(parse(encode(first))): triples, must(Load("testdata/v2.model")): triples + 3*6} {
+		if got := len(must(m.Rank(t.Context(), doc, 3))); got != want {
+			t.Errorf("%d sets of 16 sentences, want %d", got, want)
+		}
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	good := must(os.ReadFile(storedPath))
 	changed := func(change func(m *Model)) []byte {
@@ -80,15 +93,16 @@ func TestBadFiles(t *testing.T) {
 		data []byte
 		want error
 	}{
-		"cut short":       {good[:len(good)-9], store.ErrDamaged},
-		"no sections":     {empty(format), store.ErrDamaged},
-		"later":           {empty(store.Format{Kind: format.Kind, Version: format.Version + 1}), store.ErrNewer},
-		"other kind":      {empty(store.Format{Kind: "RNES model", Version: 1}), store.ErrKind},
-		"text":            {[]byte("these are not the weights"), store.ErrForeign},
-		"too few weights": {changed(func(m *Model) { m.core.Weights = m.core.Weights[1:] }), store.ErrDamaged},
-		"too few vectors": {changed(func(m *Model) { m.core.Vectors = m.core.Vectors[1:] }), store.ErrDamaged},
-		"a huge weight":   {changed(func(m *Model) { m.core.Weights[7] = 1e30 }), store.ErrDamaged},
-		"too many words":  {changed(func(m *Model) { m.vocabulary.words = make([]string, maxVocabulary+1) }), store.ErrDamaged},
+		"cut short":        {good[:len(good)-9], store.ErrDamaged},
+		"no sections":      {empty(format), store.ErrDamaged},
+		"later":            {empty(store.Format{Kind: format.Kind, Version: format.Version + 1}), store.ErrNewer},
+		"other kind":       {empty(store.Format{Kind: "RNES model", Version: 1}), store.ErrKind},
+		"text":             {[]byte("these are not the weights"), store.ErrForeign},
+		"too few weights":  {changed(func(m *Model) { m.core.Weights = m.core.Weights[1:] }), store.ErrDamaged},
+		"too few vectors":  {changed(func(m *Model) { m.core.Vectors = m.core.Vectors[1:] }), store.ErrDamaged},
+		"endless reserves": {changed(func(m *Model) { m.core.Reserves = 1 << 30 }), store.ErrDamaged},
+		"a huge weight":    {changed(func(m *Model) { m.core.Weights[7] = 1e30 }), store.ErrDamaged},
+		"too many words":   {changed(func(m *Model) { m.vocabulary.words = make([]string, maxVocabulary+1) }), store.ErrDamaged},
 	} {
 		if _, err := parse(c.data); !errors.Is(err, c.want) {
 			t.Errorf("%s: error %v, want %v", name, err, c.want)

@@ -19,7 +19,9 @@ type leadModel ranker.LeadEvidence
 
 func (l *leadModel) probability(r *ranker.Reading) float64 {
 	evidence, ok := r.LeadEvidence()
-	if !ok {
+	if !ok && r.Unordered() {
+		return 0
+	} else if !ok {
 		return 1
 	}
 	return l.apply(&evidence)

@@ -25,7 +25,10 @@ const (
 // network has sizes that are part of the file format.
 var network = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 32, Pair: 16, Sentence: 64, Set: 48})
 
-const vectorSize = 32
+const (
+	vectorSize = 32
+	reserves   = 10 // of a model that is trained today
+)
 
 // A Model is a trained summarizer, and an [extractive.Ranker]. It comes from
 // [Default], [Load], [Read] or [Train], never changes, and may be shared by goroutines.
@@ -47,6 +50,7 @@ type Summary struct {
 	Affinities []float32
 	// LeadEnough is the probability that the first three sentences would reach
 	// 80% of the reward of the best three, were there a reference to score them by.
+	// It is 0 for an unordered document.
 	LeadEnough float64
 }
 

@@ -53,6 +53,22 @@ func TestFindsTheNewsInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAnUnorderedDocumentReadsAlikeInReverse(t *testing.T) {
+	doc, reversed := ferry(), ferry()
+	slices.Reverse(reversed.Sentences)
+	doc.Unordered, reversed.Unordered = true, true
+	a, b := must(Default().Summarize(t.Context(), doc, extractive.Options{})), must(Default().Summarize(t.Context(), reversed, extractive.Options{}))
+	selected, last := must(Default().Select(t.Context(), reversed, 3)), len(doc.Sentences)-1
+	for k, i := range must(Default().Select(t.Context(), doc, 3)) {
+		if selected[2-k] != last-i || b.Indices[2-k] != last-a.Indices[k] {
+			t.Errorf("picks %v, and in reverse %v and %v", a.Indices, b.Indices, selected)
+		}
+	}
+	if slices.Reverse(b.Affinities); !slices.Equal(a.Affinities, b.Affinities) || a.LeadEnough != 0 {
+		t.Errorf("affinities %v and %v; the lead is enough with %v", a.Affinities, b.Affinities, a.LeadEnough)
+	}
+}
+
 func TestFormsOfATextReadAlike(t *testing.T) {
 	forms := [][]string{
 		{`The Miami-Dade mayor (right) won't say: "It's over, at 9am."`, `Who's next?`},

@@ -10,7 +10,7 @@ import (
 	"github.com/plumb/plumb/shuffle"
 )
 
-// TrainOptions set up [Train]. The zero value gives the built-in model's settings.
+// TrainOptions set up [Train]. The built-in model had eight epochs, and Vectors from all-MiniLM-L6-v2.
 type TrainOptions struct {
 	// Schedule is the epochs, and how each perturbs the documents. Nil means [DefaultSchedule].
 	Schedule shuffle.Schedule
@@ -25,6 +25,9 @@ type TrainOptions struct {
 	// documents, at the end and on cancellation. If it exists, the run goes on from it, to
 	// the model of an unbroken run. The samples and the other options must be the same.
 	Checkpoint string
+	// Vectors, if set, gives each word of the vocabulary a pretrained vector, from
+	// which the model learns its own. The trained model does not need it.
+	Vectors extractive.Embedder
 }
 
 // DefaultSchedule returns "original:4".
@@ -49,6 +52,9 @@ type TrainResult struct {
 // language. It holds out a tenth of them, at most 1,500, to calibrate
 // [Summary.LeadEnough] and to fill the result. It needs 20 and gains from tens of thousands.
 //
+// In any epoch a fifth of the documents are shuffled, so that the model learns to go by
+// the words where the order is of no help, and to read an unordered document.
+//
 // It uses one goroutine, and the same samples and options give the same model on
 // the same kind of processor. If ctx ends first there is no model.
 func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) (*Model, TrainResult, error) {
@@ -57,10 +63,11 @@ func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) 
 	}
 	t, err := ranker.NewTrainer(ctx, samples, ranker.Options{
 		Schedule: opts.Schedule, Seed: opts.Seed, Unicode: opts.Unicode, Checkpoint: opts.Checkpoint, Identity: format.Kind, Progress: opts.Progress,
+		Shuffled: 0.12, Unordered: 0.08,
 	})
 	m := new(Model)
 	if err == nil {
-		err = m.fit(ctx, t, opts.Unicode)
+		err = m.fit(ctx, t, opts)
 	}
 	if err != nil {
 		return nil, TrainResult(t.Result), fmt.Errorf("news: %w", err)
@@ -68,16 +75,22 @@ func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) 
 	return m, TrainResult(t.Result), nil
 }
 
-func (m *Model) fit(ctx context.Context, t *ranker.Trainer, unicode bool) (err error) {
+func (m *Model) fit(ctx context.Context, t *ranker.Trainer, opts TrainOptions) (err error) {
 	if m.vocabulary, err = countVocabulary(ctx, t.Training); err != nil {
 		return err
+	}
+	if opts.Vectors != nil {
+		if t.Pretrained, err = m.vocabulary.pretrained(ctx, opts.Vectors); err != nil {
+			return err
+		}
 	}
 	t.Hidden = m.vocabulary.hidden()
 	if m.core, err = t.Fit(ctx, network, m.vocabulary); err != nil {
 		return err
 	}
 	m.roundVectors()
-	return m.calibrate(ctx, t, unicode)
+	m.core.Reserves = reserves
+	return m.calibrate(ctx, t, opts.Unicode)
 }
 
 // calibrate fits the usual language and the lead's probability to the held-out documents.

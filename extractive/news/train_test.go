@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,29 @@ func TestTrainFindsTheMarkedSentences(t *testing.T) {
 	}
 	if _, err := m.Affinities(t.Context(), ferry()); !errors.Is(err, ErrLanguage) {
 		t.Errorf("English, to a model of made-up words: %v", err)
+	}
+}
+
+// byMarker gives "notably" one vector, and every other word another.
+type byMarker struct{}
+
+func (byMarker) Embed(_ context.Context, words []string) (vectors [][]float32, _ error) {
+	for _, word := range words {
+		vectors = append(vectors, map[bool][]float32{true: {1, 0}, false: {0, 1}}[word == "notably"])
+	}
+	return vectors, nil
+}
+
+func TestTrainTakesVectors(t *testing.T) {
+	samples, opts := toy.Marked(20, 1), oneEpoch
+	without, _, _ := Train(t.Context(), samples, opts)
+	opts.Vectors, opts.Checkpoint = byMarker{}, filepath.Join(t.TempDir(), "run")
+	if with, _, err := Train(t.Context(), samples, opts); err != nil || bytes.Equal(encode(with), encode(without)) {
+		t.Errorf("the vectors changed nothing: %v", err)
+	}
+	opts.Vectors = nil
+	if _, _, err := Train(t.Context(), samples, opts); err == nil || !strings.Contains(err.Error(), "Vectors") {
+		t.Errorf("going on without the vectors: %v", err)
 	}
 }
 

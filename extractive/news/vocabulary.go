@@ -3,6 +3,7 @@ package news
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"hash/maphash"
 	"maps"
 	"math"
@@ -11,7 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/internal/embedding"
 	"github.com/plumb/plumb/extractive/internal/ranker"
+	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/text/stem"
 	"github.com/plumb/plumb/internal/text/words"
 )
@@ -26,54 +29,85 @@ const (
 type vocabulary struct {
 	words  []string  // by id
 	rarity []float32 // by id: -ln of the share of training documents that hold the word
-	stems  []string  // by id
 
-	// slots is a hash table of ids, with unknownWord for a free slot. Unlike a
-	// map, it is small enough to stay in the cache from one article to the next.
-	slots [1 << 16]uint16
-	seed  maphash.Seed
+	// Most of a look-up's time goes in missing the cache. So slots is a hash table of
+	// places in records, with 0 for a free slot, and a record has all that is known of a word:
+	// the lengths of the word and of its stem, its id, its rarity, and then the two.
+	slots   [1 << 16]uint32
+	records string
+	seed    maphash.Seed
 }
 
+const recordHead = 1 + 1 + 2 + 4
+
+// newVocabulary takes words of at most maxWordBytes.
 func newVocabulary(list []string, rarity []float32) *vocabulary {
-	v := &vocabulary{words: list, rarity: rarity, stems: make([]string, len(list)), seed: maphash.MakeSeed()}
+	v := &vocabulary{words: list, rarity: rarity, seed: maphash.MakeSeed()}
+	var records strings.Builder
 	for id, word := range list {
-		*v.slot([]byte(word)), v.stems[id] = uint16(id), stemOf(word)
+		stem, place := stemOf(word), records.Len()
+		head := [recordHead]byte{byte(len(word)), byte(len(stem))}
+		binary.LittleEndian.PutUint16(head[2:], uint16(id))
+		binary.LittleEndian.PutUint32(head[4:], math.Float32bits(rarity[id]))
+		records.Write(head[:])
+		records.WriteString(word)
+		records.WriteString(stem)
+		v.records = records.String()
+		*v.slot([]byte(word)) = uint32(place)
 	}
 	return v
 }
 
-// slot returns the slot that holds the id of word, or else the free one that would.
-func (v *vocabulary) slot(word []byte) *uint16 {
-	i := uint16(maphash.Bytes(v.seed, word))
-	for v.slots[i] != unknownWord && v.words[v.slots[i]] != string(word) {
-		i++
+// slot returns the slot that holds the place of word, or else the free one that would.
+func (v *vocabulary) slot(word []byte) *uint32 {
+	for i := uint16(maphash.Bytes(v.seed, word)); ; i++ {
+		if record := v.records[v.slots[i]:]; v.slots[i] == 0 || record[recordHead:][:record[0]] == string(word) {
+			return &v.slots[i]
+		}
 	}
-	return &v.slots[i]
 }
 
 func (v *vocabulary) Rows() int              { return len(v.words) }
 func (v *vocabulary) Gap(text string) string { return text }
 
 func (v *vocabulary) LookUp(s *words.Scanner) ranker.Entry {
-	id := *v.slot(s.Bytes())
-	entry := ranker.Entry{Row: int32(id), Rarity: v.rarity[id], Letters: len(s.Bytes()), Stem: v.stems[id]}
-	if id == unknownWord {
+	record := v.records[*v.slot(s.Bytes()):] // the first is the unknown word's
+	head := []byte(record[:recordHead])
+	entry := ranker.Entry{
+		Row: int32(binary.LittleEndian.Uint16(head[2:])), Rarity: math.Float32frombits(binary.LittleEndian.Uint32(head[4:])),
+		Letters: len(s.Bytes()), Stem: record[recordHead+int(head[0]):][:head[1]],
+	}
+	if entry.Row == unknownWord {
 		entry.Stem = stemOf(s.String())
 	}
 	return entry
 }
 
-// hidden returns the chance that training makes a term unknown, which is highest for
+// hidden returns the chances that training makes a term unknown, which are highest for
 // rare ones. Their vectors would otherwise tell the network which document it is reading.
-func (v *vocabulary) hidden() func(rarity float32) float64 {
+func (v *vocabulary) hidden() func(rarity float32) (own, both float64) {
 	const always = 0.1 // the share of terms that is hidden however common they are
 	logDocuments := v.rarity[unknownWord]
 	// A term that this many documents hold is hidden half of the time besides.
 	evenOdds := 0.75 * math.Exp(float64(logDocuments)/2)
-	return func(rarity float32) float64 {
+	return func(rarity float32) (own, both float64) {
 		holders := math.Exp(float64(logDocuments - rarity))
-		return always + evenOdds/(evenOdds+holders)
+		return always + evenOdds/(evenOdds+holders), always
 	}
+}
+
+// pretrained returns a row for each word, and zeros for the unknown one.
+func (v *vocabulary) pretrained(ctx context.Context, embedder extractive.Embedder) (vec.Matrix, error) {
+	const size, spread = 192, 0.1
+	if len(v.words) == 1 {
+		return vec.Matrix{}, nil
+	}
+	known, err := embedding.Principal(ctx, embedder, v.words[1:], size)
+	if err != nil {
+		return vec.Matrix{}, err
+	}
+	vec.Affine(known.Data, known.Data, spread, 0)
+	return vec.Dense(len(v.words), known.Cols, append(make([]float32, known.Cols), known.Data...)), nil
 }
 
 func ln(n int) float32 { return float32(math.Log(float64(n))) }

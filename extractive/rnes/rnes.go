@@ -18,6 +18,7 @@
 package rnes
 
 import (
+	"context"
 	"io"
 
 	"github.com/plumb/plumb/extractive"
@@ -86,3 +87,9 @@ func (m *Model) Save(path string) error { return m.net.Save(path) }
 // many words of the vocabulary it found. The others become zero. On an error
 // the model is unchanged.
 func (m *Model) ReadVectors(r io.Reader) (int, error) { return m.net.ReadVectors(r) }
+
+// EmbedWords sets the embeddings from the vectors that an encoder gives the words of
+// the vocabulary, reduced to their principal components. On an error the model is unchanged.
+func (m *Model) EmbedWords(ctx context.Context, encoder extractive.Embedder) error {
+	return m.net.EmbedWords(ctx, encoder)
+}

@@ -13,13 +13,15 @@ const LeadSize = 3
 type LeadEvidence [8]float64
 
 // LeadEvidence compares the lead with the model's own choice, and with its
-// runners-up. There is none if the document has no words, or nothing but a lead.
+// runners-up. There is none if the document has no words, no order, or nothing but a lead.
 func (r *Reading) LeadEvidence() (e LeadEvidence, ok bool) {
-	if len(r.word) == 0 || len(r.ends) <= LeadSize {
+	if len(r.word) == 0 || len(r.ends) <= LeadSize || r.doc.Unordered {
 		return e, false
 	}
 	lead := []int{0, 1, 2}
-	triples := r.rankAll(LeadSize)
+	var triples ranking
+	all := r.rankAll(LeadSize)
+	triples.add(all.sets[:all.ofCandidates], all.scores[:all.ofCandidates])
 	leadScore := r.rank([][]int{lead}).Data[0]
 	expected := func(set []int) float64 {
 		return math.Log(0.01 + float64(r.forecast.overlap(&r.article, set).reward(r.forecast.length)))

@@ -27,9 +27,8 @@ func (t *Trainer) Fit(ctx context.Context, network *Network, lexicon Lexicon) (*
 	}
 	r := &t.reading
 	r.use(m)
-	r.tape.Gradient, r.vectors.Gradient = make([]float32, len(m.Weights)), make([]float32, len(m.Vectors))
-	defer func() { r.tape.Gradient = nil }()
-	blocks := []*nn.Block{{Values: m.Weights, Gradient: r.tape.Gradient}, &r.vectors}
+	r.tape.Gradient, t.table = make([]float32, len(m.Weights)), newTable(m.Vectors, network.sizes.Vector, t.Pretrained)
+	blocks := []*nn.Block{{Values: m.Weights, Gradient: r.tape.Gradient}, &t.table.own, &t.table.projection}
 
 	run := &run{Trainer: t, adam: nn.NewAdam(blocks, nn.AdamOptions{Beta1: 0.9, Clip: 4 * batchSize})}
 	if err := run.resume(); err != nil {
@@ -39,6 +38,9 @@ func (t *Trainer) Fit(ctx context.Context, network *Network, lexicon Lexicon) (*
 	if err == nil || errors.Is(err, ctx.Err()) {
 		err = errors.Join(err, run.save())
 	}
+	t.table.fold()
+	r.tape.Gradient = nil
+	r.use(m)
 	return m, err
 }
 
@@ -88,14 +90,18 @@ func (t *Trainer) learn(s extractive.Sample, other extractive.Document, p shuffl
 	if t.opts.Vary != nil {
 		s = t.opts.Vary(s, t.rng)
 	}
+	switch draw := t.rng.Float64(); {
+	case s.Document.Unordered || draw < t.opts.Unordered:
+		p, s.Document.Unordered = shuffle.Random, true
+	case draw < t.opts.Unordered+t.opts.Shuffled:
+		p = shuffle.Random
+	}
 	s.Document.Sentences, _ = shuffle.Apply(p, t.rng, s.Document.Sentences, other.Sentences[t.rng.IntN(len(other.Sentences))])
 	r, rewards := &t.reading, t.scan(s)
 	if len(r.word) == 0 { // Vary left none
 		return
 	}
-	if t.Hidden != nil {
-		t.hideWords()
-	}
+	t.chooseVectors()
 	r.forward()
 	length := r.forecastLoss(s.Reference)
 	r.affinityLoss(rewards)
@@ -105,17 +111,23 @@ func (t *Trainer) learn(s extractive.Sample, other extractive.Document, p shuffl
 		r.rankLoss(rewards, usualSets, t.rng)
 	}
 	r.tape.Backward()
+	t.table.scatter()
 }
 
-func (t *Trainer) hideWords() {
-	a := &t.reading.article
-	hidden := make([]bool, len(a.terms))
-	for i, term := range a.terms {
-		hidden[i] = t.rng.Float64() < t.Hidden(term.rarity)
-	}
-	for i, term := range a.term {
-		if hidden[term] {
-			a.word[i] = 0
+// chooseVectors hands the reading the vectors of its words, some of which are hidden.
+func (t *Trainer) chooseVectors() {
+	r := &t.reading
+	kept := slices.Repeat([]use{{own: 1, pretrained: 1}}, len(r.terms)) // 0 for what a term loses
+	for i := 0; t.Hidden != nil && i < len(kept); i++ {
+		own, both := t.Hidden(r.terms[i].rarity)
+		if draw := t.rng.Float64(); draw < both {
+			kept[i] = use{}
+		} else if draw < own {
+			kept[i].own = 0
 		}
 	}
+	r.vectors = t.table.gather(r.word, func(token int) use {
+		row, k := r.word[token], kept[r.term[token]]
+		return use{k.own * row, k.pretrained * row}
+	})
 }

@@ -88,8 +88,12 @@ func (r *Reading) forward() {
 	tokenInput := t.Embed(&r.vectors, a.word, tokenFeatures)
 	sentenceInput := nn.Node{Matrix: t.Matrix(len(a.ends), sentenceFeatures)}
 	r.describer.terms(termInput.Matrix, a)
-	r.describer.tokens(tokenInput.ColRange(n.sizes.Vector, tokenInput.Cols), termInput.Matrix, a)
+	r.hidePlaces(termInput.Matrix, termPlaces)
+	described := tokenInput.ColRange(n.sizes.Vector, tokenInput.Cols)
+	r.describer.tokens(described, termInput.Matrix, a)
+	r.hidePlaces(described, tokenPlaces)
 	r.describer.sentences(sentenceInput.Matrix, a)
+	r.hidePlaces(sentenceInput.Matrix, sentencePlaces)
 	perSentence := r.scales(len(a.ends), func(s int) float32 { return 0.25 / sqrt(float32(max(1, a.length(s)))) })
 	perTerm := r.scales(len(a.terms), func(i int) float32 { return damped(a.terms[i].count) })
 	perPair := r.scales(len(a.pairs), func(i int) float32 { return damped(int(a.pairs[i].count)) })

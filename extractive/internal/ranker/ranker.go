@@ -3,7 +3,7 @@
 // The network first forecasts the reference summary: for each word and each pair
 // of words in a document, the chance that a person would use it. From that it
 // works out the ROUGE that a set of sentences can expect, and a second network
-// ranks the sets that its ten best sentences make. All that it knows of a
+// ranks the sets that its best sentences make. All that it knows of a
 // language comes from a [Lexicon].
 package ranker
 
@@ -17,6 +17,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/text/canon"
 	"github.com/plumb/plumb/internal/text/words"
 	"github.com/plumb/plumb/internal/train/nn"
 )
@@ -45,11 +46,13 @@ type Model struct {
 	Lexicon Lexicon
 	Vectors []float32 // Lexicon.Rows of the network's vector size
 	Weights []float32 // as the network places them
+	// Reserves is how many sentences after the candidates are tried in the best set. It may be 0.
+	Reserves int
 }
 
 // Empty returns a model whose values are all zero.
 func (n *Network) Empty(lexicon Lexicon) *Model {
-	return &Model{n, lexicon, make([]float32, lexicon.Rows()*n.sizes.Vector), make([]float32, n.layout.Size())}
+	return &Model{Network: n, Lexicon: lexicon, Vectors: make([]float32, lexicon.Rows()*n.sizes.Vector), Weights: make([]float32, n.layout.Size())}
 }
 
 // CheckRange refuses a file's values if they are far beyond what training gives.
@@ -62,7 +65,7 @@ func CheckRange[T float32 | float64](values []T) error {
 }
 
 // A Reading is what a model makes of one document, and the [extractive.Ranker] of
-// that document alone. Its buffers serve the next.
+// that document alone, in any order if it is unordered. Its buffers serve the next.
 type Reading struct {
 	article
 	model    *Model
@@ -94,6 +97,9 @@ var readings = sync.Pool{New: func() any { return new(Reading) }}
 func (m *Model) Scan(doc extractive.Document) *Reading {
 	r := readings.Get().(*Reading)
 	r.use(m)
+	if doc.Unordered {
+		doc.Sentences = canon.Gather(doc.Sentences, readingOrder(doc))
+	}
 	r.doc, r.digest, r.logits = doc, nil, nil
 	r.whole = r.read(m, doc.Sentences, math.MaxInt, maxValues) == len(doc.Sentences)
 	return r
@@ -139,13 +145,16 @@ func (r *Reading) Release() {
 }
 
 // Affinities returns each sentence's share of P_M, divided by the largest.
-func (r *Reading) Affinities(context.Context, extractive.Document) ([]float32, error) {
+func (r *Reading) Affinities(_ context.Context, doc extractive.Document) ([]float32, error) {
 	affinities := make([]float32, len(r.doc.Sentences))
 	if len(r.word) == 0 {
 		return affinities, nil
 	}
-	top := vec.Max(r.logits)
+	top, order := vec.Max(r.logits), readingOrder(doc)
 	for i, logit := range r.logits {
+		if order != nil {
+			i = order[i]
+		}
 		affinities[i] = float32(math.Exp(float64(logit - top)))
 	}
 	return affinities, nil
@@ -153,14 +162,14 @@ func (r *Reading) Affinities(context.Context, extractive.Document) ([]float32, e
 
 // Select returns the set of n sentences that the ranker prefers, or with n of 0
 // the set of any size up to MaxSet.
-func (r *Reading) Select(_ context.Context, _ extractive.Document, n int) ([]int, error) {
+func (r *Reading) Select(_ context.Context, doc extractive.Document, n int) ([]int, error) {
 	switch {
 	case n < 0:
 		return nil, fmt.Errorf("cannot select %d sentences", n)
 	case len(r.word) == 0:
 		return []int{}, nil
 	}
-	return r.inDocument(r.choose(n)), nil
+	return r.inDocument(r.choose(n), readingOrder(doc)), nil
 }
 
 // Rank returns the sets that Select chooses among, best first.
@@ -172,21 +181,21 @@ func (r *Reading) Rank(ctx context.Context, doc extractive.Document, n int) ([][
 		}
 		return [][]int{set}, nil
 	}
-	sets := r.ranked(n)
+	sets, order := r.ranked(n), readingOrder(doc)
 	for i, set := range sets {
-		sets[i] = r.inDocument(set)
+		sets[i] = r.inDocument(set, order)
 	}
 	return sets, nil
 }
 
 // inDocument returns the document's indices of some of the article's sentences.
-func (r *Reading) inDocument(set []int) []int {
-	if r.whole {
-		return set
+func (r *Reading) inDocument(set, order []int) []int {
+	if !r.whole {
+		set = canon.Gather(r.digest, set)
 	}
-	set = slices.Clone(set)
-	for k, s := range set {
-		set[k] = r.digest[s]
+	if order != nil {
+		set = canon.Gather(order, set)
+		slices.Sort(set)
 	}
 	return set
 }

@@ -52,6 +52,9 @@ func (r *run) resume() error {
 		"Identity": r.opts.Identity, "Seed": fmt.Sprint(r.opts.Seed), "Schedule": fmt.Sprint(r.opts.Schedule),
 		"Unicode": fmt.Sprint(r.opts.Unicode), "samples": fingerprint(r.Training),
 	}
+	if r.settings["Vectors"] = "none"; r.Pretrained.Cols > 0 {
+		r.settings["Vectors"] = fmt.Sprintf("%d values, from %.3g", r.Pretrained.Cols, r.Pretrained.Row(1)[0])
+	}
 	file, err := checkpointFormat.Load(r.opts.Checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.save()

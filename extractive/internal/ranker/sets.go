@@ -35,6 +35,7 @@ func (r *Reading) rank(sets [][]int) nn.Node {
 		first, last := set[0], set[len(set)-1]
 		copy(row[overlapFeatures+MaxSet:], []float32{float32(neighbours), logCount(first), logCount(last) - 1, logCount(last-first) - 1})
 	}
+	r.hidePlaces(input.Matrix, setPlaces)
 
 	hidden := t.Linear(n.set, input)
 	for k := range MaxSet {
@@ -106,29 +107,55 @@ func subsets(candidates []int, size int) [][]int {
 	return sets
 }
 
-// A ranking is every set of one size that the candidates make, with its score.
+// A ranking is some sets of one size, with their scores.
 type ranking struct {
 	sets   [][]int
 	scores []float32
 	best   int // the first of the highest
+	// The first so many are all that the candidates make, and the rest each hold a reserve.
+	ofCandidates int
+}
+
+func (all *ranking) add(sets [][]int, scores []float32) {
+	all.sets, all.scores = append(all.sets, sets...), append(all.scores, scores...)
+	for i, score := range all.scores {
+		if score > all.scores[all.best] {
+			all.best = i
+		}
+	}
 }
 
 // rankAll ranks the sets of n sentences, or of all the candidates if they are
 // fewer. It remembers its answers until the next document. n is from 1 to MaxSet.
 func (r *Reading) rankAll(n int) *ranking {
 	all := &r.rankings[n]
-	if all.sets == nil {
-		candidates := r.distinct(candidateCount)
-		slices.Sort(candidates)
-		all.sets = subsets(candidates, min(n, len(candidates)))
-		all.scores = r.rank(all.sets).Data
-		for i, score := range all.scores {
-			if score > all.scores[all.best] {
-				all.best = i
-			}
-		}
+	if all.sets != nil {
+		return all
+	}
+	best := r.distinct(candidateCount + r.model.Reserves)
+	candidates := best[:min(candidateCount, len(best))]
+	slices.Sort(candidates)
+	sets := subsets(candidates, min(n, len(candidates)))
+	all.add(sets, r.rank(sets).Data)
+	all.ofCandidates = len(sets)
+	if sets = withReserves(all.sets[all.best], best[len(candidates):]); len(sets) > 0 {
+		all.add(sets, r.rank(sets).Data)
 	}
 	return all
+}
+
+// withReserves returns the sets that differ from best by one of the reserves. A sentence
+// that is weak alone may be the very one that the others lack.
+func withReserves(best, reserves []int) (sets [][]int) {
+	for k := range best {
+		for _, s := range reserves {
+			set := slices.Clone(best)
+			set[k] = s
+			slices.Sort(set)
+			sets = append(sets, set)
+		}
+	}
+	return sets
 }
 
 // best returns the set of n sentences that the ranker prefers, or with n of 0

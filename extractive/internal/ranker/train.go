@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/reward"
+	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/internal/text/words"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
@@ -27,6 +28,9 @@ type Options struct {
 	Vary func(extractive.Sample, *rand.Rand) extractive.Sample
 	// Singles has a reference of one sentence teach the choice of one sentence, and little else.
 	Singles bool
+	// Shuffled is the share of steps on shuffled sentences in any epoch, and
+	// Unordered that of further ones where the network is told of it.
+	Shuffled, Unordered float64
 }
 
 // A Result says what training did with the samples. The public packages convert it to their own.
@@ -47,14 +51,18 @@ const (
 type Trainer struct {
 	Result
 	Training []extractive.Sample
-	// Hidden, if set before Fit, is the chance that a term of that rarity is given row 0 for a step.
-	Hidden func(rarity float32) float64
+	// Hidden, if set before Fit, gives the chances that for a step a term of that rarity has
+	// row 0 for its own vector, and, no higher, for its pretrained one as well.
+	Hidden func(rarity float32) (own, both float64)
+	// Pretrained, if set before Fit, has a vector for each row of the lexicon.
+	Pretrained vec.Matrix
 
 	heldOut    []extractive.Sample
 	opts       Options
 	randomness *rand.PCG
 	rng        *rand.Rand
 	reading    Reading
+	table      *table
 }
 
 // NewTrainer sets aside the samples that cannot be used, and holds out a tenth of

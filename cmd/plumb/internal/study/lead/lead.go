@@ -4,6 +4,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,9 +38,16 @@ type Settings struct {
 // Config says how to run a study.
 type Config struct {
 	Settings
-	Dir   string // holds checkpoints, models, scores, and the report
-	Seeds int    // how many times BanditSum and BanditSum+KL are trained
-	Jobs  int    // runs at a time
+	Dir         string // holds checkpoints, models, scores, and the report
+	Seeds       int    // how many times BanditSum and BanditSum+KL are trained
+	Jobs        int    // runs at a time
+	Samples     int    // summaries that BanditSum draws from a document
+	Curve       []int  // rising numbers of documents, on which BanditSum+KL is also trained
+	NoPerturbed bool   // leaves out the runs on perturbed documents, which serve only Table 2
+
+	// Vectors names the pretrained word vectors, if there are any, and SetVectors gives them to a model.
+	Vectors    string
+	SetVectors func(Model) error
 
 	// Progress and Logf must be set, and safe for concurrent use.
 	Progress func(documents int) // that many more of [Config.Documents] are behind
@@ -54,8 +62,9 @@ func Default() Config {
 			WordCounts: true,
 			Epochs:     1, Rate: 1e-3, EmbeddingRate: 3e-3, Beta: 0.0095, Average: 5000,
 		},
-		Seeds: 3,
-		Jobs:  1,
+		Seeds:   3,
+		Jobs:    1,
+		Samples: usualSamples,
 	}
 }
 
@@ -74,19 +83,29 @@ func (c Config) Validate() error {
 	case c.Jobs < 1 || c.Jobs > maxJobs:
 		return fmt.Errorf("%d jobs: want 1 to %d", c.Jobs, maxJobs)
 	}
+	for i, n := range c.Curve {
+		if n < 2 || i > 0 && n <= c.Curve[i-1] {
+			return fmt.Errorf("a curve over %v documents: want rising numbers, from 2 up", c.Curve)
+		}
+	}
 	return nil
 }
 
 // Documents returns how many training steps the whole study takes.
 func (c Config) Documents(data Data) int {
 	train, _ := split(data)
-	return len(plan(c.Seeds)) * c.Epochs * len(train)
+	total := 0
+	for _, r := range c.plan() {
+		total += c.Epochs * cmp.Or(r.documents, len(train))
+	}
+	return total
 }
 
 // The files of the report, in [Config.Dir].
 const (
 	TablesFile = "tables.md"
 	FigureFile = "figure1.svg"
+	CurveFile  = "curve.svg"
 )
 
 type study struct {
@@ -111,6 +130,9 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 	}
 	s := &study{Config: c, data: data, dataKey: checksum(data)}
 	s.train, s.selection = split(data)
+	if n := len(c.Curve); n > 0 && c.Curve[n-1] >= len(s.train) {
+		return nil, fmt.Errorf("the curve asks for %d documents, and it ends by itself at all %d that are trained on", c.Curve[n-1], len(s.train))
+	}
 
 	all, err := s.measureAll(ctx)
 	if err != nil {
@@ -119,6 +141,16 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 	tables, err := all.tables()
 	if err != nil {
 		return nil, err
+	}
+	if len(c.Curve) > 0 {
+		table, chart, err := all.learningCurve(slices.Concat(c.Curve, []int{len(s.train)}))
+		if err == nil {
+			err = report.SaveFigure(filepath.Join(c.Dir, CurveFile), chart)
+		}
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, table)
 	}
 	if err := report.SaveTables(filepath.Join(c.Dir, TablesFile), tables...); err != nil {
 		return nil, err
@@ -133,16 +165,11 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 func split(data Data) (train, selection []extractive.Sample) {
 	const heldOut, fromValidation = 500, 1000
 	cut := len(data.Train) - min(heldOut, len(data.Train)/20)
-	selection = slices.Clone(data.Train[cut:])
-	n := min(fromValidation, len(data.Validation))
-	for i := range n {
-		selection = append(selection, data.Validation[i*len(data.Validation)/n])
-	}
-	return data.Train[:cut], selection
+	return data.Train[:cut], slices.Concat(data.Train[cut:], spaced(data.Validation, fromValidation))
 }
 
 func (s *study) measureAll(ctx context.Context) (*results, error) {
-	runs := plan(s.Seeds)
+	runs := s.plan()
 	measured := make([]measurement, len(runs))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(s.Jobs)
@@ -160,7 +187,11 @@ func (s *study) measureAll(ctx context.Context) (*results, error) {
 
 	all := &results{bySystem: map[*system][]measurement{}}
 	for i, r := range runs {
-		all.bySystem[r.system] = append(all.bySystem[r.system], measured[i])
+		if r.documents > 0 {
+			all.byDocuments = append(all.byDocuments, measured[i])
+		} else {
+			all.bySystem[r.system] = append(all.bySystem[r.system], measured[i])
+		}
 	}
 	var err error
 	all.baselines, err = cached(s.path("baselines", ".scores"), s.dataKey, func() (baselines, error) { return s.measureBaselines(ctx) })

@@ -109,7 +109,7 @@ func TestTables(t *testing.T) {
 		baselines: baselines{constant(1, 0.3, 0.2, 0.1), constant(0.2, 0.5, 0.5, 0.5), [3][]int{{0}, {1}, {2}}},
 		bySystem:  map[*system][]measurement{},
 	}
-	for _, run := range plan(2) {
+	for _, run := range (Config{Seeds: 2}).plan() {
 		m := constant(0.8, 0.3, 0.3, 0.3)
 		if gain := 0.02 * float64(run.seed); run.system == withKL {
 			m = constant(0.6, 0.3+gain, 0.3+gain, 0.3+gain)

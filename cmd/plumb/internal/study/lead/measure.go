@@ -42,7 +42,7 @@ func (s *study) measureRun(ctx context.Context, r run) (measurement, error) {
 		s.Progress(step - reported)
 		reported = step
 	}
-	key := fmt.Sprintf("%+v %s", s.Settings, s.dataKey)
+	key := fmt.Sprintf("%+v %s", s.Settings, s.dataKey) + s.extras()
 	m, err := cached(s.path(r.name(), ".scores"), key, func() (m measurement, err error) {
 		if err := ctx.Err(); err != nil {
 			return m, err
@@ -64,7 +64,7 @@ func (s *study) measureRun(ctx context.Context, r run) (measurement, error) {
 		return m, err
 	})
 	if err == nil {
-		reached(s.Epochs * len(s.train))
+		reached(s.Epochs * len(s.samplesOf(r)))
 	}
 	return m, err
 }

@@ -66,26 +66,37 @@ func (s *system) stages(samples []extractive.Sample, epochs int) []stage {
 
 // A run is one training of a system.
 type run struct {
-	system *system
-	seed   uint64
+	system    *system
+	seed      uint64
+	documents int // for the learning curve, how many it trains on; otherwise 0
 }
 
 // name is that of the run's files, such as "banditsum-kl-1".
 func (r run) name() string {
-	return fmt.Sprint(strings.ToLower(strings.ReplaceAll(r.system.name, "+", "-")), "-", r.seed)
+	name := fmt.Sprint(strings.ToLower(strings.ReplaceAll(r.system.name, "+", "-")), "-", r.seed)
+	if r.documents > 0 {
+		name += fmt.Sprint("-of-", r.documents)
+	}
+	return name
 }
 
 // plan lists the runs, the paper's main comparison first.
-func plan(seeds int) []run {
+func (c Config) plan() []run {
 	var runs []run
 	for _, s := range []*system{withKL, plain, rnesPlain, withEntropy, withPretrain, rnesPretrain} {
-		runs = append(runs, run{s, 1})
+		runs = append(runs, run{system: s, seed: 1})
 	}
-	for seed := 2; seed <= seeds; seed++ {
-		runs = append(runs, run{withKL, uint64(seed)}, run{plain, uint64(seed)})
+	for _, documents := range c.Curve {
+		runs = append(runs, run{withKL, 1, documents})
+	}
+	for seed := 2; seed <= c.Seeds; seed++ {
+		runs = append(runs, run{system: withKL, seed: uint64(seed)}, run{system: plain, seed: uint64(seed)})
+	}
+	if c.NoPerturbed {
+		return runs
 	}
 	for _, s := range perturbed[1:] {
-		runs = append(runs, run{s, 1})
+		runs = append(runs, run{system: s, seed: 1})
 	}
 	return runs
 }

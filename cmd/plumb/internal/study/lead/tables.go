@@ -14,7 +14,8 @@ import (
 
 type results struct {
 	baselines
-	bySystem map[*system][]measurement // a measurement a seed
+	bySystem    map[*system][]measurement // a measurement a seed
+	byDocuments []measurement             // of the learning curve, short of its end
 }
 
 // resamples are enough to tell a p-value under the paper's 0.001.
@@ -48,7 +49,9 @@ func (r *results) table2() report.Table {
 	}
 	add("Lead-3", r.Lead.Perturbed)
 	for _, s := range perturbed {
-		add(s.perturbation.String(), r.bySystem[s][0].Perturbed)
+		if runs := r.bySystem[s]; len(runs) > 0 {
+			add(s.perturbation.String(), runs[0].Perturbed)
+		}
 	}
 	return t
 }
@@ -110,11 +113,15 @@ func (r *results) table3() (report.Table, error) {
 			if err != nil {
 				return t, err
 			}
-			cells = append(cells, fmt.Sprintf("%+.2f (%+.2f, %+.2f)", 100*gain.Value, 100*gain.Low, 100*gain.High), pValue(gain.P))
+			cells = append(cells, gainCell(gain), pValue(gain.P))
 		}
 		t.Add(cells...)
 	}
 	return t, nil
+}
+
+func gainCell(gain bootstrap.Estimate) string {
+	return fmt.Sprintf("%+.2f (%+.2f, %+.2f)", 100*gain.Value, 100*gain.Low, 100*gain.High)
 }
 
 func pValue(p float64) string {
