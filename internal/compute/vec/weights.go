@@ -166,13 +166,14 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows
 	for i := 0; i < dst.Rows; i += block {
 		s.rows = min(block, dst.Rows-i)
-		// The tiles share out fetching the next panel, so memory is never waited for. One
-		// tile alone reads at an even pace, and the processor's own prefetching is faster.
-		if s.prefetchStep = 0; s.rows > tileRows {
-			s.prefetchStep = ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
-		}
+		// The tiles share out fetching the next panels, so memory is never waited for. A lone tile
+		// has no time to fetch what another core will use, and leaves one stream to the processor.
+		spans, step := s.rows <= spanRows, ceilDiv(prefetched, ceilDiv(s.rows, tileRows))
 		for j := 0; j < dst.Cols; j += s.cols {
-			s.cols = nextCols(dst.Cols-j, s.rows <= spanRows)
+			s.cols, s.prefetchStep = nextCols(dst.Cols-j, spans), 0
+			if s.rows > tileRows || s.cols == spanCols && j+s.cols < dst.Cols {
+				s.prefetchStep = step
+			}
 			kernel(dst.Data[i*dst.Stride+j:], i, from+j, s)
 		}
 	}
