@@ -71,18 +71,21 @@ func (m *Model) encode(ctx context.Context, sources [][]int, done func(p *pass, 
 type memory struct {
 	source  []int
 	heads   []headMemory // by layer and head; nil until the source is encoded
-	storage []float32    // of the heads, in their order, so that a step reads it from start to end
+	storage [][]float32  // by layer: its heads, in their order, so that a step reads it from start to end
 }
 
-// layOut makes room for so many heads of a width.
-func (m *memory) layOut(heads, width int) {
-	m.heads = make([]headMemory, heads)
-	keys, values := vec.PackedSize(len(m.source), width), vec.PackedSize(width, len(m.source))
-	m.storage = scratch.Sized(m.storage, heads*(keys+values))
-	for i := range m.heads {
-		own := m.storage[i*(keys+values):]
-		m.heads[i].keys.Use(own[:keys])
-		m.heads[i].values.Use(own[keys:][:values])
+// layOut makes room for one of the layers. Layer by layer, the collector has time to free an earlier source's room.
+func (m *memory) layOut(crosses []crossAttention, layer int) {
+	a := crosses[layer]
+	if layer == 0 {
+		m.heads, m.storage = make([]headMemory, len(crosses)*a.heads), scratch.Sized(m.storage, len(crosses))
+	}
+	keys, values := vec.PackedSize(len(m.source), a.headWidth), vec.PackedSize(a.headWidth, len(m.source))
+	m.storage[layer] = scratch.Sized(m.storage[layer], a.heads*(keys+values))
+	for i := range a.heads {
+		own, head := m.storage[layer][i*(keys+values):], &m.heads[a.first+i]
+		head.keys.Use(own[:keys])
+		head.values.Use(own[keys:][:values])
 	}
 }
 
@@ -96,11 +99,10 @@ func (m *Model) remember(ctx context.Context, memories []*memory) error {
 		sources = append(sources, memory.source)
 	}
 	return m.encode(ctx, sources, func(p *pass, first int) {
-		crosses := m.decoder.crosses
-		for _, memory := range memories[first:][:len(p.spans)] {
-			memory.layOut(len(crosses)*crosses[0].heads, crosses[0].headWidth)
-		}
-		for _, a := range crosses {
+		for layer, a := range m.decoder.crosses {
+			for _, memory := range memories[first:][:len(p.spans)] {
+				memory.layOut(m.decoder.crosses, layer)
+			}
 			p.product.set(&p.projected, a.memory, p.state)
 			parallel.Do(len(p.spans)*a.heads, parallel.Func(func(i int) {
 				s, head := p.spans[i/a.heads], i%a.heads

@@ -24,9 +24,15 @@ func measureCeilings() ceilings {
 // A load prepares one core's task, and says how much the task does.
 type load func() (task func(), amount float64)
 
+// reading multiplies one row by weights that no cache holds, which reads faster than a plain pass over them.
 func reading() (func(), float64) {
-	data := slices.Repeat([]float32{1}, 64<<20)
-	return func() { vec.Sum(data) }, float64(4 * len(data))
+	const in, out = 512, 1 << 17
+	w, panel := vec.NewArena(4*in*out).NewWeights(out, in, vec.Float32), ones(vec.PanelRows, in)
+	for from := 0; from < out; from += vec.PanelRows {
+		w.SetRows(from, panel)
+	}
+	x, dst := ones(1, in), ones(1, out)
+	return func() { w.Apply(dst, x, 0, false) }, float64(w.Bytes())
 }
 
 func multiplying(format vec.Format) load {
