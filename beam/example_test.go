@@ -15,7 +15,8 @@ func Example() {
 	scorer := beam.ScorerFunc(func(_ context.Context, rows []beam.Row) ([]float32, error) {
 		var logits []float32
 		for _, row := range rows {
-			logits = append(logits, 4*float32(len(row.Tokens))-6, 1, 0)
+			step := float32(len(row.Tokens))
+			logits = append(logits, 4*step-6, 1, 0.5-step)
 		}
 		return logits, nil
 	})
@@ -28,8 +29,8 @@ func Example() {
 	}
 	fmt.Println(result.Reason, "after", result.Steps, "steps")
 	// Output:
-	// [1 1 0] -1.07
-	// [1 2 0] -2.07
+	// [1 1 0] -1.05
+	// [2 1 0] -1.55
 	// settled after 3 steps
 }
 
