@@ -68,7 +68,8 @@ def peer_model(bench: Bench, peer: str, int8: bool) -> Path:
         return bench.converted(MODEL, int8)
     whole, path = bench.work / f"{MODEL}-f32.gguf", bench.work / f"{MODEL}-{'q8_0' if int8 else 'f16'}.gguf"
     if not whole.exists():
-        subprocess.run([sys.executable, SCRIPTS.parent / "parity/write_gguf.py", whole], check=True, capture_output=True)
+        writer = SCRIPTS.parent / "parity/write_gguf.py"
+        subprocess.run([sys.executable, writer, whole], check=True, capture_output=True)
     if not path.exists():
         subprocess.run([sys.executable, SCRIPTS / "bench_lm_peer.py", whole, path], env=llama(bench), check=True)
     return path

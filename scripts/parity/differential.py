@@ -13,6 +13,7 @@ import gc
 import hashlib
 import json
 import random
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -59,6 +60,7 @@ def draw_generation(rng: random.Random, decoder_only: bool, likely: list[int], e
 
 def draw_stops(rng: random.Random, written: str) -> Settings:
     """Draw stop strings from a text that the model would write."""
+    written = re.sub("<0x..>", "\ufffd", written)  # transformers spells out mT5's bytes, which plumb decodes
     stretches = [written[i : i + n] for n in (2, 3, 5) for i in range(len(written) - n + 1)]
     stretches = [stretch for stretch in stretches if "\ufffd" not in stretch]
     if not stretches or not coin(rng, 0.3):
@@ -97,7 +99,8 @@ def prepare(number: int, folder: Path) -> Settings:
         ends = model.generation_config.eos_token_id
         settings = draw_generation(rng, family.decoder_only, likely, ends, model.config.vocab_size)
         tokenizer = tiny.tokenizer_of(name)[0]
-        settings |= draw_stops(rng, tokenizer.decode(likely, skip_special_tokens=True))
+        spelled = [token for token in likely if token < len(tokenizer)]  # a model's vocabulary may be padded
+        settings |= draw_stops(rng, tokenizer.decode(spelled, skip_special_tokens=True))
         model.generation_config.update(**settings)
         model.generation_config._from_model_config = False
         save(model, rng, folder)

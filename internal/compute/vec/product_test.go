@@ -66,7 +66,7 @@ func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
 	checkProduct(t, rng, "PackCols", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
 	reused.PackRows(transposed(t, rng, b))
 	checkProduct(t, rng, "PackRows", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
-	for format := Float32; format < Int8; format++ {
+	for format := range Int8 {
 		// Multiples of 1/64 up to 127/64 are exact in every format of floats.
 		values := randomMatrix(t, rng, out, in)
 		for i := range out {
