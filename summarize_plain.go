@@ -4,11 +4,44 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/sentence"
 )
+
+// addItems adds plain text that has no order. A line then never goes on in the next, which
+// may be another writer's, unless the text is hard-wrapped.
+func (s *summarizing) addItems(text string) {
+	if isWrapped(text) {
+		s.addPlain(text)
+		return
+	}
+	offset := 0
+	for line := range strings.Lines(text) {
+		for _, span := range s.splitter.Split(line) {
+			s.sentences = append(s.sentences, extractive.Sentence{Text: line[span.Start:span.End], Start: offset + span.Start, End: offset + span.End})
+		}
+		offset += len(line)
+	}
+}
+
+// isWrapped reports whether many lines are of a page's width and end on a word. Their order does not count.
+func isWrapped(text string) bool {
+	const narrowest, widest = 55, 100
+	lines, cut := 0, 0
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line == "" {
+			continue
+		}
+		lines++
+		if width := sentence.Columns(line); narrowest <= width && width <= widest && !unicode.Is(unicode.Sentence_Terminal, script.Last(line)) {
+			cut++
+		}
+	}
+	return 5*cut >= 2*lines
+}
 
 // addPlain adds every sentence of plain text, so that indices are those of [extractive.Split],
 // and notes their speakers and which are headings or quoted. It finds what

@@ -57,7 +57,11 @@ func (s *summarizing) read(i int) error {
 	}
 	s.notNews, s.isMarkdown = s.notNews || format == document.Mail, s.isMarkdown || format == document.Markdown
 	if format == document.Text {
-		s.addPlain(source.Text)
+		if s.opts.Unordered {
+			s.addItems(source.Text)
+		} else {
+			s.addPlain(source.Text)
+		}
 		return nil
 	}
 

@@ -17,6 +17,8 @@ var reviews = []string{
 	"It is loud.",
 	"The lid broke in the second week, and the company sent a new one.",
 	"Great value",
+	"we have had three kettles from this company and every one of them leaked",
+	"the lid of the kettle is stiff",
 	"The cord is too short to reach the socket in our kitchen.",
 	"He told me that the water tasted of plastic for the first days.",
 	"It is loud.",
@@ -50,6 +52,9 @@ func TestUnorderedPicksDoNotDependOnOrder(t *testing.T) {
 			if got, apart := picks(unordered, text), picks(unordered, shuffled...); !slices.Equal(got, want) || !slices.Equal(apart, want) {
 				t.Errorf("%s: got %q, and of several sources %q; want %q", name, got, apart, want)
 			}
+			if got := picks(unordered, strings.Join(shuffled, "\n")); !slices.Equal(got, want) {
+				t.Errorf("%s: of a review a line, got %q, want %q", name, got, want)
+			}
 			changedOtherwise = changedOtherwise || !slices.Equal(picks(opts, text), usual)
 		}
 	}
@@ -58,5 +63,12 @@ func TestUnorderedPicksDoNotDependOnOrder(t *testing.T) {
 	}
 	if _, err := plumb.Summarize(t.Context(), reviews[0], plumb.SummaryOptions{Policy: extractive.Lead{}, Unordered: true}); err == nil {
 		t.Error("the lead of an unordered text was taken")
+	}
+}
+
+func TestUnorderedKeepsWrappedSentencesWhole(t *testing.T) {
+	const clause = "The tenant shall keep the garden and all of its paths free from weeds and\nrubbish, and shall cut the hedge at least twice in every year of the\nlease."
+	if got := summaryOf(t, plumb.SummaryOptions{Unordered: true}, clause).Sentences; len(got) != 1 || got[0].End != len(clause) {
+		t.Errorf("got %+v, want one sentence", got)
 	}
 }
