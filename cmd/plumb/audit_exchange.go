@@ -162,18 +162,17 @@ func (s *answerSheet) take(record textio.Record) error {
 func answerIn(record textio.Record) (answer extractive.Answer, err error) {
 	var failure json.RawMessage
 	switch {
+	case record.Decode("error", &failure) == nil && !slices.Contains([]string{"null", "false", `""`}, string(failure)):
+		return answer, fmt.Errorf("the summarizer failed: %.500s", failure)
 	case record.Has("picks"):
 		var picks []*int // null would otherwise be read as 0
 		if record.Decode("picks", &picks) != nil || slices.Contains(picks, nil) {
-			return answer, errors.New(`"picks" must be a list of whole numbers, which count sentences from 0`)
+			return answer, errors.New(`"picks" must be a list of whole numbers, written without a point, which count sentences from 0`)
 		}
 		for _, pick := range picks {
 			answer.Picks = append(answer.Picks, *pick)
 		}
-	case record.Has("summary"):
-	case record.Decode("error", &failure) == nil:
-		return answer, fmt.Errorf("the summarizer failed: %.500s", failure)
-	default:
+	case !record.Has("summary"):
 		return answer, errors.New(`the answer has neither "picks" nor "summary"`)
 	}
 	if record.Has("summary") {

@@ -96,16 +96,18 @@ func TestAuditReportsACommandThatGoesWrong(t *testing.T) {
 	const third, record = `"1-reverse-`, "data.jsonl: line 1"
 	audit("fail").fails(t, exitFailure, "exit status 3", third, record, "ValueError: no such thing")
 	for line, phrases := range map[string][]string{
-		``:                                {"ended", "1 of the 10", third, record},
-		`Loading the model`:               {"output: line 3", "Loading the model", "standard error for logs", third},
-		`{"level": "info"}`:               {"line 3", `no field "id"`},
-		`{"id": "7", "picks": [0]}`:       {"line 3", `no document has the id "7"`},
-		`{"id": "ID", "picks": [99]}`:     {"pick 99 is out of range", third, record},
-		`{"id": "ID", "picks": [1, 1]}`:   {"twice", third},
-		`{"id": "ID", "picks": [null]}`:   {"whole numbers", third},
-		`{"id": "ID", "summary": 1}`:      {"want a string", third},
-		`{"id": "ID", "text": "A ferry"}`: {"neither", third},
-		`{"id": "ID", "error": "quota"}`:  {"quota", third},
+		``:                                                      {"ended", "1 of the 10", third, record},
+		`Loading the model`:                                     {"output: line 3", "Loading the model", "standard error for logs", third},
+		`{"level": "info"}`:                                     {"line 3", `no field "id"`},
+		`{"id": "7", "picks": [0]}`:                             {"line 3", `no document has the id "7"`},
+		`{"id": "ID", "picks": [99]}`:                           {"pick 99 is out of range", third, record},
+		`{"id": "ID", "picks": [1, 1]}`:                         {"twice", third},
+		`{"id": "ID", "picks": [null]}`:                         {"whole numbers", third},
+		`{"id": "ID", "summary": 1}`:                            {"want a string", third},
+		`{"id": "ID", "text": "A ferry"}`:                       {"neither", third},
+		`{"id": "ID", "error": "quota"}`:                        {"quota", third},
+		`{"id": "ID", "summary": "", "error": "quota"}`:         {"quota", third},
+		`{"id": "ID", "error": null}`:                           {"neither", third},
 		`{"id": "ID", "picks": [0]} {"id": "ID", "picks": [0]}`: {"a second answer", third, record},
 	} {
 		audit("say", line).fails(t, exitFailure, phrases...)

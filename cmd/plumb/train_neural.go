@@ -141,7 +141,12 @@ func (t *neuralTraining) train(ctx context.Context, model lead.Model, samples []
 	opts.Identity += fmt.Sprintf(", -hidden %d -embedding-size %d -vocabulary %d -max-words %d -word-counts=%t, vectors %t",
 		t.sizes.Hidden, t.sizes.EmbeddingSize, t.sizes.Vocabulary, t.sizes.MaxWords, t.sizes.WordCounts, t.vectors != "")
 	bar := e.progress("training", int64(opts.Schedule.Epochs())*int64(len(samples)))
+	started := false
 	opts.Progress = func(p extractive.Progress) {
+		if !started && p.Step > 1 && t.vectors != "" {
+			e.warnf("going on from the weights in %s, so -vectors has no effect; delete it to start from %s", opts.Checkpoint, t.vectors)
+		}
+		started = true
 		bar.set(int64(p.Step))
 		if v := p.Validation; v != nil {
 			e.logf("%d of %d documents: mean ROUGE %.2f, %+.2f over the lead, %.0f%% lead overlap",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,6 +65,16 @@ func TestTrainNeuralResumes(t *testing.T) {
 	a, _ := os.ReadFile(staged)
 	if b, _ := os.ReadFile(whole); len(a) == 0 || string(a) != string(b) {
 		t.Error("the resumed run gave another model")
+	}
+}
+
+func TestTrainNeuralSaysThatACheckpointOverridesVectors(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "model")
+	for i, values := range []string{"1 2", "3 4"} {
+		run := trainTiny(t, "banditsum", out, "-vectors", tempFile(t, "words.txt", "sales "+values+"\n"), "-schedule", fmt.Sprint("original:", i+1))
+		if run.succeeds(t); strings.Contains(run.stderr, "-vectors has no effect") != (i > 0) {
+			t.Errorf("run %d printed %q", i, run.stderr)
+		}
 	}
 }
 

@@ -45,6 +45,9 @@ func runTrainNews(ctx context.Context, e *env, args []string) error {
 	vectors := e.flags.String("vectors", "", "learn from the word vectors of this encoder's folder or `name`, such as "+usualEncoder)
 	return t.run(ctx, args, func(samples []extractive.Sample) (_ savedModel, _ news.TrainResult, err error) {
 		opts := news.TrainOptions{Schedule: t.schedule, Seed: t.seed, Unicode: *unicode, Checkpoint: t.checkpoint(), Progress: t.progress}
+		if info, err := os.Stat(*vectors); err == nil && !info.IsDir() {
+			return nil, news.TrainResult{}, usagef("-vectors: %s is a file, and this model learns only from an encoder, such as %s", *vectors, usualEncoder)
+		}
 		if *vectors != "" {
 			if opts.Vectors, err = e.loadEncoder(ctx, *vectors); err != nil {
 				return nil, news.TrainResult{}, fmt.Errorf("-vectors: %w", err)

@@ -24,6 +24,7 @@ func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 			return 0, err
 		}
 		number++
+		line = strings.TrimLeft(line, " \t")
 		end := strings.IndexAny(line, " \t")
 		if end < 0 {
 			continue
@@ -51,7 +52,7 @@ func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 		found++
 	}
 	if found == 0 {
-		return 0, in.Errorf(0, "no line starts with a word of the vocabulary")
+		return 0, in.Errorf(0, "no line starts with a word of the vocabulary, unquoted and followed by a space or a tab")
 	}
 	copy(n.table.Values, table)
 	return found, nil

@@ -73,6 +73,7 @@ var vectorFiles = map[string]string{
 	"word2vec": "3 2\nThe 1 2 \nthe 7 7 \ndog 3 -4 \n",
 	"Windows":  "\uFEFFthe 1 2\r\n\r\ndog 3 -4",
 	"phrases":  "at home 5 5\nthe 1 2\ndog 3 -4\n",
+	"indented": "  the 1 2\n\tdog 3 -4\n",
 	"tabs":     "the\t1\t2\ndog\t3 -4\n",
 }
 
