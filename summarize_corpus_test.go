@@ -217,11 +217,11 @@ func TestCorpusDefaultOnNews(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const firstRelease = (43.94 + 20.06 + 40.11) / 3 // the news model's own picks
+	const ownPicks = (43.92 + 19.92 + 40.04) / 3 // the news model's, as TestCorpusNews prints them
 	got, scores := 100*stat.Mean(e.Rewards(), nil), e.Mean()
 	t.Logf("%.2f / %.2f / %.2f, a mean of %.3f", 100*scores.Rouge1.F, 100*scores.Rouge2.F, 100*scores.RougeLsum.F, got)
-	if got < firstRelease-0.1 {
-		t.Errorf("want no more than 0.1 under %.2f", firstRelease)
+	if got < ownPicks-0.1 {
+		t.Errorf("want no more than 0.1 under %.2f", ownPicks)
 	}
 }
 

@@ -115,7 +115,7 @@ func TestNoTextIsRefused(t *testing.T) {
 	})
 }
 
-func TestRank(t *testing.T) { rankertest.Rank(t, Default(), ferry()) }
+func TestRank(t *testing.T) { rankertest.Rank(t, Default(), ferry(), 0) }
 
 func TestMemoryIsBounded(t *testing.T) {
 	texts := rankertest.LargeTexts()

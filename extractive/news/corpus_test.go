@@ -3,6 +3,7 @@ package news
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/shuffle"
 )
 
 // The tests of this file print the figures of docs/results/summarizing.md, from the data in $PLUMB_DATA.
@@ -49,6 +51,7 @@ func TestCorpusNews(t *testing.T) {
 	lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 	news := evaluate(t, "news", Default(), samples, extractive.Options{})
 	oracle := evaluate(t, "oracle", extractive.Oracle{}, samples, extractive.Options{})
+	evaluate(t, "news, without the rules", Default(), samples, extractive.Options{AllowRepeats: true})
 	evaluate(t, "news, free length", Default(), samples, extractive.Options{FreeLength: true})
 	evaluate(t, "textrank", extractive.TextRank{}, samples, extractive.Options{})
 	evaluate(t, "lexrank", extractive.LexRank{}, samples, extractive.Options{})
@@ -115,6 +118,27 @@ func checkCalibration(t *testing.T, predicted, observed []float64) {
 	}
 }
 
+func TestCorpusOrder(t *testing.T) {
+	samples, rng := rankertest.Samples(t, "cnndm/test", extractive.FromLines), rand.New(rand.NewPCG(1, 1))
+	score := func(p shuffle.Perturbation, unordered bool) float64 {
+		moved := slices.Clone(samples)
+		for i := range moved {
+			doc := &moved[i].Document
+			doc.Sentences, _ = shuffle.Apply(p, rng, doc.Sentences, extractive.Sentence{})
+			doc.Unordered = unordered
+		}
+		mean := 100 * stat.Mean(must(extractive.Evaluate(t.Context(), Default(), moved, extractive.EvalOptions{})).Rewards(), nil)
+		t.Logf("%v, unordered %t: %.2f", p, unordered, mean)
+		return mean
+	}
+	if cost := score(shuffle.Original, false) - score(shuffle.Reverse, false); cost > 4 {
+		t.Errorf("reversal costs %.2f, want at most 4", cost)
+	}
+	if score(shuffle.Random, true) <= score(shuffle.Random, false) {
+		t.Error("it does not help to say that a shuffled article has no order")
+	}
+}
+
 // None of the built-in model's training articles is in these files.
 func TestCorpusRaw(t *testing.T) {
 	for _, name := range []string{"cnndm/raw-train", "cnndm/raw-test-sample"} {
@@ -140,8 +164,8 @@ func TestCorpusScience(t *testing.T) {
 		sentences int
 		want      [][3]float64 // by policy
 	}{
-		{"scitldr-test", 1, [][3]float64{{25.80, 9.33, 20.13}, {29.50, 9.94, 22.26}, {28.94, 9.79, 22.14}, {28.11, 9.06, 21.14}, {44.24, 24.30, 37.42}}},
-		{"scisummnet", 5, [][3]float64{{34.04, 10.15, 30.25}, {29.30, 6.85, 25.30}, {30.24, 7.07, 26.25}, {39.65, 12.61, 34.77}, {59.42, 30.38, 54.87}}},
+		{"scitldr-test", 1, [][3]float64{{25.80, 9.33, 20.13}, {29.50, 9.94, 22.26}, {28.94, 9.79, 22.14}, {29.01, 9.56, 21.57}, {44.24, 24.30, 37.42}}},
+		{"scisummnet", 5, [][3]float64{{34.04, 10.15, 30.25}, {29.35, 6.88, 25.35}, {30.29, 7.08, 26.31}, {39.88, 12.34, 35.03}, {59.42, 30.38, 54.87}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			samples := rankertest.Samples(t, "science/"+c.name, extractive.FromLines)

@@ -202,7 +202,7 @@ func TestTheEndOfALongDocumentIsRead(t *testing.T) {
 	}
 }
 
-func TestRank(t *testing.T) { rankertest.Rank(t, Default(), ferry()) }
+func TestRank(t *testing.T) { rankertest.Rank(t, Default(), ferry(), 4) }
 
 func TestMemoryIsBounded(t *testing.T) {
 	for name, sentences := range rankertest.LargeTexts() {

@@ -10,7 +10,7 @@ import (
 	"github.com/plumb/plumb/shuffle"
 )
 
-// TrainOptions set up [Train]. The built-in model had eight epochs, and Vectors from all-MiniLM-L6-v2.
+// TrainOptions set up [Train]. The built-in model had the defaults, and Vectors from all-MiniLM-L6-v2.
 type TrainOptions struct {
 	// Schedule is the epochs, and how each perturbs the documents. Nil means [DefaultSchedule].
 	Schedule shuffle.Schedule

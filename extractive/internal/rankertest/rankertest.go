@@ -26,8 +26,9 @@ func must[T any](value T, err error) T {
 }
 
 // Rank checks that the sets of an article of ten or more sentences are all there, and led by Select's.
-func Rank(t *testing.T, m extractive.Ranker, article extractive.Document) {
-	for n, want := range map[int]int{0: 10 + 45 + 120 + 210, 1: 10, 3: 120, 4: 210, 6: 1} {
+// The model holds so many of its other sentences in reserve, and tries each in each place of the best set.
+func Rank(t *testing.T, m extractive.Ranker, article extractive.Document, reserves int) {
+	for n, want := range map[int]int{0: 10 + 45 + 120 + 210 + (1+2+3+4)*reserves, 1: 10 + reserves, 3: 120 + 3*reserves, 4: 210 + 4*reserves, 6: 1} {
 		sets, distinct := must(m.Rank(t.Context(), article, n)), map[string]bool{}
 		for _, set := range sets {
 			if distinct[fmt.Sprint(set)] = true; !slices.IsSorted(set) || n > 0 && len(set) != n {
