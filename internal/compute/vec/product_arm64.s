@@ -132,7 +132,7 @@ row:                                                      \
 #define LOAD_FLOAT32 VLD1 (B_AT), [V4.S4, V5.S4, V6.S4, V7.S4]
 
 // func stripPaddedNEON(dst, a, b []float32, s strip)
-TEXT ·stripPaddedNEON(SB), NOSPLIT, $384-144
+TEXT ·stripPaddedNEON(SB), NOSPLIT, $384-152
 	MOVD dst_base+0(FP), DST
 	MOVD a_base+24(FP), A
 	MOVD b_base+48(FP), PANEL
@@ -149,7 +149,7 @@ TEXT ·stripPaddedNEON(SB), NOSPLIT, $384-144
 	MASK(v1, v2, v6); MASK(v1, v3, v7)
 
 // func stripBFloat16NEON(dst, a []float32, b []uint16, s strip)
-TEXT ·stripBFloat16NEON(SB), NOSPLIT, $384-144
+TEXT ·stripBFloat16NEON(SB), NOSPLIT, $384-152
 	MOVD dst_base+0(FP), DST
 	MOVD a_base+24(FP), A
 	MOVD b_base+48(FP), PANEL
@@ -166,7 +166,7 @@ TEXT ·stripBFloat16NEON(SB), NOSPLIT, $384-144
 	FCVTL(v3, v6); FCVTL2(v3, v7)
 
 // func stripFloat16NEON(dst, a []float32, b []uint16, s strip)
-TEXT ·stripFloat16NEON(SB), NOSPLIT, $384-144
+TEXT ·stripFloat16NEON(SB), NOSPLIT, $384-152
 	MOVD dst_base+0(FP), DST
 	MOVD a_base+24(FP), A
 	MOVD b_base+48(FP), PANEL
@@ -246,7 +246,7 @@ done:
 	DOT_GROUP(v1, v3, 0); DOT_GROUP(v1, v3, 1); DOT_GROUP(v1, v3, 2); DOT_GROUP(v1, v3, 3)
 
 // func stripInt8DotNEON(dst []float32, a []block, b []uint8, colScale []float32, s strip)
-TEXT ·stripInt8DotNEON(SB), NOSPLIT, $64-168
+TEXT ·stripInt8DotNEON(SB), NOSPLIT, $64-176
 	MOVD  dst_base+0(FP), DST
 	MOVD  a_base+24(FP), A
 	MOVD  b_base+48(FP), PANEL
@@ -280,7 +280,7 @@ TEXT ·stripInt8DotNEON(SB), NOSPLIT, $64-168
 	GATHER(v20, v28); GATHER(v21, v29); GATHER(v22, v30); GATHER(v23, v31)
 
 // func stripInt8NEON(dst []float32, a []block, b []uint8, colScale []float32, s strip)
-TEXT ·stripInt8NEON(SB), NOSPLIT, $64-168
+TEXT ·stripInt8NEON(SB), NOSPLIT, $64-176
 	MOVD  dst_base+0(FP), DST
 	MOVD  a_base+24(FP), A
 	MOVD  b_base+48(FP), PANEL
