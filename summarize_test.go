@@ -8,7 +8,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -206,21 +205,6 @@ func TestStruckTextIsNotSummarized(t *testing.T) {
 		got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{Format: format, Query: "Windows"})
 		if err != nil || got.Text != "Windows is no longer supported." {
 			t.Errorf("%v: got %q and %v", format, got.Text, err)
-		}
-	}
-}
-
-// All that is allocated counts here, of which only a part is held at once.
-func TestSummarizeTakesLittleForEachSentence(t *testing.T) {
-	const sentences, most = 20_000, 200 // bytes each
-	for _, piece := range []string{"Go. ", "a.\n", "a\n\n"} {
-		text := strings.Repeat(piece, sentences)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}}, text)
-		runtime.ReadMemStats(&after)
-		if each := (after.TotalAlloc - before.TotalAlloc) / sentences; each > most {
-			t.Errorf("%q: %d bytes a sentence, want at most %d", piece, each, most)
 		}
 	}
 }

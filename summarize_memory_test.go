@@ -1,0 +1,29 @@
+//go:build !race
+
+// The race detector allocates, and makes sync.Pool drop what it is given.
+
+package plumb_test
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/extractive"
+)
+
+// All that is allocated counts here, of which only a part is held at once.
+func TestSummarizeTakesLittleForEachSentence(t *testing.T) {
+	const sentences, most = 20_000, 200 // bytes each
+	for _, piece := range []string{"Go. ", "a.\n", "a\n\n"} {
+		text := strings.Repeat(piece, sentences)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}}, text)
+		runtime.ReadMemStats(&after)
+		if each := (after.TotalAlloc - before.TotalAlloc) / sentences; each > most {
+			t.Errorf("%q: %d bytes a sentence, want at most %d", piece, each, most)
+		}
+	}
+}
