@@ -47,6 +47,7 @@ func gain(rewards, base []float64, members ...int) (value float64, shown string)
 }
 
 func TestCorpusNews(t *testing.T) {
+	t.Parallel()
 	samples := rankertest.Samples(t, "cnndm/test", extractive.FromLines)
 	lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 	news := evaluate(t, "news", Default(), samples, extractive.Options{})
@@ -119,6 +120,7 @@ func checkCalibration(t *testing.T, predicted, observed []float64) {
 }
 
 func TestCorpusOrder(t *testing.T) {
+	t.Parallel()
 	samples, rng := rankertest.Samples(t, "cnndm/test", extractive.FromLines), rand.New(rand.NewPCG(1, 1))
 	score := func(p shuffle.Perturbation, unordered bool) float64 {
 		moved := slices.Clone(samples)
@@ -158,6 +160,7 @@ func near(got, want [3]float64, tolerance float64) bool {
 }
 
 func TestCorpusScience(t *testing.T) {
+	t.Parallel()
 	policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default(), extractive.Oracle{}}
 	for _, c := range []struct {
 		name      string
