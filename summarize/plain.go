@@ -1,4 +1,4 @@
-package plumb
+package summarize
 
 import (
 	"iter"

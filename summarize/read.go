@@ -1,4 +1,4 @@
-package plumb
+package summarize
 
 import (
 	"cmp"
@@ -116,10 +116,10 @@ func (s *summarizing) setSpeaker(i int, speaker string, named bool) {
 	}
 }
 
-func (s *summarizing) export(i int, affinities []float32) SummarySentence {
+func (s *summarizing) export(i int, affinities []float32) Sentence {
 	sentence := s.sentences[i]
 	after, _ := slices.BinarySearch(s.starts, i+1)
-	out := SummarySentence{Text: sentence.Text, Start: sentence.Start, End: sentence.End, Source: after - 1, Name: s.sources[after-1].Name, Index: i}
+	out := Sentence{Text: sentence.Text, Start: sentence.Start, End: sentence.End, Source: after - 1, Name: s.sources[after-1].Name, Index: i}
 	if i < len(affinities) {
 		out.Affinity = affinities[i]
 	}

@@ -1,4 +1,4 @@
-package plumb_test
+package summarize_test
 
 import (
 	"context"
@@ -11,15 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/news"
+	"github.com/plumb/plumb/summarize"
 )
 
-func ExampleSummarize() {
+func ExampleText() {
 	const readme = "# tinycache\n\ntinycache keeps the results of *slow* functions on disk.\n\n    pip install tinycache\n"
-	summary, err := plumb.Summarize(context.Background(), readme, plumb.SummaryOptions{Format: document.Markdown})
+	summary, err := summarize.Text(context.Background(), readme, summarize.Options{Format: document.Markdown})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -31,11 +31,11 @@ func ExampleSummarize() {
 	// tinycache keeps the results of *slow* functions on disk.
 }
 
-func ExampleSummarizeAll() {
-	summary, err := plumb.SummarizeAll(context.Background(), []plumb.SummarySource{
+func ExampleAll() {
+	summary, err := summarize.All(context.Background(), []summarize.Source{
 		{Name: "council", Text: "The bridge will close in May. Repairs will take two years."},
 		{Name: "port", Text: "A free ferry will run while the bridge is shut. The port had a good year."},
-	}, plumb.SummaryOptions{Query: "What happens to the bridge?"})
+	}, summarize.Options{Query: "What happens to the bridge?"})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -50,23 +50,23 @@ func ExampleSummarizeAll() {
 func TestSummarizeWhatPeopleRead(t *testing.T) {
 	for _, c := range []struct {
 		file        string
-		opts        plumb.SummaryOptions
+		opts        summarize.Options
 		once, never string // phrases between bars
 	}{
-		{"budget.txt", plumb.SummaryOptions{Words: 30}, "voted on Tuesday", "Photo|Advertisement|Read more"},
-		{"budget.txt", plumb.SummaryOptions{Words: 100}, "voted on Tuesday|ferry|1931", "Photo|Advertisement|Read more"},
-		{"event.txt", plumb.SummaryOptions{Policy: extractive.TextRank{}}, "two years", "\x00"},
-		{"event.txt", plumb.SummaryOptions{Sentences: 9}, "two years|40 million|ferry", "\x00"},
-		{"mail.txt", plumb.SummaryOptions{Format: document.Mail}, "17 March", " 7 March|confidential|Manager|From:"},
-		{"mail.txt", plumb.SummaryOptions{}, "17 March", " 7 March|confidential|Manager|From:"},
-		{"page.html", plumb.SummaryOptions{Sentences: 9}, "harbour bridge|dollars & start", "<|var ads|Home|Bridge to close"},
-		{"readme.md", plumb.SummaryOptions{Format: document.Markdown}, "on disk|no server", "import|badge|#|build"},
+		{"budget.txt", summarize.Options{Words: 30}, "voted on Tuesday", "Photo|Advertisement|Read more"},
+		{"budget.txt", summarize.Options{Words: 100}, "voted on Tuesday|ferry|1931", "Photo|Advertisement|Read more"},
+		{"event.txt", summarize.Options{Policy: extractive.TextRank{}}, "two years", "\x00"},
+		{"event.txt", summarize.Options{Sentences: 9}, "two years|40 million|ferry", "\x00"},
+		{"mail.txt", summarize.Options{Format: document.Mail}, "17 March", " 7 March|confidential|Manager|From:"},
+		{"mail.txt", summarize.Options{}, "17 March", " 7 March|confidential|Manager|From:"},
+		{"page.html", summarize.Options{Sentences: 9}, "harbour bridge|dollars & start", "<|var ads|Home|Bridge to close"},
+		{"readme.md", summarize.Options{Format: document.Markdown}, "on disk|no server", "import|badge|#|build"},
 	} {
-		text, err := os.ReadFile(filepath.Join("testdata", "summarize", c.file))
+		text, err := os.ReadFile(filepath.Join("testdata", c.file))
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := plumb.Summarize(t.Context(), string(text), c.opts)
+		got, err := summarize.Text(t.Context(), string(text), c.opts)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -87,9 +87,9 @@ func TestSummarizeAReadme(t *testing.T) {
 		fmt.Fprintf(&themes, "The theme number %d sets the colour of the bars, and the colour of the theme's %d axes.\n", i, i+20)
 	}
 	readme := "# Quill\n\n" + opening + "\n\n## Themes\n\n" + themes.String() + "\n## License\n\nThe themes and their colours are under the MIT licence.\n"
-	for _, opts := range []plumb.SummaryOptions{{Sentences: 1}, {}, {Words: 30}, {Sentences: 99}, {Query: "licence"}} {
+	for _, opts := range []summarize.Options{{Sentences: 1}, {}, {Words: 30}, {Sentences: 99}, {Query: "licence"}} {
 		opts.Format = document.Markdown
-		got, err := plumb.Summarize(t.Context(), readme, opts)
+		got, err := summarize.Text(t.Context(), readme, opts)
 		if asked := opts.Query != ""; err != nil || strings.HasPrefix(got.Text, opening) == asked || strings.Contains(got.Text, "MIT") != asked {
 			t.Errorf("%+v: got %q, %v", opts, got.Text, err)
 		}
@@ -98,7 +98,7 @@ func TestSummarizeAReadme(t *testing.T) {
 
 func TestSummarizeKeepsSpeakers(t *testing.T) {
 	const chat = "Ann: Good morning to you all. The release moves to March.\nBob: That suits the support team.\nAnn: Then we are agreed.\nBob: We are."
-	got, err := plumb.Summarize(t.Context(), chat, plumb.SummaryOptions{Query: "release", Sentences: 1})
+	got, err := summarize.Text(t.Context(), chat, summarize.Options{Query: "release", Sentences: 1})
 	if err != nil || got.Text != "Ann: The release moves to March." {
 		t.Fatalf("got %+v, %v", got, err)
 	}
@@ -109,7 +109,7 @@ func TestSummarizeKeepsSpeakers(t *testing.T) {
 
 func TestSummarizePassesOverHeadingsInPlainText(t *testing.T) {
 	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n\n> Nobody told us about the bridge.\n"
-	got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{Policy: extractive.LexRank{}, Affinities: true})
+	got, err := summarize.Text(t.Context(), text, summarize.Options{Policy: extractive.LexRank{}, Affinities: true})
 	if err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 || len(got.All) != 3 || got.All[0].Affinity != 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -117,7 +117,7 @@ func TestSummarizePassesOverHeadingsInPlainText(t *testing.T) {
 
 func TestSummarizePassesOverALoneHeading(t *testing.T) {
 	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n"
-	if got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{}); err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 {
+	if got, err := summarize.Text(t.Context(), text, summarize.Options{}); err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -130,27 +130,27 @@ func TestSummarizeChoosesAModel(t *testing.T) {
 	)
 	for _, c := range []struct {
 		text     string
-		opts     plumb.SummaryOptions
+		opts     summarize.Options
 		want     string
 		warnings int
 	}{
-		{report, plumb.SummaryOptions{}, "news", 0},
-		{report, plumb.SummaryOptions{Format: document.Mail}, "anytext", 0},
-		{abstract, plumb.SummaryOptions{}, "anytext", 0},
-		{german, plumb.SummaryOptions{}, "anytext", 0},
-		{german, plumb.SummaryOptions{Policy: news.Default()}, "anytext", 1},
-		{report, plumb.SummaryOptions{Policy: extractive.Lead{}}, "", 0},
-		{report, plumb.SummaryOptions{Policy: extractive.Lead{}, Query: "ferry"}, "query", 1},
+		{report, summarize.Options{}, "news", 0},
+		{report, summarize.Options{Format: document.Mail}, "anytext", 0},
+		{abstract, summarize.Options{}, "anytext", 0},
+		{german, summarize.Options{}, "anytext", 0},
+		{german, summarize.Options{Policy: news.Default()}, "anytext", 1},
+		{report, summarize.Options{Policy: extractive.Lead{}}, "", 0},
+		{report, summarize.Options{Policy: extractive.Lead{}, Query: "ferry"}, "query", 1},
 	} {
-		got, err := plumb.Summarize(t.Context(), c.text, c.opts)
+		got, err := summarize.Text(t.Context(), c.text, c.opts)
 		if err != nil || got.Policy != c.want || got.Text == "" || len(got.Warnings) != c.warnings || (got.LeadEnough != nil) != (c.want == "news") {
 			t.Errorf("%.20q, %+v: got %+v, %v", c.text, c.opts, got, err)
 		}
 	}
 
-	auto, err := plumb.SummaryPolicy("auto")
+	auto, err := summarize.OpenPolicy("auto")
 	refusals := 0
-	for _, p := range []extractive.Policy{auto, plumb.SummaryFallback(news.Default(), func(error) { refusals++ })} {
+	for _, p := range []extractive.Policy{auto, summarize.Fallback(news.Default(), func(error) { refusals++ })} {
 		if got, summaryErr := extractive.Summarize(t.Context(), p, extractive.Split(german), extractive.Options{}); errors.Join(err, summaryErr) != nil || len(got.Indices) != 2 {
 			t.Errorf("%T: got %+v, %v", p, got, errors.Join(err, summaryErr))
 		}
@@ -162,20 +162,20 @@ func TestSummarizeChoosesAModel(t *testing.T) {
 
 func TestSummarizeErrors(t *testing.T) {
 	failing := func(string) (*document.Document, error) { return nil, errors.New("unreadable") }
-	for want, opts := range map[string]plumb.SummaryOptions{
+	for want, opts := range map[string]summarize.Options{
 		"-1 characters": {Chars: -1},
 		"no words":      {Query: "?"},
 		"klingon!":      {Language: "klingon!"},
 		"unreadable":    {Format: document.HTML, ReadPage: failing},
 	} {
-		if _, err := plumb.Summarize(t.Context(), "Some text.", opts); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := summarize.Text(t.Context(), "Some text.", opts); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got error %v, want one with %q", err, want)
 		}
 	}
-	if p, err := plumb.SummaryPolicy("nwes"); p != nil || !errors.Is(err, fs.ErrNotExist) {
+	if p, err := summarize.OpenPolicy("nwes"); p != nil || !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v, %v", p, err)
 	}
-	if got, err := plumb.SummarizeAll(t.Context(), nil, plumb.SummaryOptions{}); err != nil || got.Text != "" {
+	if got, err := summarize.All(t.Context(), nil, summarize.Options{}); err != nil || got.Text != "" {
 		t.Errorf("of no sources, got %+v, %v", got, err)
 	}
 }
@@ -184,8 +184,8 @@ func FuzzSummarize(f *testing.F) {
 	f.Add("A: One *two*.\r\nB: Three.\nA: <p>Four &amp; five.\n> Six.", uint8(0), uint8(40), "")
 	f.Add("<table><td>One.<br>Two.</table>", uint8(2), uint8(0), "two")
 	f.Fuzz(func(t *testing.T, text string, format, chars uint8, query string) {
-		opts := plumb.SummaryOptions{Format: document.Format(format % 4), Chars: int(chars), Query: query, Affinities: true}
-		got, _ := plumb.Summarize(t.Context(), text, opts)
+		opts := summarize.Options{Format: document.Format(format % 4), Chars: int(chars), Query: query, Affinities: true}
+		got, _ := summarize.Text(t.Context(), text, opts)
 		if chars > 0 && len([]rune(got.Text)) > int(chars) || got.Text != "" && strings.Count(got.Text, "\n")+1 != len(got.Sentences) {
 			t.Errorf("got %+v", got)
 		}
@@ -202,7 +202,7 @@ func TestStruckTextIsNotSummarized(t *testing.T) {
 		document.Markdown: "~~Windows is supported.~~ Windows is ~~now~~ no longer supported.",
 		document.HTML:     "<p><del>Windows is <b>supported</b>.</del> Windows is <s>now</s> no longer <span>supported</span>.",
 	} {
-		got, err := plumb.Summarize(t.Context(), text, plumb.SummaryOptions{Format: format, Query: "Windows"})
+		got, err := summarize.Text(t.Context(), text, summarize.Options{Format: format, Query: "Windows"})
 		if err != nil || got.Text != "Windows is no longer supported." {
 			t.Errorf("%v: got %q and %v", format, got.Text, err)
 		}
@@ -211,7 +211,7 @@ func TestStruckTextIsNotSummarized(t *testing.T) {
 
 func TestSummarizeKeepsPlacesWhenItPassesOverQuotedLines(t *testing.T) {
 	first, second := "> The ferry left at noon.\n\nThe ferry now leaves at two.", "# Fares\n\nTickets will cost four euros."
-	got := summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}, Affinities: true}, first, "", second)
+	got := summaryOf(t, summarize.Options{Policy: extractive.Lead{}, Affinities: true}, first, "", second)
 	var places []string
 	for _, s := range got.Sentences {
 		places = append(places, fmt.Sprintf("%d %d %d %v", s.Source, s.Index, s.Start, s.Affinity))

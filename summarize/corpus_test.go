@@ -1,4 +1,4 @@
-package plumb_test
+package summarize_test
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
@@ -19,6 +18,7 @@ import (
 	"github.com/plumb/plumb/internal/file/textio"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/seq2seq/hub"
+	"github.com/plumb/plumb/summarize"
 )
 
 // The tests of this file print figures of docs/results/summarizing.md, from the data in $PLUMB_DATA.
@@ -63,13 +63,13 @@ func readSummaryRecords(tb testing.TB, name string) (records []summaryRecord) {
 	return records
 }
 
-func summaryOf(tb testing.TB, opts plumb.SummaryOptions, texts ...string) plumb.Summary {
+func summaryOf(tb testing.TB, opts summarize.Options, texts ...string) summarize.Summary {
 	tb.Helper()
-	var sources []plumb.SummarySource
+	var sources []summarize.Source
 	for _, text := range texts {
-		sources = append(sources, plumb.SummarySource{Text: text})
+		sources = append(sources, summarize.Source{Text: text})
 	}
-	summary, err := plumb.SummarizeAll(tb.Context(), sources, opts)
+	summary, err := summarize.All(tb.Context(), sources, opts)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -81,7 +81,7 @@ func TestCorpusPageSummaries(t *testing.T) {
 	wording := func(text string) string { return " " + strings.Join(word.FindAllString(text, -1), " ") + " " }
 	var all, inArticle, scraps, empty int
 	for _, r := range readSummaryRecords(t, "web/pages") {
-		summary := summaryOf(t, plumb.SummaryOptions{Words: 60, Format: document.HTML, ReadPage: page.Parse}, r.HTML)
+		summary := summaryOf(t, summarize.Options{Words: 60, Format: document.HTML, ReadPage: page.Parse}, r.HTML)
 		if len(summary.Sentences) == 0 {
 			empty++
 		}
@@ -111,7 +111,7 @@ func relevantShare(t *testing.T, meetings []summaryRecord, embedder extractive.E
 	for _, m := range meetings[len(meetings)/2:] {
 		for _, q := range m.Queries {
 			queries++
-			for _, s := range summaryOf(t, plumb.SummaryOptions{Sentences: 5, Query: q.Query, Embedder: embedder}, m.Article).Sentences {
+			for _, s := range summaryOf(t, summarize.Options{Sentences: 5, Query: q.Query, Embedder: embedder}, m.Article).Sentences {
 				line := strings.Count(m.Article[:s.Start], "\n")
 				if slices.ContainsFunc(q.Spans, func(span [2]int) bool { return span[0] <= line && line <= span[1] }) {
 					relevant++
@@ -173,20 +173,20 @@ func TestCorpusSeveralDocuments(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	mean := func(name string, summarize func(articles []string) string) float64 {
+	mean := func(name string, pick func(articles []string) string) float64 {
 		var rewards []float64
 		for _, c := range clusters[len(clusters)/2:] {
-			s := scorer.Score(summarize(c.Articles), c.Highlights)
+			s := scorer.Score(pick(c.Articles), c.Highlights)
 			rewards = append(rewards, 100*(s.Rouge1.F+s.Rouge2.F+s.RougeLsum.F)/3)
 		}
 		t.Logf("%s: %.2f", name, stat.Mean(rewards, nil))
 		return stat.Mean(rewards, nil)
 	}
 	ours := mean("SummarizeAll", func(articles []string) string {
-		return summaryOf(t, plumb.SummaryOptions{Words: budget}, articles...).Text
+		return summaryOf(t, summarize.Options{Words: budget}, articles...).Text
 	})
 	lead := mean("the lead", func(articles []string) string {
-		return summaryOf(t, plumb.SummaryOptions{Words: budget, Policy: extractive.Lead{}}, articles...).Text
+		return summaryOf(t, summarize.Options{Words: budget, Policy: extractive.Lead{}}, articles...).Text
 	})
 	padded := mean("every sentence that still fits, in order", func(articles []string) string {
 		doc, room := extractive.Split(strings.Join(articles, "\n\n")), budget
@@ -209,7 +209,7 @@ func TestCorpusDefaultOnNews(t *testing.T) {
 	for _, r := range readSummaryRecords(t, "cnndm/test") {
 		samples = append(samples, extractive.Sample{Document: extractive.FromLines(r.Article), Reference: r.Highlights})
 	}
-	auto, err := plumb.SummaryPolicy("auto")
+	auto, err := summarize.OpenPolicy("auto")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -229,7 +229,7 @@ func BenchmarkSummarize(b *testing.B) {
 	records := readSummaryRecords(b, "cnndm/raw-train")[:300]
 	for b.Loop() {
 		for _, r := range records {
-			summaryOf(b, plumb.SummaryOptions{}, r.Article)
+			summaryOf(b, summarize.Options{}, r.Article)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")

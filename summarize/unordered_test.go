@@ -1,4 +1,4 @@
-package plumb_test
+package summarize_test
 
 import (
 	"math/rand/v2"
@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/summarize"
 )
 
 var reviews = []string{
@@ -27,16 +27,16 @@ var reviews = []string{
 }
 
 func TestUnorderedPicksDoNotDependOnOrder(t *testing.T) {
-	picks := func(opts plumb.SummaryOptions, texts ...string) []string {
+	picks := func(opts summarize.Options, texts ...string) []string {
 		return slices.Sorted(strings.SplitSeq(summaryOf(t, opts, texts...).Text, "\n"))
 	}
-	cases := map[string]plumb.SummaryOptions{"words": {Words: 30}, "free": {FreeLength: true}, "six": {Sentences: 6}, "query": {Query: "lid and handle", Sentences: 2}}
+	cases := map[string]summarize.Options{"words": {Words: 30}, "free": {FreeLength: true}, "six": {Sentences: 6}, "query": {Query: "lid and handle", Sentences: 2}}
 	for _, name := range []string{"auto", "news", "anytext", "textrank", "lexrank"} {
-		policy, err := plumb.SummaryPolicy(name)
+		policy, err := summarize.OpenPolicy(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		cases[name] = plumb.SummaryOptions{Policy: policy}
+		cases[name] = summarize.Options{Policy: policy}
 	}
 	rng, shuffled, changedOtherwise := rand.New(rand.NewPCG(1, 2)), slices.Clone(reviews), false
 	for name, opts := range cases {
@@ -61,14 +61,14 @@ func TestUnorderedPicksDoNotDependOnOrder(t *testing.T) {
 	if !changedOtherwise {
 		t.Error("these picks do not depend on the order in any case")
 	}
-	if _, err := plumb.Summarize(t.Context(), reviews[0], plumb.SummaryOptions{Policy: extractive.Lead{}, Unordered: true}); err == nil {
+	if _, err := summarize.Text(t.Context(), reviews[0], summarize.Options{Policy: extractive.Lead{}, Unordered: true}); err == nil {
 		t.Error("the lead of an unordered text was taken")
 	}
 }
 
 func TestUnorderedKeepsWrappedSentencesWhole(t *testing.T) {
 	const clause = "The tenant shall keep the garden and all of its paths free from weeds and\nrubbish, and shall cut the hedge at least twice in every year of the\nlease."
-	if got := summaryOf(t, plumb.SummaryOptions{Unordered: true}, clause).Sentences; len(got) != 1 || got[0].End != len(clause) {
+	if got := summaryOf(t, summarize.Options{Unordered: true}, clause).Sentences; len(got) != 1 || got[0].End != len(clause) {
 		t.Errorf("got %+v, want one sentence", got)
 	}
 }

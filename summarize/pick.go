@@ -1,4 +1,4 @@
-package plumb
+package summarize
 
 import (
 	"context"
@@ -19,7 +19,7 @@ type summaryPick struct {
 	leadEnough *float64
 }
 
-func (o SummaryOptions) limits() extractive.Options {
+func (o Options) limits() extractive.Options {
 	return extractive.Options{
 		Sentences: o.Sentences, Words: o.Words, Chars: o.Chars,
 		FreeLength: o.FreeLength, BlockTrigrams: o.BlockTrigrams, Embedder: o.Embedder,

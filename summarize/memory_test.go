@@ -2,15 +2,15 @@
 
 // The race detector allocates, and makes sync.Pool drop what it is given.
 
-package plumb_test
+package summarize_test
 
 import (
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/summarize"
 )
 
 // All that is allocated counts here, of which only a part is held at once.
@@ -20,7 +20,7 @@ func TestSummarizeTakesLittleForEachSentence(t *testing.T) {
 		text := strings.Repeat(piece, sentences)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		summaryOf(t, plumb.SummaryOptions{Policy: extractive.Lead{}}, text)
+		summaryOf(t, summarize.Options{Policy: extractive.Lead{}}, text)
 		runtime.ReadMemStats(&after)
 		if each := (after.TotalAlloc - before.TotalAlloc) / sentences; each > most {
 			t.Errorf("%q: %d bytes a sentence, want at most %d", piece, each, most)

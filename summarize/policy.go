@@ -1,4 +1,4 @@
-package plumb
+package summarize
 
 import (
 	"context"
@@ -16,12 +16,12 @@ import (
 	"github.com/plumb/plumb/internal/text/words"
 )
 
-// SummaryPolicy returns a built-in policy by name, or opens the file of a trained
+// OpenPolicy returns a built-in policy by name, or opens the file of a trained
 // one of any kind. The names are "news", "anytext", "lead", "oracle", "textrank",
 // "lexrank", and "auto", which is the news model for a text that reads as English
 // news and the any-text model for all else. For a name that is neither a policy's
 // nor a file's, the error wraps [fs.ErrNotExist].
-func SummaryPolicy(name string) (extractive.Policy, error) {
+func OpenPolicy(name string) (extractive.Policy, error) {
 	switch name {
 	case "auto":
 		return autoSummarizer{}, nil
@@ -64,10 +64,10 @@ func loadedSummarizer(p extractive.Policy, err error) (extractive.Policy, error)
 	return p, nil
 }
 
-// SummaryFallback returns a policy that refuses no document, for [extractive.Evaluate]
+// Fallback returns a policy that refuses no document, for [extractive.Evaluate]
 // and the like: what a news model refuses goes to the any-text model, after a call
 // of refused, if that is not nil. Any other policy is returned as it is.
-func SummaryFallback(p extractive.Policy, refused func(reason error)) extractive.Policy {
+func Fallback(p extractive.Policy, refused func(reason error)) extractive.Policy {
 	if model, ok := p.(*news.Model); ok {
 		return fallbackSummarizer{model, refused}
 	}

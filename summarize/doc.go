@@ -1,0 +1,2 @@
+// Package summarize picks the sentences that sum up a text, in any format and language.
+package summarize
