@@ -1,4 +1,4 @@
-package plumb
+package translate
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 // tryWhole puts a segment's marks into the translation of all of it. If that
 // works, and each link and emphasis has words of the given likeness, the segment
 // has its parts. Otherwise it returns the opening marks that fell short.
-func (t *documentTranslator) tryWhole(s *segment, likeness float64) (unsure []int) {
+func (t *translator) tryWhole(s *segment, likeness float64) (unsure []int) {
 	r := t.known[s.request(s.Start, s.End)]
 	if r.failed {
 		s.parts = s.original(s.Start, s.End, s.first, s.last)

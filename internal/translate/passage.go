@@ -1,4 +1,4 @@
-package plumb
+package translate
 
 import (
 	"context"
@@ -71,7 +71,7 @@ func prose(text string) document.Part { return document.Part{Kind: document.Pros
 
 // A passageReader builds a passage from the parts of a run.
 type passageReader struct {
-	*documentTranslator
+	*translator
 	text  strings.Builder
 	marks []mark
 	texts []placed // the source's parts for text
@@ -79,8 +79,8 @@ type passageReader struct {
 	seen  int      // bytes of the run's Text
 }
 
-func (t *documentTranslator) readPassage(ctx context.Context, run int) *passage {
-	r := passageReader{documentTranslator: t}
+func (t *translator) readPassage(ctx context.Context, run int) *passage {
+	r := passageReader{translator: t}
 	for parts := t.doc.Runs[run].Parts; len(parts) > 0; parts = parts[1:] {
 		switch part, n := parts[0], r.addWhole(parts); {
 		case n > 0:
@@ -250,15 +250,14 @@ func isEmojiPart(r rune) bool { return r == '\u200D' || r == '\uFE0F' || r == '\
 
 // lostRunes returns the characters of text that would not come through the model:
 // those that it cannot read, and the symbols that it cannot write or tends to leave out.
-func (t *documentTranslator) lostRunes(ctx context.Context, text string) map[rune]bool {
+func (t *translator) lostRunes(ctx context.Context, text string) map[rune]bool {
 	lost := map[rune]bool{}
 	for _, c := range text {
 		if c == utf8.RuneError || c >= 0x2190 && unicode.In(c, unicode.So, unicode.Sk, unicode.Co) {
 			lost[c] = true
 		}
 	}
-	text = t.readable(ctx, text)
-	for _, s := range t.lostIn(ctx, text, false) {
+	for _, s := range t.model.Unreadable(ctx, text) {
 		lost[script.First(s)] = lost[script.First(s)] || utf8.RuneCountInString(s) == 1 && !script.AllBlank(s)
 	}
 	symbols := strings.Map(func(c rune) rune {
@@ -267,7 +266,7 @@ func (t *documentTranslator) lostRunes(ctx context.Context, text string) map[run
 		}
 		return -1
 	}, text)
-	for _, s := range t.lostIn(ctx, symbols, true) {
+	for _, s := range t.model.Unwritable(ctx, symbols) {
 		lost[script.First(s)] = true
 	}
 	return lost

@@ -1,4 +1,4 @@
-package plumb
+package translate
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/plumb/plumb/document"
-	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/text/bitext"
 	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/sentence"
@@ -30,7 +29,7 @@ type segment struct {
 }
 
 // segment cuts a passage into segments.
-func (t *documentTranslator) segment(ctx context.Context, p *passage) {
+func (t *translator) segment(ctx context.Context, p *passage) {
 	from := 0
 	for _, m := range append(slices.Clip(p.marks), mark{kind: breaks, at: len(p.text)}) {
 		if m.kind == breaks {
@@ -46,7 +45,7 @@ func (t *documentTranslator) segment(ctx context.Context, p *passage) {
 const maxMarks = 64
 
 // addSentence adds the segments of text[start:end].
-func (t *documentTranslator) addSentence(ctx context.Context, p *passage, start, end int) {
+func (t *translator) addSentence(ctx context.Context, p *passage, start, end int) {
 	trimmed := sentence.Trim(p.text, start, end)
 	start, end = trimmed.Start, trimmed.End
 	if start >= end {
@@ -54,7 +53,7 @@ func (t *documentTranslator) addSentence(ctx context.Context, p *passage, start,
 	}
 	first, last := p.markFrom(start+1), p.markFrom(end)
 	cut := start
-	if last-first > maxMarks || t.tooLong(ctx, p.text[start:end]) {
+	if last-first > maxMarks || !t.model.Fits(ctx, p.text[start:end]) {
 		cut = start + bitext.Clause(p.text[start:end])
 		if i := p.markFrom(cut) - 1; i >= 0 && cut < p.marks[i].end() {
 			cut = p.marks[i].end()
@@ -100,14 +99,6 @@ func (p *passage) staysWithin(m mark, start, end int) bool {
 
 func (p *passage) hasWords(from, to int) bool {
 	return strings.ContainsFunc(p.text[from:to], script.InWord)
-}
-
-func (t *documentTranslator) tooLong(ctx context.Context, text string) bool {
-	if len(text) < t.longest/2 || len(text) > 32*t.longest {
-		return len(text) > t.longest
-	}
-	tokens, err := t.model.encode(ctx, text, tokenizer.Options{})
-	return err == nil && len(tokens) > t.longest // the search reports an error
 }
 
 // inRun returns the place in the run's Text of a place in the passage that has so many marks before it.
@@ -213,7 +204,7 @@ func brief(text string) string {
 }
 
 // translateSegments gives each segment its parts. Each round is one batch of searches.
-func (t *documentTranslator) translateSegments(ctx context.Context, segments []*segment) error {
+func (t *translator) translateSegments(ctx context.Context, segments []*segment) error {
 	rounds := []func(*segment) []request{t.askWhole, t.askPhrases, t.askQuoted, t.askPieces}
 	for _, ask := range rounds {
 		var requests []request
@@ -238,7 +229,7 @@ func (t *documentTranslator) translateSegments(ctx context.Context, segments []*
 	return nil
 }
 
-func (t *documentTranslator) askWhole(s *segment) []request {
+func (t *translator) askWhole(s *segment) []request {
 	if !s.hasProse(s.Start, s.End) {
 		s.parts = s.original(s.Start, s.End, s.first, s.last)
 		return nil
@@ -250,7 +241,7 @@ func (t *documentTranslator) askWhole(s *segment) []request {
 const sureLikeness, fairLikeness = 0.75, 0.4
 
 // askPhrases translates by themselves the words of each link or emphasis that cannot be found as they are.
-func (t *documentTranslator) askPhrases(s *segment) (requests []request) {
+func (t *translator) askPhrases(s *segment) (requests []request) {
 	for _, i := range t.tryWhole(s, sureLikeness) {
 		if from, to := s.marks[i].at, s.marks[s.marks[i].partner].at; s.hasProse(from, to) {
 			requests = append(requests, request{text: s.shown(from, to), hint: true})
@@ -260,7 +251,7 @@ func (t *documentTranslator) askPhrases(s *segment) (requests []request) {
 }
 
 // askQuoted translates the sentence with such words in quotes, which a translator keeps around them.
-func (t *documentTranslator) askQuoted(s *segment) (requests []request) {
+func (t *translator) askQuoted(s *segment) (requests []request) {
 	for _, i := range t.tryWhole(s, sureLikeness) {
 		requests = append(requests, s.quoting(i))
 	}
@@ -276,7 +267,7 @@ func (s *segment) quoting(opening int) request {
 }
 
 // askPieces is the last resort: the prose between the marks is translated piece by piece.
-func (t *documentTranslator) askPieces(s *segment) (requests []request) {
+func (t *translator) askPieces(s *segment) (requests []request) {
 	if t.tryWhole(s, 0); s.parts != nil {
 		return nil
 	}
@@ -295,7 +286,7 @@ func (s *segment) pieceOf(part document.Part) (words string, ok bool) {
 	return words, !isMark && strings.ContainsFunc(words, unicode.IsLetter)
 }
 
-func (t *documentTranslator) joinPieces(s *segment) {
+func (t *translator) joinPieces(s *segment) {
 	s.parts, s.pair.Confidence = s.original(s.Start, s.End, s.first, s.last), 1
 	for i, part := range s.parts {
 		if words, ok := s.pieceOf(part); ok {
@@ -317,4 +308,17 @@ func (s *segment) take(r *rendering, share float64) {
 	for _, w := range r.warnings {
 		s.warn(w.Kind, "%s", w.Text)
 	}
+}
+
+// quoteSome lists the first few items for a message.
+func quoteSome(items []string) string {
+	const most = 12
+	var quoted []string
+	for _, item := range items[:min(len(items), most)] {
+		quoted = append(quoted, strconv.Quote(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(items)-most)
+	}
+	return strings.Join(quoted, ", ")
 }
