@@ -9,24 +9,20 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/plumb/plumb/internal/model/chat"
-	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/model/transformer"
+	"github.com/plumb/plumb/internal/model/vocabulary"
 )
 
 // A Checkpoint is a model in memory. Goroutines may share it.
 type Checkpoint struct {
-	Tokenizer   *tokenizer.Tokenizer
-	Chat        *chat.Template // nil if there is none
+	*vocabulary.Vocabulary
 	DecoderOnly bool
 	Vocab       int // logits in a row
 	// MaxSource and MaxTarget are the most tokens in a source and in a row. For
 	// a decoder-only model both are its context.
 	MaxSource, MaxTarget int
-	Translation          Translation
 	// Warnings name the settings and tensors that are not honoured.
 	Warnings []string
 
@@ -36,9 +32,11 @@ type Checkpoint struct {
 
 // Folder returns the files of dir, or says why it cannot hold a checkpoint.
 func Folder(dir string) (fs.FS, error) {
-	if info, err := os.Stat(dir); err != nil {
+	info, err := os.Stat(dir)
+	if err != nil {
 		return nil, err
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, want the folder that holds config.json", dir)
 	}
 	return os.DirFS(dir), nil
@@ -105,25 +103,28 @@ func Load(fsys fs.FS, opts Options) (*Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{DecoderOnly: config.DecoderOnly, Vocab: config.TargetVocab, MaxSource: config.MaxSource, MaxTarget: config.MaxTarget}
-	if c.generation, err = readGeneration(fsys, config); err != nil {
+	c := &Checkpoint{
+		DecoderOnly: config.DecoderOnly,
+		Vocab:       config.TargetVocab,
+		MaxSource:   config.MaxSource,
+		MaxTarget:   config.MaxTarget,
+	}
+	c.generation, err = readGeneration(fsys, config)
+	if err != nil {
 		return nil, err
 	}
 
 	var wg sync.WaitGroup
 	var tokenizerErr error
-	wg.Go(func() { c.Tokenizer, tokenizerErr = tokenizer.Load(fsys, config.Family) })
+	wg.Go(func() { c.Vocabulary, tokenizerErr = vocabulary.Load(fsys) })
 	c.network, err = transformer.Load(fsys, config, opts.Precision == Int8)
 	wg.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return nil, err
 	}
-	if c.DecoderOnly {
-		if c.Chat, err = chat.Load(fsys, c.Tokenizer); err != nil {
-			return nil, err
-		}
+	if !c.DecoderOnly {
+		c.Chat = nil // a template's prompt is one to continue
 	}
-	c.Translation = readTranslation(config, c.Tokenizer)
 	c.Warnings = slices.Concat(c.network.Warnings, c.generation.warnings, c.Tokenizer.Warnings())
 	return c, nil
 }
@@ -136,7 +137,8 @@ func (c *Checkpoint) SetMaxSource(tokens int) error {
 		limit = c.MaxTarget
 	}
 	if tokens < 1 || tokens > limit {
-		return fmt.Errorf("cannot take sources of %d tokens: this %s model has positions for 1 to %d", tokens, c.network.Family, limit)
+		return fmt.Errorf("cannot take sources of %d tokens: this %s model has positions for 1 to %d",
+			tokens, c.network.Family, limit)
 	}
 	c.MaxSource, c.network.MaxSource = tokens, tokens
 	return nil
@@ -146,18 +148,10 @@ func (c *Checkpoint) SetMaxSource(tokens int) error {
 // it read last. Call it before c is in use.
 func (c *Checkpoint) KeepPrompts(budget int64) { c.network.KeepPrompts(budget) }
 
-// TokenBytes returns the bytes of each token in a row of logits: nil for one that is special, or only pads the vocabulary.
+// TokenBytes returns the bytes of each token in a row of logits: nil for one that is special, or only pads the
+// vocabulary.
 func (c *Checkpoint) TokenBytes() [][]byte {
 	bytes := make([][]byte, c.Vocab)
 	copy(bytes, c.Tokenizer.Bytes())
 	return bytes
-}
-
-// Continuation is the tokenizer's Decode for tokens that follow a prompt, whose first space counts.
-func (c *Checkpoint) Continuation(tokens []int) string {
-	if !c.Tokenizer.StripsSpace() {
-		return c.Tokenizer.Decode(tokens)
-	}
-	word := c.Tokenizer.Pieces("a", tokenizer.Options{})
-	return strings.TrimPrefix(c.Tokenizer.Decode(slices.Concat(word, tokens)), c.Tokenizer.Decode(word))
 }

@@ -117,5 +117,16 @@ func (t *Tokenizer) Unknown() int { return t.unknown }
 // Named returns the special tokens that have a role, under names such as "eos_token".
 func (t *Tokenizer) Named() map[string]string { return maps.Clone(t.named) }
 
+// Special returns the id of every special token, by its spelling.
+func (t *Tokenizer) Special() map[string]int {
+	ids := map[string]int{}
+	for id, special := range t.special {
+		if special {
+			ids[t.tokens[id]] = id
+		}
+	}
+	return ids
+}
+
 // Warnings names the settings in the tokenizer's files that are not honoured.
 func (t *Tokenizer) Warnings() []string { return slices.Clone(t.warnings) }
