@@ -42,20 +42,3 @@ func (b *builder) readText(source string, lines []line) {
 		}
 	}
 }
-
-func (b *builder) readParagraphs(v view, of Kind) {
-	b.view, b.place = v, inText
-	for p := range sentence.Paragraphs(v.text) {
-		kind := of
-		switch {
-		case of != Paragraph:
-		case p.Heading:
-			kind = Heading
-		case p.Marker != "":
-			kind = Item
-		}
-		b.open.top().kind, b.run.Speaker = kind, p.Speaker
-		b.prose(p.Body, p.End, noEscapes)
-		b.flush()
-	}
-}
