@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,11 +15,19 @@ type Document struct {
 	// Runs are in order and never overlap. A caller may delete some, and Replace
 	// then leaves their source alone.
 	Runs []Run
+	// Code lists the blocks of code, which are no prose.
+	Code []CodeBlock
 
 	text    string  // what a reader sees of every run, end to end
 	anchors anchors // from text to the source
 	links   links   // of Markdown
 	encoded bool    // whether Source is a mail that spells its text in another encoding
+}
+
+// A CodeBlock is the content of a code block of Markdown or a pre element, Source[Start:End].
+type CodeBlock struct {
+	Text       string
+	Start, End int
 }
 
 // A Run is the inline content of one block, Source[Start:End]. Indentation, list
@@ -29,6 +38,8 @@ type Run struct {
 	Start, End int
 	Parts      []Part // they cover the run with no gap
 	Speaker    string // whose turn it is, in a transcript
+	Level      int    // of a Heading: 1 to 6, or 0 if the source gives none
+	Row        int    // the same number, from 1, for the runs of one row of a table
 
 	place place
 }
@@ -46,9 +57,13 @@ const (
 	Navigation      // menus, sidebars, a page's footer, and runs that are all links
 	Quoted          // earlier mail, with the line that introduces it
 	Signature       // a mail's greeting, signature and legal footer
+	Attribute       // text within markup: alt, title, placeholder, a page's description
+	Hidden          // what a page does not show at first
 )
 
-var kindNames = []string{"Paragraph", "Item", "Cell", "Heading", "Caption", "Navigation", "Quoted", "Signature"}
+var kindNames = []string{
+	"Paragraph", "Item", "Cell", "Heading", "Caption", "Navigation", "Quoted", "Signature", "Attribute", "Hidden",
+}
 
 func (k Kind) String() string { return nameOf(k, "Kind", kindNames) }
 
@@ -115,12 +130,23 @@ const byteOrderMark = "\uFEFF"
 // a character's whole spelling, and in base64 they are right to within one group of
 // four digits. Parse fails if the mail cannot be decoded or has no text part.
 func Parse(source string, f Format) (*Document, error) {
+	return ParseContext(context.Background(), source, f)
+}
+
+// ErrTooDense is the error for a source that has too many parts for its size.
+var ErrTooDense = errors.New("document: the markup is too dense")
+
+// ParseContext is like [Parse], and gives up when ctx is done.
+func ParseContext(ctx context.Context, source string, f Format) (*Document, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("document: %w", err)
+	}
 	b := newBuilder()
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
 		b.readText(source, linesOf(source, start))
-	case Markdown:
+	case Markdown, MDX:
 		b.readMarkdown(source, start)
 	case HTML:
 		b.readHTML(viewOf(source, start), inHTML)

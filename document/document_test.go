@@ -166,8 +166,8 @@ func TestFormatNames(t *testing.T) {
 	if err := new(Format).UnmarshalText([]byte("pdf")); err == nil || !strings.Contains(err.Error(), "markdown") {
 		t.Errorf("pdf gives %v, want the formats listed", err)
 	}
-	if _, err := Parse("", Format(9)); err == nil {
-		t.Error("Format(9) was parsed")
+	if _, err := Parse("", Format(99)); err == nil {
+		t.Error("Format(99) was parsed")
 	}
 }
 

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,27 +15,99 @@ type Format int
 // The formats that [Parse] reads.
 const (
 	Text     Format = iota // plain text, transcripts included
-	Markdown               // GitHub's dialect, with footnotes and front matter
-	HTML                   // a page or a fragment
+	Markdown               // GitHub's dialect, with the additions of Hugo, Jekyll and MkDocs
+	HTML                   // a page, a fragment or a template
 	Mail                   // a MIME message, or a body pasted without headers
+	MDX                    // Markdown with imports, components and expressions
+	Mailbox                // mails in an mbox file
+	SRT                    // SubRip subtitles
+	VTT                    // WebVTT subtitles
+	PO                     // a gettext catalogue or its template
+	JSON                   // a catalogue whose string values are messages
 )
 
-var formatNames = []string{"text", "markdown", "html", "mail"}
+var formatNames = []string{"text", "markdown", "html", "mail", "mdx", "mbox", "srt", "vtt", "po", "json"}
+
+var formatsByExtension = map[string]Format{
+	".md": Markdown, ".markdown": Markdown, ".mdown": Markdown, ".mkd": Markdown, ".mkdn": Markdown,
+	".html": HTML, ".htm": HTML, ".xhtml": HTML,
+	".eml": Mail, ".mbox": Mailbox,
+	".mdx": MDX,
+	".srt": SRT, ".vtt": VTT,
+	".po": PO, ".pot": PO,
+	".json": JSON,
+}
+
+// unsupported lists the extensions of structured formats that would be damaged if they were read as text.
+var unsupported = map[string]string{
+	"YAML":             ".yml .yaml",
+	"TOML":             ".toml",
+	"reStructuredText": ".rst .rest",
+	"AsciiDoc":         ".adoc .asciidoc",
+	"Org":              ".org",
+	"TeX":              ".tex .latex .ltx .sty .bib",
+	"XML":              ".xml .xlf .xliff .resx .svg .plist .rss .atom .dita .tmx .ttml .xsl",
+	"a table":          ".csv .tsv .xls .xlsx .ods",
+	"a list of keys":   ".ini .cfg .conf .properties .strings .ftl .arb .json5 .jsonc .jsonl .ndjson",
+	"a notebook":       ".ipynb .rmd .qmd",
+	"ASS subtitles":    ".ass .ssa",
+	"PDF":              ".pdf",
+	"an office file":   ".doc .docx .odt .rtf .ppt .pptx .odp .epub .msg",
+	"a template":       ".php .erb .ejs .jsp .vue .svelte .astro .j2 .jinja .njk .hbs .liquid .twig .tmpl",
+	"source code": `.go .py .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .rs .rb .swift
+		.m .r .pl .lua .dart .sh .bash .ps1 .bat .sql .css .scss .less .proto`,
+}
+
+// The errors of [Detect].
+var (
+	ErrUnsupportedFormat = errors.New("document: unsupported format")
+	ErrFormatNeeded      = errors.New("document: the format must be given")
+)
+
+// evidence is what plain text does not hold.
+var evidence = []struct {
+	name    string
+	format  Format
+	pattern *regexp.Regexp
+}{
+	{"a code fence", Markdown, regexp.MustCompile("(?m)^\uFEFF?[ \t]*(```+[^`\n]*|~~~+[ \t]*[a-z].*)$")},
+	{"a doctype", HTML, regexp.MustCompile(`(?i)<!doctype\s+html`)},
+	{"an html element", HTML, regexp.MustCompile(`(?im)^\x{FEFF}?[ \t]*<html[\s>]`)},
+	{"a WEBVTT header", VTT, regexp.MustCompile(`^\x{FEFF}?WEBVTT\b`)},
+	{"the times of subtitles", SRT, regexp.MustCompile(`(?m)^\d+:\d\d:\d\d,\d+ --> \d`)},
+	{"a msgid", PO, regexp.MustCompile(`(?m)^msgid ".*"\r?\nmsgstr "`)},
+}
 
 // FormatOf returns the format that a file's extension stands for, or else Text.
 func FormatOf(filename string) Format {
-	switch strings.ToLower(filepath.Ext(filename)) {
-	case ".md", ".markdown", ".mdown", ".mkd", ".mkdn":
-		return Markdown
-	case ".html", ".htm", ".xhtml":
-		return HTML
-	case ".eml":
-		return Mail
-	}
-	return Text
+	return formatsByExtension[strings.ToLower(filepath.Ext(filename))]
 }
 
-// String returns "text", "markdown", "html" or "mail".
+// Detect returns the format of a file by its extension, looking past a final ".gz".
+// Unlike [FormatOf], it does not take for Text what plainly is not.
+//
+// The error is [ErrUnsupportedFormat] if the extension names a structured format that
+// is not read here, such as YAML or source code. It is [ErrFormatNeeded] if there is no
+// extension, as for standard input, and the content holds markup such as a doctype
+// or a code fence.
+func Detect(filename, content string) (Format, error) {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(filename), ".gz"))
+	if extension == "" {
+		for _, e := range evidence {
+			if e.pattern.MatchString(content) {
+				return Text, fmt.Errorf("%w: the input holds %s, so it may be %v", ErrFormatNeeded, e.name, e.format)
+			}
+		}
+	}
+	for name, extensions := range unsupported {
+		if slices.Contains(strings.Fields(extensions), extension) {
+			return Text, fmt.Errorf("%w: %s is %s", ErrUnsupportedFormat, filename, name)
+		}
+	}
+	return formatsByExtension[extension], nil
+}
+
+// String returns the format's name, such as "markdown".
 func (f Format) String() string { return nameOf(f, "Format", formatNames) }
 
 // MarshalText returns the format's name.
@@ -44,7 +118,7 @@ func (f Format) MarshalText() ([]byte, error) {
 	return []byte(f.String()), nil
 }
 
-// UnmarshalText sets the format by its name.
+// UnmarshalText sets the format by its name: text, markdown, html, mail, mdx, mbox, srt, vtt, po or json.
 func (f *Format) UnmarshalText(name []byte) error {
 	i := slices.Index(formatNames, strings.ToLower(string(name)))
 	if i < 0 {

@@ -18,7 +18,8 @@ type links struct {
 	references map[string]parser.Reference
 	footnotes  map[string]bool
 	// labels has, by the offset of its Close, the label of each link whose text is its label.
-	labels map[int]string
+	labels    map[int]string
+	fragments []string
 }
 
 var frontMatter = regexp.MustCompile(`^(?s:---[ \t]*\r?\n[^\r\n].*?\n(?:---|\.\.\.)|\+\+\+[ \t]*\r?\n.*?\n\+\+\+)[ \t]*(?:\r?\n|$)`)
@@ -28,7 +29,7 @@ func (b *builder) readMarkdown(source string, start int) {
 	start += len(frontMatter.FindString(source[start:]))
 	context := parser.NewContext()
 	root := blockParser.Parse(text.NewReader(withLineFeeds(source[start:])), parser.WithContext(context))
-	b.links = links{map[string]parser.Reference{}, map[string]bool{}, map[int]string{}}
+	b.links = links{map[string]parser.Reference{}, map[string]bool{}, map[int]string{}, nil}
 	for _, reference := range context.References() {
 		b.links.references[util.ToLinkReference(reference.Label())] = reference
 	}

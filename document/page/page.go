@@ -3,6 +3,7 @@
 package page
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"unicode"
@@ -23,7 +24,12 @@ var ErrNoArticle = document.ErrNoArticle
 // article are kept, and told by their Kind. Parse fetches nothing. For a page
 // with no running text, the error is [ErrNoArticle].
 func Parse(source string) (*document.Document, error) {
-	d, err := document.Parse(source, document.HTML)
+	return ParseContext(context.Background(), source)
+}
+
+// ParseContext is like [Parse], and gives up when ctx is done.
+func ParseContext(ctx context.Context, source string) (*document.Document, error) {
+	d, err := document.ParseContext(ctx, source, document.HTML)
 	if err != nil {
 		return nil, err
 	}
