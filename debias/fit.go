@@ -15,6 +15,9 @@ import (
 const (
 	// leastFitted lies between what one short input shows of alpha 0.05, from 0.015 up, and of none.
 	leastFitted = 0.01
+	// floorsCut is how many times alpha/V is cut. A trained floor is uneven, and
+	// reaches about that high; alpha/V itself leaves much of it standing.
+	floorsCut = 20
 	// rareToken is a probability that a search can lose even if it is above a blind guess.
 	rareToken = 0.002
 	// usualEnd is well above the end token's floor, and well below where it ends an output.
