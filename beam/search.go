@@ -56,6 +56,7 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 	}
 
 	scoring := logits.Start[Row](ctx, &b.call, listener{})
+	defer b.call.End()
 	for step := 0; len(b.active)+len(b.waiting) > 0; step++ {
 		err := ctx.Err()
 		if err == nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -28,6 +29,7 @@ type Options struct {
 // row with the answer of a new Scorer that is given only that row. It also checks
 // the length and values of each reply, and that the Scorer neither changes Tokens
 // nor relies on them after the call. Rows grow to at most 10 tokens past their prompt.
+// Each Scorer that is an [io.Closer] is closed.
 //
 // Prompts holds one prompt for each input that newScorer's Scorers serve; two or
 // more test batching too. TestScorer returns the first fault that it finds:
@@ -46,6 +48,7 @@ func TestScorer(ctx context.Context, newScorer func() (beam.Scorer, error), prom
 	if err != nil {
 		return fmt.Errorf("beamtest: %w", err)
 	}
+	defer release(scorer)
 	t := tester{newScorer: newScorer, scorer: scorer, eos: opts.EOS, tolerance: cmp.Or(opts.Tolerance, 1e-3)}
 	w := walk{prompts: prompts}
 	for i, move := range moves {
@@ -60,6 +63,13 @@ func TestScorer(ctx context.Context, newScorer func() (beam.Scorer, error), prom
 		w.record(rows, followers)
 	}
 	return nil
+}
+
+// release closes a Scorer that can be closed.
+func release(s beam.Scorer) {
+	if closer, ok := s.(io.Closer); ok {
+		_ = closer.Close() // only its answers are under test
+	}
 }
 
 type tester struct {
@@ -95,6 +105,7 @@ func (t *tester) alone(ctx context.Context, row beam.Row) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer release(scorer)
 	row.Parent = -1
 	reply, err := t.score(ctx, scorer, []beam.Row{row})
 	if err != nil {

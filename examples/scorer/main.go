@@ -28,7 +28,12 @@ var scheme = smoothing.Scheme{Alpha: 0.1}
 // In a neural model it would be the hidden state or the key-value cache.
 type state [3]byte
 
-func (s state) after(token int) state { return state{s[1], s[2], byte(token)} }
+func (s state) after(tokens ...int) state {
+	for _, token := range tokens {
+		s = state{s[1], s[2], byte(token)}
+	}
+	return s
+}
 
 // A model never changes, so goroutines may share it.
 type model map[state][]float32
@@ -44,38 +49,36 @@ func train(text string) (model, error) {
 		for token, p := range logProbs {
 			logProbs[token] = float32(math.Log(float64(p)))
 		}
-		m[s], s = logProbs, s.after(int(letter))
+		m[s] = logProbs
+		s = s.after(int(letter))
 	}
 	return m, nil
 }
 
-// A scorer serves one search at a time.
-type scorer struct {
-	model            model
-	states, previous []state // by row, of this call and the last
-	reply            []float32
+// logits returns the row that follows a state.
+func (m model) logits(s state) []float32 {
+	if row, known := m[s]; known {
+		return row
+	}
+	return make([]float32, vocab) // all equal
 }
 
-func (s *scorer) Score(_ context.Context, rows []beam.Row) ([]float32, error) {
-	s.states, s.previous, s.reply = s.previous[:0], s.states, s.reply[:0]
-	for _, row := range rows {
-		var current state
-		unread := row.Tokens
-		if row.Parent >= 0 {
-			current, unread = s.previous[row.Parent], unread[len(unread)-1:]
-		}
-		for _, token := range unread {
-			current = current.after(token)
-		}
-		s.states = append(s.states, current)
-
-		if logProbs, known := s.model[current]; known {
-			s.reply = append(s.reply, logProbs...)
-		} else {
-			s.reply = append(s.reply, make([]float32, vocab)...) // equal logits
-		}
-	}
-	return s.reply, nil
+// scorer is the whole cache: the search keeps one state for each hypothesis.
+func (m model) scorer() beam.Scorer {
+	return beam.Stateful(beam.StateFuncs[state]{
+		Start: func(_ context.Context, _ int, prompt []int) (state, []float32, error) {
+			s := state{}.after(prompt...)
+			return s, m.logits(s), nil
+		},
+		Advance: func(_ context.Context, states []state, tokens []int) (logits []float32, _ error) {
+			for i, token := range tokens {
+				states[i] = states[i].after(token)
+				logits = append(logits, m.logits(states[i])...)
+			}
+			return logits, nil
+		},
+		Copy: func(s state) (state, error) { return s, nil }, // an array is copied by value
+	})
 }
 
 func run(ctx context.Context, out io.Writer) error {
@@ -85,7 +88,7 @@ func run(ctx context.Context, out io.Writer) error {
 	}
 	fmt.Fprintf(out, "The text has %d tokens, and smoothing allows %.0f.\n", len(text), smoothing.MaxLength(scheme.Alpha, vocab))
 	for _, delta := range []float64{0, scheme.Floor(vocab)} {
-		s := debias.New(delta).Wrap(&scorer{model: m})
+		s := debias.New(delta).Wrap(m.scorer())
 		result, err := beam.Search(ctx, s, nil, beam.Options{Width: 16, EOS: []int{end}})
 		if err != nil {
 			return err

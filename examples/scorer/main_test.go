@@ -25,7 +25,7 @@ func TestScorerKeepsTheContract(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newScorer := func() (beam.Scorer, error) { return &scorer{model: m}, nil }
+	newScorer := func() (beam.Scorer, error) { return m.scorer(), nil }
 	if err := beamtest.TestScorer(t.Context(), newScorer, [][]int{{}, {'a', ' '}}, beamtest.Options{}); err != nil {
 		t.Fatal(err)
 	}
