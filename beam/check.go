@@ -66,7 +66,7 @@ func (o *Options) checkRanges() error {
 		within("{RepetitionPenalty}", o.RepetitionPenalty, 1/maxWeight, maxWeight),
 		within("{Groups}", o.Groups, 0, maxWidth),
 		within("{Diversity}", o.Diversity, 0, maxWeight),
-		within("{Stop}", o.Stop, StopSafe, StopCTranslate2),
+		within("{Stop}", o.Stop, StopAuto, StopSafe),
 		within("{Patience}", o.Patience, 0, maxWeight),
 		within("{MaxCalls}", o.MaxCalls, 0, math.MaxInt),
 		within("{MaxRows}", o.MaxRows, 0, math.MaxInt),

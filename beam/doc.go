@@ -17,8 +17,8 @@
 //     Scorer. With fewer possible paths than Width, the beam is narrower.
 //   - An end token counts only among a step's best Width candidates. The beam is
 //     then refilled with the next best that go on.
-//   - By default a search stops only when no live hypothesis can still enter the
-//     NBest.
+//   - By default a search stops when no live hypothesis can still enter the NBest,
+//     or as transformers does if something rewards length: see [StopAuto].
 //   - Ties go to the lower parent row, then the lower token. Given the same rows,
 //     a result does not depend on threads or on the rest of the batch.
 //

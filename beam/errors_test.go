@@ -151,7 +151,7 @@ func TestBadScorersAndCalls(t *testing.T) {
 		"token 4 is listed twice":          listing(9, beam.Choice{Token: 4}, beam.Choice{Token: 4}),
 		"token 9 in the reply is outside":  listing(9, beam.Choice{Token: 9}),
 		"token 8 has the value NaN":        listing(9, beam.Choice{Token: 8, LogProb: float32(math.NaN())}),
-		"1 lists for 2 rows":               listing(9, beam.Choice{Token: 1}, beam.Choice{Token: 2}),
+		"1 lists for 2 rows":               listing(9, beam.Choice{Token: 1, LogProb: -1}, beam.Choice{Token: 2, LogProb: -1}),
 		"the vocabulary of Sparse is 0":    listing(0),
 		"gives every token probability ze": listing(9),
 	} {

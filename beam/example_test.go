@@ -261,7 +261,7 @@ func ExampleSparse() {
 		}
 		return lists, nil
 	})
-	result, err := beam.Search(context.Background(), remote, nil, beam.Options{MaxLen: 3, Raw: true})
+	result, err := beam.Search(context.Background(), remote, nil, beam.Options{MaxLen: 3})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func anyStrategy(seed uint64) (problem, func(context.Context, beam.Scorer, []int
 		p.opts.MaxCalls = 60
 		return p, beam.Exact
 	case 2:
-		p.opts.Sampling = &beam.Sampling{Seed: seed, Distinct: seed%4 == 0}
+		p.opts.Sampling = &beam.Sampling{Seed: 1 + seed, Distinct: seed%4 == 0}
 	case 3:
 		p.opts.Width, p.opts.Groups, p.opts.Diversity = 3*p.opts.Width, 3, 0.7
 	case 4:

@@ -16,8 +16,8 @@ type Options struct {
 	// about each candidate that would be kept, past Prefix and without an end token.
 	// The last of r.Tokens is the candidate's, and r.Parent is -1.
 	Done func(r Row) bool
-	// Raw uses rows as they are, without normalising them: for [Sparse] and
-	// fused models. A positive value is then an error.
+	// Raw uses rows as they are, without normalising them: for [Fusion] and
+	// [Adjust]. A positive value is then an error.
 	Raw bool
 
 	// A hypothesis of n tokens has the Score
@@ -100,17 +100,27 @@ type Options struct {
 	PerInput func(input int, opts *Options)
 }
 
-// A StopRule decides when a search ends before MaxLen. All but StopSafe keep a
-// pool of Width finished hypotheses, and are greedy at Width 1.
+// A StopRule decides when a search ends before MaxLen. The rules of transformers
+// and CTranslate2 keep a pool of Width finished hypotheses, and are greedy at Width 1.
 type StopRule int
 
 // The stopping rules.
 const (
-	StopSafe        StopRule = iota // no live hypothesis can still enter the NBest
-	StopHeuristic                   // transformers' early_stopping=False
-	StopEarly                       // transformers' early_stopping=True
-	StopNever                       // transformers' early_stopping="never"
-	StopCTranslate2                 // CTranslate2's rule
+	// StopAuto is StopSafe where nothing rewards length, and StopHeuristic where
+	// LengthPenalty, GNMTPenalty, WordReward or a value in Bias is positive.
+	StopAuto StopRule = iota
+	// StopHeuristic is transformers' default, early_stopping=False.
+	StopHeuristic
+	// StopEarly is transformers' early_stopping=True.
+	StopEarly
+	// StopNever is transformers' early_stopping="never".
+	StopNever
+	// StopCTranslate2 is CTranslate2's rule.
+	StopCTranslate2
+	// StopSafe ends a search only when no live hypothesis can still enter the NBest,
+	// so it gives what running on to MaxLen would. Where length is rewarded, the best
+	// Score is often that of an output which repeats itself until MaxLen.
+	StopSafe
 )
 
 // Sampling holds the settings for drawing outputs at random. A token is drawn
@@ -119,7 +129,8 @@ const (
 // that of a search: the last four leave it alone.
 type Sampling struct {
 	// Seed fixes the draws. Each prompt of a batch starts from it, so that none
-	// depends on the others; Options.PerInput can give each its own.
+	// depends on the others. At 0 each prompt of each call takes a [NewSeed].
+	// Result.Seed is the one that was used.
 	Seed uint64
 	// Temperature divides the log-probabilities. 0 means 1.
 	Temperature float64

@@ -72,7 +72,7 @@ func TestEveryWrapperKeepsRowsPartial(t *testing.T) {
 				s    beam.Scorer
 				raw  bool
 				want float64
-			}{{sparse, true, 0.2}, {sparse, false, 2.0 / 3}, {partial, false, 0.2}, {partial, true, 0.2}} {
+			}{{sparse, true, 0.2}, {sparse, false, 0.2}, {partial, false, 0.2}, {partial, true, 0.2}} {
 				s, opts := outer(inner(c.s)), beam.Options{Width: 1, MaxLen: 1, Raw: c.raw}
 				got, err := beam.Search(t.Context(), s, nil, opts)
 				if err != nil || math.Abs(math.Exp(got.Hypotheses[0].LogProb)-c.want) > 1e-5 {

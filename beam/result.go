@@ -23,6 +23,7 @@ type Result struct {
 	Steps       int          // calls of the Scorer that held rows of this prompt
 	Rows        int          // rows scored
 	Unrectified int          // rows that a rectifier would have left with no permitted token
+	Seed        uint64       // under Sampling, the Sampling.Seed that repeats this Result
 
 	// Unscored counts the partial rows that lacked a permitted token which the
 	// search might have taken. Whole rows could then give other hypotheses, or more.

@@ -40,7 +40,24 @@ func newRules(opts Options) (*rules, error) {
 		}
 	}
 	slices.Sort(r.boosted)
+	r.Stop = r.stopRule()
 	return r, nil
+}
+
+// rewardsLength reports whether a continuation can have a higher Score than its prefix.
+func (r *rules) rewardsLength() bool {
+	return r.LengthPenalty > 0 || r.GNMTPenalty > 0 || r.WordReward > 0 || r.gain > 0
+}
+
+// stopRule returns the rule that Stop stands for.
+func (r *rules) stopRule() StopRule {
+	switch {
+	case r.Stop != StopAuto:
+		return r.Stop
+	case r.rewardsLength():
+		return StopHeuristic
+	}
+	return StopSafe
 }
 
 // forced returns the token that must follow length generated ones, if there is one.

@@ -26,11 +26,19 @@ type draw struct {
 	logChance float64 // of drawing the whole hypothesis
 }
 
+// NewSeed returns a random value for Sampling.Seed. It is never 0, and is below
+// 2^53, so that it survives as a JSON number.
+func NewSeed() uint64 { return 1 + rand.Uint64N(1<<53-1) }
+
 func newSampler(t *task) *sampler {
-	var seed [32]byte
-	binary.LittleEndian.PutUint64(seed[:], t.Sampling.Seed)
+	t.result.Seed = t.Sampling.Seed
+	if t.result.Seed == 0 {
+		t.result.Seed = NewSeed()
+	}
 	t.pool.size = t.NBest
-	return &sampler{random: rand.New(rand.NewChaCha8(seed)), live: []draw{{}}}
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], t.result.Seed)
+	return &sampler{random: rand.New(rand.NewChaCha8(key)), live: []draw{{}}}
 }
 
 func (s *sampler) choose(t *task) Reason {

@@ -69,6 +69,7 @@ func samplingProblems() map[string]problem {
 	rectified := model
 	rectified.delta = 0.08
 	with := func(model randomModel, s beam.Sampling, o beam.Options) problem {
+		s.Seed = 1
 		o.EOS, o.MaxLen, o.Sampling = []int{0}, cmp.Or(o.MaxLen, 3), &s
 		return problem{model: model, opts: o}
 	}
@@ -120,7 +121,7 @@ func TestDistinctFrequencies(t *testing.T) {
 			}
 			p.opts.NBest, p.opts.Sampling.Distinct = 2, true
 			for seed := range draws {
-				p.opts.Sampling.Seed = seed
+				p.opts.Sampling.Seed = 1 + seed
 				result, err := beam.Search(t.Context(), p.model.fused(t), nil, p.opts)
 				if err != nil {
 					t.Fatal(err)

@@ -20,8 +20,9 @@ func TestSearchEqualsPlainSearch(t *testing.T) {
 		if seed%40 == 0 {
 			p = randomProblem(seed, 300, 6) // several blocks to a row
 		}
+		p.opts.Stop = beam.StopSafe
 		if seed%2 == 1 {
-			p.opts.Stop = beam.StopRule(seed / 2 % 5)
+			p.opts.Stop = beam.StopRule(1 + seed/2%5)
 		}
 		if seed%3 == 0 && (p.opts.Stop == beam.StopEarly || p.opts.Stop == beam.StopCTranslate2) {
 			p.opts.Patience = 2
@@ -49,7 +50,7 @@ func TestWideSearchEqualsEnumeration(t *testing.T) {
 func TestExactEqualsEnumeration(t *testing.T) {
 	for seed := range seeds(500) {
 		p := randomProblem(seed, 4, 6)
-		p.opts.Stop = beam.StopRule(seed % 5)
+		p.opts.Stop = beam.StopRule(seed % 6)
 		got, err := beam.Exact(t.Context(), p.model.fused(t), p.prompt, p.opts)
 		p.expect(t, got, err, best(p.enumerate(beam.Hypothesis{}), p.opts.NBest))
 		if got.Reason != beam.Proven {

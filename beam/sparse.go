@@ -28,7 +28,8 @@ const maxSparseVocab = 1 << 24
 // shorter than its Need says that there is no more to be had. Result.Unscored and
 // Result.ErrorBound tell what that may have cost.
 //
-// The rows need no Options.Raw. That they are partial reaches the search through
+// A list is taken as it is, with or without Options.Raw, and one whose probabilities
+// sum to well over 1 is an error. That rows are partial reaches the search through
 // every wrapper that passes its context on and keeps the rows in order.
 //
 // A search reads the lists themselves, so its cost does not depend on vocab.
@@ -37,10 +38,10 @@ func Partial(vocab int, top func(ctx context.Context, rows []Row, needs []Need) 
 	return &sparse{vocab: vocab, top: top, asks: true}
 }
 
-// Sparse is [Partial] for a model that cannot be asked for more. Set Options.Raw, or
-// the lists are taken for logits, and each is normalised to sum to 1.
+// Sparse is [Partial] for a model that cannot be asked for more.
 func Sparse(vocab int, top func(ctx context.Context, rows []Row) ([][]Choice, error)) Scorer {
-	return &sparse{vocab: vocab, top: func(ctx context.Context, rows []Row, _ []Need) ([][]Choice, error) { return top(ctx, rows) }}
+	ignoringNeeds := func(ctx context.Context, rows []Row, _ []Need) ([][]Choice, error) { return top(ctx, rows) }
+	return &sparse{vocab: vocab, top: ignoringNeeds}
 }
 
 type sparse struct {
@@ -91,7 +92,7 @@ func (s *sparse) fetch(ctx context.Context, rows []Row) error {
 			if !first && s.needs[i].Tokens == 0 {
 				continue
 			}
-			if err := s.take(&s.lists[i], lists[i], row); err != nil {
+			if err := s.take(&s.lists[i], lists[i]); err != nil {
 				return fmt.Errorf("row %d: %w", i, err)
 			}
 			s.review(i, row, call)
@@ -114,7 +115,7 @@ func (s *sparse) fetch(ctx context.Context, rows []Row) error {
 }
 
 // take checks the choices for a row and makes them its list.
-func (s *sparse) take(l *list, choices []Choice, row Row) error {
+func (s *sparse) take(l *list, choices []Choice) error {
 	s.sorted = append(s.sorted[:0], choices...)
 	slices.SortFunc(s.sorted, func(a, b Choice) int { return cmp.Compare(a.Token, b.Token) })
 	l.tokens, l.values = l.tokens[:0], l.values[:0]
@@ -127,14 +128,16 @@ func (s *sparse) take(l *list, choices []Choice, row Row) error {
 		sum += math.Exp(float64(choice.LogProb))
 	}
 	const rounding = 0.05 // a server may work in 16 bits
-	if s.asks && sum > 1+rounding {
-		return fmt.Errorf("the listed probabilities sum to %.4g, want at most 1", sum)
+	if sum > 1+rounding {
+		return fmt.Errorf("the listed probabilities sum to %.4g, want at most 1: a list holds log-probabilities, not logits", sum)
 	}
-	if l.tail = logits.TailOf(l.values, s.vocab); !s.asks && row.branch != nil && !row.branch.task.Raw {
-		l.tail = logits.Tail{Count: l.tail.Count}
-	}
-	if slices.Contains(l.values, logits.Impossible) { // and so is all that is less likely
+	l.tail = logits.TailOf(l.values, s.vocab)
+	if l.tail.Count == 0 || slices.Contains(l.values, logits.Impossible) {
+		// No unlisted token is possible. What the list lacks of 1 is lost, and not shared out.
 		l.tail = logits.Tail{}
+		if 1-sum > noMass {
+			l.tail.Mass = 1 - sum
+		}
 	}
 	return inVocab("the reply", s.vocab, l.tokens)
 }
