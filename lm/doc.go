@@ -15,7 +15,7 @@
 // [github.com/plumb/plumb/lm/remote] searches a model behind a server.
 //
 // A Scorer uses up to GOMAXPROCS cores. Searches that run at the same time on one
-// Model share its passes over the weights, and a prompt that starts as a recent
-// one did is read only from where they part. A row's logits depend on none of
-// that, nor on the rest of its batch.
+// Model share its passes over the weights, and with [Sharing] a prompt that starts
+// as a recent one did is read only from where they part. A row's logits depend on
+// none of that, nor on the rest of its batch.
 package lm

@@ -103,7 +103,7 @@ func logits(t *testing.T, m *lm.Model, prompts ...[]int) []float32 {
 	for i, prompt := range prompts {
 		rows = append(rows, beam.Row{Input: i, Parent: -1, Tokens: prompt})
 	}
-	return must(m.Scorer().Score(t.Context(), rows))
+	return must(m.SharingScorer(lm.Sharing{Key: "test"}).Score(t.Context(), rows))
 }
 
 func TestInt8StaysClose(t *testing.T) {

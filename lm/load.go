@@ -22,9 +22,9 @@ const (
 // Options are the settings for loading a Model. The zero value works.
 type Options struct {
 	Precision Precision
-	// PromptCache is how many bytes the Model keeps of the prompts that it read
-	// last. 0 means a quarter of the weights' size, and at least 64 MiB. A negative
-	// number keeps none, so that no request's speed reveals another's prompt.
+	// PromptCache is how many bytes the Model keeps of the prompts that its Scorers
+	// share: see [Sharing]. 0 means a quarter of the weights' size, and at least 64 MiB.
+	// A negative number keeps none.
 	PromptCache int64
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/checkpoint"
+	"github.com/plumb/plumb/internal/model/kvcache"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 )
 
@@ -67,7 +68,7 @@ func (m *Model) Warnings() []string { return slices.Clone(m.loaded.Warnings) }
 
 // SearchOptions returns the checkpoint's generation settings for continuing a
 // prompt, for the caller to keep or change. They hold all its end tokens, and
-// Sampling if it samples: set its Seed, or set it to nil for a beam search. Where
+// Sampling if it samples: set that to nil for a beam search. Where
 // the checkpoint is silent they are transformers' defaults, except that the length
 // limit is 256 tokens and not 20. That limit is cut to what the context has left.
 //
@@ -88,7 +89,21 @@ func (m *Model) SearchOptions(prompt []int) (beam.Options, error) {
 // Scorer returns a Scorer for one search at a time, over any prompts. It caches
 // prefixes, so rows may come in any order and with any lengths, and the
 // hypotheses and prompts of a batch share the memory of what they start with.
-func (m *Model) Scorer() beam.Scorer {
-	scorer, _ := m.loaded.Scorer() // only a source can be refused
-	return checkpoint.Named("lm", scorer)
+// It shares nothing with other Scorers: see [Model.SharingScorer].
+func (m *Model) Scorer() beam.Scorer { return m.SharingScorer(Sharing{}) }
+
+// Sharing says which prompts a Scorer may reuse from earlier ones. Reuse changes no
+// output, but it shows in how soon the answer comes, so it tells one caller what another has asked.
+type Sharing struct {
+	// Common is a prompt that is no secret, such as a chat with only the service's system
+	// message. What a prompt starts with of it is shared by all Scorers.
+	Common []int
+	// Key, if not empty, shares the rest of a prompt among Scorers with the same key, such as a conversation's.
+	Key string
+}
+
+// SharingScorer is [Model.Scorer] for a Scorer that reads only what is new in a prompt.
+func (m *Model) SharingScorer(sharing Sharing) beam.Scorer {
+	sharing.Common = slices.Clone(sharing.Common)
+	return checkpoint.Named("lm", m.loaded.SharingScorer(kvcache.Sharing(sharing)))
 }

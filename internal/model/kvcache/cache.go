@@ -31,6 +31,7 @@ type Cache struct {
 	Work []Token // what the last Plan found missing, each token after its ancestors
 
 	shelf   *Shelf // or nil
+	sharing Sharing
 	prompts []int  // the rows of the last Plan that have blocks for it
 
 	tables   []vec.Matrix // by layer and head: a key and a value for each slot
@@ -49,11 +50,24 @@ type Cache struct {
 
 // New returns an empty cache, with a table for each head of each layer. The shelf may be nil.
 func New(tables, width int, shelf *Shelf) *Cache {
-	return &Cache{shelf: shelf, tables: make([]vec.Matrix, tables), width: width, children: map[edge]int32{}, spare: spareBytes / 8 / tables / width}
+	return &Cache{
+		shelf:    shelf,
+		tables:   make([]vec.Matrix, tables),
+		width:    width,
+		children: map[edge]int32{},
+		spare:    spareBytes / 8 / tables / width,
+	}
 }
 
 // Reset empties the cache.
-func (c *Cache) Reset() { *c = *New(len(c.tables), c.width, c.shelf) }
+func (c *Cache) Reset() {
+	empty := New(len(c.tables), c.width, c.shelf)
+	empty.sharing = c.sharing
+	*c = *empty
+}
+
+// Share says what c may take from its shelf, and put there. Until then that is nothing.
+func (c *Cache) Share(sharing Sharing) { c.sharing = sharing }
 
 // A Token is one whose keys and values are to be computed.
 type Token struct {
@@ -109,7 +123,8 @@ func (c *Cache) Plan(rows []Row) {
 	for i, row := range rows {
 		path := slices.Grow(c.paths[i], len(row.Tokens)-len(c.paths[i]))
 		if c.shelf != nil && len(row.Tokens)-len(path) >= blockLen {
-			path, c.prompts = c.restore(path, row), append(c.prompts, i)
+			path = c.restore(path, row)
+			c.prompts = append(c.prompts, i)
 		}
 		for len(path) < len(row.Tokens) {
 			path = append(path, c.insert(nextEdge(path, row)))
@@ -122,7 +137,8 @@ func (c *Cache) Plan(rows []Row) {
 
 // restore extends a row's path by what the shelf has of it.
 func (c *Cache) restore(path []int32, row Row) []int32 {
-	for blocks := c.shelf.find(row.Tokens); len(path) < len(blocks)*blockLen; {
+	blocks := c.shelf.find(row.Tokens, c.sharing)
+	for len(path) < len(blocks)*blockLen {
 		depth := len(path)
 		path = append(path, c.insert(nextEdge(path, row)))
 		blocks[depth/blockLen].restore(c, depth%blockLen, path[depth])

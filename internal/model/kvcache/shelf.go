@@ -20,6 +20,7 @@ type Shelf struct {
 
 type blockKey struct {
 	parent *block
+	owner  string // a Sharing's Key, or "" for everyone
 	tokens [blockLen]int
 }
 
@@ -33,17 +34,42 @@ type block struct {
 // NewShelf returns a Shelf that holds up to budget bytes of keys and values.
 func NewShelf(budget int64) *Shelf { return &Shelf{budget: budget, blocks: map[blockKey]*block{}} }
 
-// find returns the blocks that tokens start with.
-func (s *Shelf) find(tokens []int) []*block {
+// Sharing says which of a search's prompts other searches may reuse. Reuse shows in
+// how soon an answer comes, so it tells one caller what another has asked. The
+// zero value shares nothing.
+type Sharing struct {
+	// Common is known to every caller. Any search may reuse what a prompt starts with of it.
+	Common []int
+	// Key, if not empty, shares the rest of a prompt among the searches that give the same one.
+	Key string
+}
+
+// owners returns the owner of each block of a prompt that may be shared: "" for everyone, or the key.
+func (sh Sharing) owners(prompt []int) []string {
+	common := 0
+	for common < min(len(prompt), len(sh.Common)) && prompt[common] == sh.Common[common] {
+		common++
+	}
+	owners := make([]string, common/blockLen)
+	for sh.Key != "" && len(owners) < len(prompt)/blockLen {
+		owners = append(owners, sh.Key)
+	}
+	return owners
+}
+
+// find returns the blocks that a prompt starts with, of those that it may reuse.
+func (s *Shelf) find(prompt []int, sharing Sharing) []*block {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.chain(tokens)
+	return s.chain(prompt, sharing.owners(prompt))
 }
 
 // chain is find under the lock. It marks the blocks as just used.
-func (s *Shelf) chain(tokens []int) (chain []*block) {
-	for parent := (*block)(nil); len(tokens) >= blockLen; tokens = tokens[blockLen:] {
-		b := s.blocks[blockKey{parent, [blockLen]int(tokens)}]
+func (s *Shelf) chain(prompt []int, owners []string) []*block {
+	var chain []*block
+	var parent *block
+	for i, owner := range owners {
+		b := s.blocks[blockKey{parent, owner, [blockLen]int(prompt[i*blockLen:])}]
 		if b == nil {
 			break
 		}
@@ -52,23 +78,30 @@ func (s *Shelf) chain(tokens []int) (chain []*block) {
 		} else {
 			s.recent.MoveAfter(b.place, parent.place)
 		}
-		chain, parent = append(chain, b), b
+		chain = append(chain, b)
+		parent = b
 	}
 	return chain
 }
 
-// keep copies the first blocks of a path out of c, as many as the budget holds, and drops the oldest for them.
-func (s *Shelf) keep(c *Cache, tokens []int, path []int32) {
+// keep copies the blocks of a prompt that may be shared out of c, as many as the
+// budget holds, and drops the oldest for them. Path has the prompt's slots.
+func (s *Shelf) keep(c *Cache, prompt []int, path []int32) {
 	size := len(c.tables) * blockLen * 2 * c.width
 	room := s.budget / 4 / int64(size)
+	owners := c.sharing.owners(prompt)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for chain := s.chain(tokens); int64(len(chain)) < min(room, int64(len(tokens)/blockLen)); {
+	chain := s.chain(prompt, owners)
+	for int64(len(chain)) < min(room, int64(len(owners))) {
 		if int64(len(s.blocks)) >= room {
-			delete(s.blocks, s.recent.Remove(s.recent.Back()).(*block).blockKey)
+			oldest := s.recent.Remove(s.recent.Back()).(*block)
+			delete(s.blocks, oldest.blockKey)
 		}
 		from := len(chain) * blockLen
-		b := &block{blockKey: blockKey{tokens: [blockLen]int(tokens[from:])}, values: make([]float32, 0, size)}
+		b := &block{values: make([]float32, 0, size)}
+		b.owner = owners[len(chain)]
+		b.tokens = [blockLen]int(prompt[from:])
 		for _, table := range c.tables {
 			for _, slot := range path[from:][:blockLen] {
 				b.values = append(b.values, table.Row(int(slot))...)
@@ -80,7 +113,8 @@ func (s *Shelf) keep(c *Cache, tokens []int, path []int32) {
 			b.parent = chain[len(chain)-1]
 			b.place = s.recent.InsertAfter(b, b.parent.place)
 		}
-		s.blocks[b.blockKey], chain = b, append(chain, b)
+		s.blocks[b.blockKey] = b
+		chain = append(chain, b)
 	}
 }
 

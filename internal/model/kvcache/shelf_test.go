@@ -17,7 +17,13 @@ func hash(tokens []int) (h float32) {
 // read runs a prompt through a new Cache, checks every slot, and returns how many tokens it computed.
 func read(t *testing.T, shelf *Shelf, prompt []int) int {
 	t.Helper()
+	return readSharing(t, shelf, prompt, Sharing{Key: "one caller"})
+}
+
+func readSharing(t *testing.T, shelf *Shelf, prompt []int, sharing Sharing) int {
+	t.Helper()
 	c, rows := New(2, 1, shelf), []Row{{Parent: -1, Tokens: prompt}}
+	c.Share(sharing)
 	c.Plan(rows)
 	for _, token := range c.Work {
 		for table := range 2 {
@@ -74,6 +80,25 @@ func TestShelfStaysRightAndWithinItsBudget(t *testing.T) {
 			if read(t, shelf, prompt); len(shelf.blocks) > max(room, 0) || shelf.recent.Len() != len(shelf.blocks) {
 				t.Fatalf("%d blocks, and room for %d", len(shelf.blocks), room)
 			}
+		}
+	}
+}
+
+func TestShelfSharesOnlyWhatIsCommonOrHasTheSameKey(t *testing.T) {
+	shelf := NewShelf(99 * blockBytes)
+	common := slices.Repeat([]int{1}, blockLen+5)
+	prompt := append(slices.Clone(common), slices.Repeat([]int{2}, 2*blockLen)...)
+	for i, step := range []struct {
+		sharing Sharing
+		reused  int // blocks
+	}{
+		{Sharing{}, 0}, {Sharing{}, 0},
+		{Sharing{Common: common}, 0}, {Sharing{Common: common}, 1},
+		{Sharing{Common: common, Key: "a"}, 1}, {Sharing{Common: common, Key: "a"}, 3},
+		{Sharing{Common: common, Key: "b"}, 1}, {Sharing{Common: common}, 1}, {Sharing{}, 0},
+	} {
+		if got, want := readSharing(t, shelf, prompt, step.sharing), len(prompt)-step.reused*blockLen; got != want {
+			t.Errorf("step %d: %d tokens computed, want %d", i, got, want)
 		}
 	}
 }

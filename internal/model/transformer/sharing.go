@@ -31,6 +31,9 @@ func (m *Model) shareWork() {
 // it read last. It must be called before the model is in use.
 func (m *Model) KeepPrompts(budget int64) { m.shelf = kvcache.NewShelf(budget) }
 
+// Share says which prompts d may reuse from other Decoders, and they from it. Until then that is none.
+func (d *Decoder) Share(sharing kvcache.Sharing) { d.cache.Share(sharing) }
+
 // Need bounds the bytes that a Decoder takes for one input of so many tokens,
 // with so many rows that each reach so many tokens of output. That holds for a
 // search that does not backtrack, and leaves out garbage.

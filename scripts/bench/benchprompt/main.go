@@ -38,7 +38,7 @@ func main() {
 		search := must(model.SearchOptions(prompt))
 		search.MinLen, search.MaxLen = 32, 32
 		var reached time.Duration
-		scorer, start := model.Scorer(), time.Now()
+		scorer, start := model.SharingScorer(lm.Sharing{Key: "one caller"}), time.Now()
 		must(beam.Search(ctx, beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
 			logits, err := scorer.Score(ctx, rows)
 			if reached == 0 {
