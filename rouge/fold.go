@@ -8,7 +8,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-	"golang.org/x/text/unicode/rangetable"
+
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // Each profile's tokenizer is a fold: it appends a line's tokens to dst, with one
@@ -82,33 +83,24 @@ func foldUnicode(dst []byte, line string) []byte {
 
 // appendWords appends the tokens of normalised text.
 func appendWords(dst []byte, text string) []byte {
-	inToken, alone := false, false // alone: the token is one character, and only marks may join it
+	inToken := false
+	alone := false // the token is one character, and only marks may join it
 	for _, r := range text {
 		switch {
 		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			unspaced := r >= firstUnspaced && !unicode.IsDigit(r) && unicode.Is(unspacedScripts, r)
+			unspaced := script.InUnspacedScript(r) && !unicode.IsDigit(r)
 			if unspaced || alone {
 				dst = append(dst, ' ')
 			}
 			inToken, alone = true, unspaced
 		case !inToken || !unicode.IsMark(r):
-			inToken, alone, r = false, false, ' '
+			inToken, alone = false, false
+			r = ' '
 		}
 		dst = utf8.AppendRune(dst, r)
 	}
 	return dst
 }
-
-const firstUnspaced = 0x0e00
-
-// unspacedScripts holds the scripts that put no spaces between words.
-var unspacedScripts = rangetable.Merge(
-	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Bopomofo, unicode.Yi,
-	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
-	unicode.Tai_Le, unicode.New_Tai_Lue, unicode.Tai_Tham, unicode.Tai_Viet, unicode.Ahom,
-	unicode.Balinese, unicode.Javanese, unicode.Buginese, unicode.Tangut, unicode.Nushu,
-	rangetable.New('ー', '〆'), // shared between scripts
-)
 
 var caseFolder = cases.Fold() // stateless
 

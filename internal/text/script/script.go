@@ -6,12 +6,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/rangetable"
 )
 
 // InWord reports whether r is a letter, a digit or an accent.
 func InWord(r rune) bool {
 	if r < utf8.RuneSelf {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 	}
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
@@ -31,10 +33,25 @@ func Blank(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cf,
 // AllBlank reports whether text has nothing to show.
 func AllBlank(text string) bool { return strings.TrimLeftFunc(text, Blank) == "" }
 
-// Unspaced reports whether r is a letter or a stop of a script that has no spaces between words.
+// unspacedScripts holds the scripts that put no spaces between words. Thai comes first in Unicode.
+var unspacedScripts = rangetable.Merge(
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Bopomofo, unicode.Yi,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+	unicode.Tai_Le, unicode.New_Tai_Lue, unicode.Tai_Tham, unicode.Tai_Viet, unicode.Ahom,
+	unicode.Balinese, unicode.Javanese, unicode.Buginese, unicode.Tangut, unicode.Nushu,
+	rangetable.New('ー', '〆'), // shared between scripts
+)
+
+const startOfThai = 0x0E00
+
+// InUnspacedScript reports whether r belongs to a script that has no spaces between words, such as Han, kana or Thai.
+// The scores of package rouge depend on this set.
+func InUnspacedScript(r rune) bool { return r >= startOfThai && unicode.Is(unspacedScripts, r) }
+
+// Unspaced reports whether r is written with no space beside it. That is so if it is [InUnspacedScript], or one of the
+// stops, signs and full-width forms that Chinese and Japanese share.
 func Unspaced(r rune) bool {
-	return r >= 0xE00 && (r >= 0x3000 && r <= 0x30FF || r >= 0xFF00 && r <= 0xFF65 ||
-		unicode.In(r, unicode.Han, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+	return '\u3000' <= r && r <= '\u30FF' || '\uFF00' <= r && r <= '\uFF65' || InUnspacedScript(r)
 }
 
 // First returns the first character of text, or [utf8.RuneError] if it is empty.
@@ -52,7 +69,10 @@ func Last(text string) rune {
 // Edge reports whether a place in text is not within a word.
 func Edge(text string, at int) bool {
 	before, after := Last(text[:at]), First(text[at:])
-	return !InWord(before) || !InWord(after) || (Unspaced(before) || Unspaced(after)) && !unicode.IsMark(after)
+	if !InWord(before) || !InWord(after) {
+		return true
+	}
+	return (Unspaced(before) || Unspaced(after)) && !unicode.IsMark(after)
 }
 
 // Words yields the start and end of each word. In a script without spaces, that is each letter.
@@ -83,7 +103,8 @@ func FindWord(text, word string) int {
 		if i < 0 {
 			break
 		}
-		if from += i; Edge(text, from) && Edge(text, from+len(word)) {
+		from += i
+		if Edge(text, from) && Edge(text, from+len(word)) {
 			return from
 		}
 	}
