@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/plumb/plumb/internal/train/translator"
+	"github.com/plumb/plumb/cmd/plumb/internal/translator"
 	"github.com/plumb/plumb/smoothing"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
+	"github.com/plumb/plumb/cmd/plumb/internal/translator"
 	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/internal/file/store"
-	"github.com/plumb/plumb/internal/train/translator"
 	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/smoothing"
 )

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/plumb/plumb/internal/train/translator/subword"
+	"github.com/plumb/plumb/cmd/plumb/internal/translator/subword"
 )
 
 // Tokens are numbered as in Marian: these two, the pieces, and last the pad

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/translator/subword"
 	"github.com/plumb/plumb/internal/train/nn"
-	"github.com/plumb/plumb/internal/train/translator/subword"
 )
 
 // ErrDiverged means that the loss or its gradient stopped being a number.

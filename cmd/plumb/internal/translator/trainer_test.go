@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/translator/subword"
 	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/internal/model/tokenizer"
-	"github.com/plumb/plumb/internal/train/translator/subword"
 )
 
 var update = flag.Bool("update", false, "rewrite the saved run in testdata")

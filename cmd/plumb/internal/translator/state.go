@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/plumb/plumb/cmd/plumb/internal/translator/subword"
 	"github.com/plumb/plumb/internal/file/store"
-	"github.com/plumb/plumb/internal/train/translator/subword"
 )
 
 // stateName is the file from which a run resumes. Using the model does not need it.
