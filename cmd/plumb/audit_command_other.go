@@ -1,7 +1,0 @@
-//go:build !unix && !windows
-
-package main
-
-import "os/exec"
-
-func cancelWithChildren(*exec.Cmd) {}

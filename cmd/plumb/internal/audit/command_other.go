@@ -1,0 +1,7 @@
+//go:build !unix && !windows
+
+package audit
+
+import "os/exec"
+
+func cancelWithChildren(*exec.Cmd) {}

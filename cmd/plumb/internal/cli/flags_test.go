@@ -1,0 +1,34 @@
+package cli_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb/cmd/plumb/internal/cli"
+	"github.com/plumb/plumb/cmd/plumb/internal/cli/clitest"
+)
+
+func TestAFlagGivenTwiceIsNotDroppedInSilence(t *testing.T) {
+	set := clitest.Program{{Name: "toy", Run: func(_ context.Context, e *cli.Env, args []string) error {
+		e.Flags.JSON()
+		e.Flags.Int("width", 0, "a number")
+		e.Flags.Func("rule", "a rule", func(string) error { return nil })
+		e.Flags.Repeatable("ban", "a word", func(string) error { return nil })
+		_, err := e.Flags.Parse(args)
+		return err
+	}}}
+	for args, want := range map[string]string{
+		"-width 4 -json --width=8":         `-width takes one value, so "4" is ignored in favour of "8"`,
+		"-rule a -rule b":                  `-rule takes one value, so "a" is ignored`,
+		"-json -json=false":                `"true" is ignored in favour of "false"`,
+		"-width 4 -width 4 -json -json":    "",
+		"-ban a -ban b":                    "",
+		"-ban -width -width 2 -- -width 3": "",
+	} {
+		run := set.Run(t, "", strings.Fields("toy "+args)...)
+		if run.Succeeds(t); !strings.Contains(run.Stderr, want) || (want == "") != (run.Stderr == "") {
+			t.Errorf("%s: got %q on standard error, want %q", args, run.Stderr, want)
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package summarize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/cmd/plumb/internal/cli"
+	"github.com/plumb/plumb/cmd/plumb/internal/corpus"
+	"github.com/plumb/plumb/document"
+	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/file/textio"
+)
+
+// A summaryRequest is the texts of one summary. It has no sentences of its own.
+type summaryRequest struct {
+	corpus.Document
+	file    string // as the command line gives it; empty for documents taken together
+	query   string
+	several bool // whether sentences name their sources
+	sources []plumb.SummarySource
+	offsets []func(int) int // by source: from its Text to the input as it was given
+}
+
+func (r *summaryRequest) add(source plumb.SummarySource, offset func(int) int) {
+	r.sources, r.offsets = append(r.sources, source), append(r.offsets, offset)
+}
+
+func sameOffset(offset int) int { return offset }
+
+// A formatChoice is -format, which may be left to the file's name.
+type formatChoice struct {
+	document.Format
+	given bool
+}
+
+func (f *formatChoice) isMarkup() bool { return f.Format != document.Text }
+
+func (f *formatChoice) of(path string) document.Format {
+	if f.given {
+		return f.Format
+	}
+	return document.FormatOf(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+}
+
+// A requestReader reads the input of summarize.
+type requestReader struct {
+	corpus.Reader
+	env        *cli.Env
+	format     *formatChoice
+	together   *bool
+	queryField *string
+	splitter   extractive.Splitter
+}
+
+func newRequestReader(e *cli.Env) requestReader {
+	r := requestReader{
+		Reader: corpus.NewReader(e), env: e, format: new(formatChoice), queryField: e.Flags.Field("query", "the query"),
+		together: e.Flags.Bool("together", false, "make one summary of all the documents, in which each sentence names its source"),
+	}
+	e.Flags.Func("format", "the documents' `format`: text, markdown, html or mail (default by the file's extension)", func(name string) error {
+		r.format.given = true
+		return r.format.UnmarshalText([]byte(name))
+	})
+	return r
+}
+
+// requests yields what is to be summarized, in order. Its caller stops at the first error.
+func (c requestReader) requests(ctx context.Context, paths []string) iter.Seq2[summaryRequest, error] {
+	return func(yield func(summaryRequest, error) bool) {
+		all := summaryRequest{Document: corpus.Document{Place: "the documents"}, several: true}
+		stopped := errors.New("stopped")
+		take := func(r summaryRequest) error {
+			switch {
+			case *c.together:
+				return all.join(r)
+			case !yield(r, nil):
+				return stopped
+			}
+			return nil
+		}
+		for _, path := range cli.OrStdin(paths) {
+			if err := c.readFile(ctx, path, take); err != nil {
+				if !errors.Is(err, stopped) {
+					yield(summaryRequest{}, err)
+				}
+				return
+			}
+		}
+		if *c.together {
+			yield(all, nil)
+		}
+	}
+}
+
+func (r *summaryRequest) join(next summaryRequest) error {
+	if len(r.sources) > 0 && next.query != r.query {
+		return fmt.Errorf("%s: its query is not that of the documents before it, and -together makes one summary", next.Place)
+	}
+	for i, source := range next.sources {
+		if source.Name = next.Place; next.several {
+			source.Name += ": " + next.sources[i].Name
+		}
+		r.add(source, next.offsets[i])
+	}
+	r.query = next.query
+	return nil
+}
+
+func (c requestReader) readFile(ctx context.Context, path string, take func(summaryRequest) error) error {
+	format := c.format.of(path)
+	in, err := c.env.In.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+
+	r := summaryRequest{Document: corpus.Document{Place: in.Name()}, file: path}
+	if !in.HoldsRecords() {
+		whole, err := corpus.Whole(in, format)
+		if err != nil {
+			return err
+		}
+		r.add(c.source(whole.Text, format), whole.Offset)
+		return take(r)
+	}
+	for record, err := range in.Records() {
+		if err == nil {
+			r, err = c.request(record, format)
+		}
+		if r.file = path; err == nil {
+			err = take(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// source splits text itself under -lines, and under "-format text", which leaves nothing to be guessed.
+func (c requestReader) source(text string, format document.Format) plumb.SummarySource {
+	source := plumb.SummarySource{Text: text, Format: format}
+	var doc extractive.Document
+	switch {
+	case *c.Lines:
+		doc = extractive.FromLines(text)
+	case c.format.given && format == document.Text:
+		doc, _ = c.splitter.Split(text) // its settings have been checked
+	default:
+		return source
+	}
+	if source.Sentences = doc.Sentences; source.Sentences == nil {
+		source.Sentences = []extractive.Sentence{}
+	}
+	return source
+}
+
+func (c requestReader) request(record textio.Record, format document.Format) (r summaryRequest, err error) {
+	if r.Document, err = c.Details(record); err != nil {
+		return r, err
+	}
+	if c.env.Flags.IsSet("query-field") || record.Has(*c.queryField) {
+		if r.query, err = record.Text(*c.queryField); err != nil {
+			return r, err
+		}
+		r.query = strings.TrimSpace(r.query)
+	}
+	field := *c.ArticleField
+	if r.several = field == "articles" || record.Has("articles") && !c.env.Flags.IsSet("article-field") && !record.Has(field); r.several {
+		field = "articles"
+	}
+	// Texts checks the field, but changes its line ends, and offsets are into the strings as they are.
+	texts, err := record.Texts(field)
+	if err != nil {
+		return r, err
+	}
+	if !record.IsList(field) {
+		_ = record.Decode(field, &texts[0])
+	} else if exact := []string(nil); record.Decode(field, &exact) == nil {
+		texts = exact
+	}
+	if record.IsList(field) && !r.several {
+		r.add(plumb.SummarySource{Sentences: extractive.FromSentences(texts).Sentences}, sameOffset)
+		return r, nil
+	}
+	for i, text := range texts {
+		source := c.source(text, format)
+		source.Name = fmt.Sprint("article ", i+1)
+		r.add(source, sameOffset)
+	}
+	return r, nil
+}

@@ -1,0 +1,50 @@
+package train
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plumb/plumb/cmd/plumb/internal/cli"
+	"github.com/plumb/plumb/cmd/plumb/internal/cli/clitest"
+	"github.com/plumb/plumb/cmd/plumb/internal/summarize"
+	"github.com/plumb/plumb/extractive/anytext"
+)
+
+var program = clitest.Program{News, AnyText, BanditSum, RNES, summarize.Command}
+
+func TestTrainAnyText(t *testing.T) {
+	out, corpus := filepath.Join(t.TempDir(), "model"), strings.Repeat(clitest.TinyCorpus, 10)
+	// A finished run leaves nothing in the way of another.
+	for _, flag := range []string{"-disguise", "-seed=2"} {
+		if got := program.Run(t, corpus, "train", "anytext", flag, "-out", out).Succeeds(t); !strings.Contains(got, "Trained on 18 documents and skipped 10") {
+			t.Errorf("output %q", got)
+		}
+		if _, err := os.Stat(out + ".checkpoint"); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("the checkpoint is left: %v", err)
+		}
+	}
+	if _, err := anytext.Load(out); err != nil {
+		t.Error(err)
+	}
+	program.Run(t, clitest.TinyCorpus, "train", "anytext", "-out", out).Exits(t, cli.ExitFailure, "20 are needed")
+}
+
+func TestTrainNews(t *testing.T) {
+	dir := t.TempDir()
+	model := filepath.Join(dir, "my.model")
+	out := program.Run(t, clitest.FerryRecords(t, 20), "train", "news", "-schedule", "random:1", "-out", model).Succeeds(t)
+	if !strings.Contains(out, "Trained on 18 documents and skipped 0") {
+		t.Errorf("got %q", out)
+	}
+	if summary := program.Run(t, "", "summarize", "-policy", model, clitest.Ferry).Succeeds(t); strings.Count(summary, "\n") != 3 {
+		t.Errorf("the model gives:\n%s", summary)
+	}
+	program.Run(t, clitest.FerryRecords(t, 3), "train", "news", "-out", model).Exits(t, cli.ExitFailure, "20 are needed")
+	program.Run(t, "", "train", "news").Exits(t, cli.ExitUsage, "-out")
+	program.Run(t, "", "train", "news", "-out", dir).Exits(t, cli.ExitUsage, "folder")
+	program.Run(t, "", "train", "news", "-out", filepath.Join(dir, "absent", "m")).Exits(t, cli.ExitFailure, "cannot write")
+}
