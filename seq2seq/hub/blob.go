@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/plumb/plumb/internal/model/retry"
 )
 
 const partialSuffix = ".incomplete"
@@ -20,8 +22,10 @@ const partialSuffix = ".incomplete"
 // fetchBlob makes sure that the cache has the file's content, verified.
 func (f fetcher) fetchBlob(ctx context.Context, file remoteFile) error {
 	blob := f.cache.blob(file.checksum)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(blob), 0o777), os.MkdirAll(f.cache.locks, 0o777)); err != nil {
-		return err
+	for _, dir := range []string{filepath.Dir(blob), f.cache.locks} {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
 	}
 	lock := flock.New(f.cache.lock(file.checksum), flock.SetPermissions(0o666))
 	defer lock.Close()
@@ -36,7 +40,7 @@ func (f fetcher) fetchBlob(ctx context.Context, file remoteFile) error {
 			break
 		}
 		f.progress(file.name, sizeOf(path), file.size) // of whoever has the lock
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
+		if err := retry.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -57,22 +61,20 @@ func (f fetcher) fetchBlob(ctx context.Context, file remoteFile) error {
 // complete downloads the rest of p. It goes on for as long as attempts bring
 // bytes that no earlier one reached.
 func (f fetcher) complete(ctx context.Context, p *partial) error {
-	retries := retrier{attempts: f.hub.attempts}
 	furthest := p.size
-	for {
+	return f.hub.retries.Do(ctx, func() error {
 		err := f.extend(ctx, p)
-		if p.size > furthest {
-			furthest, retries.failures = p.size, 0
-		}
+		progressed := p.size > furthest
+		furthest = max(furthest, p.size)
 		if err == nil {
-			if err = p.verify(); err == nil {
-				return nil
-			}
+			err = p.verify()
 		}
-		if err := retries.pause(ctx, err); err != nil {
-			return err
+		if transient, ok := errors.AsType[retry.Transient](err); ok {
+			transient.Progressed = progressed
+			return transient
 		}
-	}
+		return err
+	})
 }
 
 // extend makes one request for the bytes that p lacks.
@@ -99,7 +101,8 @@ func (f fetcher) extend(ctx context.Context, p *partial) error {
 		}
 		f.progress(p.want.name, p.size, p.want.size)
 		if readErr != nil && p.size < p.want.size {
-			return transientError{error: fmt.Errorf("the download broke off at byte %d of %d: %w", p.size, p.want.size, readErr)}
+			err := fmt.Errorf("the download broke off at byte %d of %d: %w", p.size, p.want.size, readErr)
+			return retry.Transient{Err: err}
 		}
 	}
 	return nil
@@ -141,7 +144,8 @@ func (p *partial) append(data []byte) error {
 }
 
 func (p *partial) reset() error {
-	p.size, p.sum = 0, newChecksum(p.want)
+	p.size = 0
+	p.sum = newChecksum(p.want)
 	return p.file.Truncate(0)
 }
 
@@ -151,7 +155,11 @@ func (p *partial) verify() error {
 	if slices.Contains(got, p.want.checksum) {
 		return nil
 	}
-	return cmp.Or[error](p.reset(), transientError{error: fmt.Errorf("wrong bytes arrived: the checksum is %s, want %s (%s)", got[0], p.want.checksum, etagRule)})
+	if err := p.reset(); err != nil {
+		return err
+	}
+	err := fmt.Errorf("wrong bytes arrived: the checksum is %s, want %s (%s)", got[0], p.want.checksum, etagRule)
+	return retry.Transient{Err: err}
 }
 
 // sizeOf returns 0 for a missing file.

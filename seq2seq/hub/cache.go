@@ -19,6 +19,7 @@ import (
 //		blobs/CHECKSUM         a file's content
 //		snapshots/COMMIT/FILE  a link to a blob
 //		.no_exist/COMMIT/FILE  says that the commit has no such file
+//		.plumb_no_exist/…      the same, on the word of a mirror; only plumb reads it
 //		trees/COMMIT.json      lists the commit's files; only Python writes it
 //	.locks/models--OWNER--NAME/CHECKSUM.lock
 type cache struct{ root, locks string }
@@ -54,21 +55,39 @@ func (s snapshot) has(file string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (s snapshot) absenceNote(file string) string {
-	return filepath.Join(s.root, ".no_exist", s.commit, file)
+// The folders of notes that a commit has no such file.
+const (
+	sharedNotes = ".no_exist"
+	ownNotes    = ".plumb_no_exist"
+)
+
+func (s snapshot) note(folder, file string) string {
+	return filepath.Join(s.root, folder, s.commit, file)
 }
 
-// noteAbsence may fail, as on a read-only cache: the note only saves a request.
-func (s snapshot) noteAbsence(file string) {
-	note := s.absenceNote(file)
+// noteAbsence records a 404. Python trusts a note for good, so it is shown only those that
+// the hub has confirmed for this commit. A read-only cache gets no note, and the hub is asked again.
+func (s snapshot) noteAbsence(file string, confirmed bool) {
+	folder := ownNotes
+	if confirmed {
+		folder = sharedNotes
+	}
+	note := s.note(folder, file)
 	_ = os.MkdirAll(filepath.Dir(note), 0o777)
 	_ = os.WriteFile(note, nil, 0o666)
 }
 
+func (s snapshot) forgetAbsence(file string) {
+	_ = os.Remove(s.note(sharedNotes, file))
+	_ = os.Remove(s.note(ownNotes, file))
+}
+
 // knownAbsent reports whether the cache records that the commit has no such file.
 func (s snapshot) knownAbsent(file string) bool {
-	if _, err := os.Stat(s.absenceNote(file)); err == nil {
-		return true
+	for _, folder := range []string{sharedNotes, ownNotes} {
+		if _, err := os.Stat(s.note(folder, file)); err == nil {
+			return true
+		}
 	}
 	var tree struct {
 		Version int                 `json:"format_version"`

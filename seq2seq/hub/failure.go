@@ -10,16 +10,14 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"time"
+
+	"github.com/plumb/plumb/internal/model/retry"
 )
 
-var (
-	errNotServed = errors.New("this endpoint does not serve it")
-	errRedirects = errors.New("too many redirects")
-)
+var errRedirects = errors.New("too many redirects")
 
-// A noFileError reports a file that was not found.
+// A noFileError reports a 404 for a file. No other answer means that there is no such file.
 type noFileError struct {
 	commit string // the one that the hub says lacks it, or "" after a bare 404
 }
@@ -30,7 +28,8 @@ func (noFileError) Error() string { return "the hub has no such file" }
 // The remedy is what to do about a lack of access.
 func statusError(reply *http.Response, remedy string) error {
 	status := reply.StatusCode
-	if status == http.StatusOK || status == http.StatusPartialContent || status/100 == 3 && reply.Request.Method == http.MethodHead {
+	describesFile := status/100 == 3 && reply.Request.Method == http.MethodHead // see checkRedirect
+	if status == http.StatusOK || status == http.StatusPartialContent || describesFile {
 		return nil
 	}
 	answer := fmt.Sprintf("the hub answers %d %s", status, http.StatusText(status))
@@ -42,16 +41,17 @@ func statusError(reply *http.Response, remedy string) error {
 		return fmt.Errorf("%w: accept its terms on the hub and %s (%s)", ErrGated, remedy, answer)
 	case code == "RevisionNotFound":
 		return fmt.Errorf("%w: it has no such branch, tag or commit", ErrNotFound)
-	case code == "EntryNotFound":
+	case code == "EntryNotFound" && status == http.StatusNotFound:
 		return noFileError{reply.Header.Get("X-Repo-Commit")}
 	case code == "RepoNotFound", status == http.StatusUnauthorized:
 		return fmt.Errorf("%w: check the name, or if it is private, %s (%s)", ErrNotFound, remedy, answer)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w, or %w: %s (%s)", ErrGated, errNotServed, remedy, answer)
+		return fmt.Errorf("%w, or this endpoint does not serve it: %s; "+
+			"a mirror must answer 404 for a file that the model lacks (%s)", ErrGated, remedy, answer)
 	case status == http.StatusNotFound:
 		return noFileError{}
-	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return transientError{errors.New(answer), requestedWait(reply)}
+	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status/100 == 5:
+		return retry.Transient{Err: errors.New(answer), Wait: requestedWait(reply)}
 	}
 	return errors.New(answer)
 }
@@ -63,20 +63,9 @@ var rateLimitPattern = regexp.MustCompile(`"\w+"\s*;\s*r\s*=\s*0+\s*;\s*t\s*=\s*
 func requestedWait(reply *http.Response) time.Duration {
 	quota := rateLimitPattern.FindStringSubmatch(reply.Header.Get("RateLimit"))
 	if quota != nil && reply.StatusCode == http.StatusTooManyRequests {
-		return retryAfter(quota[1]) + time.Second // the figure may be rounded down
+		return retry.After(quota[1]) + time.Second // the figure may be rounded down
 	}
-	return retryAfter(reply.Header.Get("Retry-After"))
-}
-
-// retryAfter reads a number of seconds or a date. It returns 0 for anything else.
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return time.Until(date).Round(time.Second)
-	}
-	return 0
+	return retry.After(reply.Header.Get("Retry-After"))
 }
 
 // connectionError describes a request that got no reply.
@@ -90,7 +79,7 @@ func connectionError(host string, err error) error {
 	if isDNS && dns.IsNotFound || badCertificate || errors.Is(err, errRedirects) {
 		return err
 	}
-	return transientError{error: err}
+	return retry.Transient{Err: err}
 }
 
 // A watchdog cancels a request on which nothing arrives for too long.

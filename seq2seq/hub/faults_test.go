@@ -105,7 +105,7 @@ func TestRetriesBusyServers(t *testing.T) {
 		}
 		return isStorage(r)
 	}
-	_ = h.fails(t, testModel, "model.safetensors: gave up after 5 attempts", "500 Internal Server Error")
+	_ = h.fails(t, testModel, "model.safetensors", "gave up after 5 attempts", "500 Internal Server Error")
 }
 
 func TestObeysRetryAfter(t *testing.T) {

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,31 +58,20 @@ func (f fetcher) fetchCheckpoint(ctx context.Context, revision string) (string, 
 }
 
 func (f fetcher) fetchOptionalFiles(ctx context.Context, s snapshot) error {
-	var refusal error
-	for name, err := range s.optionalFiles(f.tokenizerOnly) {
-		if err == nil {
-			_, err = f.fetchIfExists(ctx, s, name, maxSmallFileBytes, &refusal)
-		}
-		if err != nil {
-			return err
-		}
+	err := s.forOptionalFiles(f.tokenizerOnly, func(name string) error {
+		_, err := f.fetchIfExists(ctx, s, name, maxSmallFileBytes)
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	if !tokenizer.Present(os.DirFS(s.dir())) {
-		return lacks("no tokenizer", refusal)
+		return errors.New("the model has no tokenizer on the hub")
 	}
 	return nil
 }
 
-// lacks reports what a model is without, and a refusal that may be why.
-func lacks(what string, refusal error) error {
-	if refusal != nil {
-		return fmt.Errorf("the model has %s that can be fetched; %w", what, refusal)
-	}
-	return errors.New("the model has " + what + " on the hub")
-}
-
 func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
-	var refusal error
 	entries := weights.Files()
 	if cached := s.weightsEntry(); cached != "" {
 		entries = []string{cached}
@@ -93,7 +81,7 @@ func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
 		if strings.HasSuffix(entry, weights.IndexSuffix) {
 			limit = maxSmallFileBytes
 		}
-		exists, err := f.fetchIfExists(ctx, s, entry, limit, &refusal)
+		exists, err := f.fetchIfExists(ctx, s, entry, limit)
 		if err != nil {
 			return err
 		}
@@ -101,7 +89,7 @@ func (f fetcher) fetchWeights(ctx context.Context, s snapshot) error {
 			return f.fetchShards(ctx, s, entry)
 		}
 	}
-	return lacks("no weights as safetensors or pytorch_model.bin", refusal)
+	return errors.New("the model has no weights as safetensors or pytorch_model.bin on the hub")
 }
 
 func (f fetcher) fetchShards(ctx context.Context, s snapshot, entry string) error {
@@ -119,7 +107,8 @@ func (f fetcher) fetchShards(ctx context.Context, s snapshot, entry string) erro
 		if shard.size > maxWeightsBytes-total {
 			return fmt.Errorf("the shards take more than the limit of %d bytes", int64(maxWeightsBytes))
 		}
-		shards, total = append(shards, shard), total+shard.size
+		shards = append(shards, shard)
+		total += shard.size
 	}
 	for _, shard := range shards {
 		if err := f.fetchFile(ctx, s, shard, maxWeightsBytes); err != nil {
@@ -129,12 +118,8 @@ func (f fetcher) fetchShards(ctx context.Context, s snapshot, entry string) erro
 	return nil
 }
 
-// fetchIfExists reports whether the file can be had. Some mirrors answer 403 for
-// one that does not exist, so such a refusal is only stored, in case it matters.
-//
-// Python trusts a note of absence for good. One is written only on the hub's own
-// word about this commit, never for a bare 404, which any proxy can send.
-func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, limit int64, refusal *error) (bool, error) {
+// fetchIfExists reports whether the commit has the file, and leaves a note if it has not.
+func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, limit int64) (bool, error) {
 	if s.has(name) {
 		return true, nil
 	}
@@ -142,20 +127,14 @@ func (f fetcher) fetchIfExists(ctx context.Context, s snapshot, name string, lim
 		return false, nil
 	}
 	file, err := f.hub.describe(ctx, s.commit, name)
-	absent, isAbsent := errors.AsType[noFileError](err)
-	switch {
-	case isAbsent && absent.commit == s.commit:
-		s.noteAbsence(name)
+	if absent, ok := errors.AsType[noFileError](err); ok {
+		s.noteAbsence(name, absent.commit == s.commit)
 		return false, nil
-	case isAbsent:
-		return false, nil
-	case errors.Is(err, errNotServed):
-		*refusal = cmp.Or(*refusal, fmt.Errorf("%s was refused: %w", name, err))
-		return false, nil
-	case err != nil:
+	}
+	if err != nil {
 		return false, err
 	}
-	_ = os.Remove(s.absenceNote(name))
+	s.forgetAbsence(name)
 	return true, f.fetchFile(ctx, s, file, limit)
 }
 

@@ -25,7 +25,8 @@ func Find(ctx context.Context, name string, opts Options) (dir string, err error
 	case looksLikePath(name):
 		return "", err
 	}
-	if dir, err = Download(ctx, name, opts); errors.Is(err, ErrNotFound) {
+	dir, err = Download(ctx, name, opts)
+	if errors.Is(err, ErrNotFound) {
 		return "", fmt.Errorf("%w; there is no folder of that name either", err)
 	}
 	return dir, err

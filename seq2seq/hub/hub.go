@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -18,7 +20,7 @@ var (
 	ErrNotFound = errors.New("model not found")
 	// ErrGated reports that the hub refuses access to the model.
 	ErrGated = errors.New("model is gated")
-	// ErrOffline reports that the model is not in the cache and downloading is turned off.
+	// ErrOffline reports that the model is not whole in the cache, and downloading is turned off.
 	ErrOffline = errors.New("model is not in the cache, and downloading is turned off")
 )
 
@@ -31,9 +33,13 @@ var (
 // fails for a passing reason and resumes what was cut off, in an earlier run too.
 // A file gets its name only once it has the checksum that the hub gives for it.
 //
+// Only a 404 means that a model has no such file. Download never returns a folder
+// that may lack some of the model's settings, such as generation_config.json.
+//
 // Goroutines and processes may download the same model at once.
 func Download(ctx context.Context, name string, opts Options) (dir string, err error) {
-	if dir, err = download(ctx, name, opts); err != nil {
+	dir, err = download(ctx, name, opts)
+	if err != nil {
 		return "", fmt.Errorf("hub: %s: %w", name, err)
 	}
 	return dir, nil
@@ -44,16 +50,24 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if opts, err = opts.withDefaults(); err != nil {
+	opts, err = opts.withDefaults()
+	if err != nil {
 		return "", err
 	}
 	store := newCache(opts.CacheDir, model)
 	cached := store.snapshot(revision)
-	state := cached.state(opts.TokenizerOnly)
+	loadable, unknown := cached.inventory(opts.TokenizerOnly)
+	settings := slices.DeleteFunc(slices.Clone(unknown), func(file string) bool { return !cached.holdsSettings(file) })
+	inDoubt := func(cause error) error {
+		return fmt.Errorf("%w; the cache does not say whether the model has %s: open it once with the hub in reach, "+
+			"or give the folder %s to use it as it is", cause, strings.Join(settings, " or "), cached.dir())
+	}
 	switch {
-	case opts.Offline && state == lacking:
+	case opts.Offline && !loadable:
 		return "", ErrOffline
-	case opts.Offline, state == whole && !opts.Refresh:
+	case opts.Offline && len(settings) > 0:
+		return "", inDoubt(ErrOffline)
+	case opts.Offline, loadable && len(unknown) == 0 && !opts.Refresh:
 		return cached.dir(), nil
 	}
 
@@ -62,14 +76,19 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 		return "", err
 	}
 	f := fetcher{hub: hub, cache: store, progress: opts.Progress, refresh: opts.Refresh, tokenizerOnly: opts.TokenizerOnly}
-	if state == lacking || opts.Refresh {
+	switch {
+	case !loadable || opts.Refresh:
 		return f.fetchCheckpoint(ctx, revision)
-	}
-	// The cache has no word on some optional files.
-	// They are worth one try, but a hub out of reach is no reason to fail.
-	hub.attempts, hub.patience = 1, min(hub.patience, 5*time.Second)
-	if _, err := f.fetchCheckpoint(ctx, cached.commit); err != nil && ctx.Err() != nil {
-		return "", err
+	case len(settings) > 0:
+		if _, err := f.fetchCheckpoint(ctx, cached.commit); err != nil {
+			return "", inDoubt(err)
+		}
+	default: // the files in doubt are worth one short try, and no failure
+		hub.retries.Attempts = 1
+		hub.patience = min(hub.patience, 5*time.Second)
+		if _, err := f.fetchCheckpoint(ctx, cached.commit); err != nil && ctx.Err() != nil {
+			return "", err
+		}
 	}
 	return cached.dir(), nil
 }

@@ -64,16 +64,11 @@ func TestCacheOfAnotherProgram(t *testing.T) {
 	h := newFakeHub(t, "bart")
 	dir := h.download(t, testModel)
 	root := filepath.Join(dir, "..", "..")
-	forget := func() {
-		if err := errors.Join(os.RemoveAll(filepath.Join(root, ".no_exist")), os.Remove(filepath.Join(dir, "generation_config.json"))); err != nil {
+	for _, file := range []string{"vocab.txt", "chat_template.jinja"} { // neither holds settings
+		if err := os.Remove(filepath.Join(root, ".no_exist", testCommit, file)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	forget()
-	h.download(t, testModel) // brings the settings back
-
-	forget()
-	delete(h.files, "generation_config.json")
 	h.intercept = func(w http.ResponseWriter, _ *http.Request, _ int) bool {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return true
@@ -84,6 +79,9 @@ func TestCacheOfAnotherProgram(t *testing.T) {
 		t.Errorf("%d requests to a hub that is down, want 1", n)
 	}
 
+	if err := os.RemoveAll(filepath.Join(root, ".no_exist")); err != nil {
+		t.Fatal(err)
+	}
 	tree := `{"format_version": 1, "files": {"config.json": {"size": 9}, "vocab.json": {}, "merges.txt": {}}}`
 	if err := writeFile(filepath.Join(root, "trees", testCommit+".json"), strings.NewReader(tree)); err != nil {
 		t.Fatal(err)

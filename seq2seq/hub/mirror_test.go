@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,7 @@ func (h *fakeHub) absenceNotes() []string {
 	return must(filepath.Glob(filepath.Join(h.opts.CacheDir, "*", ".no_exist", "*", "*")))
 }
 
-func TestOnlyTheHubsWordIsNotedAsAbsence(t *testing.T) {
+func TestOnlyTheHubsWordIsNotedForPython(t *testing.T) {
 	const settings = "generation_config.json"
 	for _, c := range []struct {
 		status       int
@@ -28,7 +29,6 @@ func TestOnlyTheHubsWordIsNotedAsAbsence(t *testing.T) {
 		{http.StatusNotFound, "", testCommit},
 		{http.StatusNotFound, "EntryNotFound", ""},
 		{http.StatusNotFound, "EntryNotFound", strings.Repeat("f", 40)},
-		{http.StatusForbidden, "", ""},
 	} {
 		h := newFakeHub(t, "bart")
 		content := h.files[settings]
@@ -45,8 +45,13 @@ func TestOnlyTheHubsWordIsNotedAsAbsence(t *testing.T) {
 		if notes := h.absenceNotes(); notes != nil {
 			t.Errorf("%+v left %v", c, notes)
 		}
+		h.opts.Offline = true
+		h.download(t, testModel) // the 404s are remembered all the same
+		h.opts.Offline = false
+		h.opts.Refresh = true
 		h.files[settings] = content
 		h.download(t, testModel) // now has it
+		h.opts.Refresh = false
 		h.hub.Close()
 		h.download(t, testModel)
 	}
@@ -55,7 +60,7 @@ func TestOnlyTheHubsWordIsNotedAsAbsence(t *testing.T) {
 func TestRefreshMendsAFalseNote(t *testing.T) {
 	h := newFakeHub(t, "bart")
 	s := snapshot{newCache(h.opts.CacheDir, testModel), testCommit}
-	s.noteAbsence("generation_config.json")
+	s.noteAbsence("generation_config.json", true)
 	h.opts.Refresh = true
 	h.download(t, testModel)
 	if s.knownAbsent("generation_config.json") {
@@ -63,19 +68,46 @@ func TestRefreshMendsAFalseNote(t *testing.T) {
 	}
 }
 
-func TestARefusalOfANeededFileIsReported(t *testing.T) {
-	for _, file := range []string{weightsFile, "merges.txt"} {
-		h := newFakeHub(t, "bart")
-		h.intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
-			if path.Base(r.URL.Path) == file {
-				w.WriteHeader(http.StatusForbidden)
-			}
-			return path.Base(r.URL.Path) == file
+func (h *fakeHub) refuseFile(file string, status int) {
+	h.intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
+		refused := path.Base(r.URL.Path) == file
+		if refused {
+			w.WriteHeader(status)
 		}
+		return refused
+	}
+}
+
+func TestARefusalIsNoAbsence(t *testing.T) {
+	for _, file := range []string{weightsFile, "merges.txt", generationFile, "chat_template.jinja"} {
+		h := newFakeHub(t, "bart")
+		h.refuseFile(file, http.StatusForbidden)
 		if err := h.fails(t, testModel, file, "403"); !errors.Is(err, ErrGated) {
 			t.Errorf("got %v, want ErrGated", err)
 		}
+		h.opts.Offline = true
+		_ = h.fails(t, testModel, "not in the cache")
 	}
+}
+
+// Earlier releases took a 403 for absence, and left a snapshot with neither the file nor a note.
+func TestCacheThatMayLackSettings(t *testing.T) {
+	h := newFakeHub(t, "bart")
+	dir := h.download(t, testModel)
+	if err := os.Remove(filepath.Join(dir, generationFile)); err != nil {
+		t.Fatal(err)
+	}
+	for _, status := range []int{http.StatusForbidden, http.StatusServiceUnavailable} {
+		h.refuseFile(generationFile, status)
+		_ = h.fails(t, testModel, generationFile, fmt.Sprint(status), dir)
+	}
+	h.opts.Offline = true
+	if err := h.fails(t, testModel, generationFile, dir); !errors.Is(err, ErrOffline) {
+		t.Errorf("got %v, want ErrOffline", err)
+	}
+	h.opts.Offline = false
+	h.intercept = nil
+	h.download(t, testModel)
 }
 
 func TestMirrorsChecksumsAndSizes(t *testing.T) {

@@ -3,7 +3,6 @@ package hub
 import (
 	"encoding/json"
 	"fmt"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,58 +15,70 @@ import (
 	"github.com/plumb/plumb/internal/model/weights"
 )
 
-// A state says how much of a checkpoint is cached.
-type state int
-
-const (
-	lacking  state = iota // something that loading needs is missing
-	loadable              // but the hub may have optional files, which would change the output
-	whole
-)
-
-func (s snapshot) state(tokenizerOnly bool) state {
-	if s.commit == "" || !tokenizerOnly && !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
-		return lacking
-	}
-	result := whole
-	for file, err := range s.optionalFiles(tokenizerOnly) {
-		if err != nil {
-			return lacking
-		}
-		if !s.has(file) && !s.knownAbsent(file) {
-			result = loadable
-		}
-	}
-	return result
-}
-
 const (
 	configFile     = "config.json"
 	generationFile = "generation_config.json"
 	modulesFile    = "modules.json" // sentence-transformers' list of what follows an encoder
 )
 
-// optionalFiles reads the configuration, and yields the other files that loading
-// looks for, the weights aside. A file that lists others is read only after it
-// has been yielded, so the caller can fetch it first.
-func (s snapshot) optionalFiles(tokenizerOnly bool) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		all := func(files []string, err error) bool {
-			if err != nil {
-				yield("", err)
-				return false
-			}
-			return !slices.ContainsFunc(files, func(file string) bool { return !yield(file, nil) })
-		}
-		parse := filesOfConfig
-		if tokenizerOnly {
-			parse = filesOfAnyConfig
-		}
-		files, err := readList(s, configFile, parse)
-		if all(files, err) && slices.Contains(files, modulesFile) && s.has(modulesFile) {
-			all(readList(s, modulesFile, filesOfModules))
-		}
+// inventory reports whether the snapshot has the files without which loading fails. If so, it
+// also returns the optional files that are neither cached nor known to be absent.
+func (s snapshot) inventory(tokenizerOnly bool) (loadable bool, unknown []string) {
+	if s.commit == "" || !tokenizerOnly && !s.hasWeights() || !tokenizer.Present(os.DirFS(s.dir())) {
+		return false, nil
 	}
+	err := s.forOptionalFiles(tokenizerOnly, func(file string) error {
+		if !s.has(file) && !s.knownAbsent(file) {
+			unknown = append(unknown, file)
+		}
+		return nil
+	})
+	return err == nil, unknown
+}
+
+// holdsSettings reports whether a model that lacked this file would load, and give other outputs.
+// That leaves out the other forms of a vocabulary, which Python never asks about, and the chat
+// template, whose lack is an error.
+func (s snapshot) holdsSettings(file string) bool {
+	switch file {
+	case "tokenizer_config.json":
+		return true
+	case "special_tokens_map.json", "added_tokens.json":
+		return !s.has("tokenizer.json")
+	}
+	return !slices.Contains(tokenizer.Files(), file)
+}
+
+// forOptionalFiles reads the configuration, and calls visit for each other file that loading
+// looks for, the weights aside. A file that lists others is read after its visit, which may fetch it.
+func (s snapshot) forOptionalFiles(tokenizerOnly bool, visit func(file string) error) error {
+	visitAll := func(files []string) error {
+		for _, file := range files {
+			if err := visit(file); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	parse := filesOfConfig
+	if tokenizerOnly {
+		parse = filesOfAnyConfig
+	}
+	files, err := readList(s, configFile, parse)
+	if err != nil {
+		return err
+	}
+	if err := visitAll(files); err != nil {
+		return err
+	}
+	if !slices.Contains(files, modulesFile) || !s.has(modulesFile) {
+		return nil
+	}
+	files, err = readList(s, modulesFile, filesOfModules)
+	if err != nil {
+		return err
+	}
+	return visitAll(files)
 }
 
 func readList(s snapshot, name string, parse func(data []byte) ([]string, error)) ([]string, error) {

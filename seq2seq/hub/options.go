@@ -44,11 +44,13 @@ type Options struct {
 func (o Options) withDefaults() (Options, error) {
 	home := homeDir()
 	o.Endpoint = cmp.Or(o.Endpoint, os.Getenv("HF_ENDPOINT"), "https://huggingface.co")
-	if o.Token = strings.TrimSpace(o.Token); o.Token == "" && !isTrue(os.Getenv(noImplicitToken)) {
+	o.Token = strings.TrimSpace(o.Token)
+	if o.Token == "" && !isTrue(os.Getenv(noImplicitToken)) {
 		o.Token = implicitToken(home)
 	}
 	o.Offline = o.Offline || isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE")))
-	o.CacheDir = cmp.Or(o.CacheDir, pathVariable("HF_HUB_CACHE"), pathVariable("HUGGINGFACE_HUB_CACHE"), under(home, "hub"))
+	o.CacheDir = cmp.Or(o.CacheDir, pathVariable("HF_HUB_CACHE"), pathVariable("HUGGINGFACE_HUB_CACHE"),
+		under(home, "hub"))
 	if o.CacheDir == "" {
 		return o, errors.New("there is no home folder for the cache: set HF_HOME")
 	}

@@ -13,7 +13,17 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/plumb/plumb/internal/model/retry"
 )
+
+const (
+	defaultAttempts = 5
+	longestPause    = 5*time.Minute + time.Second // the hub's rate limits last that long
+)
+
+// firstPause is a variable so that tests can shorten it.
+var firstPause = 500 * time.Millisecond
 
 // A remote is one model on the hub.
 type remote struct {
@@ -22,7 +32,7 @@ type remote struct {
 	remedy   string // for a lack of access
 	client   http.Client
 	patience time.Duration
-	attempts int
+	retries  retry.Policy
 }
 
 func newRemote(opts Options, model string) (*remote, error) {
@@ -45,16 +55,18 @@ func newRemote(opts Options, model string) (*remote, error) {
 		remedy:   remedy,
 		client:   http.Client{Transport: opts.Transport, CheckRedirect: checkRedirect},
 		patience: patience(),
-		attempts: defaultAttempts,
+		retries:  retry.Policy{Attempts: defaultAttempts, FirstPause: firstPause, LongestPause: longestPause},
 	}, nil
 }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	const maxRedirects = 10
-	hub, header := earlier[0].URL, next.Response.Header
+	hub := earlier[0].URL
+	header := next.Response.Header
 	leaves := next.URL.Scheme != hub.Scheme || next.URL.Host != hub.Host
 	// The hub describes a large file in the reply that points to its storage.
-	if next.Method == http.MethodHead && (header.Get("X-Linked-Size") != "" || leaves && header.Get("X-Linked-Etag") != "") {
+	describes := header.Get("X-Linked-Size") != "" || leaves && header.Get("X-Linked-Etag") != ""
+	if next.Method == http.MethodHead && describes {
 		return http.ErrUseLastResponse
 	}
 	if len(earlier) > maxRedirects {
@@ -77,18 +89,15 @@ var checksumPattern = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{6
 
 // describe asks about a file of a revision. The error wraps a noFileError if there is none.
 func (r *remote) describe(ctx context.Context, revision, name string) (remoteFile, error) {
-	retries := retrier{attempts: r.attempts}
-	for {
-		header, err := r.head(ctx, revision, name)
-		if err == nil {
-			return parseDescription(header, revision, name)
-		}
-		if err = retries.pause(ctx, err); errors.Is(err, ErrNotFound) || errors.Is(err, ErrGated) {
-			return remoteFile{}, err
-		} else if err != nil {
-			return remoteFile{}, fmt.Errorf("%s: %w", name, err)
-		}
+	var header http.Header
+	err := r.retries.Do(ctx, func() (err error) {
+		header, err = r.head(ctx, revision, name)
+		return err
+	})
+	if err != nil {
+		return remoteFile{}, fmt.Errorf("%s: %w", name, err)
 	}
+	return parseDescription(header, revision, name)
 }
 
 // head returns the headers that describe a file, from whichever reply has them.
@@ -106,7 +115,8 @@ func (r *remote) head(ctx context.Context, revision, name string) (http.Header, 
 	}
 	if header.Get("X-Linked-Size") == "" && (reply.StatusCode != http.StatusOK || header.Get("Content-Length") == "") {
 		// Storage may have signed its address for GET alone. The body is left unread.
-		if reply, err = r.request(ctx, http.MethodGet, revision, name, 0); err != nil {
+		reply, err = r.request(ctx, http.MethodGet, revision, name, 0)
+		if err != nil {
 			return nil, err
 		}
 		_ = reply.Body.Close()
@@ -131,14 +141,15 @@ func parseDescription(header http.Header, revision, name string) (remoteFile, er
 	case !checksumPattern.MatchString(file.checksum):
 		return file, fmt.Errorf("%s cannot be verified: its ETag is %.80q, and %s", name, etag, etagRule)
 	case err != nil || size < 0:
-		return file, fmt.Errorf("%s: the server does not give its size; a mirror must send X-Linked-Size or Content-Length", name)
+		return file, fmt.Errorf("%s: the server does not give its size; "+
+			"a mirror must send X-Linked-Size or Content-Length", name)
 	}
 	return file, nil
 }
 
-// open asks for a file's content from offset on. The server may send it from
-// the start all the same.
-func (r *remote) open(ctx context.Context, file remoteFile, offset int64) (body io.ReadCloser, fromStart bool, err error) {
+// open asks for a file's content from offset on. It also reports whether the
+// server sends it from the start all the same.
+func (r *remote) open(ctx context.Context, file remoteFile, offset int64) (io.ReadCloser, bool, error) {
 	reply, err := r.request(ctx, http.MethodGet, file.commit, file.name, offset)
 	if err != nil {
 		return nil, false, err
@@ -154,7 +165,7 @@ func (r *remote) open(ctx context.Context, file remoteFile, offset int64) (body 
 	if offset == 0 {
 		return nil, false, fmt.Errorf("the server sends %.80q in place of the whole file", sent)
 	}
-	body, _, err = r.open(ctx, file, 0) // the server gets ranges wrong
+	body, _, err := r.open(ctx, file, 0) // the server gets ranges wrong
 	return body, true, err
 }
 
