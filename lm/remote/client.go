@@ -8,19 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/plumb/plumb/internal/model/retry"
 )
 
+// A reply may take the sum of these, in bytes.
 const (
-	maxReplyBytes = 1 << 30
-	firstPause    = 250 * time.Millisecond
-	maxPause      = time.Minute
+	replyBase           = 4 << 20 // for settings and a chat template
+	replyPerRequestByte = 64      // at worst each byte of a text comes back as a token with its piece
+	replyPerListedToken = 512     // five times the usual
 )
 
 // A client exchanges JSON with one server.
@@ -29,7 +29,7 @@ type client struct {
 	base    *url.URL
 	key     string
 	timeout time.Duration
-	retries int
+	retries retry.Policy
 	reached bool // it has answered before, so a connection that fails is worth another try
 }
 
@@ -39,13 +39,21 @@ func newClient(address string, opts Options) (*client, error) {
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.RawQuery != "" {
 		return nil, errors.New("the server's URL must have the form http://host:port or https://host/path, with no query")
 	}
-	base.Path, base.RawPath = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1"), ""
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1")
+	base.RawPath = ""
 	if opts.Timeout < 0 {
 		return nil, fmt.Errorf("the Timeout is %v, want 0 or more", opts.Timeout)
 	}
 	return &client{
-		http: cmp.Or(opts.Client, http.DefaultClient), base: base, key: strings.TrimSpace(opts.Key),
-		timeout: cmp.Or(opts.Timeout, 5*time.Minute), retries: cmp.Or(opts.Retries, 5),
+		http:    cmp.Or(opts.Client, http.DefaultClient),
+		base:    base,
+		key:     strings.TrimSpace(opts.Key),
+		timeout: cmp.Or(opts.Timeout, 5*time.Minute),
+		retries: retry.Policy{
+			Attempts:     1 + min(cmp.Or(opts.Retries, 5), 1<<30),
+			FirstPause:   250 * time.Millisecond,
+			LongestPause: time.Minute,
+		},
 	}, nil
 }
 
@@ -56,45 +64,70 @@ func (c *client) String() string {
 
 // call posts request, or with none gets, and decodes the reply. It tries again while that may help.
 func (c *client) call(ctx context.Context, path string, request, reply any) error {
-	var body []byte
+	return c.callForLists(ctx, path, 0, request, reply)
+}
+
+// callForLists is call for a reply that lists so many tokens with their probabilities.
+func (c *client) callForLists(ctx context.Context, path string, listed int64, request, reply any) error {
+	var body, data []byte
+	var err error
 	if request != nil {
-		var err error
-		if body, err = json.Marshal(request); err != nil {
+		body, err = json.Marshal(request)
+		if err != nil {
 			return err
 		}
 	}
-	for try, pause := 1, firstPause; ; try, pause = try+1, min(2*pause, maxPause/2) {
-		data, err := c.try(ctx, path, body)
-		if err == nil {
-			if err = json.Unmarshal(data, reply); err != nil {
-				err = fmt.Errorf("%s gave a reply to %s that is not the JSON expected: %w", c, path, err)
-			}
-			return c.hideKey(err)
-		}
-		wait, passing := pause+rand.N(pause/4), c.reached
-		if r, ok := errors.AsType[*refusal](err); ok {
-			wait, passing = cmp.Or(r.wait, wait), r.passing() && r.wait <= maxPause
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if !passing || try > c.retries {
-			if try > 1 {
-				err = fmt.Errorf("%w (tried %d times)", err, try)
-			}
-			return c.hideKey(fmt.Errorf("%s, asked for %s, %w", c, path, err))
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait):
-		}
+	limit := replyBase + replyPerRequestByte*int64(len(body)) + replyPerListedToken*listed
+	err = c.retries.Do(ctx, func() (err error) {
+		data, err = c.try(ctx, path, body, limit)
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
 	}
+	if _, outage := errors.AsType[retry.Transient](err); outage {
+		return fmt.Errorf("%s is %w: asked for %s, it %w", c, ErrUnavailable, path, c.hideKey(err))
+	}
+	if err != nil {
+		return fmt.Errorf("%s, asked for %s, %w", c, path, c.hideKey(err))
+	}
+	if err := json.Unmarshal(data, reply); err != nil {
+		return fmt.Errorf("%s gave a reply to %s that is not the JSON expected: %w", c, path, c.hideKey(err))
+	}
+	return nil
 }
 
-func (c *client) try(ctx context.Context, path string, body []byte) ([]byte, error) {
+// try makes one request, and returns a reply of at most limit bytes.
+func (c *client) try(ctx context.Context, path string, body []byte, limit int64) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
+	request, err := c.newRequest(ctx, path, body)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, c.noAnswer(ctx, err)
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
+	if err != nil {
+		return nil, c.noAnswer(ctx, err)
+	}
+	if response.StatusCode != http.StatusOK {
+		r := &refusal{response.StatusCode, c.withoutKey(messageOf(data))}
+		if r.transient() {
+			return nil, retry.Transient{Err: r, Wait: retry.After(response.Header.Get("Retry-After"))}
+		}
+		return nil, r
+	}
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("sent more than %d bytes, which is the most that such a request can need", limit)
+	}
+	return data, nil
+}
+
+func (c *client) newRequest(ctx context.Context, path string, body []byte) (*http.Request, error) {
 	method := http.MethodPost
 	if body == nil {
 		method = http.MethodGet
@@ -110,79 +143,22 @@ func (c *client) try(ctx context.Context, path string, body []byte) ([]byte, err
 	if c.key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.key)
 	}
-	response, err := c.http.Do(request)
-	var data []byte
-	if err == nil {
-		defer response.Body.Close()
-		data, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	}
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		err = inner.Err // the outer one repeats the URL
-	}
-	switch {
-	case err != nil && ctx.Err() != nil: // not wrapped, since the caller's deadline has not passed
-		return nil, fmt.Errorf("did not answer within %v", c.timeout)
-	case err != nil:
-		return nil, fmt.Errorf("did not answer: %w", err)
-	case response.StatusCode != http.StatusOK:
-		return nil, &refusal{response.StatusCode, c.withoutKey(messageOf(data)), retryAfter(response.Header.Get("Retry-After"))}
-	}
-	return data, nil
+	return request, nil
 }
 
-// A refusal is a reply with another status than 200.
-type refusal struct {
-	status  int
-	message string
-	wait    time.Duration // what the server asked for, or 0
-}
-
-func (r *refusal) Error() string {
-	text := fmt.Sprintf("answered %d %s", r.status, http.StatusText(r.status))
-	if r.message != "" {
-		text += fmt.Sprintf(": %.300q", r.message)
+// noAnswer describes a try that failed before its reply was whole. The context is the try's own.
+func (c *client) noAnswer(ctx context.Context, cause error) error {
+	if outer, ok := errors.AsType[*url.Error](cause); ok {
+		cause = outer.Err // the outer one repeats the URL
 	}
-	switch {
-	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
-		text += "; it wants a valid key"
-	case r.wait > 0:
-		text += fmt.Sprintf("; it asks for a pause of %v", r.wait)
+	err := fmt.Errorf("did not answer: %w", cause)
+	if ctx.Err() != nil { // not wrapped, or it would pass for the caller's deadline
+		err = fmt.Errorf("did not answer within %v", c.timeout)
 	}
-	return text
-}
-
-func (r *refusal) passing() bool {
-	return slices.Contains([]int{
-		http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway,
-		http.StatusServiceUnavailable, http.StatusGatewayTimeout,
-	}, r.status)
-}
-
-// Is knows each server's words for a full context.
-func (r *refusal) Is(target error) bool {
-	message := strings.ToLower(r.message)
-	return target == ErrTooLong && slices.ContainsFunc([]string{"context size", "context length", "maximum model length"},
-		func(words string) bool { return strings.Contains(message, words) })
-}
-
-// messageOf finds the message in the body of a refusal.
-func messageOf(body []byte) string {
-	var reply struct {
-		Error           struct{ Message string }
-		Message, Detail string
+	if !c.reached {
+		return err
 	}
-	_ = json.Unmarshal(body, &reply) // any other body is its own message
-	return cmp.Or(reply.Error.Message, reply.Message, reply.Detail, string(bytes.TrimSpace(body)))
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return max(0, time.Until(date).Round(time.Second))
-	}
-	return 0
+	return retry.Transient{Err: err}
 }
 
 // withoutKey blots out the key, and a password in the URL: servers and proxies repeat what they refuse.
@@ -199,10 +175,8 @@ func (c *client) withoutKey(text string) string {
 
 // hideKey returns err or, if that holds the key, an error that wraps nothing.
 func (c *client) hideKey(err error) error {
-	if err != nil {
-		if text := c.withoutKey(err.Error()); text != err.Error() {
-			return errors.New(text)
-		}
+	if text := c.withoutKey(err.Error()); text != err.Error() {
+		return errors.New(text)
 	}
 	return err
 }

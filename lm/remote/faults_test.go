@@ -44,6 +44,15 @@ func stall(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 	<-r.Context().Done()
 }
 
+func endless(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	spaces := strings.Repeat(" ", 1<<16)
+	for {
+		if _, err := io.WriteString(w, spaces); err != nil {
+			return
+		}
+	}
+}
+
 func cut(after string) fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		if after != "" {
@@ -98,7 +107,8 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 				m = f.connect(t)
 				f.setFault(c.fault)
 				_, err = beam.Search(t.Context(), m.Scorer(), []int{0}, short)
-				if n := f.setFault(nil); err == nil || !strings.Contains(err.Error(), c.want) || n != 1+max(0, f.opts.Retries) {
+				if n := f.setFault(nil); !errors.Is(err, remote.ErrUnavailable) || !strings.Contains(err.Error(), c.want) ||
+					n != 1+max(0, f.opts.Retries) {
 					t.Errorf("error %v after %d requests, want one with %q", err, n, c.want)
 				}
 			})
@@ -116,7 +126,9 @@ func TestLastingFaultsAreNamedAtOnce(t *testing.T) {
 		{"", edit("top_logprobs", "other"), "gave no probabilities"},
 		{"", answer(200, "<html>"), "not the JSON expected"},
 		{"", answer(500, "broken"), `500 Internal Server Error: "broken"`},
-		{"", answer(429, "", "Retry-After", "3600"), "a pause of 1h"},
+		{"", answer(429, "", "Retry-After", "3600"), "asks to wait 1h"},
+		{"", endless, "sent more than 4"},
+		{"llama.cpp", answer(500, `{"error":{"message":"Context size has been exceeded."}}`), "share one context"},
 		{"", answer(401, `{"error":{"message":"bad key sk-\"secret\""}}`), `"bad key [key]"; it wants a valid key`},
 		{"", answer(403, `{"error":"sk-\"secret\""}`), "[key]"},
 		{"", answer(400, strings.Repeat("x", 295)+key), "400"},
@@ -152,10 +164,10 @@ func TestContextOverflow(t *testing.T) {
 		f.setFault(edit(fmt.Sprint(":", mockserver.Context), ":999"))
 		misled := f.connect(t)
 		f.setFault(nil)
+		if _, err := beam.Search(t.Context(), honest.Scorer(), make([]int, mockserver.Context-3), short); err != nil {
+			t.Errorf("%s: a row that just fits: %v", kind, err)
+		}
 		for _, m := range []*remote.Model{honest, misled} {
-			if _, err := beam.Search(t.Context(), m.Scorer(), make([]int, mockserver.Context-3), short); err != nil {
-				t.Errorf("%s: a row that just fits: %v", kind, err)
-			}
 			if _, err := beam.Search(t.Context(), m.Scorer(), make([]int, mockserver.Context-2), short); !errors.Is(err, remote.ErrTooLong) {
 				t.Errorf("%s with a context of %d: error %v", kind, m.ContextLen(), err)
 			}

@@ -3,10 +3,10 @@ package remote
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -22,16 +22,18 @@ const (
 type llama struct {
 	*client
 	*facts
-	plain int // a token that is a whole character
+	plain  int          // a token that is a whole character
+	hidden map[int]bool // special tokens that the server may spell
 
-	steps    atomic.Int64 // of all searches, by which one can tell that it is not alone
-	noCopies atomic.Bool  // the server has refused to copy a slot
-	fetching chan struct{}
+	steps    atomic.Int64  // of all searches, by which one can tell that it is not alone
+	noCopies atomic.Bool   // the server has refused to copy a slot
+	fetching chan struct{} // holds a value while all pieces are being fetched
 
 	mu       sync.Mutex
 	known    map[int][]byte  // the pieces that replies have held
 	all      [][]byte        // every piece, once fetched
 	specials map[string]bool // whether a spelling is a special token's
+	uses     []slotUse       // by slot
 }
 
 func connectLlama(ctx context.Context, c *client, card card, f *facts) (*llama, error) {
@@ -45,21 +47,34 @@ func connectLlama(ctx context.Context, c *client, card card, f *facts) (*llama, 
 	if err := c.call(ctx, "/props", nil, &props); err != nil {
 		return nil, err
 	}
-	f.vocab, f.context, f.slots = card.Meta.Vocab, min(props.Settings.Context, maxContext), props.Slots
+	f.vocab = card.Meta.Vocab
+	f.context = min(props.Settings.Context, maxContext)
+	f.slots = props.Slots
 	if f.vocab < 1 || f.vocab > maxVocab || f.context < 1 || f.slots < 1 {
-		return nil, fmt.Errorf("%s has a vocabulary of %d, a context of %d and %d slots: start llama-server with one model, by -m or -hf",
-			c, f.vocab, f.context, f.slots)
+		return nil, fmt.Errorf("%s has a vocabulary of %d, a context of %d and %d slots: "+
+			"start llama-server with one model, by -m or -hf", c, f.vocab, f.context, f.slots)
 	}
 	l := &llama{
-		client: c, facts: f,
-		fetching: make(chan struct{}, 1), known: map[int][]byte{}, specials: map[string]bool{},
+		client:   c,
+		facts:    f,
+		hidden:   map[int]bool{},
+		fetching: make(chan struct{}, 1),
+		known:    map[int][]byte{},
+		specials: map[string]bool{},
+		uses:     make([]slotUse, min(f.slots, maxSlots)),
 	}
-	return l, l.findTokens(ctx, props.End)
+	if err := l.findStart(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.findEnd(ctx, props.End); err != nil {
+		return nil, err
+	}
+	return l, l.hideSpecials(ctx)
 }
 
-// findTokens finds the start and end tokens, which the server does not list.
-func (l *llama) findTokens(ctx context.Context, end string) error {
-	bare, err := l.encode(ctx, "a", false)
+// findStart finds what the tokenizer puts before a text: start tokens, and a space.
+func (l *llama) findStart(ctx context.Context) error {
+	bare, err := l.tokenize(ctx, tokenizeRequest{Content: "a"})
 	if err != nil {
 		return err
 	}
@@ -67,29 +82,47 @@ func (l *llama) findTokens(ctx context.Context, end string) error {
 	if err := l.call(ctx, "/tokenize", tokenizeRequest{Content: "a", AddSpecial: true}, &framed); err != nil {
 		return err
 	}
-	if len(bare) == 0 || !slices.Contains(framed.Tokens, bare[0]) {
+	if len(bare) == 0 || !slices.Contains(framed.Tokens, bare[0].ID) {
 		return fmt.Errorf("%s has no token for the letter a", l)
 	}
-	l.start, l.plain = framed.Tokens[:slices.Index(framed.Tokens, bare[0])], bare[len(bare)-1]
+	l.start = framed.Tokens[:slices.Index(framed.Tokens, bare[0].ID)]
+	l.plain = bare[len(bare)-1].ID
+	l.stripsSpace = strings.HasPrefix(bare[0].spelling(), " ")
+	return nil
+}
+
+// findEnd finds the end tokens, of which the server names only one.
+func (l *llama) findEnd(ctx context.Context, spelling string) error {
+	named, err := l.encode(ctx, spelling, true)
+	if err != nil {
+		return err
+	}
+	if len(named) == 1 {
+		l.end = named
+	}
 	// Told to ignore the end, it bans every token that ends an output, and reports the bans.
 	var reply struct {
 		Settings struct {
 			Bans []struct{ Token int } `json:"logit_bias"`
 		} `json:"generation_settings"`
 	}
-	if err := l.call(ctx, "/completion", completionRequest{Prompt: [][]int{{l.plain}}, Predict: 1, IgnoreEnd: true}, &reply); err != nil {
+	request := completionRequest{Prompt: [][]int{{l.plain}}, Predict: 1, IgnoreEnd: true}
+	if err := l.call(ctx, "/completion", request, &reply); err != nil {
 		return err
-	}
-	if l.end, err = l.encode(ctx, end, true); len(l.end) > 1 {
-		l.end = nil
 	}
 	for _, ban := range reply.Settings.Bans {
 		if !slices.Contains(l.end, ban.Token) {
 			l.end = append(l.end, ban.Token)
 		}
 	}
-	return err
+	for _, token := range l.end {
+		l.hidden[token] = true
+	}
+	return nil
 }
+
+// certain is a bias that makes a token the one drawn. It does not enter the probabilities.
+const certain = 1000
 
 type completionRequest struct {
 	Prompt       [][]int  `json:"prompt"`
@@ -97,6 +130,7 @@ type completionRequest struct {
 	Listed       int      `json:"n_probs"`
 	Temperature  float64  `json:"temperature"`
 	Cache        bool     `json:"cache_prompt"`
+	Slot         *int     `json:"id_slot,omitempty"`
 	AfterSampler bool     `json:"post_sampling_probs"`
 	IgnoreEnd    bool     `json:"ignore_eos"`
 	Bias         [][2]int `json:"logit_bias,omitempty"`
@@ -127,41 +161,45 @@ func (c *completions) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]completion)(c))
 }
 
-// complete lists n tokens after each row. The replies are in the order of the rows.
-func (l *llama) complete(ctx context.Context, rows [][]int, n int) (completions, error) {
-	// The list is left out when the token drawn is part of a character. A bias
-	// makes it a whole one, and does not enter the probabilities.
-	const certain = 1000
+// complete lists the likeliest tokens after each row of a request. The replies are in the order of the rows.
+func (l *llama) complete(ctx context.Context, request completionRequest) (completions, error) {
+	request.Predict = 1
+	request.Bias = [][2]int{{l.plain, certain}} // the list is left out when the token drawn is part of a character
+	request.Fields = []string{"index", "id_slot", "truncated", "completion_probabilities", "timings"}
+	rows := request.Prompt
 	var replies completions
-	err := l.call(ctx, "/completion", completionRequest{
-		Prompt: rows, Predict: 1, Listed: n, Cache: true, Bias: [][2]int{{l.plain, certain}},
-		Fields: []string{"index", "id_slot", "truncated", "completion_probabilities", "timings"},
-	}, &replies)
-	if err != nil {
+	if err := l.callForLists(ctx, "/completion", int64(len(rows))*int64(request.Listed), request, &replies); err != nil {
 		return nil, err
 	}
 	if len(replies) != len(rows) {
 		return nil, fmt.Errorf("%s gave %d replies for %d rows", l, len(replies), len(rows))
 	}
 	slices.SortFunc(replies, func(a, b completion) int { return a.Index - b.Index })
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	for i, r := range replies {
+		// The server also calls a row truncated that it read whole, if the next token fills the context.
+		fillsContext := len(rows[i])+1 == l.context
 		switch {
 		case r.Index != i:
 			return nil, fmt.Errorf("%s gave no reply for row %d", l, i)
-		case r.Truncated:
+		case r.Truncated && !fillsContext:
 			return nil, fmt.Errorf("%s cut a row short: it is %w", l, ErrTooLong)
 		case len(r.Steps) == 0 || len(r.Steps[0].Top) == 0:
-			return nil, fmt.Errorf("%s gave no probabilities: it must be a llama-server that honours n_probs, with nothing between that drops them", l)
+			return nil, fmt.Errorf("%s gave no probabilities: "+
+				"it must be a llama-server that honours n_probs, with nothing between that drops them", l)
 		}
-		for _, t := range r.Steps[0].Top {
-			if l.all == nil && t.Bytes != nil && 0 <= t.ID && t.ID < l.vocab {
-				l.known[t.ID] = t.Bytes
-			}
-		}
+		l.learnPieces(r)
 	}
 	return replies, nil
+}
+
+func (l *llama) learnPieces(c completion) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, t := range c.Steps[0].Top {
+		if l.all == nil && t.Bytes != nil && 0 <= t.ID && t.ID < l.vocab {
+			l.known[t.ID] = t.Bytes
+		}
+	}
 }
 
 func (c completion) choices() []beam.Choice {
@@ -173,58 +211,4 @@ func (c completion) choices() []beam.Choice {
 		}
 	}
 	return choices
-}
-
-func (l *llama) search() topFunc {
-	cached, lastStep := make(slots, min(l.slots, maxSlots)), int64(-1)
-	return func(ctx context.Context, rows [][]int, n int) ([][]beam.Choice, error) {
-		order, copies := cached.plan(rows)
-		// Beside another search, the slot that a copy overwrites may hold that one's row.
-		step := l.steps.Add(1)
-		if step == lastStep+1 && !l.noCopies.Load() {
-			l.copySlots(ctx, copies)
-		}
-		lastStep = step
-		sent := make([][]int, len(rows))
-		for i, row := range order {
-			sent[i] = rows[row]
-		}
-		replies, err := l.complete(ctx, sent, n)
-		if err != nil {
-			return nil, err
-		}
-		lists := make([][]beam.Choice, len(rows))
-		for i, reply := range replies {
-			lists[order[i]] = reply.choices()
-			if slot := reply.Slot; 0 <= slot && slot < len(cached) {
-				cached[slot] = append(cached[slot][:0], sent[i]...)
-			}
-		}
-		return lists, nil
-	}
-}
-
-// copySlots goes through a file, which a server started with --slot-save-path allows.
-// The file holds its tokens too, so a client that overwrites it changes no result. Nor
-// does a failure, and the step's own request will report one that lasts.
-//
-// Asking for several completions also copies a slot, but the server then clears the copies.
-func (l *llama) copySlots(ctx context.Context, copies []slotCopy) {
-	act := func(slot int, action string) error {
-		return l.call(ctx, fmt.Sprintf("/slots/%d?action=%s", slot, action), map[string]string{"filename": "plumb.slot"}, new(struct{}))
-	}
-	for i, c := range copies {
-		var err error
-		if i == 0 || c.from != copies[i-1].from {
-			err = act(c.from, "save")
-		}
-		if err == nil {
-			err = act(c.to, "restore")
-		}
-		if err != nil {
-			r, refused := errors.AsType[*refusal](err)
-			l.noCopies.Store(refused && !r.passing())
-			return
-		}
-	}
 }

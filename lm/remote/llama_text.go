@@ -1,13 +1,12 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/plumb/plumb/internal/model/chat"
+	"unicode/utf8"
 )
 
 type tokenizeRequest struct {
@@ -15,6 +14,26 @@ type tokenizeRequest struct {
 	AddSpecial   bool   `json:"add_special"`
 	ParseSpecial bool   `json:"parse_special"`
 	WithPieces   bool   `json:"with_pieces"`
+}
+
+// A spelledToken is a token of a text, with its piece.
+type spelledToken struct {
+	ID    int
+	Piece json.RawMessage // a string, or the bytes of part of a character
+}
+
+// spelling returns "" for part of a character.
+func (t spelledToken) spelling() string {
+	var text string
+	_ = json.Unmarshal(t.Piece, &text)
+	return text
+}
+
+func (l *llama) tokenize(ctx context.Context, request tokenizeRequest) ([]spelledToken, error) {
+	request.WithPieces = true
+	var reply struct{ Tokens []spelledToken }
+	err := l.call(ctx, "/tokenize", request, &reply)
+	return reply.Tokens, err
 }
 
 func (l *llama) encode(ctx context.Context, text string, special bool) ([]int, error) {
@@ -33,15 +52,16 @@ func (l *llama) spell(ctx context.Context, token int) (string, error) {
 }
 
 func (l *llama) piece(ctx context.Context, token int) ([]byte, error) {
+	if l.hidden[token] {
+		return nil, nil
+	}
 	l.mu.Lock()
 	piece, ok := l.known[token]
 	if l.all != nil {
 		piece, ok = l.all[token], true
 	}
 	l.mu.Unlock()
-	if slices.Contains(l.end, token) { // a server started with --special spells them
-		return nil, nil
-	} else if ok {
+	if ok {
 		return piece, nil
 	}
 	all, err := l.pieces(ctx)
@@ -62,7 +82,7 @@ func (l *llama) pieces(ctx context.Context) ([][]byte, error) {
 	if l.all != nil {
 		return l.all, nil
 	}
-	if _, err := l.complete(ctx, [][]int{{l.plain}}, l.vocab); err != nil {
+	if _, err := l.complete(ctx, completionRequest{Prompt: [][]int{{l.plain}}, Listed: l.vocab}); err != nil {
 		return nil, err
 	}
 	l.mu.Lock()
@@ -72,12 +92,49 @@ func (l *llama) pieces(ctx context.Context) ([][]byte, error) {
 	}
 	l.all = make([][]byte, l.vocab)
 	for token, piece := range l.known {
-		if len(piece) > 0 && !slices.Contains(l.end, token) {
+		if len(piece) > 0 && !l.hidden[token] {
 			l.all[token] = piece
 		}
 	}
 	l.known = nil
 	return l.all, nil
+}
+
+// hideSpecials finds the special tokens of a server started with --special,
+// which spells them in its lists as if they were text.
+func (l *llama) hideSpecials(ctx context.Context) error {
+	if len(l.end) == 0 {
+		return nil
+	}
+	var reply struct{ Content string }
+	request := completionRequest{Prompt: [][]int{{l.plain}}, Predict: 1, Bias: [][2]int{{l.end[0], certain}}}
+	if err := l.call(ctx, "/completion", request, &reply); err != nil {
+		return err
+	}
+	if reply.Content == "" { // it wrote the end token as nothing
+		return nil
+	}
+	pieces, err := l.pieces(ctx)
+	if err != nil {
+		return err
+	}
+	whole := slices.DeleteFunc(slices.Clone(pieces), func(piece []byte) bool { return !utf8.Valid(piece) })
+	// The server's time for a text grows faster than its length.
+	for some := range slices.Chunk(whole, 1024) {
+		found, _, err := l.markers(ctx, string(bytes.Join(some, []byte("\n"))))
+		if err != nil {
+			return err
+		}
+		for _, m := range found {
+			l.hidden[m.id] = true
+		}
+	}
+	for token := range pieces {
+		if l.hidden[token] {
+			pieces[token] = nil
+		}
+	}
+	return nil
 }
 
 // A marker is a special token in a text.
@@ -88,31 +145,33 @@ type marker struct {
 
 // markers returns the special tokens that text spells, in order, and all its tokens.
 func (l *llama) markers(ctx context.Context, text string) (found []marker, tokens []int, err error) {
-	var parsed struct {
-		Tokens []struct {
-			ID    int
-			Piece json.RawMessage // a string, or the bytes of part of a character
-		}
-	}
-	if err := l.call(ctx, "/tokenize", tokenizeRequest{Content: text, ParseSpecial: true, WithPieces: true}, &parsed); err != nil {
+	parsed, err := l.tokenize(ctx, tokenizeRequest{Content: text, ParseSpecial: true})
+	if err != nil {
 		return nil, nil, err
 	}
 	plain, err := l.encode(ctx, text, false)
+	if err != nil {
+		return nil, nil, err
+	}
 	ordinary := make(map[int]bool, len(plain))
 	for _, id := range plain {
 		ordinary[id] = true
 	}
-	for _, t := range parsed.Tokens {
+	for _, t := range parsed {
 		tokens = append(tokens, t.ID)
-		m := marker{id: t.ID}
-		var special bool
-		if err == nil && !ordinary[t.ID] && json.Unmarshal(t.Piece, &m.spelling) == nil {
-			if special, err = l.isSpecial(ctx, m); special {
-				found = append(found, m)
-			}
+		if ordinary[t.ID] {
+			continue
+		}
+		m := marker{t.ID, t.spelling()}
+		special, err := l.isSpecial(ctx, m)
+		if err != nil {
+			return nil, nil, err
+		}
+		if special {
+			found = append(found, m)
 		}
 	}
-	return found, tokens, err
+	return found, tokens, nil
 }
 
 // isSpecial reports whether a token's spelling gives it only when special tokens are parsed.
@@ -136,93 +195,4 @@ func (l *llama) isSpecial(ctx context.Context, m marker) (bool, error) {
 	defer l.mu.Unlock()
 	l.specials[m.spelling] = special
 	return special, nil
-}
-
-// A conversation remembers the server's answers while one prompt is made, which mostly needs each once.
-type conversation struct {
-	*llama
-	asked    []chat.Message
-	rendered string
-	parsed   string
-	found    []marker
-	tokens   []int
-}
-
-func (c *conversation) render(ctx context.Context, messages []chat.Message) (string, error) {
-	if !slices.Equal(messages, c.asked) {
-		var reply struct{ Prompt string }
-		if err := c.call(ctx, "/apply-template", map[string][]chat.Message{"messages": messages}, &reply); err != nil {
-			return "", fmt.Errorf("the chat template failed: change the messages if it says how, "+
-				"start the server with another --chat-template-file, or write the prompt yourself without chat: %w", err)
-		}
-		c.asked, c.rendered = messages, reply.Prompt
-	}
-	return c.rendered, nil
-}
-
-// parse sets the markers and the tokens of text.
-func (c *conversation) parse(ctx context.Context, text string) (err error) {
-	if text != c.parsed {
-		c.parsed = text
-		c.found, c.tokens, err = c.markers(ctx, text)
-	}
-	return err
-}
-
-func (l *llama) chat(ctx context.Context, messages []chat.Message) ([]int, error) {
-	c := &conversation{llama: l}
-	d := chat.Dialect{
-		Render: func(messages []chat.Message) (string, error) { return c.render(ctx, messages) },
-		Markers: func(text string) (ids []int, err error) {
-			err = c.parse(ctx, text)
-			for _, m := range c.found {
-				ids = append(ids, m.id)
-			}
-			return ids, err
-		},
-	}
-	// The special tokens are not listed anywhere, so a first rendering shows those that matter.
-	text, _, err := chat.Render(messages, d)
-	if err == nil {
-		err = c.parse(ctx, text)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, m := range c.found {
-		if !slices.Contains(d.Special, m.spelling) {
-			d.Special = append(d.Special, m.spelling)
-		}
-	}
-	text, restore, err := chat.Render(messages, d)
-	if err == nil {
-		err = c.parse(ctx, text)
-	}
-	tokens := c.tokens
-	if err == nil && restore(text) != text {
-		tokens, err = l.encodeBetween(ctx, text, c.found, restore)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// The server drops a template's start token where its tokenizer would add one.
-	if n := len(l.start); len(tokens) < n || !slices.Equal(tokens[:n], l.start) {
-		tokens = slices.Concat(l.start, tokens)
-	}
-	return tokens, nil
-}
-
-// encodeBetween encodes as ordinary text, once restored, what lies between the markers of text.
-func (l *llama) encodeBetween(ctx context.Context, text string, markers []marker, restore func(string) string) ([]int, error) {
-	var tokens []int
-	for _, m := range markers {
-		before, after, _ := strings.Cut(text, m.spelling)
-		ids, err := l.encode(ctx, restore(before), false)
-		if err != nil {
-			return nil, err
-		}
-		tokens, text = append(append(tokens, ids...), m.id), after
-	}
-	ids, err := l.encode(ctx, restore(text), false)
-	return append(tokens, ids...), err
 }

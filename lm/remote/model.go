@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/chat"
 )
 
@@ -30,13 +29,21 @@ type Options struct {
 	// a quarter of a second or that the server names. 0 means 5, and a negative number none.
 	Retries int
 	// Files returns the checkpoint's config.json and tokenizer files, given the name or
-	// path that the server loaded it from. vLLM needs it, since its API tells neither
-	// the vocabulary nor the end tokens. It is not called for llama.cpp.
+	// path that the server loaded it from: for a LoRA adapter, its base model's. vLLM needs it,
+	// since its API tells neither the vocabulary nor the end tokens. It is not called for llama.cpp.
 	Files func(ctx context.Context, name string) (fs.FS, error)
+	// Tokenizer is given to Files in place of the server's name for the checkpoint,
+	// which may be a path on another machine.
+	Tokenizer string
 }
 
-// ErrTooLong is wrapped by the error for a row that does not fit the server's context.
-var ErrTooLong = errors.New("too long for the server's context")
+var (
+	// ErrTooLong is wrapped by the error for a row that does not fit the server's context.
+	ErrTooLong = errors.New("too long for the server's context")
+	// ErrUnavailable is wrapped by the error for a server that stayed busy or silent through all
+	// retries. The request was not at fault, so any other would have failed too.
+	ErrUnavailable = errors.New("unavailable")
+)
 
 // A Model is a model on a server. Goroutines may share it.
 type Model struct {
@@ -48,6 +55,7 @@ type Model struct {
 type facts struct {
 	vocab, context, slots int
 	start, end            []int
+	stripsSpace           bool
 	warnings              []string
 }
 
@@ -60,12 +68,9 @@ type server interface {
 	// piece and pieces return memory that is not to be changed.
 	piece(ctx context.Context, token int) ([]byte, error)
 	pieces(ctx context.Context) ([][]byte, error)
-	// search returns the function for one search's steps.
-	search() topFunc
+	// search returns the function for one Scorer's steps. Scorers with one key share cached prompts.
+	search(key string) topFunc
 }
-
-// A topFunc lists the n likeliest tokens after each row, or as many as the server will.
-type topFunc func(ctx context.Context, rows [][]int, n int) ([][]beam.Choice, error)
 
 // A card is an entry of /v1/models, which both servers have.
 type card struct {
@@ -84,7 +89,10 @@ func Connect(ctx context.Context, url string, opts Options) (*Model, error) {
 		return nil, err
 	}
 	m, err := connect(ctx, c, opts)
-	return m, c.hideKey(err)
+	if err != nil {
+		return nil, c.hideKey(err)
+	}
+	return m, nil
 }
 
 func connect(ctx context.Context, c *client, opts Options) (*Model, error) {
@@ -97,12 +105,13 @@ func connect(ctx context.Context, c *client, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", c, err)
 	}
+	base := baseOf(card, list.Data)
 	m := new(Model)
 	switch {
 	case card.Owner == "llamacpp" || card.Meta.Vocab > 0:
 		m.server, err = connectLlama(ctx, c, card, &m.facts)
-	case card.Owner == "vllm" || card.MaxLen > 0:
-		m.server, err = connectVLLM(ctx, c, card, opts, &m.facts)
+	case card.Owner == "vllm" || base.MaxLen > 0:
+		m.server, err = connectVLLM(ctx, c, card.ID, base, opts, &m.facts)
 	default:
 		err = fmt.Errorf("%s is neither llama.cpp's server nor vLLM, so it cannot be asked to continue given tokens", c)
 	}
@@ -132,6 +141,20 @@ func choose(cards []card, name string) (card, error) {
 	return cards[0], nil
 }
 
+// baseOf returns the model that c is a LoRA adapter of, or else c. An adapter's
+// own card names only the adapter's files, and no context.
+func baseOf(c card, cards []card) card {
+	for _, other := range cards {
+		if c.Parent != "" && other.ID == c.Parent {
+			return other
+		}
+	}
+	if c.Parent != "" {
+		return card{ID: c.Parent}
+	}
+	return c
+}
+
 // VocabSize returns V, the number of values in a Scorer's row.
 func (m *Model) VocabSize() int { return m.vocab }
 
@@ -147,6 +170,11 @@ func (m *Model) StartTokens() []int { return slices.Clone(m.start) }
 
 // EndTokens returns the tokens that end an output.
 func (m *Model) EndTokens() []int { return slices.Clone(m.end) }
+
+// StripsSpace reports whether the tokenizer puts a space before a text, as SentencePiece does.
+// A space at the start of a whole output is then no part of its text, though [Model.Decode]
+// keeps it. Package grammar has an option of the same name.
+func (m *Model) StripsSpace() bool { return m.stripsSpace }
 
 // Warnings names the settings in the files of Options.Files that are not honoured.
 func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
@@ -211,7 +239,8 @@ func (m *Model) Piece(ctx context.Context, token int) (string, error) {
 }
 
 // TokenBytes returns every token's Piece, and nil for a special one, as package grammar
-// needs them. The first call fetches about 100 bytes a token from llama.cpp. The caller owns the result.
+// needs them. The first call fetches about 100 bytes a token from llama.cpp.
+// The caller owns the result.
 func (m *Model) TokenBytes(ctx context.Context) ([][]byte, error) {
 	pieces, err := m.server.pieces(ctx)
 	pieces = slices.Clone(pieces)
@@ -219,40 +248,4 @@ func (m *Model) TokenBytes(ctx context.Context) ([][]byte, error) {
 		pieces[i] = slices.Clone(piece)
 	}
 	return pieces, err
-}
-
-// Scorer returns a Scorer for one search at a time, over any prompts. It is a
-// [beam.Partial]: the server lists as many tokens as the search needs.
-func (m *Model) Scorer() beam.Scorer {
-	top := m.server.search()
-	return beam.Partial(m.vocab, func(ctx context.Context, rows []beam.Row, needs []beam.Need) ([][]beam.Choice, error) {
-		var wanted [][]int
-		n := 0
-		for i, row := range rows {
-			switch {
-			case needs[i].Tokens == 0:
-				continue
-			case len(row.Tokens) == 0:
-				return nil, errors.New("the prompt is empty, and the server needs a token to continue")
-			case len(row.Tokens) >= m.context:
-				return nil, fmt.Errorf("%d tokens and the next are %w of %d: shorten the prompt or the output, or give the server more",
-					len(row.Tokens), ErrTooLong, m.context)
-			}
-			wanted, n = append(wanted, row.Tokens), max(n, needs[i].Tokens)
-		}
-		lists := make([][]beam.Choice, len(rows))
-		if wanted == nil {
-			return lists, nil
-		}
-		found, err := top(ctx, wanted, min(n, m.vocab))
-		if err != nil {
-			return nil, err
-		}
-		for i := range lists {
-			if needs[i].Tokens > 0 {
-				lists[i], found = found[0], found[1:]
-			}
-		}
-		return lists, nil
-	})
 }

@@ -229,3 +229,62 @@ func TestVLLMReadsTheCheckpointsSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyOneKeySharesAPrompt(t *testing.T) {
+	prompt := slices.Repeat([]int{10}, 40)
+	for _, kind := range kinds {
+		for _, c := range []struct {
+			first, second string
+			shared        bool
+		}{{"", "", false}, {"a", "", false}, {"", "a", false}, {"a", "b", false}, {"a", "a", true}} {
+			for _, width := range []int{1, 3} {
+				f := serve(t, kind)
+				m := f.connect(t)
+				f.setFault(func(w http.ResponseWriter, r *http.Request, mock http.Handler) {
+					if strings.HasPrefix(r.URL.Path, "/slots") { // as without --slot-save-path
+						w.WriteHeader(http.StatusNotImplemented)
+						return
+					}
+					mock.ServeHTTP(w, r)
+				})
+				cost := func(key string) int {
+					before := f.Evaluated()
+					opts := beam.Options{Width: width, MinLen: 2, MaxLen: 2, EOS: m.EndTokens()}
+					must(beam.Search(t.Context(), m.SharedScorer(key), prompt, opts))
+					return f.Evaluated() - before
+				}
+				first := cost(c.first)
+				if second := cost(c.second); (second < first) != c.shared {
+					t.Errorf("%s at width %d, %+v: %d tokens were evaluated, then %d", kind, width, c, first, second)
+				}
+			}
+		}
+	}
+}
+
+func TestSpelledSpecialTokensStayHidden(t *testing.T) {
+	f := serve(t, "llama.cpp")
+	f.Special = true
+	m := f.connect(t)
+	want := must(tokenizer.Load(checkpoint(t), "")).Bytes()
+	if got := must(m.TokenBytes(t.Context())); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("the first pieces are %q, want %q", got[:5], want[:5])
+	}
+	if text := must(m.Decode(t.Context(), []int{0, 1, 2, 3})); text != "" {
+		t.Errorf("special tokens are decoded as %q", text)
+	}
+}
+
+func TestVLLMFindsTheFilesOfAnAdapterOrAPath(t *testing.T) {
+	f := serve(t, "vLLM")
+	f.opts.Model = "tuned"
+	if m := f.connect(t); m.ContextLen() != mockserver.Context {
+		t.Errorf("the adapter has a context of %d", m.ContextLen())
+	}
+	f.setFault(edit("org/model", "/srv/model"))
+	if _, err := remote.Connect(t.Context(), f.url, f.opts); err == nil || !strings.Contains(err.Error(), "Tokenizer") {
+		t.Errorf("error %v, want one that names the option", err)
+	}
+	f.opts.Tokenizer = "org/model"
+	f.connect(t)
+}

@@ -27,7 +27,8 @@ type slotCopy struct{ from, to int }
 // another has a better claim to, and the copies that are worth making first.
 func (s slots) plan(rows [][]int) (order []int, copies []slotCopy) {
 	claimed := make([]bool, len(s))
-	best, lacks := make([]int, len(rows)), make([]int, len(rows))
+	best := make([]int, len(rows))  // each row's closest slot
+	lacks := make([]int, len(rows)) // how many of its tokens that slot lacks
 	byClaim := make([]int, len(rows))
 	for i, row := range rows {
 		byClaim[i] = i
@@ -37,7 +38,8 @@ func (s slots) plan(rows [][]int) (order []int, copies []slotCopy) {
 	var siblings []int
 	for _, i := range byClaim {
 		if slot, n := s.closest(rows[i], claimed); slot >= 0 && n == lacks[i] {
-			order, claimed[slot] = append(order, i), true
+			order = append(order, i)
+			claimed[slot] = true
 		} else {
 			siblings = append(siblings, i)
 		}
@@ -47,7 +49,8 @@ func (s slots) plan(rows [][]int) (order []int, copies []slotCopy) {
 		if slot < 0 {
 			return append(order, siblings...), nil // with too few slots, rows overwrite each other anyway
 		}
-		if claimed[slot] = true; (n-lacks[i])*copiesPerToken >= len(rows[i]) {
+		claimed[slot] = true
+		if saved := n - lacks[i]; saved*copiesPerToken >= len(rows[i]) {
 			copies = append(copies, slotCopy{best[i], slot})
 		}
 	}
@@ -59,13 +62,20 @@ func (s slots) plan(rows [][]int) (order []int, copies []slotCopy) {
 func (s slots) closest(row []int, claimed []bool) (slot, lacks int) {
 	slot = -1
 	for i, held := range s {
-		n := 0
-		for !claimed[i] && n < min(len(row), len(held)) && row[n] == held[n] {
-			n++
+		if claimed[i] {
+			continue
 		}
-		if !claimed[i] && (slot < 0 || len(row)-n < lacks) {
-			slot, lacks = i, len(row)-n
+		if n := len(row) - commonPrefix(row, held); slot < 0 || n < lacks {
+			slot, lacks = i, n
 		}
 	}
 	return slot, lacks
+}
+
+func commonPrefix(a, b []int) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }

@@ -28,6 +28,9 @@ const (
 
 // A Server holds what both imitations share.
 type Server struct {
+	// Special makes llama.cpp spell special tokens, as its flag --special does.
+	Special bool
+
 	tokenizer *tokenizer.Tokenizer
 	bytes     [][]byte
 	frame     tokenizer.Frame
@@ -35,6 +38,7 @@ type Server struct {
 	mu        sync.Mutex
 	slots     [Slots][]int
 	saved     []int
+	salted    map[string][][]int // the rows that vLLM has cached, by their salt
 	evaluated int
 }
 
@@ -45,10 +49,10 @@ func New(checkpoint fs.FS) (*Server, error) {
 		return nil, err
 	}
 	frame, err := t.Frame("", "")
-	return &Server{tokenizer: t, bytes: t.Bytes(), frame: frame}, err
+	return &Server{tokenizer: t, bytes: t.Bytes(), frame: frame, salted: map[string][][]int{}}, err
 }
 
-// Evaluated returns the tokens that llama.cpp would have evaluated so far.
+// Evaluated returns the tokens that the server would have evaluated so far.
 func (s *Server) Evaluated() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,6 +101,8 @@ type request struct {
 	WithPieces   bool     `json:"with_pieces"`
 	Listed       int      `json:"n_probs"`
 	Cache        bool     `json:"cache_prompt"`
+	Slot         *int     `json:"id_slot"`
+	Salt         string   `json:"cache_salt"`
 	IgnoreEnd    bool     `json:"ignore_eos"`
 	Bias         [][2]int `json:"logit_bias"`
 	LogProbs     int
@@ -134,10 +140,12 @@ func (s *Server) Llama() http.Handler {
 	end := s.tokenizer.DecodeAll(s.frame.TargetAfter)
 	endpoints := map[string]func(request) (any, error){
 		"/v1/models": func(request) (any, error) {
-			return object{"data": []object{{"id": "mock.gguf", "owned_by": "llamacpp", "meta": object{"n_vocab": len(s.bytes)}}}}, nil
+			card := object{"id": "mock.gguf", "owned_by": "llamacpp", "meta": object{"n_vocab": len(s.bytes)}}
+			return object{"data": []object{card}}, nil
 		},
 		"/props": func(request) (any, error) {
-			return object{"total_slots": Slots, "eos_token": end, "default_generation_settings": object{"n_ctx": Context}}, nil
+			settings := object{"n_ctx": Context}
+			return object{"total_slots": Slots, "eos_token": end, "default_generation_settings": settings}, nil
 		},
 		"/detokenize": func(q request) (any, error) { return object{"content": s.tokenizer.DecodeAll(q.Tokens)}, nil },
 		"/apply-template": func(q request) (any, error) {
@@ -179,10 +187,20 @@ func (s *Server) tokenize(q request) (any, error) {
 		var piece any = s.tokenizer.DecodeAll([]int{id})
 		if !utf8.Valid(s.bytes[id]) {
 			piece = numbers(s.bytes[id])
+		} else if len(s.bytes[id]) > 0 {
+			piece = string(s.bytes[id])
 		}
 		tokens = append(tokens, object{"id": id, "piece": piece})
 	}
 	return object{"tokens": tokens}, nil
+}
+
+// listedPiece returns a token's bytes as llama.cpp lists them.
+func (s *Server) listedPiece(token int) []byte {
+	if s.Special && len(s.bytes[token]) == 0 {
+		return []byte(s.tokenizer.DecodeAll([]int{token}))
+	}
+	return s.bytes[token]
 }
 
 func numbers(piece []byte) []int {
@@ -205,7 +223,7 @@ func (s *Server) complete(q request) (any, error) {
 		values, top := s.top(row, max(1, q.Listed))
 		var list, bans []object
 		for _, token := range top {
-			list = append(list, object{"id": token, "bytes": numbers(s.bytes[token]), "logprob": values[token]})
+			list = append(list, object{"id": token, "bytes": numbers(s.listedPiece(token)), "logprob": values[token]})
 		}
 		drawn := top[0]
 		if len(q.Bias) > 0 {
@@ -214,7 +232,13 @@ func (s *Server) complete(q request) (any, error) {
 		if q.IgnoreEnd {
 			bans = []object{{"token": s.frame.TargetAfter[0], "bias": nil}}
 		}
-		reply := object{"index": len(replies), "id_slot": s.occupy(&busy, row, q.Cache), "generation_settings": object{"logit_bias": bans}}
+		reply := object{
+			"index":               len(replies),
+			"id_slot":             s.occupy(&busy, row, q),
+			"content":             string(s.listedPiece(drawn)),
+			"truncated":           len(row)+1 == Context,
+			"generation_settings": object{"logit_bias": bans},
+		}
 		if q.Listed > 0 && utf8.Valid(s.bytes[drawn]) {
 			reply["completion_probabilities"] = []object{{"top_logprobs": list}}
 		}
@@ -226,33 +250,61 @@ func (s *Server) complete(q request) (any, error) {
 	return replies, nil
 }
 
-// occupy gives a row the free slot that starts most like it.
-func (s *Server) occupy(busy *[Slots]bool, row []int, cache bool) int {
+// occupy gives a row the slot that the request names, or else the free one that starts most
+// like it, or else the emptiest.
+func (s *Server) occupy(busy *[Slots]bool, row []int, q request) int {
 	if !slices.Contains(busy[:], false) {
 		*busy = [Slots]bool{} // the row waits for those before it
 	}
 	best, shared := 0, -1
 	for slot, held := range s.slots {
-		n := 0
-		for cache && n < min(len(row), len(held)) && row[n] == held[n] {
-			n++
+		if busy[slot] || q.Slot != nil && slot != *q.Slot {
+			continue
 		}
-		if !busy[slot] && n > shared {
+		n := commonPrefix(row, held)
+		if n > shared || shared == 0 && len(held) < len(s.slots[best]) {
 			best, shared = slot, n
 		}
 	}
+	if !q.Cache {
+		shared = 0
+	}
 	s.evaluated += max(1, len(row)-shared)
-	s.slots[best], busy[best] = row, true
+	s.slots[best] = row
+	busy[best] = true
 	return best
 }
 
-// VLLM returns the endpoints of vLLM, for a model that it loaded from root.
+func commonPrefix(a, b []int) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// cache counts the tokens of a row that vLLM has not cached under its salt, and caches them.
+func (s *Server) cache(row []int, salt string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shared := 0
+	for _, held := range s.salted[salt] {
+		shared = max(shared, commonPrefix(row, held))
+	}
+	s.evaluated += max(1, len(row)-shared)
+	s.salted[salt] = append(s.salted[salt], row)
+}
+
+// VLLM returns the endpoints of vLLM, for a model that it loaded from root, and a LoRA adapter of it.
 //
 //nolint:unparam // every endpoint has the same type
 func (s *Server) VLLM(root string) http.Handler {
 	return serve(map[string]func(request) (any, error){
 		"/v1/models": func(request) (any, error) {
-			return object{"data": []object{{"id": "mock", "root": root, "owned_by": "vllm", "max_model_len": Context}}}, nil
+			return object{"data": []object{
+				{"id": "mock", "root": root, "owned_by": "vllm", "max_model_len": Context},
+				{"id": "tuned", "root": "/adapters/tuned", "owned_by": "vllm", "parent": "mock"},
+			}}, nil
 		},
 		"/tokenize": func(q request) (any, error) {
 			var text string
@@ -272,6 +324,7 @@ func (s *Server) completeVLLM(q request) (any, error) {
 		if len(row) >= Context {
 			return nil, fmt.Errorf("this model's maximum context length is %d tokens", Context)
 		}
+		s.cache(row, q.Salt)
 		values, top := s.top(row, q.LogProbs)
 		list := map[string]float32{}
 		for _, token := range top {
