@@ -13,19 +13,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 cache=${PLUMB_LLAMA_CACHE:-$root/.cache/llama}
 [ $# -gt 0 ] || set -- -np 4 --slot-save-path "$cache"
 
-if [ ! -s "$cache/checkpoint" ] || [ ! -d "$(cat "$cache/checkpoint")" ]; then
-	conda=$(command -v micromamba || command -v mamba || command -v conda) || {
-		echo "$0: needs micromamba, mamba or conda to install llama.cpp" >&2
-		exit 1
-	}
-	mkdir -p "$cache"
-	"$conda" create --yes --quiet --prefix "$cache/env" --override-channels --channel conda-forge \
-		'llama.cpp=9222=cpu*' python=3.12 pip
-	"$cache/env/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
-		--constraint "$root/scripts/requirements.txt" gguf huggingface_hub safetensors
-	"$cache/env/bin/python" "$root/scripts/parity/write_gguf.py" "$cache/model.gguf" >"$cache/checkpoint.new"
-	mv "$cache/checkpoint.new" "$cache/checkpoint"
-fi
+"$root/scripts/parity/install-llama.sh"
 
 # The cache is float32, like lm's, so that close hypotheses keep their order.
 key=key-of-this-test-$$

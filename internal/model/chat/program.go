@@ -28,6 +28,12 @@ var tag = regexp.MustCompile(`(?s)\{#.*?#\}|\{%[-+]?\s*raw\b.*?endraw|\{\{` + co
 
 const code = `(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^"'])*?`
 
+// Compile returns the function that renders a template, given the values of variables
+// such as bos_token. If the template does not compile, that function says so.
+func Compile(source string, tokens map[string]string) func([]Message) (string, error) {
+	return compile(source, tokens).render
+}
+
 func compile(source string, tokens map[string]string) *program {
 	p := &program{tokens: tokens}
 	if len(source) > maxSourceBytes {
