@@ -6,92 +6,93 @@ import (
 	"testing"
 )
 
-// layers is the import table of docs/architecture.md. The first row that holds
-// a package's folder says what it may import of this module.
-var layers = []struct {
-	folders   []string
-	mayImport func(folder string) bool
-}{
-	{[]string{"beam"}, leavesAnd("beam")},
-	{[]string{"smoothing"}, leavesAnd("beam")},
-	{[]string{"debias"}, leavesAnd("beam", "smoothing")},
-	{[]string{"rouge"}, leavesAnd("rouge")},
-	{[]string{"bleu"}, leavesAnd("bleu")},
-	{[]string{"shuffle"}, func(string) bool { return false }},
-	{[]string{"."}, func(folder string) bool { return within(folder, "internal") || isPublic(folder) }},
-	{[]string{"document"}, leavesAnd("document")},
-	{
-		[]string{"extractive/banditsum", "extractive/rnes", "extractive/news", "extractive/anytext", "extractive/embed", "extractive/internal"},
-		leavesAnd("rouge", "shuffle", "extractive", "beam", checkpoint),
-	},
-	{[]string{"extractive"}, leavesAnd("rouge", "shuffle", "extractive/internal")},
-	{[]string{"seq2seq"}, leavesAnd("beam", "seq2seq", checkpoint)},
-	{[]string{"lm"}, leavesAnd("beam", "lm", checkpoint)},
-	{[]string{"examples"}, isPublic},
-	{[]string{"cmd", "scripts"}, func(string) bool { return true }},
-	{[]string{checkpoint}, leavesAnd("beam")},
-	{[]string{"internal"}, isLeaf},
+// layers lists the folders from top to bottom. A package belongs to the nearest folder above it that is listed. It may
+// import the packages of that folder, and those of any lower layer.
+var layers = [][]string{
+	{"adapter"},
+	{"scripts", "examples"},
+	{"cmd"},
+	{"."},
+	{"internal/translate", "internal/backend"},
+	{"summarize"},
+	{"seq2seq", "lm"},
+	{"document", "extractive"},
+	{"internal/model/checkpoint"},
+	{"tokenizer"},
+	{"debias"},
+	{"smoothing"},
+	{"beam", "rouge", "bleu", "shuffle"},
+	{"internal"},
 }
 
-// checkpoint is the one internal package that imports a public one.
-const checkpoint = "internal/model/checkpoint"
-
-func isLeaf(folder string) bool { return within(folder, "internal") && folder != checkpoint }
-
-func leavesAnd(others ...string) func(string) bool {
-	return func(folder string) bool { return isLeaf(folder) || within(folder, others...) }
+// placeOf returns the listed folder that a package's folder belongs to, and its layer. It returns "" if there is none.
+func placeOf(folder string) (listed string, layer int) {
+	for i, folders := range layers {
+		for _, f := range folders {
+			if within(folder, f) && len(f) > len(listed) {
+				listed, layer = f, i
+			}
+		}
+	}
+	return listed, layer
 }
 
 func mayImport(importer, imported string) bool {
-	for _, layer := range layers {
-		if within(importer, layer.folders...) {
-			return layer.mayImport(imported)
-		}
+	from, fromLayer := placeOf(importer)
+	to, toLayer := placeOf(imported)
+	switch {
+	case from == "" || to == "":
+		return false
+	case from == "examples": // users copy them
+		return isPublic(imported) && toLayer > fromLayer || to == from
+	default:
+		return toLayer > fromLayer || to == from
 	}
-	return false
 }
 
-func TestImportTable(t *testing.T) {
-	for _, p := range listPackages(t, "./...") {
+func TestImportsRunDownward(t *testing.T) {
+	for _, p := range listPackages(t, root, "./...") {
 		importer, _ := folderOf(p.ImportPath)
+		if listed, _ := placeOf(importer); listed == "" {
+			t.Errorf("%s is in no layer", importer)
+			continue
+		}
 		for _, path := range p.Imports {
 			if imported, ours := folderOf(path); ours && !mayImport(importer, imported) {
-				t.Errorf("%s may not import %s", importer, imported)
+				t.Errorf("%s imports %s, which is not in a lower layer", importer, imported)
+			}
+		}
+		for _, path := range slices.Concat(p.TestImports, p.XTestImports) {
+			if within(path, modulePath+"/adapter") {
+				t.Errorf("the tests of %s import %s, but nothing may import an adapter", importer, path)
 			}
 		}
 	}
 }
 
-func TestImportTableForbids(t *testing.T) {
+func TestLayersForbid(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"beam", "debias"},
-		{"rouge", "cmd/plumb/internal/study/lead"},
-		{"shuffle", "internal/compute/vec"},
-		{"extractive", "extractive/news"},
-		{"extractive", "beam"},
-		{"examples/service", "internal/file/textio"},
+		{"rouge", "bleu"},
+		{"rouge", "internal/model/checkpoint"},
 		{"internal/compute/vec", "beam"},
-		{"rouge", checkpoint},
-		{"seq2seq", "."},
+		{"internal/backend", "."},
+		{"summarize", "internal/translate"},
+		{"examples/service", "internal/file/textio"},
+		{"cmd/plumb", "adapter/onnx"},
 		{"unlisted", "beam"},
 	} {
 		if mayImport(pair[0], pair[1]) {
-			t.Errorf("the table lets %s import %s", pair[0], pair[1])
+			t.Errorf("the layers let %s import %s", pair[0], pair[1])
 		}
 	}
 }
 
-// A program that only searches, scores or selects links no weights, no network
-// code, and no module but gonum and golang.org/x.
+// A program that only searches, scores or selects links no weights, no network code, and no module but gonum and
+// golang.org/x.
 func TestLightPackagesStayLight(t *testing.T) {
-	light := []string{"beam", "smoothing", "debias", "rouge", "bleu", "shuffle", "extractive"}
-	args := []string{"-deps"}
-	for _, p := range listPackages(t, "./...") {
-		if folder, _ := folderOf(p.ImportPath); slices.Contains(light, folder) {
-			args = append(args, p.ImportPath)
-		}
-	}
-	for _, p := range listPackages(t, args...) {
+	light := []string{"./beam", "./smoothing", "./debias", "./rouge", "./bleu", "./shuffle", "./extractive"}
+	for _, p := range listPackages(t, root, append([]string{"-deps"}, light...)...) {
 		_, ours := folderOf(p.ImportPath)
 		switch {
 		case p.Standard:
@@ -110,21 +111,33 @@ func isNotWordList(file string) bool {
 	return !strings.HasSuffix(file, ".txt") && !strings.HasSuffix(file, ".tsv")
 }
 
-// Figures and progress bars belong to the command, and nothing needs a C compiler.
-func TestLibraryLeavesOutWhatTheCommandNeeds(t *testing.T) {
-	for _, p := range listPackages(t, "./...") {
+// leftOut returns what a program that imports only the public package in folder must not link.
+func leftOut(folder string) []string {
+	paths := []string{"gonum.org/v1/plot", "github.com/schollz/progressbar", "testing"}
+	if !slices.Contains([]string{".", "summarize", "document/page"}, folder) {
+		paths = append(paths, "codeberg.org/readeck") // which finds the article in a page
+	}
+	switch folder {
+	case "summarize":
+		paths = append(paths, "net/http")
+	case "tokenizer":
+		paths = append(paths, "net/http", modulePath+"/internal/model/transformer")
+	}
+	return paths
+}
+
+func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
+	for _, p := range listPackages(t, root, "./...") {
 		if len(p.CgoFiles) > 0 {
 			t.Errorf("%s uses cgo", p.ImportPath)
 		}
-		if folder, _ := folderOf(p.ImportPath); !isPublic(folder) {
+		folder, _ := folderOf(p.ImportPath)
+		if !isPublic(folder) {
 			continue
 		}
-		for _, dep := range p.Deps {
-			if within(dep, "codeberg.org/readeck") && !strings.HasSuffix(p.ImportPath, "/document/page") {
-				t.Errorf("%s links %s, which is for those who import document/page", p.ImportPath, dep)
-			}
-			if within(dep, "gonum.org/v1/plot", "github.com/schollz/progressbar", "testing") {
-				t.Errorf("%s links %s", p.ImportPath, dep)
+		for _, path := range leftOut(folder) {
+			if slices.ContainsFunc(p.Deps, func(dep string) bool { return within(dep, path) }) {
+				t.Errorf("%s links %s", p.ImportPath, path)
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 var install = flag.Bool("install", false, "install the last commit as a user would, and run the README's snippets")
@@ -28,27 +30,30 @@ func TestInstall(t *testing.T) {
 
 	// Other modules come from this machine's cache. Only the way to plumb differs.
 	run(t, root, nil, "go", "mod", "download")
-	dependencies := fileURL(filepath.Join(strings.TrimSpace(run(t, root, nil, "go", "env", "GOMODCACHE")), "cache", "download"))
+	usualCache := strings.TrimSpace(run(t, root, nil, "go", "env", "GOMODCACHE"))
+	dependencies := fileURL(filepath.Join(usualCache, "cache", "download"))
 	usual := strings.TrimSpace(run(t, root, nil, "go", "env", "GOPROXY"))
 	environment := func(more ...string) []string {
 		return append([]string{"GOMODCACHE=" + cache, "GOFLAGS=-modcacherw", "GOSUMDB=off", "GOWORK=off"}, more...)
 	}
 
 	t.Run("by git URL", func(t *testing.T) {
-		tryAsUser(t, environment(
+		env := environment(
 			"GOPROXY="+dependencies+","+usual,
 			"GOPRIVATE="+modulePath,
 			"GIT_ALLOW_PROTOCOL=file",
 			"GIT_CONFIG_COUNT=1",
 			"GIT_CONFIG_KEY_0=url."+fileURL(clone)+".insteadOf",
 			"GIT_CONFIG_VALUE_0=https://"+modulePath,
-		))
+		)
+		run(t, t.TempDir(), env, "go", "mod", "download", modulePath+"@"+trialVersion)
 	})
 
-	// The go command made a module zip on the way. It alone is kept, as a proxy's content.
+	// The go command made a module zip on the way, and builds from nothing else. It alone is kept, as a proxy's content.
 	proxy := filepath.Join(scratch, "proxy")
 	versions := filepath.Join(modulePath, "@v")
-	if err := os.CopyFS(filepath.Join(proxy, versions), os.DirFS(filepath.Join(cache, "cache", "download", versions))); err != nil {
+	downloaded := os.DirFS(filepath.Join(cache, "cache", "download", versions))
+	if err := os.CopyFS(filepath.Join(proxy, versions), downloaded); err != nil {
 		t.Fatal(err)
 	}
 	for _, dir := range []string{clone, cache} {
@@ -87,12 +92,13 @@ func tryAsUser(t *testing.T, env []string) {
 
 	run(t, dir, append(env, "GOBIN="+dir), "go", "install", modulePath+"/cmd/plumb@"+trialVersion)
 	const first = "The harbour reopened on Monday."
-	writeFile(t, filepath.Join(dir, "story.txt"), first+" Boats had waited for a week.\n")
+	testkit.WriteFile(t, filepath.Join(dir, "story.txt"), first+" Boats had waited for a week.\n")
 	plumb := filepath.Join(dir, "plumb")
 	if got := run(t, dir, nil, plumb, "version"); got != "plumb "+trialVersion+"\n" {
 		t.Errorf("plumb version printed %q", got)
 	}
-	if got := run(t, dir, nil, plumb, "summarize", "-policy", "lead", "-n", "1", "story.txt"); strings.TrimSpace(got) != first {
+	got := run(t, dir, nil, plumb, "summarize", "-policy", "lead", "-n", "1", "story.txt")
+	if strings.TrimSpace(got) != first {
 		t.Errorf("plumb summarize printed %q, want %q", got, first)
 	}
 }
@@ -100,7 +106,7 @@ func tryAsUser(t *testing.T, env []string) {
 // writeReadmePrograms gives each snippet that can run by itself a folder in dir, and returns their names.
 func writeReadmePrograms(t *testing.T, dir string) []string {
 	t.Helper()
-	known := knownImports(t)
+	known := knownImports(listPackages(t, root, "./..."))
 	var programs []string
 	for _, s := range snippetsOf("README.md", manual(t)["README.md"]) {
 		if s.given != "" {
@@ -111,21 +117,11 @@ func writeReadmePrograms(t *testing.T, dir string) []string {
 			t.Fatal(err)
 		}
 		program := fmt.Sprintf("line%d", s.line)
-		writeFile(t, filepath.Join(dir, program, "main.go"), source)
+		testkit.WriteFile(t, filepath.Join(dir, program, "main.go"), source)
 		programs = append(programs, program)
 	}
 	if len(programs) == 0 {
 		t.Fatal("the README has no snippet to run")
 	}
 	return programs
-}
-
-func writeFile(t *testing.T, path, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
-		t.Fatal(err)
-	}
 }

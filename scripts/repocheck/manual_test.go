@@ -1,127 +1,136 @@
 package repocheck
 
 import (
-	"go/ast"
-	"go/importer"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io"
+	"fmt"
 	"maps"
-	"os"
-	"path"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
-// newChecker returns a function that type-checks a snippet against the working tree.
-func newChecker(t *testing.T) func(snippet) error {
-	t.Helper()
-	known := knownImports(t)
-	exports := map[string]string{}
-	for _, p := range listPackages(t, slices.AppendSeq([]string{"-export", "-deps"}, maps.Values(known))...) {
-		exports[p.ImportPath] = p.Export
-	}
-	files := token.NewFileSet()
-	config := types.Config{Importer: importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) {
-		return os.Open(exports[path])
-	})}
-	return func(s snippet) error {
-		source, err := s.program(known)
-		if err != nil {
-			return err
-		}
-		file, err := parser.ParseFile(files, "", source, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		_, err = config.Check("main", files, []*ast.File{file}, nil)
-		return err
-	}
+// A product is what the manual describes.
+type product struct {
+	library  *library
+	commands commands
 }
 
-func TestSnippetsCompile(t *testing.T) {
-	check := newChecker(t)
-	for page, text := range manual(t) {
-		snippets := snippetsOf(page, text)
-		if blocks := strings.Count(text, "```go"); len(snippets) != blocks {
-			t.Errorf("%s opens %d go blocks, but %d were understood", page, blocks, len(snippets))
-		}
-		for _, s := range snippets {
-			if err := check(s); err != nil {
-				t.Error(err)
+var foreignWords = regexp.MustCompile(`<!-- foreign: (.*?) -->`)
+
+// faults returns what a page shows and the product does not have.
+func (p product) faults(page, text string) []fault {
+	var foreign []string
+	for _, list := range passages(foreignWords, text) {
+		foreign = append(foreign, strings.Fields(list.text)...)
+	}
+	faults := slices.Concat(p.library.nameFaults(page, text), p.commands.flagFaults(text))
+	faults = slices.DeleteFunc(faults, func(f fault) bool { return slices.Contains(foreign, f.name) })
+	return append(faults, p.library.snippetFaults(page, text)...)
+}
+
+// releases are the commits whose manuals are promises.
+var releases = []string{"2094985", "ae8c2df"}
+
+// neverOurs holds the words of those manuals that belong to other programs.
+const neverOurs = `-b -c -d -f -l -m -np -s -soak -tokens -w -z NaN True False EntryNotFound RateLimit ETag English German
+	BartTokenizer BertTokenizer LlamaTokenizer MarianTokenizer MBartTokenizer MBart50Tokenizer NllbTokenizer
+	PegasusTokenizer PreTrainedTokenizerFast Qwen2Tokenizer RobertaTokenizer XLMRobertaTokenizer`
+
+func TestManual(t *testing.T) {
+	p := product{loadLibrary(t), loadCommands(t)}
+	pages := manual(t)
+
+	t.Run("today", func(t *testing.T) {
+		for _, page := range slices.Sorted(maps.Keys(pages)) {
+			if page == changelog {
+				continue
+			}
+			for _, f := range p.faults(page, pages[page]) {
+				t.Errorf("%s:%d: %s", page, f.line, f.message)
 			}
 		}
+		if t.Failed() {
+			t.Log("if a word belongs to another program, list it in its page: <!-- foreign: WORD -FLAG -->")
+		}
+	})
+
+	excused := strings.Fields(neverOurs)
+	for _, span := range passages(code, pages[changelog]) {
+		excused = append(excused, word.FindAllString(span.text, -1)...)
+	}
+	for _, commit := range releases {
+		t.Run("release "+commit, func(t *testing.T) {
+			old := releasedManual(t, commit)
+			for _, page := range slices.Sorted(maps.Keys(old)) {
+				for _, f := range p.faults(page, old[page]) {
+					if !slices.Contains(excused, f.name) {
+						t.Errorf("%s:%s:%d: %s, and %s does not say so", commit, page, f.line, f.message, changelog)
+					}
+				}
+			}
+		})
 	}
 
 	t.Run("faults are found", func(t *testing.T) {
-		page := strings.ReplaceAll(`Text.
-
-'''go
-type model struct{ opts beam.Options }
-'''
-<!-- given: a, b int -->
-'''go
-m, sum := model{}, a+b
-'''
-'''go
-m := model{}
-fmt.Println(m.opts.Breadth)
-'''
-'''go
-fmt.Println(a)
-'''
-`, "'''", "```")
 		var got []string
-		for _, s := range snippetsOf("page.md", page) {
-			if err := check(s); err != nil {
-				place, _, _ := strings.Cut(err.Error(), " ")
-				got = append(got, place)
-			}
+		for _, f := range p.faults("page.md", testkit.ReadFile(t, "testdata/faulty.md")) {
+			got = append(got, fmt.Sprint(f.line, " ", f.name))
 		}
-		if want := []string{"page.md:12:20:", "page.md:15:13:"}; !slices.Equal(got, want) {
-			t.Errorf("faults at %q, want %q", got, want)
+		want := []string{
+			"7 Serch", "7 Breadth", "7 Stem", "7 Widht", "7 Depth",
+			"8 -stemm", "8 -tokenize", "8 poet", "11 -widht", "25 Breadth", "29 a",
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("faults at\n%q, want\n%q", got, want)
 		}
 	})
 }
 
-var (
-	codeSpan    = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	fencedBlock = regexp.MustCompile("(?s)```.*?```")
-	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)
-	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
-)
-
-// anchors returns the names that GitHub gives a page's headings.
-func anchors(text string) []string {
-	var names []string
-	for _, match := range heading.FindAllStringSubmatch(fencedBlock.ReplaceAllString(text, ""), -1) {
-		names = append(names, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+// releasedManual returns a commit's pages for users, and skips the test in a checkout without that commit.
+func releasedManual(t *testing.T, commit string) map[string]string {
+	t.Helper()
+	if exec.CommandContext(t.Context(), "git", "cat-file", "-e", commit+"^{commit}").Run() != nil {
+		t.Skipf("the history does not have commit %s", commit)
 	}
-	return names
+	pages := map[string]string{}
+	files := run(t, root, nil, "git", "ls-tree", "-r", "--name-only", commit, "README.md", "docs")
+	for page := range strings.FieldsSeq(files) {
+		if strings.HasSuffix(page, ".md") && page != "docs/architecture.md" { // which was for contributors
+			pages[page] = run(t, root, nil, "git", "show", commit+":"+page)
+		}
+	}
+	return pages
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
-	pages := manual(t)
-	for page, text := range pages {
-		for _, match := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(text, ""), -1) {
-			if strings.Contains(match[1], "://") {
-				continue
-			}
-			file, anchor, _ := strings.Cut(match[1], "#")
-			target := page
-			if file != "" {
-				target = path.Join(path.Dir(page), file)
-			}
-			if _, err := os.Stat(filepath.Join(root, target)); err != nil {
-				t.Errorf("%s links to %s, which does not exist", page, match[1])
-			} else if text, ok := pages[target]; ok && anchor != "" && !slices.Contains(anchors(text), anchor) {
-				t.Errorf("%s links to %s, but there is no such heading", page, match[1])
-			}
+// Words are counted as wc -w counts them.
+func TestManualIsShort(t *testing.T) {
+	const limit = 16_000
+	total, words := 0, map[string]int{}
+	for page, text := range manual(t) {
+		if page == "README.md" || within(page, "docs") {
+			words[page] = len(strings.Fields(text))
+			total += words[page]
 		}
+	}
+	if total > limit {
+		t.Errorf("README.md and docs/ have %d words, over the limit of %d: %v", total, limit, words)
+	}
+}
+
+// The command's own folder holds main and the table of commands. Each family of commands has a package.
+func TestCommandIsSmall(t *testing.T) {
+	const limit = 500
+	total := 0
+	for _, path := range testkit.Must(filepath.Glob(filepath.Join(root, "cmd", "plumb", "*.go"))) {
+		if !strings.HasSuffix(path, "_test.go") {
+			total += len(testkit.ReadLines(t, path))
+		}
+	}
+	if total >= limit {
+		t.Errorf("cmd/plumb has %d lines besides its tests, and must have under %d", total, limit)
 	}
 }

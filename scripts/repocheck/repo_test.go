@@ -3,12 +3,16 @@ package repocheck
 import (
 	"bytes"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 const (
@@ -37,15 +41,20 @@ type goPackage struct {
 	Dir, Export      string
 	Standard         bool
 	Imports, Deps    []string
+	TestImports      []string
+	XTestImports     []string
+	ImportMap        map[string]string
+	GoFiles, SFiles  []string
 	CgoFiles         []string
 	EmbedFiles       []string
 }
 
-// listPackages runs go list in the repository's root.
-func listPackages(t *testing.T, args ...string) []goPackage {
+// listPackages runs go list in dir.
+func listPackages(t *testing.T, dir string, args ...string) []goPackage {
 	t.Helper()
-	const fields = "-json=ImportPath,Name,Dir,Export,Standard,Imports,Deps,CgoFiles,EmbedFiles"
-	out := run(t, root, nil, "go", append([]string{"list", fields}, args...)...)
+	const fields = "-json=ImportPath,Name,Dir,Export,Standard,Imports,Deps,TestImports,XTestImports,ImportMap," +
+		"GoFiles,SFiles,CgoFiles,EmbedFiles"
+	out := run(t, dir, nil, "go", append([]string{"list", fields}, args...)...)
 	var packages []goPackage
 	for decoder := json.NewDecoder(strings.NewReader(out)); decoder.More(); {
 		var p goPackage
@@ -78,23 +87,46 @@ func isPublic(folder string) bool {
 	return !within(folder, "cmd", "examples", "scripts") && !slices.Contains(strings.Split(folder, "/"), "internal")
 }
 
-// manual returns the text of README.md and the pages of docs/, by their path from the root.
+const (
+	changelog    = "CHANGELOG.md"
+	contributing = "CONTRIBUTING.md"
+)
+
+// manual returns the text of the Markdown files in the root and under docs/, by their path from the root.
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	pages := map[string]string{}
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
-		paths, err := filepath.Glob(filepath.Join(root, pattern))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			name := strings.TrimPrefix(filepath.ToSlash(path), root+"/")
-			pages[name] = strings.ReplaceAll(string(text), "\r\n", "\n")
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		for _, name := range testkit.Must(fs.Glob(os.DirFS(root), pattern)) {
+			pages[name] = strings.ReplaceAll(testkit.ReadFile(t, filepath.Join(root, name)), "\r\n", "\n")
 		}
 	}
 	return pages
+}
+
+// A passage is a part of a page, with the number of its first line.
+type passage struct {
+	line int
+	text string
+}
+
+// passages returns what the first group of pattern matches in text.
+func passages(pattern *regexp.Regexp, text string) []passage {
+	var found []passage
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		if at[2] >= 0 {
+			found = append(found, passage{1 + strings.Count(text[:at[2]], "\n"), text[at[2]:at[3]]})
+		}
+	}
+	return found
+}
+
+// code matches a fenced block, or a span in back quotes. Its group is the text of a span.
+var code = regexp.MustCompile("(?s)```.*?```|`([^`]+)`")
+
+// A fault is something that a page shows and that does not work.
+type fault struct {
+	line    int
+	name    string // the Go name, command or flag that is the cause, if one is
+	message string
 }

@@ -1,16 +1,17 @@
 package repocheck
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"testing"
 )
 
 // A snippet is a go block of the manual.
@@ -115,7 +116,7 @@ func declareGiven(snippets []snippet) string {
 		}
 		for _, field := range function.Params.List {
 			for _, name := range field.Names {
-				declared[name.Name] = s.located("var " + name.Name + " " + source[field.Type.Pos()-1:field.Type.End()-1])
+				declared[name.Name] = s.located("var " + name.Name + " " + types.ExprString(field.Type))
 			}
 		}
 	}
@@ -157,21 +158,63 @@ func useVariables(code string) (uses string) {
 // standardImports are the standard packages that a snippet may use without importing them.
 var standardImports = []string{
 	"bufio", "bytes", "cmp", "context", "encoding/json", "errors", "fmt", "io", "iter", "log", "log/slog", "maps",
-	"math", "math/rand/v2", "net/http", "os", "os/signal", "path/filepath", "regexp", "slices", "sort", "strconv",
-	"strings", "sync", "testing", "time",
+	"io/fs", "math", "math/rand/v2", "net/http", "os", "os/signal", "path/filepath", "regexp", "slices", "sort",
+	"strconv", "strings", "sync", "testing", "time",
 }
 
-// knownImports returns the paths of standardImports and the public packages, by name.
-func knownImports(t *testing.T) map[string]string {
-	t.Helper()
+// knownImports returns the paths of standardImports and of the public ones among packages, by name.
+func knownImports(packages []goPackage) map[string]string {
 	known := map[string]string{}
 	for _, importPath := range standardImports {
 		known[path.Base(strings.TrimSuffix(importPath, "/v2"))] = importPath
 	}
-	for _, p := range listPackages(t, "./...") {
-		if folder, _ := folderOf(p.ImportPath); isPublic(folder) {
+	for _, p := range packages {
+		if folder, ours := folderOf(p.ImportPath); ours && isPublic(folder) {
 			known[p.Name] = p.ImportPath
 		}
 	}
 	return known
+}
+
+// typeErrors matches the type checker's messages about a name that is gone or has changed, and captures the name.
+var typeErrors = regexp.MustCompile(`(\w+) undefined|(?:undefined:|unknown field|(?:call|argument) to) (?:\w+\.)*(\w+)`)
+
+// compile returns the faults of a snippet.
+func (l *library) compile(s snippet) []fault {
+	source, err := s.program(l.known)
+	if err != nil {
+		return []fault{{line: s.line, message: err.Error()}}
+	}
+	file, err := parser.ParseFile(l.files, "", source, parser.SkipObjectResolution)
+	if err != nil {
+		return []fault{{line: s.line, message: err.Error()}}
+	}
+	var faults []fault
+	config := types.Config{Importer: l.importer, Error: func(err error) {
+		var problem types.Error
+		errors.As(err, &problem)
+		f := fault{line: l.files.Position(problem.Pos).Line, message: problem.Msg}
+		if match := typeErrors.FindStringSubmatch(problem.Msg); match != nil {
+			f.name = match[1] + match[2]
+		}
+		faults = append(faults, f)
+	}}
+	_, _ = config.Check("main", l.files, []*ast.File{file}, nil) // config.Error has seen every error
+	return faults
+}
+
+// snippetFaults compiles the go blocks of a page.
+func (l *library) snippetFaults(page, text string) []fault {
+	var faults []fault
+	snippets := snippetsOf(page, text)
+	if blocks := strings.Count(text, "```go\n"); len(snippets) != blocks {
+		message := fmt.Sprintf("%d go blocks are opened, but %d were understood", blocks, len(snippets))
+		faults = append(faults, fault{line: 1, message: message})
+	}
+	for _, s := range snippets {
+		if *adapters || !usesAdapter.MatchString(s.code) {
+			faults = append(faults, l.compile(s)...)
+		}
+	}
+	return faults
 }
