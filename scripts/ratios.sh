@@ -1,10 +1,10 @@
 #!/bin/sh
-# Installs the peers, and prints the ratios of docs/performance.md.
+# Installs the peers, and prints the ratios of docs/results.md.
 #
 #	scripts/ratios.sh DATA                           all of them, in about 40 minutes
 #	scripts/ratios.sh DATA 't5-small/width4/full'    the search step, and these cases of decoding
 #
-# docs/data.md describes DATA. Run nothing else meanwhile.
+# docs/papers.md describes DATA. Run nothing else meanwhile.
 set -eu
 
 data=$(cd "${1:?usage: scripts/ratios.sh DATA [CASE...]}" && pwd)

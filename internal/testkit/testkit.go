@@ -1,8 +1,3 @@
-// Package testkit holds the helpers that the tests of many packages share. Only tests import it, and it imports
-// nothing of this module.
-//
-// A plain go test needs no data and no network. A test that needs more calls [Data] or [Published] first, and is
-// skipped unless that was asked for.
 package testkit
 
 import (
