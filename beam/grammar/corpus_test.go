@@ -4,19 +4,18 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // The labels of JSONSchemaBench hold, and so does the validator on a random walk under each schema.
 func TestCorpusSchemas(t *testing.T) {
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		t.Skip("PLUMB_DATA is not set")
-	}
-	file, err := os.Open(filepath.Join(dir, "schemas", "schemas.jsonl.gz"))
+	file, err := os.Open(testkit.Data(t, "schemas", "schemas.jsonl.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,6 +36,9 @@ func TestCorpusSchemas(t *testing.T) {
 			t.Fatal(err)
 		}
 		g, err := Schema(v, record.Schema)
+		if errors.Is(err, ErrSyntax) && strings.Contains(err.Error(), "constrains nothing") {
+			t.Errorf("%s: %v", record.ID, err)
+		}
 		if err != nil {
 			continue
 		}

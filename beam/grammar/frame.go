@@ -196,10 +196,12 @@ func (g *Grammar) nextMember(f *frame) member {
 	if f.missing > 0 {
 		return f.object.member(f.object.required[f.due])
 	}
-	return g.cheapestOptional(f)
+	return g.cheapestOptional(f, nil)
 }
 
-func (g *Grammar) cheapestOptional(f *frame) member {
+// cheapestOptional returns the cheapest member that f may have and need not. Passed, if
+// not nil, keeps for each class of other keys how many of its cheapest are taken.
+func (g *Grammar) cheapestOptional(f *frame, passed []int) member {
 	best, o := noMember, f.object
 	if i := f.preferred(0, int32(len(o.keys)), true); i >= 0 {
 		best = o.member(i)
@@ -207,18 +209,34 @@ func (g *Grammar) cheapestOptional(f *frame) member {
 	if !f.admitsRank(o.otherRank, false) {
 		return best
 	}
-	for _, class := range o.others {
-		if class.value.cost < best.cost {
-			key, c := class.first, class.firstCost
-			if f.others != nil && f.taken(key) {
-				key, c = g.freshKey(f, class.key, cursor{state: class.key.start}, "")
+	for i := range o.others {
+		if class := &o.others[i]; class.value.cost < best.cost {
+			first := 0
+			if passed != nil {
+				first = passed[i]
 			}
-			if c = c.plus(class.value.cost + g.costOf(",:")); c < best.cost {
-				best = member{-1, key, class.value, c}
+			key, place := g.cheapestKey(f, class, first)
+			if passed != nil {
+				passed[i] = place
+			}
+			if c := key.cost.plus(class.value.cost + g.costOf(",:")); c < best.cost {
+				best = member{-1, key.key, class.value, c}
 			}
 		}
 	}
 	return best
+}
+
+// cheapestKey returns the cheapest key of a class that f has not taken, and its place
+// in class.cheapest, or the length of that. Those before from are known to be taken.
+func (g *Grammar) cheapestKey(f *frame, class *other, from int) (key pricedKey, place int) {
+	for place = from; place < len(class.cheapest); place++ {
+		if f.others == nil || !f.taken(class.cheapest[place].key) {
+			return class.cheapest[place], place
+		}
+	}
+	key.key, key.cost = g.freshKey(f, class.key, cursor{state: class.key.start}, "")
+	return key, place
 }
 
 // fillers returns what a closing adds to the required members, for minProperties.
@@ -227,9 +245,12 @@ func (g *Grammar) fillers(f *frame) (members []member) {
 	if f.count+f.missing >= f.object.min {
 		return nil
 	}
+	members = make([]member, 0, f.object.min-f.count-f.missing)
+	passed := make([]int, len(f.object.others))
 	for filled := *f; filled.count+filled.missing < f.object.min; {
-		m := g.cheapestOptional(&filled)
-		if members = append(members, m); m.cost >= never {
+		m := g.cheapestOptional(&filled, passed)
+		members = append(members, m)
+		if m.cost >= never {
 			break
 		}
 		filled = filled.with(m)

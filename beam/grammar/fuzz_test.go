@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func checkReason(t *testing.T, err error) {
@@ -42,7 +44,19 @@ func FuzzRegexp(f *testing.F) {
 	})
 }
 
+// manyFillers makes every ending invent many keys.
+const manyFillers = `{"type":"object","minProperties":23,"required":["a"]}`
+
+func BenchmarkManyFillersWithNoRoom(b *testing.B) {
+	v := byteVocabulary(b)
+	for b.Loop() {
+		g := testkit.Must(Schema(v, []byte(manyFillers)))
+		walk(b, g, rand.New(rand.NewPCG(1, 0)), g.cost(&g.start).bytes()+2)
+	}
+}
+
 func FuzzSchema(f *testing.F) {
+	f.Add(manyFillers, uint64(1))
 	for _, c := range schemaCases {
 		f.Add(c.schema, uint64(1))
 	}

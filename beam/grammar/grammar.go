@@ -70,8 +70,8 @@ func (g *Grammar) compilePattern(b *refusal.Budget, pattern string) *text {
 }
 
 // Schema compiles a JSON Schema of draft 4 to 2020-12. The output is one JSON
-// value that is valid under it. docs/grammar.md lists the keywords and formats,
-// and says how values are spelled. No $ref is ever fetched.
+// value that is valid under it. The package's documentation lists the keywords and
+// formats, and says how values are spelled. No $ref is ever fetched.
 func Schema(v *Vocabulary, jsonSchema []byte) (*Grammar, error) {
 	g, b := &Grammar{vocabulary: v, json: true}, new(refusal.Budget)
 	if values := schema.Compile(b, jsonSchema); values != nil {

@@ -46,6 +46,15 @@ func TestSchemaRefusals(t *testing.T) {
 		{`{"pattern":"[a"}`, ErrSyntax, "#/pattern"},
 		{`{"$ref":"#/$defs/none"}`, ErrSyntax, "#/$defs/none"},
 
+		{`{"name":"pet","strict":true,"schema":{"type":"object","properties":{"a":{"type":"null"}}}}`, ErrSyntax, "at #/schema:"},
+		{`{"name":"feed","description":"Feed it.","parameters":{"type":"object"}}`, ErrSyntax, "at #/parameters:"},
+		{`{"type":"json_schema","json_schema":{"schema":{"required":["a"]}}}`, ErrSyntax, "at #/json_schema/schema:"},
+		{`[{"type":"function","function":{"parameters":{"type":"object"}}}]`, ErrSyntax, "at #/0/function/parameters:"},
+		{`{"$defs":{"Pet":{"type":"object"}}}`, ErrSyntax, "at #/$defs/Pet:"},
+		{`{"animal":"string"}`, ErrSyntax, `"properties": {"animal": {"type"`},
+		{`{"title":"string"}`, ErrSyntax, `"properties": {"title": {"type"`},
+		{`{"type":"text"}`, ErrSyntax, `no type "text"`},
+
 		{`{"$ref":"https://example.org/schema.json"}`, ErrUnsupported, "not fetched"},
 		{`{"$ref":"other.json#/a"}`, ErrUnsupported, "other.json"},
 		{`{"properties":{"tags":{"uniqueItems":true}}}`, ErrUnsupported, "uniqueItems, in #/properties/tags"},
@@ -84,6 +93,14 @@ func TestSchemaRefusals(t *testing.T) {
 		t.Run(fmt.Sprintf("%.60s", c.schema), func(t *testing.T) {
 			checkRefusal(t, func() (*Grammar, error) { return Schema(v, []byte(c.schema)) }, c.want, c.names)
 		})
+	}
+}
+
+func TestASchemaMayAllowAnyValue(t *testing.T) {
+	for _, schema := range []string{`true`, `{}`, `{"$comment":"","description":"Any value.","examples":[]}`} {
+		if g, err := Schema(byteVocabulary(t), []byte(schema)); err != nil || !accepts(g, `[1]`) {
+			t.Errorf("%s does not allow [1]: %v", schema, err)
+		}
 	}
 }
 

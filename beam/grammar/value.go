@@ -57,9 +57,14 @@ type other struct {
 	key   *text
 	value *value
 
-	// The key that a closing would write first, and its cost.
-	first     string
-	firstCost cost
+	// The keys that a closing would write first, in order: one, and one for each member
+	// that minProperties adds. Finding each anew would make every closing cubic in their number.
+	cheapest []pricedKey
+}
+
+type pricedKey struct {
+	key  string
+	cost cost
 }
 
 const (
@@ -158,11 +163,24 @@ func (b *builder) object(o *schema.Object, values map[*schema.Value]*value) *obj
 	slices.SortStableFunc(bound.required, func(i, j int32) int { return cmp.Compare(o.Properties[i].Rank, o.Properties[j].Rank) })
 	for _, class := range o.Others {
 		if key := b.text(class.Key); b.Err() == nil {
-			first, c := b.freshKey(&frame{object: bound}, key, cursor{state: key.start}, "")
-			bound.others = append(bound.others, other{key, values[class.Value], first, c})
+			bound.others = append(bound.others, other{key, values[class.Value], b.cheapestKeys(bound, key)})
 		}
 	}
 	return bound
+}
+
+// cheapestKeys returns other.cheapest for a class of an object's keys.
+func (b *builder) cheapestKeys(o *object, class *text) (keys []pricedKey) {
+	f := frame{object: o}
+	for len(keys) <= max(0, o.min-len(o.required)) && b.SpendEach(len(keys), 64) {
+		key, c := b.freshKey(&f, class, cursor{state: class.start}, "")
+		if c >= never {
+			break
+		}
+		keys = append(keys, pricedKey{key, c})
+		f.others = &keyList{key, f.others}
+	}
+	return keys
 }
 
 // price finds the cheapest alternative of v, by the present costs of its members.

@@ -94,7 +94,11 @@ func Compile(b *refusal.Budget, document []byte) []*Value {
 		Budget: b, expansions: map[string]*expansion{}, values: map[string]*Value{},
 		patterns: map[string]*regular.DFA{}, products: map[product]*regular.DFA{}, ranges: map[string]*regular.DFA{},
 	}
-	if c.read(document); b.Err() != nil {
+	c.read(document)
+	if b.Err() == nil {
+		c.refuseMisplaced()
+	}
+	if b.Err() != nil {
 		return nil
 	}
 	c.value([]term{{c.root, holds}})
