@@ -74,6 +74,9 @@ func (o *Options) checkRanges() error {
 	for _, bias := range o.Bias {
 		err = cmp.Or(err, within("a value in {Bias}", bias, -maxWeight, maxWeight))
 	}
+	for _, s := range o.SequenceBias {
+		err = cmp.Or(err, within("a value in {SequenceBias}", s.Bias, -maxWeight, maxWeight))
+	}
 	if s := o.Sampling; s != nil {
 		err = cmp.Or(err,
 			within("{Sampling.Temperature}", s.Temperature, 0, maxWeight),
@@ -132,6 +135,9 @@ func (o *Options) checkSequences() error {
 	if i := slices.IndexFunc(o.Banned, func(s []int) bool { return len(s) == 0 }); i >= 0 {
 		return fault("sequence %d of {Banned} is empty", i)
 	}
+	if i := slices.IndexFunc(o.SequenceBias, func(s SequenceBias) bool { return len(s.Tokens) == 0 }); i >= 0 {
+		return fault("sequence %d of {SequenceBias} is empty", i)
+	}
 	total := 0
 	for i, forms := range o.terms() {
 		name := "{Required}"
@@ -176,6 +182,9 @@ func (o *Options) checkTokens(vocab int) error {
 	)
 	for _, forms := range o.RequiredAny {
 		err = cmp.Or(err, inVocab("{RequiredAny}", vocab, forms...))
+	}
+	for _, s := range o.SequenceBias {
+		err = cmp.Or(err, inVocab("{SequenceBias}", vocab, s.Tokens))
 	}
 	if len(o.Bias) > 0 {
 		err = cmp.Or(err, inVocab("{Bias}", vocab, slices.Sorted(maps.Keys(o.Bias))))

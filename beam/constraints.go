@@ -47,13 +47,13 @@ func (b *branch) ban(token int) string {
 	return ""
 }
 
+func endsIn(tokens, ending []int) bool {
+	start := len(tokens) - len(ending)
+	return start >= 0 && slices.Equal(tokens[start:], ending)
+}
+
 func endsInAny(tokens []int, endings [][]int) bool {
-	for _, ending := range endings {
-		if start := len(tokens) - len(ending); start >= 0 && slices.Equal(tokens[start:], ending) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(endings, func(ending []int) bool { return endsIn(tokens, ending) })
 }
 
 func inSorted(list []int, token int) bool {
@@ -114,8 +114,10 @@ func (b *branch) adjust(token int, logProb float64) float64 {
 
 func (b *branch) penalize(token int, logProb float64) float64 {
 	r := b.task.rules
-	if r.Bias != nil {
-		logProb += r.Bias[token]
+	for _, s := range r.biases[token] {
+		if endsIn(b.tokens, s.Tokens[:len(s.Tokens)-1]) {
+			logProb += s.Bias
+		}
 	}
 	if r.RepetitionPenalty == 1 || b.scores.penalized || !b.seen.completes(b.tokens, nil, token) {
 		return logProb
@@ -186,7 +188,7 @@ func (b *branch) logProbs(dst []float32) {
 	for token := range r.banned {
 		correct(token)
 	}
-	for token := range r.Bias {
+	for token := range r.biases {
 		correct(token)
 	}
 	if r.NoCopy > 0 {

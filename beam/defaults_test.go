@@ -20,6 +20,9 @@ func TestTheDefaultStopDependsOnWhatRewardsLength(t *testing.T) {
 		for _, bias := range o.Bias {
 			boosted = boosted || bias > 0
 		}
+		for _, s := range o.SequenceBias {
+			boosted = boosted || s.Bias > 0
+		}
 		if o.LengthPenalty > 0 || o.GNMTPenalty > 0 || o.WordReward > 0 || boosted {
 			rule, other = other, rule
 		}

@@ -32,6 +32,8 @@ func TestBadOptions(t *testing.T) {
 		"want one of them 0":           {LengthPenalty: 1, GNMTPenalty: 1},
 		"RepetitionPenalty is -1":      {RepetitionPenalty: -1},
 		"a value in Bias is -Inf":      {Bias: map[int]float64{1: math.Inf(-1)}},
+		"SequenceBias is empty":        {SequenceBias: []beam.SequenceBias{{}}},
+		"token 7 in SequenceBias":      {SequenceBias: []beam.SequenceBias{{Tokens: []int{7, 1}}}},
 		"EOS is empty":                 {ForceEOS: true},
 		"leaves room for 1":            {Prefix: []int{1, 1}, MaxLen: 2, EOS: []int{0}, ForceEOS: true},
 		"goes on after the end token":  {Prefix: []int{0, 1}, EOS: []int{0}},

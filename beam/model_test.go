@@ -152,6 +152,9 @@ func randomProblem(seed uint64, maxVocab, maxLen int) problem {
 		o.Done = func(r beam.Row) bool { return contains(r.Output(), []int{1, vocab - 1}) }
 	}
 	o.Renormalize = sometimes()
+	if sometimes() {
+		o.SequenceBias = []beam.SequenceBias{{Tokens: words(2), Bias: pick(-3, 2)}, {Tokens: words(3), Bias: pick(-1, 1)}}
+	}
 	return problem{model, prompt, o}
 }
 

@@ -50,7 +50,7 @@ func (s *sparse) firstNeed(row Row, call *logits.Call) Need {
 // picky reports whether a row's likeliest tokens may well be ruled out or put down.
 func (b *branch) picky() bool {
 	t := b.task
-	return b.listed || b.masked || t.banned != nil || t.Bias != nil || t.NoRepeat > 0 || t.NoCopy > 0 ||
+	return b.listed || b.masked || t.banned != nil || t.biases != nil || t.NoRepeat > 0 || t.NoCopy > 0 ||
 		t.RepetitionPenalty != 1 || t.Done != nil || b.length() == len(t.Prefix) && t.BannedFirst != nil
 }
 

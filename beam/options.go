@@ -54,10 +54,12 @@ type Options struct {
 	NoCopy int
 	Source []int
 
-	// Bias is added to the log-probabilities of some tokens. RepetitionPenalty
-	// then multiplies that of each token in the prompt or the output so far, or
-	// divides it if it is positive; 0 means 1. Both count in LogProb.
-	Bias              map[int]float64
+	// Bias is added to the log-probabilities of some tokens, and SequenceBias to
+	// those of tokens that complete a sequence. Both count in LogProb.
+	Bias         map[int]float64
+	SequenceBias []SequenceBias
+	// RepetitionPenalty then multiplies the log-probability of each token in the prompt
+	// or the output so far, or divides it if it is positive. 0 means 1. It counts in LogProb.
 	RepetitionPenalty float64
 	// PenalizeLogits applies RepetitionPenalty to the Scorer's own values, before all
 	// else, under Sampling or at Width 1, as transformers does. Partial rows hide
@@ -100,6 +102,13 @@ type Options struct {
 	PerInput func(input int, opts *Options)
 }
 
+// A SequenceBias adds Bias to the log-probability of the last of Tokens where it
+// follows the others, which may start in the prompt. It is transformers' sequence_bias.
+type SequenceBias struct {
+	Tokens []int
+	Bias   float64
+}
+
 // A StopRule decides when a search ends before MaxLen. The rules of transformers
 // and CTranslate2 keep a pool of Width finished hypotheses, and are greedy at Width 1.
 type StopRule int
@@ -107,7 +116,7 @@ type StopRule int
 // The stopping rules.
 const (
 	// StopAuto is StopSafe where nothing rewards length, and StopHeuristic where
-	// LengthPenalty, GNMTPenalty, WordReward or a value in Bias is positive.
+	// LengthPenalty, GNMTPenalty, WordReward or a bias is positive.
 	StopAuto StopRule = iota
 	// StopHeuristic is transformers' default, early_stopping=False.
 	StopHeuristic

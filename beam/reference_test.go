@@ -98,6 +98,11 @@ func (p problem) step(output []int) []float64 {
 	logProbs, sum := make([]float64, len(probs)), 0.0
 	for token, prob := range probs {
 		x := math.Log(prob) + o.Bias[token]
+		for _, s := range o.SequenceBias {
+			if after := slices.Concat(tokens, []int{token}); slices.Equal(after[max(0, len(after)-len(s.Tokens)):], s.Tokens) {
+				x += s.Bias
+			}
+		}
 		if o.RepetitionPenalty != 0 && slices.Contains(tokens, token) {
 			x *= math.Pow(o.RepetitionPenalty, -math.Copysign(1, x))
 		}

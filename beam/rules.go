@@ -9,11 +9,12 @@ import (
 type rules struct {
 	Options
 
-	banned  map[int][][]int // for a token, what may not come just before it
+	banned  map[int][][]int        // for a token, what may not come just before it
+	biases  map[int][]SequenceBias // Bias and SequenceBias, by their last token
 	source  gramIndex
 	phrases []phrase // every form of every required phrase
 	terms   []term
-	boosted []int   // the tokens with a positive Bias, in order
+	boosted []int   // the tokens with a positive bias, in order
 	gain    float64 // the most that a token can add to LogProb
 }
 
@@ -33,15 +34,35 @@ func newRules(opts Options) (*rules, error) {
 	for _, forms := range r.Options.terms() {
 		r.require(forms)
 	}
+	r.indexBiases()
+	r.Stop = r.stopRule()
+	return r, nil
+}
+
+// indexBiases sets biases, boosted and gain.
+func (r *rules) indexBiases() {
+	if len(r.Bias)+len(r.SequenceBias) == 0 {
+		return
+	}
+	r.biases = make(map[int][]SequenceBias)
 	for token, bias := range r.Bias {
-		if bias > 0 {
+		r.biases[token] = []SequenceBias{{Tokens: []int{token}, Bias: bias}}
+	}
+	for _, s := range r.SequenceBias {
+		last := s.Tokens[len(s.Tokens)-1]
+		r.biases[last] = append(r.biases[last], s)
+	}
+	for token, biases := range r.biases {
+		most := 0.0
+		for _, s := range biases {
+			most += max(0, s.Bias)
+		}
+		if most > 0 {
 			r.boosted = append(r.boosted, token)
-			r.gain = max(r.gain, bias, bias/r.RepetitionPenalty)
+			r.gain = max(r.gain, most, most/r.RepetitionPenalty)
 		}
 	}
 	slices.Sort(r.boosted)
-	r.Stop = r.stopRule()
-	return r, nil
 }
 
 // rewardsLength reports whether a continuation can have a higher Score than its prefix.

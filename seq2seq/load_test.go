@@ -15,13 +15,14 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/weights"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 )
 
 func fixtureFiles(name string) fstest.MapFS {
 	files := fstest.MapFS{}
-	for _, path := range must(filepath.Glob(filepath.Join("testdata", name, "*"))) {
-		files[filepath.Base(path)] = &fstest.MapFile{Data: must(os.ReadFile(path))}
+	for _, path := range testkit.Must(filepath.Glob(filepath.Join("testdata", name, "*"))) {
+		files[filepath.Base(path)] = &fstest.MapFile{Data: testkit.Must(os.ReadFile(path))}
 	}
 	return files
 }
@@ -30,7 +31,7 @@ func fixtureFiles(name string) fstest.MapFS {
 func withConfig(name, patch string) fstest.MapFS {
 	files, fields := fixtureFiles(name), map[string]json.RawMessage{}
 	if json.Unmarshal(files["config.json"].Data, &fields) == nil && json.Unmarshal([]byte(patch), &fields) == nil {
-		files["config.json"].Data = must(json.Marshal(fields))
+		files["config.json"].Data = testkit.Must(json.Marshal(fields))
 	}
 	return files
 }
@@ -49,21 +50,21 @@ func TestBadCheckpoints(t *testing.T) {
 		{"marian", `{"max_position_embeddings": -1}`, "max_position_embeddings is -1"},
 	} {
 		_, err := seq2seq.LoadFS(withConfig(c.fixture, c.patch), seq2seq.Options{})
-		wantError(t, err, c.want)
+		testkit.WantError(t, err, c.want)
 	}
 
 	files := fixtureFiles("bart")
 	weights := files["model.safetensors"]
 	weights.Data = weights.Data[:len(weights.Data)-100]
 	_, err := seq2seq.LoadFS(files, seq2seq.Options{})
-	wantError(t, err, "model.safetensors")
+	testkit.WantError(t, err, "model.safetensors")
 
 	_, err = seq2seq.Load(t.TempDir(), seq2seq.Options{})
-	wantError(t, err, "config.json")
+	testkit.WantError(t, err, "config.json")
 	_, err = seq2seq.Load("testdata/t5/config.json", seq2seq.Options{})
-	wantError(t, err, "is a file")
+	testkit.WantError(t, err, "is a file")
 	_, err = seq2seq.Load("testdata/t5", seq2seq.Options{Precision: 7})
-	wantError(t, err, "Precision 7")
+	testkit.WantError(t, err, "Precision 7")
 }
 
 func loadWithGeneration(settings string) (*seq2seq.Model, error) {
@@ -91,28 +92,34 @@ func TestGenerationSettings(t *testing.T) {
 		`"max_length": 20, "sequence_bias": [[[7], -1.5]], "suppress_tokens": [99999], "temperature": 0.5, "typical_p": 1.0`: func(o *beam.Options) {
 			o.Bias = map[int]float64{7: -1.5}
 		},
+		`"max_length": 20, "sequence_bias": [[[4, 5], 9], [[7], 1], [[4, 5], -2]]`: func(o *beam.Options) {
+			o.Bias, o.SequenceBias = map[int]float64{7: 1}, []beam.SequenceBias{{Tokens: []int{4, 5}, Bias: -2}}
+		},
+		`"max_length": 20, "do_sample": true, "temperature": 0.7`: func(o *beam.Options) {
+			o.Sampling = &beam.Sampling{Temperature: 0.7, TopK: 50}
+		},
 		`"max_length": 20, "num_beams": 4, "num_beam_groups": 2, "diversity_penalty": 0.5`: func(o *beam.Options) {
 			o.Width, o.Groups, o.Diversity = 4, 2, 0.5
 		},
 	} {
 		want := beam.Options{Width: 1, MaxLen: 19, EOS: []int{2}, LengthPenalty: 1, Stop: beam.StopHeuristic}
 		change(&want)
-		m := must(loadWithGeneration(", " + settings))
+		m := testkit.Must(loadWithGeneration(", " + settings))
 		m.SearchOptions().EOS[0] = 99 // a caller's copy
 		if diff := cmp.Diff(want, m.SearchOptions()); diff != "" || m.Warnings() != nil {
 			t.Errorf("%s: warnings %q\n%s", settings, m.Warnings(), diff)
 		}
 	}
 	_, err := loadWithGeneration(`, "bad_words_ids": [[99999]]`)
-	wantError(t, err, "generation_config.json: token 99999 is outside")
+	testkit.WantError(t, err, "generation_config.json: token 99999 is outside")
 	_, err = loadWithGeneration(`, "early_stopping": 3`)
-	wantError(t, err, "early_stopping is 3")
+	testkit.WantError(t, err, "early_stopping is 3")
 }
 
 func TestGenerationSettingsOfOlderCheckpoints(t *testing.T) {
 	files := withConfig("bart", `{"num_beams": 7}`)
 	delete(files, "generation_config.json")
-	if got := must(seq2seq.LoadFS(files, seq2seq.Options{})).SearchOptions().Width; got != 7 {
+	if got := testkit.Must(seq2seq.LoadFS(files, seq2seq.Options{})).SearchOptions().Width; got != 7 {
 		t.Errorf("width %d, want config.json's 7", got)
 	}
 }
@@ -126,41 +133,41 @@ func wantWarning(t *testing.T, m *seq2seq.Model, phrase string) {
 
 func TestWhatIsNotHonouredIsNamed(t *testing.T) {
 	for field, value := range map[string]string{
-		"encoder_no_repeat_ngram_size": "3", "sequence_bias": "[[[4, 5], 2.0]]", "exponential_decay_length_penalty": "[5, 1.5]",
-		"encoder_repetition_penalty": "1.5", "num_beam_groups": "3", "forced_eos_token_id": "9", "do_sample": "true",
+		"encoder_no_repeat_ngram_size": "3", "sequence_bias": "[[[], 2.0]]", "exponential_decay_length_penalty": "[5, 1.5]",
+		"encoder_repetition_penalty": "1.5", "num_beam_groups": "3", "forced_eos_token_id": "9", "do_sample": `true, "num_beams": 4`,
 		"num_return_sequences": "2", "penalty_alpha": "0.6", "invented_next_year": `{"a": 1}`,
 	} {
-		wantWarning(t, must(loadWithGeneration(`, "`+field+`": `+value)), field)
+		wantWarning(t, testkit.Must(loadWithGeneration(`, "`+field+`": `+value)), field)
 	}
 	for patch, phrase := range map[string]string{
 		`{"decoder_layers": 1}`:        "unused: model.decoder.layers.1.",
 		`{"alibi": true}`:              "config.json: alibi (true)",
 		`{"pruned_heads": {"0": [1]}}`: "pruned_heads.0",
 	} {
-		wantWarning(t, must(seq2seq.LoadFS(withConfig("bart", patch), seq2seq.Options{})), phrase)
+		wantWarning(t, testkit.Must(seq2seq.LoadFS(withConfig("bart", patch), seq2seq.Options{})), phrase)
 	}
 }
 
 // withTensors returns the BART fixture, with a patch to config.json and its tensors changed.
 func withTensors(patch string, change func(tensors map[string]weights.Array)) fstest.MapFS {
 	files, tensors := withConfig("bart", patch), map[string]weights.Array{}
-	stored := must(weights.Open(files))
+	stored := testkit.Must(weights.Open(files))
 	for _, name := range stored.Names() {
 		t, _ := stored.Tensor(name)
 		tensors[name] = weights.Array{Shape: t.Shape, Data: make([]float32, t.Len())}
-		must(0, t.ReadAt(tensors[name].Data, 0))
+		testkit.Must(0, t.ReadAt(tensors[name].Data, 0))
 	}
 	change(tensors)
 	var file bytes.Buffer
-	must(0, weights.WriteSafetensors(&file, tensors))
+	testkit.Must(0, weights.WriteSafetensors(&file, tensors))
 	files["model.safetensors"].Data = file.Bytes()
 	return files
 }
 
 func TestStoredTablesAreUsed(t *testing.T) {
 	logits := func(files fstest.MapFS) []float32 {
-		m := must(seq2seq.LoadFS(files, seq2seq.Options{}))
-		return must(must(m.Scorer([]int{0, 9, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}}))
+		m := testkit.Must(seq2seq.LoadFS(files, seq2seq.Options{}))
+		return testkit.Must(testkit.Must(m.Scorer([]int{0, 9, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}}))
 	}
 	const shared = "model.shared.weight"
 	want := logits(fixtureFiles("bart"))
@@ -182,7 +189,7 @@ func TestT5SettingsThatOverrideOthers(t *testing.T) {
 		`{"tie_word_embeddings": false}`,      // it has no lm_head, and scale_decoder_outputs stands
 	} {
 		eachOf(t, []string{"t5"}, seq2seq.Options{}, func(t *testing.T, _ *seq2seq.Model, cases []expectation) {
-			checkBeams(t, must(seq2seq.LoadFS(withConfig("t5", patch), seq2seq.Options{})), cases)
+			checkBeams(t, testkit.Must(seq2seq.LoadFS(withConfig("t5", patch), seq2seq.Options{})), cases)
 		})
 	}
 }
@@ -192,20 +199,20 @@ func TestDamagedWeightsAreNamed(t *testing.T) {
 		files := withTensors(`{}`, func(tensors map[string]weights.Array) { tensors[name].Data[30] = float32(math.NaN()) })
 		for _, precision := range []seq2seq.Precision{seq2seq.Full, seq2seq.Int8} {
 			_, err := seq2seq.LoadFS(files, seq2seq.Options{Precision: precision})
-			wantError(t, err, "model.safetensors", name, "NaN")
+			testkit.WantError(t, err, "model.safetensors", name, "NaN")
 		}
 	}
 }
 
 func TestLongerSources(t *testing.T) {
-	m := must(seq2seq.Load("testdata/t5", seq2seq.Options{MaxSourceLen: 600}))
-	if got := must(must(m.Scorer(make([]int, 600))).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})); len(got) != m.VocabSize() {
+	m := testkit.Must(seq2seq.Load("testdata/t5", seq2seq.Options{MaxSourceLen: 600}))
+	if got := testkit.Must(testkit.Must(m.Scorer(make([]int, 600))).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})); len(got) != m.VocabSize() {
 		t.Errorf("%d logits", len(got))
 	}
 	_, err := seq2seq.Load("testdata/bart", seq2seq.Options{MaxSourceLen: 600})
-	wantError(t, err, "MaxSourceLen", "positions for 1 to 70")
+	testkit.WantError(t, err, "MaxSourceLen", "positions for 1 to 70")
 	_, err = seq2seq.Load("../lm/testdata/gpt2", seq2seq.Options{})
-	wantError(t, err, "package lm")
+	testkit.WantError(t, err, "package lm")
 }
 
 // FuzzConfig checks that no settings make loading or scoring panic.
@@ -222,8 +229,8 @@ func FuzzConfig(f *testing.F) {
 		if err != nil {
 			return
 		}
-		scorer := must(m.Scorer(m.Truncate([]int{3, 4, 5, 1})))
-		if got := must(scorer.Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})); len(got) != m.VocabSize() {
+		scorer := testkit.Must(m.Scorer(m.Truncate([]int{3, 4, 5, 1})))
+		if got := testkit.Must(scorer.Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}})); len(got) != m.VocabSize() {
 			t.Errorf("%d logits, want %d", len(got), m.VocabSize())
 		}
 	})

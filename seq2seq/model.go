@@ -111,8 +111,8 @@ func (m *Model) Prompt() []int {
 // SearchOptions returns the checkpoint's generation settings, for the caller to
 // keep or change. Where the checkpoint is silent they are transformers' defaults
 // (width 1, length penalty 1, [beam.StopHeuristic]), except that the length limit
-// is 256 tokens and not 20. Settings for sampling are left out, and
-// listed by [Model.Warnings].
+// is 256 tokens and not 20. A checkpoint that asks for do_sample with one beam
+// gets Sampling; set that to nil to search.
 func (m *Model) SearchOptions() beam.Options {
 	opts := m.loaded.SearchOptions()
 	if m.frame != nil && len(m.frame.TargetBefore) > 0 {

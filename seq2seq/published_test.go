@@ -2,33 +2,29 @@ package seq2seq_test
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
-var published = flag.Bool("published", false, "run the tests that download published checkpoints")
-
 // The cases run at the same time, so that they share passes.
 func TestPublishedT5SmallEqualsTransformers(t *testing.T) {
-	if !*published {
-		t.Skip("it downloads t5-small: run with -published")
-	}
+	testkit.Published(t)
 	var cases []struct {
 		Source, Text string
 		Width        int
 		Tokens       []int
 	}
-	if err := json.Unmarshal(must(os.ReadFile("testdata/t5-small.json")), &cases); err != nil || len(cases) == 0 {
+	if err := json.Unmarshal(testkit.Must(os.ReadFile("testdata/t5-small.json")), &cases); err != nil || len(cases) == 0 {
 		t.Fatalf("%d cases, %v", len(cases), err)
 	}
-	m := must(seq2seq.Load(must(hub.Download(t.Context(), "google-t5/t5-small", hub.Options{})), seq2seq.Options{}))
+	m := testkit.Must(seq2seq.Load(testkit.Must(hub.Download(t.Context(), "google-t5/t5-small", hub.Options{})), seq2seq.Options{}))
 	if warnings := m.Warnings(); len(warnings) > 0 {
 		t.Errorf("warnings: %q", warnings)
 	}
@@ -37,7 +33,7 @@ func TestPublishedT5SmallEqualsTransformers(t *testing.T) {
 		wg.Go(func() {
 			opts := m.SearchOptions()
 			opts.Width, opts.MaxLen = c.Width, 60
-			got := must(beam.Search(t.Context(), must(m.Scorer(m.Encode(c.Source))), m.Prompt(), opts)).Hypotheses[0].Tokens
+			got := testkit.Must(beam.Search(t.Context(), testkit.Must(m.Scorer(m.Encode(c.Source))), m.Prompt(), opts)).Hypotheses[0].Tokens
 			if !slices.Equal(got, c.Tokens) || m.Decode(got) != c.Text {
 				t.Errorf("%q at width %d: %v %q, want %v %q", c.Source, c.Width, got, m.Decode(got), c.Tokens, c.Text)
 			}

@@ -11,11 +11,11 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -32,13 +32,6 @@ type expectation struct {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func eachFixture(t *testing.T, opts seq2seq.Options, test func(t *testing.T, m *seq2seq.Model, cases []expectation)) {
 	eachOf(t, []string{"t5", "flan-t5", "bart", "marian"}, opts, test)
 }
@@ -48,21 +41,21 @@ func eachOf(t *testing.T, names []string, opts seq2seq.Options, test func(t *tes
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join("testdata", name)
 			var cases []expectation
-			if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &cases); err != nil || len(cases) == 0 {
+			if err := json.Unmarshal(testkit.Must(os.ReadFile(filepath.Join(dir, "expected.json"))), &cases); err != nil || len(cases) == 0 {
 				t.Fatalf("%d cases, %v", len(cases), err)
 			}
-			test(t, must(seq2seq.Load(dir, opts)), cases)
+			test(t, testkit.Must(seq2seq.Load(dir, opts)), cases)
 		})
 	}
 }
 
 // logitErrors feeds a target token by token, and returns the largest and the relative root-mean-square error.
 func logitErrors(t *testing.T, m *seq2seq.Model, c expectation) (largest, relative float64) {
-	scorer := must(m.Scorer(c.SourceIDs))
+	scorer := testkit.Must(m.Scorer(c.SourceIDs))
 	tokens := append(m.Prompt(), c.TargetIDs...)
 	var squares, sizes float64
 	for i, want := range c.Logits {
-		got := must(scorer.Score(t.Context(), []beam.Row{{Parent: min(i, 1) - 1, Tokens: tokens[:i+1]}}))
+		got := testkit.Must(scorer.Score(t.Context(), []beam.Row{{Parent: min(i, 1) - 1, Tokens: tokens[:i+1]}}))
 		if len(got) != len(want) || len(got) != m.VocabSize() {
 			t.Fatalf("%d logits, want %d", len(got), len(want))
 		}
@@ -123,13 +116,13 @@ func TestCacheAndBatchChangeNothing(t *testing.T) {
 	for _, precision := range []seq2seq.Precision{seq2seq.Full, seq2seq.Int8} {
 		eachFixture(t, seq2seq.Options{Precision: precision}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
 			sources := [][]int{cases[0].SourceIDs, cases[1].SourceIDs}
-			cached, rng := must(m.Scorer(sources...)), rand.New(rand.NewPCG(3, 4))
+			cached, rng := testkit.Must(m.Scorer(sources...)), rand.New(rand.NewPCG(3, 4))
 			var rows []beam.Row
 			for step := range 40 {
 				rows = wander(rng, m, len(sources), rows)
-				got := must(cached.Score(t.Context(), rows))
+				got := testkit.Must(cached.Score(t.Context(), rows))
 				for i, row := range rows {
-					want := must(must(m.Scorer(sources[row.Input])).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: row.Tokens}}))
+					want := testkit.Must(testkit.Must(m.Scorer(sources[row.Input])).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: row.Tokens}}))
 					if !slices.Equal(got[i*len(want):][:len(want)], want) {
 						t.Fatalf("step %d, row %+v differs from a fresh Scorer's", step, row)
 					}
@@ -149,10 +142,10 @@ func TestRefillingChangesNothing(t *testing.T) {
 		}
 		prompts := slices.Repeat([][]int{m.Prompt()}, len(sources))
 		opts := beam.Options{Width: 2, PerInput: func(i int, o *beam.Options) { o.MaxLen = 1 + i*5%7 }}
-		want := must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts))
-		scorer := must(m.Scorer(sources...))
+		want := testkit.Must(beam.SearchBatch(t.Context(), testkit.Must(m.Scorer(sources...)), prompts, opts))
+		scorer := testkit.Must(m.Scorer(sources...))
 		for _, opts.MaxRows = range []int{6, 0} {
-			if got := must(beam.SearchBatch(t.Context(), scorer, prompts, opts)); !reflect.DeepEqual(got, want) {
+			if got := testkit.Must(beam.SearchBatch(t.Context(), scorer, prompts, opts)); !reflect.DeepEqual(got, want) {
 				t.Errorf("with MaxRows %d: got %+v, want %+v", opts.MaxRows, got, want)
 			}
 		}
@@ -175,9 +168,9 @@ func (c *expiring) Err() error {
 func TestScorerWorksAfterCancellation(t *testing.T) {
 	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
 		rows := []beam.Row{{Parent: -1, Tokens: append(m.Prompt(), 5, 6)}}
-		want := must(must(m.Scorer(cases[0].SourceIDs)).Score(t.Context(), rows))
+		want := testkit.Must(testkit.Must(m.Scorer(cases[0].SourceIDs)).Score(t.Context(), rows))
 		for checks := 0; ; checks++ {
-			scorer := must(m.Scorer(cases[0].SourceIDs))
+			scorer := testkit.Must(m.Scorer(cases[0].SourceIDs))
 			_, err := scorer.Score(&expiring{t.Context(), checks}, rows)
 			if err == nil && checks > 1 {
 				break
@@ -185,7 +178,7 @@ func TestScorerWorksAfterCancellation(t *testing.T) {
 			if !errors.Is(err, context.Canceled) {
 				t.Fatalf("after %d checks: %v", checks, err)
 			}
-			if !slices.Equal(must(scorer.Score(t.Context(), rows)), want) {
+			if !slices.Equal(testkit.Must(scorer.Score(t.Context(), rows)), want) {
 				t.Fatalf("cancelling after %d checks spoils the cache", checks)
 			}
 		}
@@ -193,9 +186,9 @@ func TestScorerWorksAfterCancellation(t *testing.T) {
 }
 
 func TestGoroutinesShareAModel(t *testing.T) {
-	m := must(seq2seq.Load("testdata/bart", seq2seq.Options{}))
+	m := testkit.Must(seq2seq.Load("testdata/bart", seq2seq.Options{}))
 	score := func() []float32 {
-		return must(must(m.Scorer(m.Encode("the harbour"))).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: append(m.Prompt(), 7, 8)}}))
+		return testkit.Must(testkit.Must(m.Scorer(m.Encode("the harbour"))).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: append(m.Prompt(), 7, 8)}}))
 	}
 	procs := runtime.GOMAXPROCS(1)
 	want := score()
@@ -214,17 +207,8 @@ func TestGoroutinesShareAModel(t *testing.T) {
 	wg.Wait()
 }
 
-func wantError(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("got error %v, want one with %q", err, phrase)
-		}
-	}
-}
-
 func TestBadTokens(t *testing.T) {
-	m := must(seq2seq.Load("testdata/t5", seq2seq.Options{}))
+	m := testkit.Must(seq2seq.Load("testdata/t5", seq2seq.Options{}))
 	long := append(slices.Repeat([]int{5}, 599), 1)
 	for phrase, sources := range map[string][][]int{
 		"the source has 600 tokens, and the model takes at most 512": {long},
@@ -233,26 +217,26 @@ func TestBadTokens(t *testing.T) {
 		"has token 1000000, outside the vocabulary":                  {{1000000}},
 	} {
 		_, err := m.Scorer(sources...)
-		wantError(t, err, phrase)
+		testkit.WantError(t, err, phrase)
 	}
 	if cut := m.Truncate(long); !slices.Equal(cut, long[600-512:]) || long[511] != 5 {
 		t.Errorf("Truncate gives %d tokens ending in %d", len(cut), cut[len(cut)-1])
 	}
 
-	scorer := must(m.Scorer(m.Truncate(long)))
+	scorer := testkit.Must(m.Scorer(m.Truncate(long)))
 	for phrase, row := range map[string]beam.Row{
 		"row 0 is for input 1, but there are 1": {Input: 1, Tokens: m.Prompt()},
 		"row 0 has no tokens":                   {},
 		"row 0 has token 1000000":               {Tokens: []int{0, 1000000}},
 	} {
 		_, err := scorer.Score(t.Context(), []beam.Row{row})
-		wantError(t, err, phrase)
+		testkit.WantError(t, err, phrase)
 	}
 	if logits, err := scorer.Score(t.Context(), nil); len(logits) > 0 || err != nil {
 		t.Errorf("no rows give %d logits, %v", len(logits), err)
 	}
 
-	bart := must(seq2seq.Load("testdata/bart", seq2seq.Options{}))
-	_, err := must(bart.Scorer([]int{0, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: make([]int, 2000)}})
-	wantError(t, err, "row 0 has 2000 tokens, and the model takes at most")
+	bart := testkit.Must(seq2seq.Load("testdata/bart", seq2seq.Options{}))
+	_, err := testkit.Must(bart.Scorer([]int{0, 2})).Score(t.Context(), []beam.Row{{Parent: -1, Tokens: make([]int, 2000)}})
+	testkit.WantError(t, err, "row 0 has 2000 tokens, and the model takes at most")
 }

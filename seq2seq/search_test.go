@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -17,7 +18,7 @@ func TestBeamsEqualTransformers(t *testing.T) {
 
 func TestLanguagesEqualTransformers(t *testing.T) {
 	eachOf(t, []string{"mbart", "mbart-50", "m2m-100", "nllb"}, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
-		german, french := must(m.Languages("en", "de")), must(m.Languages("en-GB", "fr"))
+		german, french := testkit.Must(m.Languages("en", "de")), testkit.Must(m.Languages("en-GB", "fr"))
 		checkBeams(t, german, cases)
 		if slices.Equal(append(german.Prompt(), german.SearchOptions().Prefix...), append(french.Prompt(), french.SearchOptions().Prefix...)) {
 			t.Error("French and German start alike")
@@ -30,13 +31,13 @@ func TestLanguagesEqualTransformers(t *testing.T) {
 			t.Errorf("a truncated source lacks one of %v", empty)
 		}
 		_, err := m.Languages("en", "tlh")
-		wantError(t, err, `unknown target language "tlh"`, "fr")
+		testkit.WantError(t, err, `unknown target language "tlh"`, "fr")
 		if warnings := m.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "Model.Languages") {
 			t.Errorf("with no languages chosen, the warnings are %q", warnings)
 		}
 	})
-	_, err := must(seq2seq.Load("testdata/t5", seq2seq.Options{})).Languages("", "de")
-	wantError(t, err, "no language tokens")
+	_, err := testkit.Must(seq2seq.Load("testdata/t5", seq2seq.Options{})).Languages("", "de")
+	testkit.WantError(t, err, "no language tokens")
 }
 
 func checkBeams(t *testing.T, m *seq2seq.Model, cases []expectation) {
@@ -52,7 +53,7 @@ func checkBeams(t *testing.T, m *seq2seq.Model, cases []expectation) {
 	opts := m.SearchOptions()
 	opts.NBest = opts.Width
 	prompts := slices.Repeat([][]int{m.Prompt()}, len(cases))
-	for i, result := range must(beam.SearchBatch(t.Context(), must(m.Scorer(sources...)), prompts, opts)) {
+	for i, result := range testkit.Must(beam.SearchBatch(t.Context(), testkit.Must(m.Scorer(sources...)), prompts, opts)) {
 		if len(result.Hypotheses) != len(cases[i].Beams) {
 			t.Fatalf("input %d: %d hypotheses, want %d", i, len(result.Hypotheses), len(cases[i].Beams))
 		}
@@ -70,15 +71,15 @@ func checkBeams(t *testing.T, m *seq2seq.Model, cases []expectation) {
 
 func TestExactAgreesWithAFreshScorer(t *testing.T) {
 	eachFixture(t, seq2seq.Options{}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
-		scorer := func() beam.Scorer { return must(m.Scorer(cases[0].SourceIDs)) }
+		scorer := func() beam.Scorer { return testkit.Must(m.Scorer(cases[0].SourceIDs)) }
 		opts := beam.Options{Width: 3, NBest: 3, MinLen: 2, MaxLen: 3, EOS: m.SearchOptions().EOS}
-		exact := must(beam.Exact(t.Context(), scorer(), m.Prompt(), opts))
-		found := must(beam.Search(t.Context(), scorer(), m.Prompt(), opts))
+		exact := testkit.Must(beam.Exact(t.Context(), scorer(), m.Prompt(), opts))
+		found := testkit.Must(beam.Search(t.Context(), scorer(), m.Prompt(), opts))
 		if exact.Reason != beam.Proven || exact.Hypotheses[0].Score < found.Hypotheses[0].Score {
 			t.Fatalf("%v with %+v, and the beam found %+v", exact.Reason, exact.Hypotheses[0], found.Hypotheses[0])
 		}
 		for _, h := range exact.Hypotheses {
-			if want := must(beam.Score(t.Context(), scorer(), m.Prompt(), h.Tokens, opts)); !(math.Abs(h.LogProb-want.LogProb) < 1e-5) {
+			if want := testkit.Must(beam.Score(t.Context(), scorer(), m.Prompt(), h.Tokens, opts)); !(math.Abs(h.LogProb-want.LogProb) < 1e-5) {
 				t.Errorf("%v has log-probability %g, want %g", h.Tokens, h.LogProb, want.LogProb)
 			}
 		}
@@ -91,11 +92,11 @@ func TestWarmStepDoesNotAllocate(t *testing.T) {
 	}
 	for _, precision := range []seq2seq.Precision{seq2seq.Full, seq2seq.Int8} {
 		eachFixture(t, seq2seq.Options{Precision: precision}, func(t *testing.T, m *seq2seq.Model, cases []expectation) {
-			scorer := must(m.Scorer(cases[0].SourceIDs))
+			scorer := testkit.Must(m.Scorer(cases[0].SourceIDs))
 			rows := []beam.Row{{Tokens: append(m.Prompt(), 5, 6)}, {Tokens: append(m.Prompt(), 7, 8)}}
 			step := func() {
 				rows[0].Tokens[2] = 5 + (rows[0].Tokens[2]+1)%3
-				must(scorer.Score(t.Context(), rows))
+				testkit.Must(scorer.Score(t.Context(), rows))
 			}
 			for range 3 {
 				step()

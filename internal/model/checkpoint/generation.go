@@ -58,8 +58,10 @@ func inFile(name string, err error) error {
 func parseGeneration(f *settings.File, config transformer.Config) generation {
 	g := generation{
 		noCopy:    settings.Get(f, "encoder_no_repeat_ngram_size", 0),
-		minLength: settings.Get(f, "min_length", -1), maxLength: settings.Get(f, "max_length", -1),
-		minNew: settings.Get(f, "min_new_tokens", -1), maxNew: settings.Get(f, "max_new_tokens", -1),
+		minLength: settings.Get(f, "min_length", -1),
+		maxLength: settings.Get(f, "max_length", -1),
+		minNew:    settings.Get(f, "min_new_tokens", -1),
+		maxNew:    settings.Get(f, "max_new_tokens", -1),
 		options: beam.Options{
 			Width:             settings.Get(f, "num_beams", 1),
 			LengthPenalty:     settings.Get(f, "length_penalty", 1.0),
@@ -77,9 +79,11 @@ func parseGeneration(f *settings.File, config transformer.Config) generation {
 		g.prompt, g.options.Prefix = t.opening()
 	}
 	g.options.EOS, g.options.ForceEOS = t.ends()
-	g.options.Banned, g.options.BannedFirst = t.banned(g.options.EOS), t.known("begin_suppress_tokens")
-	g.options.Bias, g.stops = t.bias(), stopStrings(f)
-	if config.DecoderOnly && g.options.Width == 1 {
+	g.options.Banned = t.banned(g.options.EOS)
+	g.options.BannedFirst = t.known("begin_suppress_tokens")
+	g.options.Bias, g.options.SequenceBias = t.biases()
+	g.stops = stopStrings(f)
+	if g.options.Width == 1 { // do_sample with several beams is beam sampling, which is reported as not honoured
 		g.options.Sampling = sampling(f)
 	}
 	groups(f, &g.options)
@@ -92,13 +96,16 @@ func sampling(f *settings.File) *beam.Sampling {
 		return nil
 	}
 	s := &beam.Sampling{
-		Temperature: settings.Within(f, "temperature", 1.0, 0, 1e6), TopK: settings.Within(f, "top_k", 50, -1, 1<<30),
-		TopP: settings.Within(f, "top_p", 1.0, 0, 1), MinP: settings.Within(f, "min_p", 0.0, 0, 1),
+		Temperature: settings.Within(f, "temperature", 1.0, 0, 1e6),
+		TopK:        settings.Within(f, "top_k", 50, -1, 1<<30),
+		TopP:        settings.Within(f, "top_p", 1.0, 0, 1),
+		MinP:        settings.Within(f, "min_p", 0.0, 0, 1),
 	}
 	if s.Temperature == 0 || s.TopP == 0 { // only the likeliest token is left
 		return nil
 	}
-	if s.TopK = max(s.TopK, 0); s.TopP == 1 {
+	s.TopK = max(s.TopK, 0)
+	if s.TopP == 1 {
 		s.TopP = 0
 	}
 	return s
@@ -125,10 +132,12 @@ func groups(f *settings.File, o *beam.Options) {
 
 // ignoreIdle marks the fields that change no token: all the time, or at the value that they have.
 func ignoreIdle(f *settings.File) {
-	f.Ignore("_*", "transformers_version", "bos_token_id", "pad_token_id", "use_cache", "cache_*", "max_cache_len", "low_memory",
-		"output_*", "return_dict_in_generate", "*compile*", "prefill_chunk_size", "continuous_batching_config", "remove_invalid_values",
-		"*assistant*", "target_lookbehind", "prompt_lookup_num_tokens", "max_matching_ngram_size")
-	if settings.Neutral(f, "do_sample", false); !settings.Peek(f, "do_sample", false) {
+	f.Ignore("_*", "transformers_version", "bos_token_id", "pad_token_id", "output_*", "return_dict_in_generate")
+	f.Ignore("use_cache", "cache_*", "max_cache_len", "low_memory", "*compile*", "prefill_chunk_size")
+	f.Ignore("continuous_batching_config", "remove_invalid_values")
+	f.Ignore("*assistant*", "target_lookbehind", "prompt_lookup_num_tokens", "max_matching_ngram_size")
+	settings.Neutral(f, "do_sample", false)
+	if !settings.Peek(f, "do_sample", false) {
 		f.Ignore("temperature", "top_?", "min_p", "typical_p", "*_cutoff")
 	}
 	for field, neutral := range map[string]float64{
@@ -164,13 +173,15 @@ func (t tokenFields) known(field string) []int { return slices.DeleteFunc(t.list
 // opening returns the token that a decoder starts from, and any that is forced after it.
 func (t tokenFields) opening() (prompt, forced []int) {
 	bos := t.list("bos_token_id")
-	if prompt = t.list("decoder_start_token_id"); prompt == nil {
+	prompt = t.list("decoder_start_token_id")
+	if prompt == nil {
 		prompt = bos
 	}
 	if len(prompt) != 1 {
 		t.Fail("decoder_start_token_id is missing, or is not one token")
 	}
-	if forced = t.list("forced_bos_token_id"); settings.Get(t.File, "force_bos_token_to_be_generated", false) && forced == nil {
+	forced = t.list("forced_bos_token_id")
+	if settings.Get(t.File, "force_bos_token_to_be_generated", false) && forced == nil {
 		forced = bos
 	}
 	return t.check("decoder_start_token_id", prompt), t.check("forced_bos_token_id", forced)
@@ -205,27 +216,43 @@ func (t tokenFields) banned(ends []int) (banned [][]int) {
 	return banned
 }
 
-// bias reads sequence_bias, if all its sequences are single tokens.
-func (t tokenFields) bias() (bias map[int]float64) {
+// A biasEntry is an item of sequence_bias: [[token, ...], bias].
+type biasEntry beam.SequenceBias
+
+func (e *biasEntry) UnmarshalJSON(data []byte) error {
+	var pair [2]json.RawMessage
+	if err := json.Unmarshal(data, &pair); err != nil {
+		return err
+	}
+	if json.Unmarshal(pair[0], &e.Tokens) != nil || json.Unmarshal(pair[1], &e.Bias) != nil || len(e.Tokens) == 0 {
+		return errors.New("want a list of tokens and a number")
+	}
+	return nil
+}
+
+// biases reads sequence_bias. Of two entries for one sequence the later holds, as in transformers.
+func (t tokenFields) biases() (single map[int]float64, longer []beam.SequenceBias) {
 	const field = "sequence_bias"
-	var pairs [][2]json.RawMessage
-	readable := json.Unmarshal(settings.Get(t.File, field, json.RawMessage("[]")), &pairs) == nil
-	for _, pair := range pairs {
-		var tokens []int
-		var value float64
-		if readable = readable && json.Unmarshal(pair[0], &tokens) == nil && json.Unmarshal(pair[1], &value) == nil && len(tokens) == 1; !readable {
-			break
-		}
-		if bias == nil {
-			bias = map[int]float64{}
-		}
-		bias[t.check(field, tokens)[0]] = value
-	}
-	if !readable {
+	var entries []biasEntry
+	if json.Unmarshal(settings.Get(t.File, field, json.RawMessage("[]")), &entries) != nil {
 		t.Reject(field)
-		return nil
+		return nil, nil
 	}
-	return bias
+	seen := map[string]bool{}
+	for _, e := range slices.Backward(entries) {
+		key := fmt.Sprint(t.check(field, e.Tokens))
+		switch {
+		case seen[key]:
+		case len(e.Tokens) > 1:
+			longer = append(longer, beam.SequenceBias(e))
+		case single == nil:
+			single = map[int]float64{e.Tokens[0]: e.Bias}
+		default:
+			single[e.Tokens[0]] = e.Bias
+		}
+		seen[key] = true
+	}
+	return single, longer
 }
 
 type stopRule beam.StopRule

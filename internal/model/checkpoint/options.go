@@ -17,8 +17,15 @@ func (c *Checkpoint) Prompt() []int { return slices.Clone(c.generation.prompt) }
 // those that depend on the input: see [Checkpoint.Fit].
 func (c *Checkpoint) SearchOptions() beam.Options {
 	opts := c.generation.options
-	opts.EOS, opts.Prefix, opts.BannedFirst = slices.Clone(opts.EOS), slices.Clone(opts.Prefix), slices.Clone(opts.BannedFirst)
-	opts.Bias, opts.Banned = maps.Clone(opts.Bias), slices.Clone(opts.Banned)
+	opts.EOS = slices.Clone(opts.EOS)
+	opts.Prefix = slices.Clone(opts.Prefix)
+	opts.BannedFirst = slices.Clone(opts.BannedFirst)
+	opts.Bias = maps.Clone(opts.Bias)
+	opts.SequenceBias = slices.Clone(opts.SequenceBias)
+	for i, s := range opts.SequenceBias {
+		opts.SequenceBias[i].Tokens = slices.Clone(s.Tokens)
+	}
+	opts.Banned = slices.Clone(opts.Banned)
 	for i, sequence := range opts.Banned {
 		opts.Banned[i] = slices.Clone(sequence)
 	}
