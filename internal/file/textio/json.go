@@ -2,173 +2,116 @@ package textio
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
-	"iter"
-	"math/bits"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+	"errors"
+	"io"
 )
 
-// This file finds where JSON values begin and end. Package encoding/json judges
-// whether they are valid, but its Decoder tells no line numbers, has no limit on
-// a value's size, keeps only the last of two fields with one name, and is slow
-// on long strings.
+// A jsonReader reads the records of a JSON file.
+//
+// Package encoding/json tells no line numbers and has no limit on a value's size.
+// So the jsonReader feeds it one line at a time, and counts what it takes: the
+// decoder asks for more only when it needs it, and is thus always in the last line given.
+type jsonReader struct {
+	file    *Reader
+	decoder *json.Decoder
 
-// A valueScanner finds the end of a string, array or object that arrives in parts.
-type valueScanner struct {
-	depth    int
-	inString bool
-	escaped  bool
+	piece   []byte // the last that was read
+	pending []byte // the part of it that the decoder has yet to take
+	taken   int64  // bytes that the decoder has taken
+	start   int64  // where the last record ended
+
+	arrayLine  int // where the open array starts, or 0
+	recordLine int // where the open record starts, or 0
 }
 
-// advance returns how many bytes of part belong to the value, and whether they
-// complete it. A line end within a string is never valid, and also ends the value.
-func (s *valueScanner) advance(part []byte) (n int, done bool) {
-	for n < len(part) {
-		if s.inString && !s.escaped {
-			if n += plainPrefix(part[n:]); n == len(part) {
-				break
-			}
-		}
-		c := part[n]
-		n++
-		switch {
-		case s.escaped:
-			s.escaped = false
-		case s.inString:
-			s.escaped, s.inString = c == '\\', c != '"'
-			if c == '\n' || c == '"' && s.depth == 0 {
-				return n, true
-			}
-		case c == '"':
-			s.inString = true
-		case c == '{' || c == '[':
-			s.depth++
-		case c == '}' || c == ']':
-			if s.depth--; s.depth == 0 {
-				return n, true
-			}
-		}
-	}
-	return n, false
+func newJSONReader(file *Reader) *jsonReader {
+	j := &jsonReader{file: file}
+	j.decoder = json.NewDecoder(j)
+	return j
 }
 
-// plainPrefix returns how many bytes at the start of b stand for themselves
-// within a string: all but quotes, backslashes and control characters.
-func plainPrefix(b []byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	n := 0
-	for ; n+8 <= len(b); n += 8 {
-		// Subtracting sets the top bit of the first ASCII byte that is smaller.
-		w := binary.LittleEndian.Uint64(b[n:])
-		special := (w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)
-		if special &= tops &^ w; special != 0 {
-			return n + bits.TrailingZeros64(special)/8
+// Read feeds the decoder. It leaves out blank lines, which the decoder would scan again for each line more.
+func (j *jsonReader) Read(p []byte) (int, error) {
+	if j.taken-j.start > int64(j.file.maxText) {
+		return 0, j.file.tooLong(j.recordLine, "record")
+	}
+	for len(j.pending) == 0 {
+		startsLine := !j.file.midLine
+		piece, err := j.file.readPiece()
+		if err != nil {
+			return 0, err
+		}
+		if isWholeLine := startsLine && !j.file.midLine; !isWholeLine || len(bytes.TrimSpace(piece)) > 0 {
+			j.piece, j.pending = piece, piece
 		}
 	}
-	for n < len(b) && b[n] >= ' ' && b[n] != '"' && b[n] != '\\' {
-		n++
-	}
-	return n
+	n := copy(p, j.pending)
+	j.pending = j.pending[n:]
+	j.taken += int64(n)
+	return n, nil
 }
 
-// valid is [json.Valid], which is slow on long strings, so it is shown only the
-// first bytes of each plain run in them: enough for the digits of an escape.
-func valid(value []byte) bool {
-	const kept = len("XXXX")
-	outline := make([]byte, 0, 1024)
-	for inString := false; len(value) > 0; {
-		if inString {
-			n := plainPrefix(value)
-			outline, value = append(outline, value[:min(n, kept)]...), value[n:]
-		}
-		if len(value) == 0 {
-			break
-		}
-		n := 1
-		switch value[0] {
-		case '"':
-			inString = !inString
-		case '\\':
-			n = min(2, len(value))
-		}
-		outline, value = append(outline, value[:n]...), value[n:]
-	}
-	return json.Valid(outline)
-}
-
-// members yields the items of a valid array, or the names and values of a valid object in turn.
-func members(container []byte) iter.Seq[[]byte] {
-	const separators = " \t\r\n,:"
-	return func(yield func([]byte) bool) {
-		rest := container[1:]
-		for {
-			rest = bytes.TrimLeft(rest, separators)
-			var n int
-			switch rest[0] {
-			case '}', ']':
-				return
-			case '"', '{', '[':
-				n, _ = new(valueScanner).advance(rest)
-			default:
-				n = bytes.IndexAny(rest, separators+"}]")
-			}
-			if !yield(rest[:n]) {
-				return
-			}
-			rest = rest[n:]
-		}
-	}
-}
-
-// unquote returns the text of a valid JSON string.
-func unquote(quoted []byte) string {
-	rest := quoted[1 : len(quoted)-1]
-	var text strings.Builder
-	text.Grow(len(rest))
+// next returns the next record, or io.EOF.
+func (j *jsonReader) next() (Record, error) {
 	for {
-		plain, escape, found := bytes.Cut(rest, []byte{'\\'})
-		text.Write(plain)
-		if !found {
-			return text.String()
+		j.start = j.decoder.InputOffset()
+		token, err := j.decoder.Token()
+		_, isSyntax := errors.AsType[*json.SyntaxError](err)
+		switch {
+		case token == json.Delim('{'):
+			return j.readObject()
+		case token == json.Delim('[') && j.arrayLine == 0:
+			j.arrayLine = j.file.line
+		case token == json.Delim(']'):
+			j.arrayLine = 0
+		case isEnd(err) && j.arrayLine != 0:
+			return Record{}, j.file.Errorf(j.arrayLine, "the file ends before the array that opens here is closed")
+		case isSyntax:
+			return Record{}, j.file.Errorf(j.file.line, "want a JSON object, found %.30q: %w", j.lineText(), err)
+		case err == nil, errors.Is(err, io.ErrUnexpectedEOF):
+			return Record{}, j.file.Errorf(j.file.line, "want a JSON object, found %.30q", j.lineText())
+		default:
+			return Record{}, err
 		}
-		if escape[0] != 'u' {
-			text.WriteByte("\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, escape[0])])
-			rest = escape[1:]
-			continue
-		}
-		r := hexRune(escape[1:])
-		rest = escape[len("uXXXX"):]
-		if low, ok := bytes.CutPrefix(rest, []byte(`\u`)); ok {
-			if pair := utf16.DecodeRune(r, hexRune(low)); pair != utf8.RuneError {
-				r, rest = pair, low[len("XXXX"):]
-			}
-		}
-		text.WriteRune(r) // half a pair becomes U+FFFD
 	}
 }
 
-// hexRune reads the four hexadecimal digits that b starts with.
-func hexRune(b []byte) rune {
-	var code [2]byte
-	_, _ = hex.Decode(code[:], b[:4])
-	return rune(binary.BigEndian.Uint16(code[:]))
-}
+func (j *jsonReader) lineText() []byte { return bytes.TrimSpace(j.piece) }
 
-// kind describes a valid JSON value, for a message.
-func kind(value []byte) string {
-	switch value[0] {
-	case '{':
-		return "an object"
-	case '[':
-		return "a list"
-	case 't', 'f', 'n':
-		return string(value)
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+// readObject reads the rest of an object whose brace has been read.
+func (j *jsonReader) readObject() (Record, error) {
+	line := j.file.line
+	j.recordLine = line
+	fields, err := j.readFields()
+	j.recordLine = 0
+	_, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case isEnd(err):
+		err = j.file.Errorf(line, "the file ends before the record that opens here is closed")
+	case isSyntax && j.file.line == line:
+		err = j.file.Errorf(line, "not valid JSON: %w", err)
+	case isSyntax:
+		err = j.file.Errorf(line, "the record that opens here is not valid JSON: on line %d, %w", j.file.line, err)
 	}
-	return "a number"
+	return Record{File: j.file.name, Line: line, fields: fields}, err
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+// readFields goes token by token, since a map would keep only the last of two fields with one name.
+func (j *jsonReader) readFields() ([]field, error) {
+	var fields []field
+	for {
+		token, err := j.decoder.Token()
+		name, isName := token.(string)
+		if !isName {
+			return fields, err // the closing brace, or a fault
+		}
+		var value json.RawMessage
+		if err := j.decoder.Decode(&value); err != nil {
+			return nil, err
+		}
+		fields = append(fields, field{name, value})
+	}
+}

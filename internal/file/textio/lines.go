@@ -9,6 +9,9 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 )
 
 // Lines yields each line without its end; the nth value is line n. A line of
@@ -57,15 +60,21 @@ func ReadLines(path string) ([]string, error) {
 
 // Text returns the whole file, without white space at its end.
 func (r *Reader) Text() (string, error) {
-	text, err := io.ReadAll(io.LimitReader(r.text, int64(r.maxText)+1))
-	r.line += bytes.Count(text, []byte{'\n'})
-	switch {
-	case err != nil:
-		return "", r.readError(err)
-	case len(text) > r.maxText:
-		return "", r.tooLong(0, "text")
+	var text strings.Builder
+	for {
+		line, err := r.readRawLine()
+		if errors.Is(err, io.EOF) {
+			return strings.TrimRight(text.String(), " \t\r\n"), nil
+		}
+		if err != nil {
+			return "", err
+		}
+		if text.Len()+len(line) > r.maxText {
+			return "", r.tooLong(0, "text")
+		}
+		text.WriteString(line)
+		text.WriteByte('\n')
 	}
-	return string(bytes.TrimRight(text, " \t\r\n")), nil
 }
 
 // Aligned yields line n of every file as its nth value, in a new slice. Blank
@@ -105,12 +114,13 @@ func readRow(files []*Reader) ([]string, error) {
 	row := make([]string, len(files))
 	var over []*Reader
 	for i, f := range files {
-		var err error
-		if row[i], err = f.readLine(); errors.Is(err, io.EOF) {
+		line, err := f.readLine()
+		if errors.Is(err, io.EOF) {
 			over = append(over, f)
 		} else if err != nil {
 			return nil, err
 		}
+		row[i] = line
 	}
 	if len(over) == len(files) {
 		return nil, io.EOF
@@ -134,35 +144,86 @@ func lengthMismatch(short, long *Reader) error {
 	if short.line == 1 {
 		unit = "line"
 	}
-	return fmt.Errorf("%s has %d %s but %s has %d; they must match line by line", short.name, short.line, unit, long.name, length)
+	return fmt.Errorf("%s has %d %s but %s has %d; they must match line by line",
+		short.name, short.line, unit, long.name, length)
 }
 
 // readLine returns the next line, "" for a blank one, or io.EOF.
 func (r *Reader) readLine() (string, error) {
-	r.buf = r.buf[:0]
-	for {
-		part, err := r.text.ReadSlice('\n')
-		if err == nil {
-			part = part[:len(part)-1]
-		}
-		if len(r.buf)+len(part) > r.maxText {
-			return "", r.tooLong(r.line+1, "line")
-		}
-		r.buf = append(r.buf, part...)
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			continue
-		case errors.Is(err, io.EOF):
-			if len(r.buf) == 0 {
-				return "", io.EOF
-			}
-		case err != nil:
-			return "", r.readError(err)
-		}
-		r.line++
-		if line := string(r.buf); strings.TrimSpace(line) != "" {
-			return line, nil
-		}
-		return "", nil
+	line, err := r.readRawLine()
+	if strings.TrimSpace(line) == "" {
+		return "", err
 	}
+	return line, err
+}
+
+// readRawLine returns the next line without its end, or io.EOF.
+func (r *Reader) readRawLine() (string, error) {
+	var line strings.Builder
+	for {
+		piece, err := r.readPiece()
+		if err != nil && (line.Len() == 0 || !errors.Is(err, io.EOF)) {
+			return "", err
+		}
+		line.Write(piece)
+		if line.Len() > r.maxText+len("\r\n") {
+			return "", r.tooLong(r.line, "line")
+		}
+		if err != nil || !r.midLine {
+			return strings.TrimRight(line.String(), "\r\n"), nil
+		}
+	}
+}
+
+// readPiece returns the next line with its end, or bufferSize bytes of a longer
+// one, or io.EOF. The piece is valid until the next call.
+func (r *Reader) readPiece() ([]byte, error) {
+	if r.text == nil {
+		r.text = withLineFeeds(decode(r.source))
+	}
+	piece, err := r.text.ReadSlice('\n')
+	if errors.Is(err, io.EOF) && len(piece) == 0 {
+		return nil, io.EOF
+	}
+	if !r.midLine {
+		r.line++
+		// Files joined by cat have a mark at the start of each part.
+		piece = bytes.TrimPrefix(piece, []byte(utf8Mark))
+	}
+	r.midLine = err != nil
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		return nil, r.readError(r.line, err)
+	}
+	if bytes.IndexByte(piece, 0) >= 0 {
+		return nil, r.readError(r.line, errNUL)
+	}
+	return piece, nil
+}
+
+// withLineFeeds returns text in which every line ends in "\n" or "\r\n". A lone "\r"
+// ends lines only in a file that starts with no "\n". Elsewhere it is a stray
+// character, which must not shift the lines after it.
+func withLineFeeds(text io.Reader) *bufio.Reader {
+	in := newPeeker(text)
+	var head []byte
+	for {
+		searched := len(head)
+		_, err := in.Peek(searched + 1)
+		head, _ = in.Peek(in.Buffered())
+		if bytes.IndexByte(head[searched:], '\n') >= 0 {
+			return in
+		}
+		if err != nil {
+			break
+		}
+	}
+	if !bytes.Contains(bytes.TrimRight(head, "\r"), []byte("\r")) {
+		return in
+	}
+	return newPeeker(transform.NewReader(in, runes.Map(func(c rune) rune {
+		if c == '\r' {
+			return '\n'
+		}
+		return c
+	})))
 }

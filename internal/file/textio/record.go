@@ -9,18 +9,19 @@ import (
 	"strings"
 )
 
-// A Record is one JSON object of a file. It stays valid after the next is read,
-// and goroutines may share it. Its fields are found by their exact name or,
-// failing that, in any letter case. Every error names the file and the line.
+// A Record is one JSON object of a file, or one row of a table, whose cells are
+// strings. It stays valid after the next is read, and goroutines may share it. Its
+// fields are found by their exact name or, failing that, in any letter case.
+// Every error names the file and the line.
 type Record struct {
 	File   string
-	Line   int // where the object opens
+	Line   int // where it starts
 	fields []field
 }
 
 type field struct {
 	name  string
-	value []byte // valid JSON
+	value json.RawMessage
 }
 
 // Errorf returns an [Error] about the record.
@@ -69,11 +70,8 @@ func (r Record) texts(name string, skipNull bool) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if value[0] != '[' {
-		value = slices.Concat([]byte("["), value, []byte("]"))
-	}
 	var texts []string
-	for item := range members(value) {
+	for _, item := range itemsOf(value) {
 		if skipNull && item[0] == 'n' {
 			continue
 		}
@@ -108,7 +106,7 @@ func (e *NoFieldError) Error() string {
 	return fmt.Sprintf("no field %q; the record has %s", e.Name, e.present)
 }
 
-func (r Record) find(name string) ([]byte, error) {
+func (r Record) find(name string) (json.RawMessage, error) {
 	for _, match := range []func(a, b string) bool{equal, sameName} {
 		var found *field
 		for i, f := range r.fields {
@@ -117,7 +115,8 @@ func (r Record) find(name string) ([]byte, error) {
 			case found == nil:
 				found = &r.fields[i]
 			case !bytes.Equal(found.value, f.value):
-				return nil, r.Errorf("field %q is there twice, as %q and %q, with different values", name, found.name, f.name)
+				return nil, r.Errorf("field %q is there twice, as %q and %q, with different values",
+					name, found.name, f.name)
 			}
 		}
 		if found != nil {
@@ -147,22 +146,42 @@ func (r Record) names() string {
 	return strings.Join(names, ", ")
 }
 
-func (r Record) text(name string, value []byte) (string, error) {
-	var text string
-	switch value[0] {
-	case '"':
-		text = unquote(value)
-	case '[':
-		var sentences []string
-		for item := range members(value) {
-			if item[0] != '"' {
-				return "", r.Errorf("field %q has %s in its list; want only strings", name, kind(item))
-			}
-			sentences = append(sentences, unquote(item))
+func (r Record) text(name string, value json.RawMessage) (string, error) {
+	var sentences []string
+	for _, item := range itemsOf(value) {
+		if item[0] != '"' && value[0] == '[' {
+			return "", r.Errorf("field %q has %s in its list; want only strings", name, kind(item))
 		}
-		text = strings.Join(sentences, "\n")
-	default:
-		return "", r.Errorf("field %q holds %s; want a string or a list of strings", name, kind(value))
+		if item[0] != '"' {
+			return "", r.Errorf("field %q holds %s; want a string or a list of strings", name, kind(item))
+		}
+		var sentence string
+		if err := json.Unmarshal(item, &sentence); err != nil {
+			return "", r.Errorf("field %q: %w", name, err)
+		}
+		sentences = append(sentences, sentence)
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return strings.ReplaceAll(strings.Join(sentences, "\n"), "\r\n", "\n"), nil
+}
+
+// itemsOf returns the items of a list, or any other value as the only item.
+func itemsOf(value json.RawMessage) []json.RawMessage {
+	var items []json.RawMessage
+	if value[0] != '[' || json.Unmarshal(value, &items) != nil {
+		return []json.RawMessage{value}
+	}
+	return items
+}
+
+// kind describes a value that is not a string, for a message.
+func kind(value json.RawMessage) string {
+	switch value[0] {
+	case '{':
+		return "an object"
+	case '[':
+		return "a list"
+	case 't', 'f', 'n':
+		return string(value)
+	}
+	return "a number"
 }

@@ -8,12 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // articles returns the "article" of each record, or the first error.
-func articles(content string) ([]string, error) {
+func articles(content string) ([]string, error) { return articlesOf(read(content)) }
+
+func articlesOf(file *Reader) ([]string, error) {
 	var texts []string
-	for record, err := range read(content).Records() {
+	for record, err := range file.Records() {
 		if err != nil {
 			return texts, err
 		}
@@ -64,12 +68,12 @@ func TestBadRecords(t *testing.T) {
 		`{"article": "a"` + "\n" + good:    `line 2: the record that opens here is not valid JSON: on line 3`,
 		`{"article": "cut`:                 `line 2: the file ends before the record`,
 		"[\n" + good:                       `line 2: the file ends before the array`,
-		`["a sentence"]`:                   `line 2: want a JSON object, found "\"a sentence\"]"`,
+		`["a sentence"]`:                   `line 2: want a JSON object, found "[\"a sentence\"]"`,
 		"\nJust prose.\nMore.":             `line 3: want a JSON object, found "Just prose."`,
 		"]":                                `line 2: want a JSON object`,
 	} {
 		got, err := articles(good + bad)
-		wantError(t, err, "in: "+want)
+		testkit.WantError(t, err, "in: "+want)
 		if len(got) == 0 {
 			t.Errorf("%q: the good record before it was lost", bad)
 		}
@@ -94,7 +98,7 @@ func TestFields(t *testing.T) {
 	if err := r.Decode("N", &n); err != nil || n != 3 {
 		t.Errorf("Decode gave %d, %v", n, err)
 	}
-	wantError(t, r.Decode("one", &n), `in: line 2: field "one": `)
+	testkit.WantError(t, r.Decode("one", &n), `in: line 2: field "one": `)
 	_, err = r.Texts("absent")
 	if missing, ok := errors.AsType[*NoFieldError](err); !ok || missing.Name != "absent" {
 		t.Errorf("got error %v, want a NoFieldError", err)
@@ -142,30 +146,6 @@ func FuzzRecords(f *testing.F) {
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("fields (-want +got):\n%s", diff)
-		}
-	})
-}
-
-// FuzzStrings checks the quick ways with strings against encoding/json.
-func FuzzStrings(f *testing.F) {
-	for _, seed := range []string{
-		`a plain run, and then \"\\\/\b\f\n\r\t`, `\u00e9\u00E9 é \ud83d\ude00 \ud83d\u0041 \ude00\ud83d`,
-		`a long run before \u00g9 a bad digit`, `a long run before \x`, "a long run before\ta tab", `a", "b`, `\u00`, `\`,
-	} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, content string) {
-		quoted := []byte(`"` + content + `"`)
-		for _, value := range [][]byte{[]byte(content), quoted} {
-			if got, want := valid(value), json.Valid(value); got != want {
-				t.Errorf("valid(%q) = %v", value, got)
-			}
-		}
-		var want string
-		if json.Unmarshal(quoted, &want) == nil && utf8.Valid(quoted) {
-			if got := unquote(quoted); got != want {
-				t.Errorf("unquote(%q) = %q, want %q", quoted, got, want)
-			}
 		}
 	})
 }

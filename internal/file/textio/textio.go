@@ -1,9 +1,9 @@
 // Package textio reads text files as people save them.
 //
-// Whatever the file was, gzipped or plain, UTF-8, UTF-16, UTF-32 or
-// Windows-1252, with any kind of line end, the caller sees UTF-8 with "\n". It
-// can take that as lines, as one text, as lines in step with other files, or as
-// JSON records. All but the whole text stream, in memory proportional to the
+// A file is UTF-8, or UTF-16 with its byte-order mark. It may be gzipped, and
+// have any kind of line end. The caller sees UTF-8 with "\n", and can take that as
+// lines, as one text, as lines in step with other files, or as the records of JSON
+// or of a table. All but the whole text stream, in memory proportional to the
 // longest line or record. Errors name the file and, where there is one, the line.
 package textio
 
@@ -17,6 +17,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"golang.org/x/text/encoding"
 )
 
 // The limits on input, far above real use.
@@ -28,7 +30,7 @@ const (
 	MaxDecompressedBytes = 64 << 30
 )
 
-// bufferSize is also how much of a line is looked at to tell its encoding.
+// bufferSize is also how far a file is searched for its first line feed, or its first field.
 const bufferSize = 64 << 10
 
 // An Error is a fault in a file's content, or a failure to read it.
@@ -48,18 +50,20 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Reader reads one file, once, through one of [Reader.Lines], [Reader.Text],
-// [Reader.Whole], [Reader.Records] and [Aligned]. It is not safe for concurrent use.
+// [Reader.Whole], [Reader.Bytes], [Reader.Records] and [Aligned]. It is not safe
+// for concurrent use.
 type Reader struct {
 	name    string
-	decoder *decoder
-	text    *bufio.Reader // UTF-8 with "\n"
-	closer  io.Closer     // nil unless the Reader opened the file
-	line    int           // line ends consumed so far
-	buf     []byte        // the line or record being gathered
-	maxText int           // MaxTextBytes, but for tests
+	source  io.Reader // the file's bytes, decompressed
+	closer  io.Closer // nil unless the Reader opened the file
+	maxText int       // MaxTextBytes, but for tests
+
+	text    *bufio.Reader // source as UTF-8; nil before the first piece is read
+	line    int           // the line of the last piece, from 1
+	midLine bool          // the last piece did not end its line
 }
 
-// Open opens the named file. Its content tells its format, not its name.
+// Open opens the named file.
 func Open(path string) (*Reader, error) {
 	return OpenContext(context.Background(), path)
 }
@@ -105,15 +109,7 @@ func NewReader(name string, src io.Reader) *Reader {
 }
 
 func newReader(name string, src io.Reader, maxText int, maxDecompressed int64) *Reader {
-	text := &decoder{source: src, maxDecompressed: maxDecompressed, notify: func(string) {}}
-	return &Reader{name: name, decoder: text, text: bufio.NewReaderSize(text, bufferSize), maxText: maxText}
-}
-
-// OnEncoding has notify called, once, if the file is read as anything but UTF-8.
-// No such reading can be checked, so the user should hear of it. The message
-// names the file, the encoding and what would make it wrong.
-func (r *Reader) OnEncoding(notify func(message string)) {
-	r.decoder.notify = func(message string) { notify(r.name + ": " + message) }
+	return &Reader{name: name, source: &unpacker{file: src, limit: maxDecompressed}, maxText: maxText}
 }
 
 // Name returns what errors call the file.
@@ -132,12 +128,15 @@ func (r *Reader) Errorf(line int, format string, args ...any) error {
 	return &Error{File: r.name, Line: line, Err: fmt.Errorf(format, args...)}
 }
 
-// readError places err on the line being read.
-func (r *Reader) readError(err error) error {
+// readError places a failure to read on a line, unless it is about the whole file.
+func (r *Reader) readError(line int, err error) error {
 	if _, ok := errors.AsType[formatError](err); ok {
 		return &Error{File: r.name, Err: err}
 	}
-	return &Error{File: r.name, Line: r.line + 1, Err: withoutPath(err)}
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = errNotUTF8
+	}
+	return &Error{File: r.name, Line: line, Err: withoutPath(err)}
 }
 
 func (r *Reader) tooLong(line int, what string) error {

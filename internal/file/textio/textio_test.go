@@ -18,10 +18,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func read(content string) *Reader { return NewReader("in", strings.NewReader(content)) }
@@ -36,13 +36,6 @@ func collect[T any](seq iter.Seq2[T, error]) ([]T, error) {
 		values = append(values, v)
 	}
 	return values, nil
-}
-
-func wantError(t *testing.T, err error, phrase string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), phrase) {
-		t.Errorf("got error %v, want one with %q", err, phrase)
-	}
 }
 
 func encoded(e encoding.Encoding, text string) string {
@@ -74,14 +67,9 @@ func savedForms(text string) map[string]string {
 		"no final newline":   strings.TrimSuffix(text, "\n"),
 		"half a final CRLF":  strings.TrimSuffix(crlf, "\n"),
 		"blank lines at end": text + "\n \t\n\r\n",
-		"BOM":                byteOrderMark + text,
+		"BOM":                utf8Mark + text,
 		"UTF-16LE":           notepad,
 		"UTF-16BE":           encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), text),
-		"UTF-16LE unmarked":  encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), text),
-		"UTF-16BE unmarked":  encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text),
-		"UTF-32LE":           encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), text),
-		"UTF-32BE":           encoded(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), text),
-		"Windows-1252":       encoded(charmap.Windows1252, crlf),
 		"gzip":               gzipped(text),
 		"gzip in two parts":  gzipped(text[:5]) + gzipped(text[5:]),
 		"gzip of UTF-16":     gzipped(notepad),
@@ -108,7 +96,7 @@ func TestLines(t *testing.T) {
 	for content, want := range map[string][]string{
 		"":                     nil,
 		"\n\n":                 nil,
-		byteOrderMark:          nil,
+		utf8Mark:               nil,
 		"\n \na":               {"", "", "a"},
 		"a\rb\nc\n":            {"a\rb", "c"},
 		"a\u2028b\u0085c\fd\n": {"a\u2028b\u0085c\fd"},
@@ -136,13 +124,13 @@ func TestBufferEdgeDividesNothing(t *testing.T) {
 func TestUnreadableText(t *testing.T) {
 	whole := gzipped(strings.Repeat("a line\n", 100))
 	for _, c := range []struct{ content, want string }{
-		{"café\nplain\ncaf\xe9\n", "in: line 3: byte 0xe9 is not UTF-8, though line 1 is"},
-		{"plain\ncaf\xe9\ncafé\n", "in: line 3: this line is UTF-8, but line 2 is not"},
-		{"\ufeffplain\ncaf\xe9\n", "in: line 2: byte 0xe9 is not UTF-8"},
-		{"déjà vu \xe2\x80", "in: line 1: byte 0xe2 is not UTF-8, though the rest"},
-		{encoded(charmap.Windows1251, "ok\nПривет, мир\n"), "in: line 2: the text is neither"},
-		{encoded(japanese.ShiftJIS, "今日は晴れです。\n"), "in: line 1: the text is neither"},
-		{encoded(simplifiedchinese.GBK, "今天天气很好，我们出去走走。\n"), "in: line 1: "},
+		{"café\nplain\ncaf\xe9\n", "in: line 3: the text is not UTF-8"},
+		{"\ufeffplain\ncaf\xe9\n", "in: line 2: the text is not UTF-8"},
+		{"déjà vu \xe2\x80", "in: line 1: the text is not UTF-8"},
+		{encoded(charmap.Macintosh, "ok\nSie können\n"), "in: line 2: the text is not UTF-8"},
+		{encoded(charmap.Windows1250, "ok\nŁódź\n"), "in: line 2: the text is not UTF-8"},
+		{encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "ok\n"), "in: line 1: there is a NUL byte"},
+		{encoded(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "ok\n"), "in: line 1: there is a NUL byte"},
 		{"a line of some length\nand a \x00\n", "in: line 2: there is a NUL byte"},
 		{"%PDF-1.7\n", "in: is a PDF"},
 		{gzipped("PK\x03\x04"), "in: is a zip archive"},
@@ -151,9 +139,11 @@ func TestUnreadableText(t *testing.T) {
 		{whole[:len(whole)-8] + "12345678", "invalid checksum"},
 	} {
 		_, err := collect(read(c.content).Lines())
-		wantError(t, err, c.want)
+		testkit.WantError(t, err, c.want)
+		_, err = read(c.content).Whole()
+		testkit.WantError(t, err, c.want)
 		_, err = read(c.content).Text()
-		wantError(t, err, c.want)
+		testkit.WantError(t, err, c.want)
 	}
 }
 
@@ -168,21 +158,21 @@ func TestFailedReadIsNotTheEnd(t *testing.T) {
 func TestLimits(t *testing.T) {
 	small := func(content string) *Reader { return newReader("in", strings.NewReader(content), 10, 1000) }
 
-	lines, err := collect(small("0123456789\r\n0123456789a\n").Lines())
-	wantError(t, err, "in: line 2: the line is longer than the limit of 10 bytes")
+	lines, err := collect(small("0123456789\r\n0123456789abc\n").Lines())
+	testkit.WantError(t, err, "in: line 2: the line is longer than the limit of 10 bytes")
 	if len(lines) != 1 {
 		t.Errorf("got %q before the error, want the line that fits", lines)
 	}
 	_, err = small("01234\n56789").Text()
-	wantError(t, err, "in: the text is longer than the limit of 10 bytes")
-	_, err = collect(small("{}\n{\"a\":\n\"bcdef\"}").Records())
-	wantError(t, err, "in: line 2: the record is longer than the limit of 10 bytes")
+	testkit.WantError(t, err, "in: the text is longer than the limit of 10 bytes")
+	_, err = collect(small("{}\n{\"a\":\n\"bcdef\"\n}").Records())
+	testkit.WantError(t, err, "in: line 2: the record is longer than the limit of 10 bytes")
 
 	if _, err = collect(small(gzipped(strings.Repeat("a\n", 500))).Lines()); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 	_, err = collect(small(gzipped(strings.Repeat("a\n", 501))).Lines())
-	wantError(t, err, "in: decompresses to more than the limit of 1000 bytes")
+	testkit.WantError(t, err, "in: decompresses to more than the limit of 1000 bytes")
 }
 
 // A terminal gives its text, and fails the test if it is asked for more.
@@ -202,7 +192,11 @@ func (r *terminal) Read(p []byte) (int, error) {
 }
 
 func TestReadingDoesNotRunAhead(t *testing.T) {
-	for line, err := range NewReader("in", &terminal{t, "P\n"}).Lines() {
+	letter := NewReader("in", &terminal{t, "P\n"})
+	if letter.HoldsRecords() {
+		t.Error("a letter was taken for JSON")
+	}
+	for line, err := range letter.Lines() {
 		if line != "P" || err != nil {
 			t.Errorf("got %q, %v", line, err)
 		}
@@ -236,7 +230,8 @@ func TestArrayOnOneLineStreams(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if n++; n == records {
+		n++
+		if n == records {
 			if held := liveBytes() - before; held > 1<<20 {
 				t.Errorf("%d bytes are held near the end of the file", held)
 			}
@@ -267,7 +262,7 @@ func TestAligned(t *testing.T) {
 				t.Errorf("rows (-want +got):\n%s", diff)
 			}
 			if c.err != "" {
-				wantError(t, err, c.err)
+				testkit.WantError(t, err, c.err)
 			} else if err != nil {
 				t.Error(err)
 			}
@@ -282,7 +277,7 @@ func TestReadLines(t *testing.T) {
 		t.Errorf("got error %v for a file that is absent", err)
 	}
 	_, err := ReadLines(dir)
-	wantError(t, err, dir+": is a folder")
+	testkit.WantError(t, err, dir+": is a folder")
 
 	if err := os.WriteFile(path, []byte(gzipped("a\nb\n")), 0o600); err != nil {
 		t.Fatal(err)
@@ -302,9 +297,6 @@ func FuzzLines(f *testing.F) {
 			if !utf8.ValidString(line) || strings.ContainsAny(line, "\n\x00") {
 				t.Errorf("got line %q", line)
 			}
-		}
-		if strings.Contains(content, "\x00") {
-			return // unmarked UTF-16 is told from what has arrived
 		}
 		trickled, trickleErr := collect(NewReader("in", iotest.OneByteReader(strings.NewReader(content))).Lines())
 		if !cmp.Equal(lines, trickled) || (err == nil) != (trickleErr == nil) {

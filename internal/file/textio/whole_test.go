@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func TestWholeKeepsTheFileAndItsOffsets(t *testing.T) {
@@ -19,18 +19,12 @@ func TestWholeKeepsTheFileAndItsOffsets(t *testing.T) {
 		encoding encoding.Encoding
 		bom      bool
 	}{
-		"UTF-8":           {unicode.UTF8, false},
-		"UTF-8 marked":    {unicode.UTF8BOM, true},
-		"UTF-16":          {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), true},
-		"UTF-16 unmarked": {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), false},
-		"UTF-32":          {utf32.UTF32(utf32.BigEndian, utf32.UseBOM), true},
-		"Windows-1252":    {charmap.Windows1252, false},
+		"UTF-8":        {unicode.UTF8, false},
+		"UTF-8 marked": {unicode.UTF8BOM, true},
+		"UTF-16":       {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), true},
 	} {
 		for i, text := range texts {
-			file, err := form.encoding.NewEncoder().String(text)
-			if err != nil {
-				continue // Windows-1252 has no emoji
-			}
+			file := encoded(form.encoding, text)
 			r := read(file)
 			if i%2 == 0 && r.HoldsRecords() {
 				t.Fatalf("%s, text %d: taken for JSON", name, i)
@@ -50,7 +44,7 @@ func TestWholeKeepsTheFileAndItsOffsets(t *testing.T) {
 
 func TestWholeIsBounded(t *testing.T) {
 	_, err := newReader("in", strings.NewReader("12345\r\n6789\r\n"), 12, 0).Whole()
-	wantError(t, err, "in: the text is longer than the limit of 12 bytes")
+	testkit.WantError(t, err, "in: the text is longer than the limit of 12 bytes")
 	_, err = read("café\nnot \xe9\n").Whole()
-	wantError(t, err, "in: line 2: byte 0xe9")
+	testkit.WantError(t, err, "in: line 2: the text is not UTF-8")
 }
