@@ -52,9 +52,10 @@ var (
 	// notShellWords matches quoted text, a comment, and the break in a continued line.
 	notShellWords = regexp.MustCompile(`'[^'\n]*'|"[^"\n]*"|(?m:(^|\s)#.*$)|\\\n`)
 	// invocation matches plumb where a program's name stands. Its group is the arguments.
-	invocation = regexp.MustCompile(`(?m)(?:^|[|;&($]|\bdo )\s*(?:\w+=\S* +)*(?:go run \./cmd/|\./)?plumb +([^|;&)\n]*)`)
-	flagName   = regexp.MustCompile(`^-[a-z][\w-]*`)
-	lowerWord  = regexp.MustCompile(`^[a-z]+$`)
+	invocation = regexp.MustCompile(`(?m)(?:^|[|;&($]|\bdo )\s*(?:\w+=\S* +)*` +
+		`(?:go run \./cmd/|\./)?plumb +([^|;&)\n]*)`)
+	flagName  = regexp.MustCompile(`^-[a-z][\w-]*`)
+	lowerWord = regexp.MustCompile(`^[a-z]+$`)
 )
 
 // argumentFaults checks the words that follow "plumb".

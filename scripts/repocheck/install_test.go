@@ -49,7 +49,8 @@ func TestInstall(t *testing.T) {
 		run(t, t.TempDir(), env, "go", "mod", "download", modulePath+"@"+trialVersion)
 	})
 
-	// The go command made a module zip on the way, and builds from nothing else. It alone is kept, as a proxy's content.
+	// The go command made a module zip on the way, which is all that it builds from.
+	// That alone is kept, as a proxy's content.
 	proxy := filepath.Join(scratch, "proxy")
 	versions := filepath.Join(modulePath, "@v")
 	downloaded := os.DirFS(filepath.Join(cache, "cache", "download", versions))

@@ -36,7 +36,8 @@ func (p product) faults(page, text string) []fault {
 var releases = []string{"2094985", "ae8c2df"}
 
 // neverOurs holds the words of those manuals that belong to other programs.
-const neverOurs = `-b -c -d -f -l -m -np -s -soak -tokens -w -z NaN True False EntryNotFound RateLimit ETag English German
+const neverOurs = `-b -c -d -f -l -m -np -s -soak -tokens -w -z
+	NaN True False EntryNotFound RateLimit ETag English German
 	BartTokenizer BertTokenizer LlamaTokenizer MarianTokenizer MBartTokenizer MBart50Tokenizer NllbTokenizer
 	PegasusTokenizer PreTrainedTokenizerFast Qwen2Tokenizer RobertaTokenizer XLMRobertaTokenizer`
 

@@ -137,7 +137,7 @@ const exported = `[A-Z]\w*`
 var (
 	// qualifiedName matches beam.Options.Width, anywhere in a span.
 	qualifiedName = regexp.MustCompile(`\b[a-z]\w*(\.` + exported + `)+`)
-	// bareName matches a span that is Options.Width, Width, Width(4) or Width: 4. A word in capitals is not taken for one.
+	// bareName matches a span that is Options.Width, Width, Width(4) or Width: 4. It leaves out words in capitals.
 	bareName = regexp.MustCompile(`^([A-Z]+[a-z]\w*(?:\.` + exported + `)*)(?:$|[({[]|: )`)
 	// literalKey matches the field in beam.Options{Width: 4}.
 	literalKey = regexp.MustCompile(`(?:\{|, )(` + exported + `): `)

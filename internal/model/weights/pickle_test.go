@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // Pieces of pickles. The storage has the key "" and 1,024 floats, and the tensor covers it.
@@ -55,7 +57,7 @@ func TestPickleLimits(t *testing.T) {
 		"has 9 dimensions":             strings.Replace(aliases(1), "M\x00\x04\x85", "("+strings.Repeat("K\x01", 9)+"t", 1),
 	} {
 		_, err := Open(zipped(t, pickle))
-		wantError(t, err, message)
+		testkit.WantError(t, err, message)
 	}
 }
 
@@ -67,7 +69,7 @@ func TestStorageKeyThatHoldsItself(t *testing.T) {
 		keys     = "]}q\x00U\x01kh\x00sa."
 	)
 	_, err := Open(folder(torchName, []byte(preamble+state+keys+"12345678")))
-	wantError(t, err, "malformed")
+	testkit.WantError(t, err, "malformed")
 }
 
 // FuzzPickle spares the fuzzer the archive, whose offsets most changes to a pickle would break.

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 const (
@@ -86,7 +88,7 @@ func TestReadsWhatPyTorchWrote(t *testing.T) {
 				}
 			}
 			integers, _ := c.Tensor("positions")
-			wantError(t, integers.ReadAt(make([]float32, 1), 0), `"positions" has type I64`)
+			testkit.WantError(t, integers.ReadAt(make([]float32, 1), 0), `"positions" has type I64`)
 		})
 	}
 }
@@ -122,7 +124,7 @@ func TestShards(t *testing.T) {
 		} {
 			fsys[name+IndexSuffix].Data = []byte(index)
 			_, err := Open(fsys)
-			wantError(t, err, message)
+			testkit.WantError(t, err, message)
 		}
 	}
 }
@@ -155,7 +157,7 @@ func TestWriteSafetensors(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkTensors(t, folder(safetensorsName, buf.Bytes()), want)
-	wantError(t, WriteSafetensors(io.Discard, map[string]Array{"w": {Shape: []int{2}}}), "shape [2] but 0 elements")
+	testkit.WantError(t, WriteSafetensors(io.Discard, map[string]Array{"w": {Shape: []int{2}}}), "shape [2] but 0 elements")
 }
 
 func TestEveryTruncationIsRefusedByName(t *testing.T) {
@@ -163,7 +165,7 @@ func TestEveryTruncationIsRefusedByName(t *testing.T) {
 		data := sample(t, file)
 		for n := range data {
 			_, err := Open(folder(name, data[:n]))
-			wantError(t, err, name+": ", "truncated")
+			testkit.WantError(t, err, name+": ", "truncated")
 		}
 	}
 }
@@ -195,16 +197,7 @@ func TestLies(t *testing.T) {
 		"two types or sizes":    legacy("K\x18N", "K\x19N"),
 	} {
 		_, err := Open(fsys)
-		wantError(t, err, message)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Fatalf("error %v, want one with %q", err, part)
-		}
+		testkit.WantError(t, err, message)
 	}
 }
 
