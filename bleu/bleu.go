@@ -24,8 +24,8 @@ func New(opts Options) (*Scorer, error) {
 // Stats holds the counts behind BLEU, for one segment or the sum of many.
 // The zero value is an empty corpus. It can travel as JSON.
 type Stats struct {
-	Matches         [4]int64 `json:"matches"`          // by n-gram order, less 1: those that a reference has too
-	Totals          [4]int64 `json:"totals"`           // all the candidate's; Totals[0] is its length
+	Matches         [4]int64 `json:"matches"`          // at n-1: the candidate's n-grams that a reference has too
+	Totals          [4]int64 `json:"totals"`           // at n-1: all its n-grams, so Totals[0] is its length
 	ReferenceLength int64    `json:"reference_length"` // of the reference nearest in length, the shorter on a tie
 	References      int      `json:"references"`       // for each segment, or -1 if their number varies
 }
@@ -43,7 +43,7 @@ func (s *Stats) Add(other Stats) {
 // A Score is BLEU with its parts.
 type Score struct {
 	BLEU            float64    `json:"bleu"`             // from 0 to 100
-	Precisions      [4]float64 `json:"precisions"`       // by n-gram order, less 1: percentages, after smoothing
+	Precisions      [4]float64 `json:"precisions"`       // at n-1: that of the n-grams, in percent, after smoothing
 	BrevityPenalty  float64    `json:"brevity_penalty"`  // exp(1 - 1/LengthRatio) if that ratio is below 1, or else 1
 	LengthRatio     float64    `json:"length_ratio"`     // CandidateLength / ReferenceLength, or 0 without a reference
 	CandidateLength int64      `json:"candidate_length"` // in tokens
@@ -71,7 +71,8 @@ func (s *Scorer) Stats(candidate string, references ...string) Stats {
 func statsOf(matches []int, candidateLength, referenceLength int) Stats {
 	stats := Stats{ReferenceLength: int64(referenceLength)}
 	for n, count := range matches {
-		stats.Matches[n], stats.Totals[n] = int64(count), int64(ngram.Count(candidateLength, n+1))
+		stats.Matches[n] = int64(count)
+		stats.Totals[n] = int64(ngram.Count(candidateLength, n+1))
 	}
 	return stats
 }
@@ -88,11 +89,13 @@ func (s *Scorer) Tokens(text string) []string {
 	return tokens
 }
 
+// nearestLength returns the length of the reference that is nearest to length, the shorter on a tie.
 func nearestLength(length int, references [][]int32) int {
 	nearest, least := 0, math.MaxInt
 	for _, reference := range references {
 		n := len(reference)
-		if distance := max(n-length, length-n); distance < least || distance == least && n < nearest {
+		distance := max(n-length, length-n)
+		if distance < least || distance == least && n < nearest {
 			nearest, least = n, distance
 		}
 	}
@@ -131,12 +134,13 @@ func (s *Scorer) parts(stats Stats) (score Score, orders int) {
 	if stats.Matches[0] == 0 {
 		return score, 0
 	}
-	credit := 1.0
+	credit := 1.0 // under SmoothExp, it halves at each order without a match
 	for n := range s.opts.Order {
 		matches, total := float64(stats.Matches[n]), float64(stats.Totals[n])
 		switch {
 		case s.opts.Smoothing == SmoothAddK && n > 0:
-			matches, total = matches+s.opts.SmoothValue, total+s.opts.SmoothValue
+			matches += s.opts.SmoothValue
+			total += s.opts.SmoothValue
 		case total == 0:
 			return score, n
 		case matches == 0 && s.opts.Smoothing == SmoothExp:

@@ -56,7 +56,9 @@ func TestEmptyTextScoresZeroAndEqualText100(t *testing.T) {
 		}
 	}
 	for i, score := range scorers {
-		got := []float64{score("", ""), score(" ", text), score(text, ""), score(text), score("?!", text), score(text, text)}
+		got := []float64{
+			score("", ""), score(" ", text), score(text, ""), score(text), score("?!", text), score(text, text),
+		}
 		if want := []float64{0, 0, 0, 0, 0, 100}; !slices.Equal(got, want) {
 			t.Errorf("scorer %d: got %v, want %v", i, got, want)
 		}
@@ -130,7 +132,8 @@ func FuzzScore(f *testing.F) {
 	f.Add("石匠\xff\xe2\x80", "\xc2 \u00a0İ", uint8(7))
 	f.Fuzz(func(t *testing.T, candidate, reference string, choice uint8) {
 		lowercase := choice%2 == 1
-		s := newScorer(t, bleu.Options{Tokenizer: bleu.Tokenizer(choice % 5), Smoothing: bleu.Smoothing(choice / 64), Lowercase: lowercase})
+		s := newScorer(t, bleu.Options{Tokenizer: bleu.Tokenizer(choice % 5), Smoothing: bleu.Smoothing(choice / 64),
+			Lowercase: lowercase})
 		chrF := newChrF(t, bleu.ChrFOptions{WordOrder: int(choice % 3), Whitespace: choice > 127, Lowercase: lowercase})
 		for _, score := range []float64{s.Score(candidate, reference).BLEU, chrF.Score(candidate, reference)} {
 			if !(score >= 0 && score <= 100+1e-9) {

@@ -51,29 +51,53 @@ func (c *ChrF) Compare(baseline, system []ChrFStats, b Bootstrap) (Comparison, e
 	return c.metric().compare(baseline, system, b)
 }
 
-// A metric is a score of summed counts, seen as a row of numbers.
+// A metric lets BLEU and chrF share the resampling, which works on rows of numbers.
 type metric[S Stats | ChrFStats] struct {
-	stats  *S
-	counts []*int64 // the fields of stats that matter
-	corpus func(S) float64
+	appendRow func(table []float64, stats S) []float64 // appends the counts of a segment
+	score     func(sums []float64) float64             // scores a corpus from the sum of its rows
 }
 
+// metric has rows of the reference's length, and then the matches and the total of each order.
 func (s *Scorer) metric() metric[Stats] {
-	stats := new(Stats)
-	counts := []*int64{&stats.ReferenceLength}
-	for n := range s.opts.Order {
-		counts = append(counts, &stats.Matches[n], &stats.Totals[n])
+	return metric[Stats]{
+		appendRow: func(table []float64, stats Stats) []float64 {
+			table = append(table, float64(stats.ReferenceLength))
+			for n := range s.opts.Order {
+				table = append(table, float64(stats.Matches[n]), float64(stats.Totals[n]))
+			}
+			return table
+		},
+		score: func(sums []float64) float64 {
+			total := Stats{ReferenceLength: int64(sums[0])}
+			for n := range s.opts.Order {
+				total.Matches[n] = int64(sums[1+2*n])
+				total.Totals[n] = int64(sums[2+2*n])
+			}
+			return s.Corpus(total).BLEU
+		},
 	}
-	return metric[Stats]{stats, counts, func(total Stats) float64 { return s.Corpus(total).BLEU }}
 }
 
+// metric has rows of three counts for each order.
 func (c *ChrF) metric() metric[ChrFStats] {
-	stats := new(ChrFStats)
-	var counts []*int64
-	for n := range c.orders() {
-		counts = append(counts, &stats.Candidate[n], &stats.Reference[n], &stats.Matches[n])
+	return metric[ChrFStats]{
+		appendRow: func(table []float64, stats ChrFStats) []float64 {
+			for n := range c.orders() {
+				table = append(table,
+					float64(stats.Candidate[n]), float64(stats.Reference[n]), float64(stats.Matches[n]))
+			}
+			return table
+		},
+		score: func(sums []float64) float64 {
+			var total ChrFStats
+			for n := range c.orders() {
+				total.Candidate[n] = int64(sums[3*n])
+				total.Reference[n] = int64(sums[3*n+1])
+				total.Matches[n] = int64(sums[3*n+2])
+			}
+			return c.Corpus(total)
+		},
 	}
-	return metric[ChrFStats]{stats, counts, c.Corpus}
 }
 
 func (m metric[S]) interval(items []S, b Bootstrap) (Interval, error) {
@@ -91,34 +115,30 @@ func (m metric[S]) compare(baseline, system []S, b Bootstrap) (Comparison, error
 	if err != nil {
 		return Comparison{}, fmt.Errorf("bleu: %w", err)
 	}
-	before, subtrahends := m.resample(baseline, o, bootstrap.PCG)
-	after, differences := m.resample(system, o, bootstrap.PCG)
-	for i, score := range subtrahends {
-		differences[i] -= score
+	before, baselineScores := m.resample(baseline, o, bootstrap.PCG)
+	after, systemScores := m.resample(system, o, bootstrap.PCG)
+	differences := make([]float64, o.Resamples)
+	for i := range differences {
+		differences[i] = systemScores[i] - baselineScores[i]
 	}
 	e := bootstrap.Summarize(after-before, differences, o.Confidence)
 	return Comparison{Difference: e.Value, Low: e.Low, High: e.High, P: e.P}, nil
 }
 
-// resample returns the score of the items, and that of each resample of them.
-func (m metric[S]) resample(items []S, o bootstrap.Options, sample bootstrap.Sampler) (score float64, resampled []float64) {
-	width := len(m.counts)
-	table, total := make([]float64, 0, len(items)*width), make([]float64, width)
-	for _, *m.stats = range items {
-		for i, count := range m.counts {
-			table = append(table, float64(*count))
-			total[i] += float64(*count)
-		}
+// resample returns the score of the items, of which there is at least one, and that of each resample of them.
+func (m metric[S]) resample(items []S, o bootstrap.Options, sample bootstrap.Sampler) (float64, []float64) {
+	width := len(m.appendRow(nil, items[0]))
+	table := make([]float64, 0, len(items)*width)
+	for _, item := range items {
+		table = m.appendRow(table, item)
 	}
+	total := make([]float64, width)
+	for i, count := range table {
+		total[i%width] += count
+	}
+	var resampled []float64
 	bootstrap.Sums(table, width, o, sample, func(sums []float64) {
 		resampled = append(resampled, m.score(sums))
 	})
 	return m.score(total), resampled
-}
-
-func (m metric[S]) score(sums []float64) float64 {
-	for i, count := range m.counts {
-		*count = int64(sums[i])
-	}
-	return m.corpus(*m.stats)
 }

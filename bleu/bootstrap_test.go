@@ -60,7 +60,8 @@ func checkBootstrap[S any](t *testing.T, m metric[S], corpus func([]S) float64) 
 
 	// Two items have three resamples, and each extreme comes up a quarter of the time.
 	extremes := []float64{corpus([]S{system[1], system[1]}), corpus(system[:2]), corpus([]S{system[0], system[0]})}
-	if two, _ := m.Interval(system[:2], bleu.Bootstrap{}); !slices.Equal([]float64{two.Low, two.Mid, two.High}, extremes) {
+	two, _ := m.Interval(system[:2], bleu.Bootstrap{})
+	if !slices.Equal([]float64{two.Low, two.Mid, two.High}, extremes) {
 		t.Errorf("the interval of two items is %+v, want %v", two, extremes)
 	}
 
@@ -71,7 +72,8 @@ func checkBootstrap[S any](t *testing.T, m metric[S], corpus func([]S) float64) 
 	if same, _ := m.Compare(baseline, baseline, bleu.Bootstrap{}); same != (bleu.Comparison{P: 1}) {
 		t.Errorf("a system against itself gives %+v", same)
 	}
-	if _, err := m.Compare(baseline, system[1:], bleu.Bootstrap{}); err == nil || !strings.Contains(err.Error(), "100 and 99") {
+	_, err := m.Compare(baseline, system[1:], bleu.Bootstrap{})
+	if err == nil || !strings.Contains(err.Error(), "100 and 99") {
 		t.Errorf("systems of different lengths: got %v", err)
 	}
 }

@@ -35,7 +35,8 @@ type ChrF struct {
 
 // NewChrF returns a ChrF, or an error that names the bad option.
 func NewChrF(opts ChrFOptions) (*ChrF, error) {
-	opts.CharOrder, opts.Beta = cmp.Or(opts.CharOrder, 6), cmp.Or(opts.Beta, 2)
+	opts.CharOrder = cmp.Or(opts.CharOrder, 6)
+	opts.Beta = cmp.Or(opts.Beta, 2)
 	switch {
 	case opts.CharOrder < 1 || opts.CharOrder > maxCharOrder:
 		return nil, fmt.Errorf("bleu: chrF character order %d: want 1 to %d", opts.CharOrder, maxCharOrder)
@@ -70,6 +71,7 @@ func (s *ChrFStats) Add(other ChrFStats) {
 // Stats returns the counts of one segment against the reference that scores best,
 // the first on a tie, in time and memory linear in its length.
 func (c *ChrF) Stats(candidate string, references ...string) ChrFStats {
+	// The places of the four texts in the workspace:
 	const candidateChars, candidateWords, referenceChars, referenceWords = 0, 1, 2, 3
 	w := acquire(4)
 	defer w.release()
@@ -82,7 +84,8 @@ func (c *ChrF) Stats(candidate string, references ...string) ChrFStats {
 		stats := ChrFStats{References: len(references)}
 		stats.count(w, 0, c.opts.CharOrder, w.texts[candidateChars], w.texts[referenceChars])
 		stats.count(w, c.opts.CharOrder, c.opts.WordOrder, w.texts[candidateWords], w.texts[referenceWords])
-		if score := c.score(&stats); score > bestScore {
+		score := c.score(&stats)
+		if score > bestScore {
 			best, bestScore = stats, score
 		}
 	}
@@ -161,6 +164,7 @@ func (c *ChrF) meanOfScores(s *ChrFStats) float64 {
 
 func (c *ChrF) orders() int { return c.opts.CharOrder + c.opts.WordOrder }
 
+// f returns the F-score in which recall counts Beta times as much as precision.
 func (c *ChrF) f(precision, recall float64) float64 {
 	// The conversions forbid fusing, so that ties between references fall alike on every CPU.
 	weight := float64(c.opts.Beta * c.opts.Beta)

@@ -2,27 +2,18 @@ package bleu_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/bleu"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // readWMT22 returns the lines of a file in the wmt22 folder under PLUMB_DATA.
 func readWMT22(tb testing.TB, name string) []string {
 	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
-	data, err := os.ReadFile(filepath.Join(dir, "wmt22", name))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
+	return testkit.ReadLines(tb, testkit.Data(tb, "wmt22", name))
 }
 
 func readSegments(tb testing.TB, pair, kind string) []string {

@@ -10,4 +10,7 @@
 //
 // Give the text as people read it, not tokenized, and quote the Signature beside
 // each total.
+//
+// [TokenizeIntl] and lower-casing know the characters of Go's unicode.Version, so
+// Python may treat a newer character otherwise.
 package bleu

@@ -8,9 +8,11 @@ import (
 )
 
 var (
-	references = []string{"The bridge reopens on Monday.", "Rain is due in the north.", "The bakery has sold out of bread."}
-	oldSystem  = []string{"The bridge opens again Monday.", "It will rain in the north.", "The baker has no bread."}
-	newSystem  = []string{"The bridge reopens on Monday.", "Rain is expected in the north.", "The bakery has sold out."}
+	references = []string{
+		"The bridge reopens on Monday.", "Rain is due in the north.", "The bakery has sold out of bread.",
+	}
+	oldSystem = []string{"The bridge opens again Monday.", "It will rain in the north.", "The baker has no bread."}
+	newSystem = []string{"The bridge reopens on Monday.", "Rain is expected in the north.", "The bakery has sold out."}
 )
 
 func Example() {

@@ -17,7 +17,11 @@ func TestScoringDoesNotAllocate(t *testing.T) {
 	chrF := newChrF(t, bleu.ChrFOptions{WordOrder: 2})
 	for tokenizer := range bleu.TokenizeNone + 1 {
 		s := newScorer(t, bleu.Options{Tokenizer: tokenizer})
-		if n := testing.AllocsPerRun(20, func() { s.Score(lines[0], lines[1:]...); chrF.Score(lines[0], lines[1:]...) }); n != 0 {
+		n := testing.AllocsPerRun(20, func() {
+			s.Score(lines[0], lines[1:]...)
+			chrF.Score(lines[0], lines[1:]...)
+		})
+		if n != 0 {
 			t.Errorf("%v: %v allocations", tokenizer, n)
 		}
 	}

@@ -66,9 +66,11 @@ func (o Options) resolve() (Options, error) {
 	maxValue := 0.0
 	switch o.Smoothing {
 	case SmoothFloor:
-		o.SmoothValue, maxValue = cmp.Or(o.SmoothValue, 0.1), 1
+		o.SmoothValue = cmp.Or(o.SmoothValue, 0.1)
+		maxValue = 1
 	case SmoothAddK:
-		o.SmoothValue, maxValue = cmp.Or(o.SmoothValue, 1), 1000
+		o.SmoothValue = cmp.Or(o.SmoothValue, 1)
+		maxValue = 1000
 	}
 	switch {
 	case o.Tokenizer < Tokenize13a || o.Tokenizer > TokenizeNone:

@@ -24,8 +24,9 @@ func (s *Scorer) Pairwise(texts []string) func(candidate, reference int) Score {
 
 // Pairwise is [Scorer.Pairwise] for chrF.
 func (c *ChrF) Pairwise(texts []string) func(candidate, reference int) float64 {
-	o, n := c.opts, len(texts)
-	w := acquire(2 * n)
+	o := c.opts
+	n := len(texts)
+	w := acquire(2 * n) // the characters of each text, and then the words of each
 	defer w.release()
 	for i, text := range texts {
 		w.readChrF(i, n+i, text, o)

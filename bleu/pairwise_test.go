@@ -8,10 +8,12 @@ import (
 	"github.com/plumb/plumb/bleu"
 )
 
-func checkPairwise[S comparable](t *testing.T, pairwise func([]string) func(int, int) S, score func(string, ...string) S) {
+func checkPairwise[S comparable](t *testing.T, pairwise func([]string) func(int, int) S,
+	score func(string, ...string) S) {
 	t.Helper()
 	for seed, size := range []int{0, 12, 100} {
-		texts := append(randomLines(uint64(seed), size), "", " ", "a", "The Wall.", "the wall.", "the wall.", "\xff \xfe")
+		texts := append(randomLines(uint64(seed), size), "", " ", "a", "The Wall.", "the wall.", "the wall.",
+			"\xff \xfe")
 		pair := pairwise(texts)
 		for i := max(len(texts)-20, 0); i < len(texts); i++ {
 			for j := range texts {
@@ -24,11 +26,15 @@ func checkPairwise[S comparable](t *testing.T, pairwise func([]string) func(int,
 }
 
 func TestPairwiseEqualsScore(t *testing.T) {
-	for _, opts := range []bleu.Options{{}, {Order: 2, Lowercase: true, Smoothing: bleu.SmoothAddK}, {Tokenizer: bleu.TokenizeChar}} {
+	for _, opts := range []bleu.Options{
+		{}, {Order: 2, Lowercase: true, Smoothing: bleu.SmoothAddK}, {Tokenizer: bleu.TokenizeChar},
+	} {
 		s := newScorer(t, opts)
 		checkPairwise(t, s.Pairwise, s.Score)
 	}
-	for _, opts := range []bleu.ChrFOptions{{}, {WordOrder: 2, Lowercase: true}, {CharOrder: 10, WordOrder: 4, Whitespace: true, EpsSmoothing: true}} {
+	for _, opts := range []bleu.ChrFOptions{
+		{}, {WordOrder: 2, Lowercase: true}, {CharOrder: 10, WordOrder: 4, Whitespace: true, EpsSmoothing: true},
+	} {
 		c := newChrF(t, opts)
 		checkPairwise(t, c.Pairwise, c.Score)
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/plumb/plumb/bleu"
 )
 
-var casesFile = flag.String("cases", "testdata/reference.jsonl", "SacreBLEU's figures, from scripts/parity/parity_metrics.py")
+var casesFile = flag.String("cases", "testdata/reference.jsonl",
+	"SacreBLEU's figures, from scripts/parity/parity_metrics.py")
 
 // A casesLine either starts a suite, with Pairs, or is a run of SacreBLEU over them.
 type casesLine struct {
@@ -75,7 +76,8 @@ func checkRun(t *testing.T, suite, run casesLine) {
 	check := func(what any, got, want []float64) {
 		for i := range want {
 			d := math.Abs(got[i] - want[i])
-			if largest = max(largest, d); !(d <= 1e-9) {
+			largest = max(largest, d)
+			if !(d <= 1e-9) {
 				t.Errorf("%q: got %v, want %v", what, got, want)
 				return
 			}
@@ -112,6 +114,8 @@ func checkRun(t *testing.T, suite, run casesLine) {
 }
 
 func figuresOf(s bleu.Score) []float64 {
-	lengths := []float64{s.BLEU, s.BrevityPenalty, s.LengthRatio, float64(s.CandidateLength), float64(s.ReferenceLength)}
+	lengths := []float64{
+		s.BLEU, s.BrevityPenalty, s.LengthRatio, float64(s.CandidateLength), float64(s.ReferenceLength),
+	}
 	return append(lengths, s.Precisions[:]...)
 }

@@ -41,19 +41,21 @@ func (m metric[S]) pairedBS(baseline, system []S, b Bootstrap) (PairedBS, error)
 	if o.Confidence != 0.95 {
 		return PairedBS{}, fmt.Errorf("bleu: confidence %v: SacreBLEU's test has only 0.95", o.Confidence)
 	}
-	before, gaps := m.resample(baseline, o, bootstrap.NumPy())
+	before, baselineScores := m.resample(baseline, o, bootstrap.NumPy())
 	after, scores := m.resample(system, o, bootstrap.NumPy())
+	gaps := make([]float64, len(scores))
 	for i, score := range scores {
-		gaps[i] = math.Abs(score - gaps[i])
+		gaps[i] = math.Abs(score - baselineScores[i])
 	}
-	meanGap, beyond := mean(gaps), 1
+	meanGap := mean(gaps)
+	beyond := 1 // the observed difference counts as one
 	for _, gap := range gaps {
 		if gap-meanGap > math.Abs(after-before) {
 			beyond++
 		}
 	}
 	slices.Sort(scores)
-	tail := len(scores) / 40
+	tail := len(scores) / 40 // 2.5% on each side
 	return PairedBS{
 		Mean: mean(scores),
 		CI:   (scores[len(scores)-1-tail] - scores[tail]) / 2,
@@ -61,7 +63,8 @@ func (m metric[S]) pairedBS(baseline, system []S, b Bootstrap) (PairedBS, error)
 	}, nil
 }
 
-func mean(values []float64) (sum float64) {
+func mean(values []float64) float64 {
+	sum := 0.0
 	for _, v := range values {
 		sum += v
 	}

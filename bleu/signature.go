@@ -33,9 +33,10 @@ func (s *Scorer) Signature(total Stats) string {
 //	chrF2|nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no|version:plumb-1
 func (c *ChrF) Signature(total ChrFStats) string {
 	o := c.opts
-	return fmt.Sprintf("chrF%v%s|%s|eff:%s|nc:%d|nw:%d|space:%s|version:%s", o.Beta, strings.Repeat("+", o.WordOrder),
-		commonFields(total.References, o.Lowercase),
-		yesOrNo(!o.EpsSmoothing), o.CharOrder, o.WordOrder, yesOrNo(o.Whitespace), version)
+	name := fmt.Sprintf("chrF%v%s", o.Beta, strings.Repeat("+", o.WordOrder))
+	common := commonFields(total.References, o.Lowercase)
+	return fmt.Sprintf("%s|%s|eff:%s|nc:%d|nw:%d|space:%s|version:%s",
+		name, common, yesOrNo(!o.EpsSmoothing), o.CharOrder, o.WordOrder, yesOrNo(o.Whitespace), version)
 }
 
 // formatValue gives two decimals, as SacreBLEU does, unless that would lose some.

@@ -8,11 +8,11 @@ import (
 	"github.com/plumb/plumb/internal/text/intern"
 )
 
-// A tokenizer does in one pass what SacreBLEU does with several regular
-// expressions. Those take a mark of punctuation together with the character
-// before it, if that is not a digit, and their matches cannot overlap. So in a run
-// of marks only every other one is "taken", and one that is not stays attached to
-// a digit that follows it: "a..5" gives "a", "." and ".5".
+// A tokenizer does in one pass what SacreBLEU does with several regular expressions.
+//
+// One of those matches a mark of punctuation together with the character before it, unless that is a digit, and sets
+// the mark apart. Matches cannot overlap, so in a run of marks only every other one is matched. A mark that was not
+// matched stays attached to a digit that follows it: "a..5" gives "a", "." and ".5".
 type tokenizer struct {
 	in, out []byte
 }
@@ -24,7 +24,9 @@ func (t *tokenizer) tokenize(kind Tokenizer, line string) []byte {
 	out := t.out[:0]
 	switch kind {
 	case Tokenize13a:
-		t.in = append(append(append(t.in[:0], ' '), unescape(line)...), ' ')
+		t.in = append(t.in[:0], ' ')
+		t.in = append(t.in, unescape(line)...)
+		t.in = append(t.in, ' ')
 		out = splitASCII(out, t.in)
 	case TokenizeIntl:
 		out = splitInternational(out, line)
@@ -44,14 +46,16 @@ func (t *tokenizer) tokenize(kind Tokenizer, line string) []byte {
 func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
 
 // escapes are undone one after another, so "&amp;lt;" ends as "<".
-var escapes = [...][2]string{{"<skipped>", ""}, {"-\n", ""}, {"&quot;", `"`}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}}
+var escapes = []struct{ old, new string }{
+	{"<skipped>", ""}, {"-\n", ""}, {"&quot;", `"`}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"},
+}
 
 func unescape(line string) string {
 	if strings.IndexByte(line, '&') < 0 && strings.IndexByte(line, '<') < 0 && strings.IndexByte(line, '\n') < 0 {
 		return line
 	}
 	for _, e := range escapes {
-		line = strings.ReplaceAll(line, e[0], e[1])
+		line = strings.ReplaceAll(line, e.old, e.new)
 	}
 	return line
 }
@@ -81,7 +85,8 @@ var byteClass = func() (table [256]uint8) {
 
 // splitASCII sets ASCII punctuation apart, as mteval-v13a does.
 func splitASCII(dst, text []byte) []byte {
-	copied, taken := 0, -1 // text[:copied] is in dst; taken is the last point that was
+	copied := 0   // text[:copied] is in dst
+	matched := -1 // the last point that was matched with the character before it
 	for i, c := range text {
 		class := byteClass[c]
 		if class == plain {
@@ -90,7 +95,9 @@ func splitASCII(dst, text []byte) []byte {
 		switch class {
 		case maybeSpace:
 			if r, size := utf8.DecodeRune(text[i:]); isSpace(r) {
-				dst, copied = append(append(dst, text[copied:i]...), ' '), i+size
+				dst = append(dst, text[copied:i]...)
+				dst = append(dst, ' ')
+				copied = i + size
 			}
 			continue
 		case hyphen:
@@ -98,13 +105,15 @@ func splitASCII(dst, text []byte) []byte {
 				continue
 			}
 		case point:
-			if i > 0 && i-1 != taken && !isDigit(text[i-1]) {
-				taken = i
+			if i > 0 && i-1 != matched && !isDigit(text[i-1]) {
+				matched = i
 			} else if i+1 == len(text) || isDigit(text[i+1]) {
 				continue
 			}
 		}
-		dst, copied = append(append(dst, text[copied:i]...), ' ', c, ' '), i+1
+		dst = append(dst, text[copied:i]...)
+		dst = append(dst, ' ', c, ' ')
+		copied = i + 1
 	}
 	return append(dst, text[copied:]...)
 }
@@ -113,17 +122,18 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // splitInternational sets punctuation and symbols apart, as mteval-v14 does.
 func splitInternational(dst []byte, text string) []byte {
-	canTake := false // the character before is neither a number nor a mark already taken
+	canMatch := false // the character before is neither a number nor a mark that was matched
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		char, rest := text[:size], text[size:]
 		if unicode.IsPunct(r) {
 			next, _ := utf8.DecodeRuneInString(rest)
-			dst = appendChar(dst, r, char, canTake || rest != "" && !unicode.IsNumber(next))
-			canTake = !canTake
+			alone := canMatch || rest != "" && !unicode.IsNumber(next)
+			dst = appendChar(dst, r, char, alone)
+			canMatch = !canMatch
 		} else {
 			dst = appendChar(dst, r, char, unicode.IsSymbol(r))
-			canTake = !unicode.IsNumber(r)
+			canMatch = !unicode.IsNumber(r)
 		}
 		text = rest
 	}
@@ -134,7 +144,8 @@ func splitInternational(dst []byte, text string) []byte {
 func isolate(dst []byte, text string, alone func(rune) bool) []byte {
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		dst, text = appendChar(dst, r, text[:size], alone(r)), text[size:]
+		dst = appendChar(dst, r, text[:size], alone(r))
+		text = text[size:]
 	}
 	return dst
 }
@@ -145,7 +156,9 @@ func appendChar(dst []byte, r rune, char string, alone bool) []byte {
 	case isSpace(r):
 		return append(dst, ' ')
 	case alone:
-		return append(append(append(dst, ' '), char...), ' ')
+		dst = append(dst, ' ')
+		dst = append(dst, char...)
+		return append(dst, ' ')
 	}
 	return append(dst, char...)
 }

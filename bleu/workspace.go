@@ -35,7 +35,8 @@ var workspaces = sync.Pool{New: func() any { return &workspace{lower: cases.Lowe
 func acquire(texts int) *workspace {
 	w := workspaces.Get().(*workspace)
 	w.words.Reset()
-	w.texts, w.bytes = scratch.Sized(w.texts, texts), 0
+	w.texts = scratch.Sized(w.texts, texts)
+	w.bytes = 0
 	return w
 }
 
@@ -56,40 +57,50 @@ func (w *workspace) admit(line string, lowercase bool) string {
 
 // readWords sets w.texts[i] to BLEU's tokens of line.
 func (w *workspace) readWords(i int, line string, o Options) {
-	w.texts[i] = w.words.AppendFields(w.texts[i][:0], w.tokenize(o.Tokenizer, w.admit(line, o.Lowercase)))
+	line = w.admit(line, o.Lowercase)
+	spaced := w.tokenize(o.Tokenizer, line)
+	w.texts[i] = w.words.AppendFields(w.texts[i][:0], spaced)
 }
 
-// asciiIDs is the number of chrF's ids that stand for themselves, as characters.
+// For chrF, an ASCII character is its own id. The ids of other characters begin at asciiIDs.
 const asciiIDs = utf8.RuneSelf
 
 // readChrF sets w.texts[chars] and w.texts[words] to chrF's tokens of line.
 func (w *workspace) readChrF(chars, words int, line string, o ChrFOptions) {
 	line = w.admit(line, o.Lowercase)
-	ids := w.texts[chars][:0]
-	for rest := line; rest != ""; {
-		r, size := utf8.DecodeRuneInString(rest)
+	w.texts[chars] = w.appendChars(w.texts[chars][:0], line, o.Whitespace)
+	w.texts[words] = w.texts[words][:0]
+	if o.WordOrder > 0 {
+		w.texts[words] = w.appendWords(w.texts[words], line)
+	}
+}
+
+// appendChars appends the id of each character of line.
+func (w *workspace) appendChars(ids []int32, line string, keepSpaces bool) []int32 {
+	for line != "" {
+		r, size := utf8.DecodeRuneInString(line)
 		switch {
-		case !o.Whitespace && isSpace(r):
+		case !keepSpaces && isSpace(r): // left out
 		case r < asciiIDs:
 			ids = append(ids, r)
 		default:
-			ids = append(ids, asciiIDs+w.words.ID(rest[:size]))
+			ids = append(ids, asciiIDs+w.words.ID(line[:size]))
 		}
-		rest = rest[size:]
+		line = line[size:]
 	}
-	w.texts[chars] = ids
+	return ids
+}
 
-	ids = w.texts[words][:0]
-	if o.WordOrder > 0 {
-		for word := range strings.FieldsFuncSeq(line, isSpace) {
-			cut := punctuationCut(word)
-			if cut > 0 {
-				ids = append(ids, w.words.ID(word[:cut]))
-			}
-			ids = append(ids, w.words.ID(word[cut:]))
+// appendWords appends the id of each word of line, as chrF++ splits it.
+func (w *workspace) appendWords(ids []int32, line string) []int32 {
+	for word := range strings.FieldsFuncSeq(line, isSpace) {
+		cut := punctuationCut(word)
+		if cut > 0 {
+			ids = append(ids, w.words.ID(word[:cut]))
 		}
+		ids = append(ids, w.words.ID(word[cut:]))
 	}
-	w.texts[words] = ids
+	return ids
 }
 
 // punctuationCut returns where chrF++ splits a word in two, or 0: before a final

@@ -37,17 +37,23 @@ func (s *Scorer) Interval(items []Scores, b Bootstrap) (Interval, error) {
 		return Interval{}, fmt.Errorf("rouge: %w", err)
 	}
 	var result Interval
-	low, mid, high := s.columns(&result.Low), s.columns(&result.Mid), s.columns(&result.High)
+	low := s.columns(&result.Low)
+	mid := s.columns(&result.Mid)
+	high := s.columns(&result.High)
+	width := len(mid)
 	if s.opts.Profile == Perl {
-		for i, means := range bootstrap.Means(s.table(inPerlOrder(items)), len(mid), o, bootstrap.Drand48) {
+		table := s.table(inPerlOrder(items))
+		for i, means := range bootstrap.Means(table, width, o, bootstrap.Drand48) {
 			*low[i], *mid[i], *high[i] = perlInterval(means, o.Confidence)
 		}
 		return result, nil
 	}
 	table := s.table(items)
-	for i, means := range bootstrap.Means(table, len(mid), o, bootstrap.PCG) {
-		e := bootstrap.Summarize(columnMean(table, len(mid), i), means, o.Confidence)
-		*low[i], *mid[i], *high[i] = e.Low, e.Value, e.High
+	for i, means := range bootstrap.Means(table, width, o, bootstrap.PCG) {
+		e := bootstrap.Summarize(columnMean(table, width, i), means, o.Confidence)
+		*low[i] = e.Low
+		*mid[i] = e.Value
+		*high[i] = e.High
 		if s.opts.Profile == Google {
 			*mid[i] = bootstrap.Quantile(means, 0.5)
 		}
@@ -76,15 +82,22 @@ func (s *Scorer) Compare(baseline, system []Scores, b Bootstrap) (Comparison, er
 		table[i] -= value
 	}
 	var c Comparison
-	difference, low, high, p := s.columns(&c.Difference), s.columns(&c.Low), s.columns(&c.High), s.columns(&c.P)
-	for i, means := range bootstrap.Means(table, len(p), o, bootstrap.PCG) {
-		e := bootstrap.Summarize(columnMean(table, len(p), i), means, o.Confidence)
-		*difference[i], *low[i], *high[i], *p[i] = e.Value, e.Low, e.High, e.P
+	difference := s.columns(&c.Difference)
+	low := s.columns(&c.Low)
+	high := s.columns(&c.High)
+	p := s.columns(&c.P)
+	width := len(p)
+	for i, means := range bootstrap.Means(table, width, o, bootstrap.PCG) {
+		e := bootstrap.Summarize(columnMean(table, width, i), means, o.Confidence)
+		*difference[i] = e.Value
+		*low[i] = e.Low
+		*high[i] = e.High
+		*p[i] = e.P
 	}
 	return c, nil
 }
 
-// columns returns the figures of scores that s computes.
+// columns returns pointers to the figures of scores that s computes, in the order of a table's columns.
 func (s *Scorer) columns(scores *Scores) []*float64 {
 	var columns []*float64
 	for m := range s.opts.Metrics.each() {
@@ -96,12 +109,11 @@ func (s *Scorer) columns(scores *Scores) []*float64 {
 
 // table returns those figures for each item, row after row.
 func (s *Scorer) table(items []Scores) []float64 {
-	var row Scores
-	columns := s.columns(&row)
-	table := make([]float64, 0, len(items)*len(columns))
-	for _, row = range items {
-		for _, value := range columns {
-			table = append(table, *value)
+	table := make([]float64, 0, len(items)*3*s.opts.Metrics.count())
+	for i := range items {
+		for m := range s.opts.Metrics.each() {
+			score := items[i].field(m)
+			table = append(table, score.Precision, score.Recall, score.F)
 		}
 	}
 	return table
@@ -136,7 +148,8 @@ func perlInterval(means []float64, confidence float64) (low, mid, high float64) 
 	n := float64(len(means))
 	tail := n * ((100 - round5(100*confidence)) / 2) / 100
 	upper, fraction := math.Modf(n - tail - 1)
-	return round5(bootstrap.Interpolate(means, int(tail), fraction)),
-		round5(columnMean(means, 1, 0)),
-		round5(bootstrap.Interpolate(means, int(upper), fraction))
+	low = bootstrap.Interpolate(means, int(tail), fraction)
+	mid = columnMean(means, 1, 0)
+	high = bootstrap.Interpolate(means, int(upper), fraction)
+	return round5(low), round5(mid), round5(high)
 }

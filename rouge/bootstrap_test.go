@@ -83,11 +83,13 @@ func TestCompareIsPaired(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []float64{c.Difference.Rouge1.F, c.Low.Rouge1.F, c.High.Rouge1.F, c.P.Rouge1.F, c.Difference.Rouge2.F, c.P.Rouge2.F}
+	got := []float64{c.Difference.Rouge1.F, c.Low.Rouge1.F, c.High.Rouge1.F, c.P.Rouge1.F, c.Difference.Rouge2.F,
+		c.P.Rouge2.F}
 	if diff := cmp.Diff([]float64{0.001, 0.001, 0.001, 0.01, 0, 1}, got, nearly); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := s.Compare(baseline, system[1:], rouge.Bootstrap{}); err == nil || !strings.Contains(err.Error(), "100 and 99") {
+	_, err = s.Compare(baseline, system[1:], rouge.Bootstrap{})
+	if err == nil || !strings.Contains(err.Error(), "100 and 99") {
 		t.Errorf("systems of different lengths: got %v", err)
 	}
 	if _, err := s.Interval(nil, rouge.Bootstrap{}); err == nil {

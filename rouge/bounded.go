@@ -21,9 +21,9 @@ const (
 // ctx's error when ctx ends, and returns one that wraps [ErrTooLong] rather than
 // begin on more than these, summed over the references:
 //
-//   - RougeL and RougeLsum: 4e10 for the product of the two numbers of words
+//   - RougeL and RougeLsum: 4e10 for the product of the two numbers of words, or 200,000 each
 //   - RougeLsum: also 3e9 for the product of the numbers of lines
-//   - RougeW: 3e9 for that product
+//   - RougeW: 3e9 for the product of the numbers of words, or 54,000 each
 //   - RougeS and RougeSU: 3e9 pairs of words in the two texts
 func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references ...string) (Scores, error) {
 	w := s.acquire()
@@ -50,7 +50,10 @@ func (s *Scorer) ScoreContext(ctx context.Context, candidate string, references 
 }
 
 // watch makes w give up, with wrong figures, once done is closed.
-func (w *matcher) watch(done <-chan struct{}) { w.finder.Done, w.counter.Done = done, done }
+func (w *matcher) watch(done <-chan struct{}) {
+	w.finder.Done = done
+	w.counter.Done = done
+}
 
 // An effort counts the work that grows faster than the texts.
 type effort struct{ referenceWords, referenceLines, skipPairs int64 }
@@ -61,7 +64,8 @@ func (e *effort) add(s *Scorer, candidate, reference *text) error {
 	e.referenceLines += int64(len(reference.sentences))
 	e.referenceWords += int64(referenceWords)
 	e.skipPairs += ngram.SkipCount(candidateWords, s.gap) + ngram.SkipCount(referenceWords, s.gap)
-	product, metrics := int64(candidateWords)*e.referenceWords, s.opts.Metrics
+	product := int64(candidateWords) * e.referenceWords
+	metrics := s.opts.Metrics
 	tooLong := func(name string, limit float64) error {
 		return fmt.Errorf("%w for %s: %d words against %d, where the limit on the product is %g",
 			ErrTooLong, name, candidateWords, e.referenceWords, limit)

@@ -40,8 +40,10 @@ func TestTooLongTextsAreRefused(t *testing.T) {
 		{rouge.Options{Metrics: rouge.RougeL | rouge.RougeW}, 2, 300_000, ""},
 		{rouge.Options{MaxWords: 100}, 200_001, 200_000, ""},
 	} {
-		_, err := newScorer(t, c.opts).ScoreContext(t.Context(), strings.Repeat("a\n", c.candidate), strings.Repeat("a\n", c.reference))
-		if c.want == "" && err != nil || c.want != "" && (!errors.Is(err, rouge.ErrTooLong) || !strings.Contains(err.Error(), c.want)) {
+		_, err := newScorer(t, c.opts).ScoreContext(t.Context(), strings.Repeat("a\n", c.candidate),
+			strings.Repeat("a\n", c.reference))
+		refused := errors.Is(err, rouge.ErrTooLong) && strings.Contains(err.Error(), c.want)
+		if c.want == "" && err != nil || c.want != "" && !refused {
 			t.Errorf("%+v: got error %v, want %q", c, err, c.want)
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/rouge"
 )
 
@@ -19,18 +19,9 @@ type record struct {
 	Perl                 map[string][3]float64 // recall, precision, F
 }
 
-func dataPath(tb testing.TB, name string) string {
-	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
-	return filepath.Join(dir, name)
-}
-
 func readRecords(tb testing.TB, name string, limit int) []record {
 	tb.Helper()
-	f, err := os.Open(dataPath(tb, name))
+	f, err := os.Open(testkit.Data(tb, name))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -79,7 +70,7 @@ func TestPointerGeneratorEqualsPerl(t *testing.T) {
 		}
 	}
 
-	want, err := os.ReadFile(dataPath(t, "rouge/pointer-gen-cov.averages.txt"))
+	want, err := os.ReadFile(testkit.Data(t, "rouge/pointer-gen-cov.averages.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}

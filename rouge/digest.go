@@ -8,34 +8,35 @@ import (
 	"github.com/plumb/plumb/internal/text/ngram"
 )
 
-// digestedExtracts scores Rouge1, Rouge2 and RougeLsum from what each sentence
-// shares with each reference.
+// digestedExtracts scores Rouge1, Rouge2 and RougeLsum without reading an extract's words again. For each sentence and
+// reference it keeps a digest: the words and bigrams that they share, and a bit for each word of the reference that
+// lies on their longest common subsequences. Scoring an extract counts the former and joins the latter.
 type digestedExtracts struct {
 	scorer     *Scorer
 	references []referenceDigest
 
-	unspent []int32 // by unit, for the reference in hand
-	union   []uint64
+	unspent []int32  // by unit: the reference's occurrences that the extract has not matched yet
+	union   []uint64 // the marks of the extract's sentences
 	result  tally
 }
 
 // A referenceDigest describes a document as one reference sees it. The
 // reference's distinct words and bigrams are its units, numbered in that order.
 type referenceDigest struct {
-	length     int
-	words      int32    // the number of units that are words
-	bigrams    []uint64 // sorted pairs of word units
-	counts     []int32  // by unit: its occurrences in the reference
-	unitOfMark []int32  // by bit of the marks: the word there
-	sentences  []sentenceDigest
-	marks      []uint64 // for each sentence, a bit set of len(unitOfMark) bits
+	length    int      // in words
+	words     int32    // the number of units that are words
+	bigrams   []uint64 // sorted pairs of word units
+	counts    []int32  // by unit: its occurrences in the reference
+	wordAt    []int32  // by position in the reference: the word there
+	sentences []sentenceDigest
+	marks     []uint64 // for each sentence, a bit for each position in the reference
 }
 
 // A sentenceDigest is what one sentence shares with the reference.
 type sentenceDigest struct {
 	words, bigrams []int32 // units, once for each occurrence
 	length         int32
-	first, last    int32 // the units of the outer words, or -1: bigrams span the joins
+	first, last    int32 // the units of the first and last word, or -1, for bigrams across sentences
 }
 
 // maxDigestBytes bounds digests, which grow with the product of the texts' lengths.
@@ -56,7 +57,8 @@ func digest(doc *tokenizedExtracts, finder *lcs.Finder) *digestedExtracts {
 	e := &digestedExtracts{scorer: doc.scorer, references: make([]referenceDigest, len(doc.references))}
 	unitOf := make([]int32, doc.vocabulary)
 	for i := range e.references {
-		r, reference := &e.references[i], &doc.references[i]
+		r := &e.references[i]
+		reference := &doc.references[i]
 		r.numberUnits(unitOf, reference.tokens)
 		r.findUnits(unitOf, doc.sentences)
 		r.markSubsequences(finder, reference, doc.sentences)
@@ -72,25 +74,25 @@ func (r *referenceDigest) numberUnits(unitOf, reference []int32) {
 		unitOf[token] = -1
 	}
 	r.length = len(reference)
-	r.unitOfMark = make([]int32, len(reference))
+	r.wordAt = make([]int32, len(reference))
 	r.bigrams = make([]uint64, 0, len(reference))
 	for i, token := range reference {
 		if unitOf[token] < 0 {
 			unitOf[token] = r.words
 			r.words++
 		}
-		r.unitOfMark[i] = unitOf[token]
+		r.wordAt[i] = unitOf[token]
 		if i > 0 {
-			r.bigrams = append(r.bigrams, pair(r.unitOfMark[i-1], r.unitOfMark[i]))
+			r.bigrams = append(r.bigrams, pair(r.wordAt[i-1], r.wordAt[i]))
 		}
 	}
 	slices.Sort(r.bigrams)
 	r.bigrams = slices.Compact(r.bigrams)
 	r.counts = make([]int32, int(r.words)+len(r.bigrams))
-	for i, word := range r.unitOfMark {
+	for i, word := range r.wordAt {
 		r.counts[word]++
 		if i > 0 {
-			r.counts[r.bigram(r.unitOfMark[i-1], word)]++
+			r.counts[r.bigram(r.wordAt[i-1], word)]++
 		}
 	}
 }
@@ -99,7 +101,7 @@ func pair(first, second int32) uint64 { return uint64(first)<<32 | uint64(second
 
 // bigram returns the unit that two word units form, or -1.
 func (r *referenceDigest) bigram(first, second int32) int32 {
-	if first|second < 0 {
+	if first < 0 || second < 0 {
 		return -1
 	}
 	if i, ok := slices.BinarySearch(r.bigrams, pair(first, second)); ok {
@@ -108,6 +110,7 @@ func (r *referenceDigest) bigram(first, second int32) int32 {
 	return -1
 }
 
+// findUnits records the words and bigrams that each sentence shares with the reference.
 func (r *referenceDigest) findUnits(unitOf []int32, sentences []text) {
 	r.sentences = make([]sentenceDigest, len(sentences))
 	var words, bigrams []int32
@@ -138,7 +141,8 @@ func (r *referenceDigest) findUnits(unitOf []int32, sentences []text) {
 func (r *referenceDigest) markSubsequences(finder *lcs.Finder, reference *text, sentences []text) {
 	stride := lcs.Words(r.length)
 	r.marks = make([]uint64, stride*len(sentences))
-	buffer, offset := make([]uint64, stride), 0
+	buffer := make([]uint64, stride)
+	offset := 0 // the position in the reference at which line begins
 	for _, line := range reference.sentences {
 		for i, sentence := range sentences {
 			lineMarks := buffer[:lcs.Words(len(line))]
@@ -158,9 +162,11 @@ func (r *referenceDigest) markSubsequences(finder *lcs.Finder, reference *text, 
 func (e *digestedExtracts) allocate() {
 	units, length := 0, 0
 	for _, r := range e.references {
-		units, length = max(units, len(r.counts)), max(length, r.length)
+		units = max(units, len(r.counts))
+		length = max(length, r.length)
 	}
-	e.unspent, e.union = make([]int32, units), make([]uint64, lcs.Words(length))
+	e.unspent = make([]int32, units)
+	e.union = make([]uint64, lcs.Words(length))
 }
 
 func (e *digestedExtracts) clone() extractScorer {
@@ -170,7 +176,8 @@ func (e *digestedExtracts) clone() extractScorer {
 }
 
 func (e *digestedExtracts) tally(indices []int) *tally {
-	s, t := e.scorer, &e.result
+	s := e.scorer
+	t := &e.result
 	*t = tally{}
 	for i := range e.references {
 		words, bigrams, subsequence := e.references[i].overlaps(e.unspent, e.union, indices)
@@ -183,11 +190,14 @@ func (e *digestedExtracts) tally(indices []int) *tally {
 }
 
 // overlaps adds up the digests of an extract. Its first two arguments are buffers.
-func (r *referenceDigest) overlaps(unspent []int32, union []uint64, indices []int) (words, bigrams, subsequence overlap) {
+func (r *referenceDigest) overlaps(
+	unspent []int32, union []uint64, indices []int,
+) (words, bigrams, subsequence overlap) {
 	copy(unspent, r.counts)
 	union = union[:lcs.Words(r.length)]
 	clear(union)
-	length, wordHits, bigramHits, last := 0, 0, 0, int32(-1)
+	var length, wordHits, bigramHits int
+	last := int32(-1) // the last word of the sentence before
 	for _, index := range indices {
 		d := &r.sentences[index]
 		if d.length == 0 {
@@ -208,13 +218,13 @@ func (r *referenceDigest) overlaps(unspent []int32, union []uint64, indices []in
 			union[i] |= marks
 		}
 	}
-	// The extract has counts-unspent of each word. Giving them back one at a time
-	// lets each score no more often than that.
+	// A marked word is a hit only as often as the extract has that word, which is counts minus unspent. So each mark
+	// undoes one spending, and is a hit if there was one left to undo.
 	markHits := 0
 	for i, marks := range union {
 		for ; marks != 0; marks &= marks - 1 {
-			unit := r.unitOfMark[64*i+bits.TrailingZeros64(marks)]
-			markHits += int(uint32(unspent[unit]-r.counts[unit]) >> 31)
+			unit := r.wordAt[64*i+bits.TrailingZeros64(marks)]
+			markHits += int(isNegative(unspent[unit] - r.counts[unit]))
 			unspent[unit]++
 		}
 	}

@@ -27,8 +27,8 @@ type extractScorer interface {
 //
 // When the metrics are among Rouge1, Rouge2 and RougeLsum, each sentence is
 // reduced to what it shares with the references, and scoring an extract only adds
-// that up. Other metrics, and books, compare the stored tokens. Under a length
-// limit, which may cut a sentence anywhere, each extract is read afresh.
+// that up. Other metrics, and very long texts, compare the stored tokens. Under a
+// length limit, which may cut a sentence anywhere, each extract is read afresh.
 func (s *Scorer) Prepare(sentences []string, references ...string) *Document {
 	d := &Document{scorer: s, length: len(sentences)}
 	if s.opts.MaxWords > 0 || s.opts.MaxBytes > 0 {
@@ -37,7 +37,9 @@ func (s *Scorer) Prepare(sentences []string, references ...string) *Document {
 	}
 	w := s.acquire()
 	defer s.release(w)
-	tokenized := &tokenizedExtracts{scorer: s, references: w.readEach(references), sentences: w.readEach(sentences)}
+	tokenized := &tokenizedExtracts{scorer: s}
+	tokenized.references = w.readEach(references)
+	tokenized.sentences = w.readEach(sentences)
 	tokenized.vocabulary = w.vocabulary
 	d.extract = tokenized
 	if s.opts.Metrics&^defaultMetrics == 0 && digestBytes(tokenized) <= maxDigestBytes {
@@ -66,7 +68,9 @@ func (d *Document) Score(indices ...int) (scores Scores) {
 // MeanF returns the mean of the F that Score gives for each of the Scorer's
 // metrics. With the default ones, that is the usual reward of an extract.
 func (d *Document) MeanF(indices ...int) float64 {
-	s, t, sum := d.scorer, d.tally(indices), 0.0
+	s := d.scorer
+	t := d.tally(indices)
+	sum := 0.0
 	for m := range s.opts.Metrics.each() {
 		sum += s.result(t, m).F
 	}
@@ -120,12 +124,18 @@ type tokenizedExtracts struct {
 }
 
 func (e *tokenizedExtracts) clone() extractScorer {
-	return &tokenizedExtracts{scorer: e.scorer, sentences: e.sentences, references: e.references, vocabulary: e.vocabulary}
+	return &tokenizedExtracts{
+		scorer:     e.scorer,
+		sentences:  e.sentences,
+		references: e.references,
+		vocabulary: e.vocabulary,
+	}
 }
 
 func (e *tokenizedExtracts) tally(indices []int) *tally {
 	joined := &e.joined
-	joined.tokens, joined.sentences = joined.tokens[:0], joined.sentences[:0]
+	joined.tokens = joined.tokens[:0]
+	joined.sentences = joined.sentences[:0]
 	for _, index := range indices {
 		joined.tokens = append(joined.tokens, e.sentences[index].tokens...)
 		joined.sentences = append(joined.sentences, e.sentences[index].sentences...)

@@ -42,9 +42,12 @@ func Example_tokenizer() {
 }
 
 var (
-	references = []string{"The bridge reopens on Monday.", "Rain is due in the north.", "The bakery has sold out.", "Two elms were felled."}
-	oldSystem  = []string{"A bridge was closed.", "The north is wet.", "Bread is popular.", "Trees were felled."}
-	newSystem  = []string{"The bridge reopens Monday.", "Rain is due up north.", "The bakery sold out.", "Elms were felled."}
+	references = []string{"The bridge reopens on Monday.", "Rain is due in the north.", "The bakery has sold out.",
+		"Two elms were felled."}
+	oldSystem = []string{"A bridge was closed.", "The north is wet.", "Bread is popular.", "Trees were felled."}
+	newSystem = []string{
+		"The bridge reopens Monday.", "Rain is due up north.", "The bakery sold out.", "Elms were felled.",
+	}
 )
 
 func scoreAll(scorer *rouge.Scorer, candidates []string) []rouge.Scores {

@@ -19,8 +19,9 @@ import (
 // line was all ASCII.
 func foldASCII(dst []byte, line string) (_ []byte, ascii bool) {
 	start := len(dst)
-	dst = append(append(dst, line...), "       "...) // to fill the last eight bytes
-	var union uint64
+	dst = append(dst, line...)
+	dst = append(dst, "       "...) // to fill the last eight bytes
+	var union uint64                // of all the bytes' bits
 	for rest := dst[start:]; len(rest) >= 8; rest = rest[8:] {
 		eight := binary.LittleEndian.Uint64(rest)
 		union |= eight
@@ -40,8 +41,10 @@ const (
 func foldEight(eight uint64) uint64 {
 	const spaces = lowBits * ' ' // also the bit that lower case and digits have
 	low := eight &^ highBits
-	kept := (inRange(low|spaces, 'a', 'z') | inRange(low, '0', '9')) &^ eight & highBits
-	return eight&(kept-kept>>7) | spaces
+	alphanumeric := inRange(low|spaces, 'a', 'z') | inRange(low, '0', '9')
+	kept := alphanumeric &^ eight & highBits // 0x80 in each such byte that is ASCII
+	mask := kept - kept>>7                   // 0x7f in those bytes
+	return eight&mask | spaces
 }
 
 // inRange sets the high bit of each byte that lies from first to last. All must be ASCII.

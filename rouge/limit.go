@@ -11,18 +11,19 @@ import (
 type budget struct {
 	left    int
 	words   bool // the limit counts words, not bytes
-	perl    bool
+	perl    bool // count and cut as ROUGE-1.5.5 does
 	perLine bool // only a line that alone reaches the limit is cut, and ends the text
 }
 
 // lines yields the lines of parts, as far as b allows. A zero budget is no limit.
 func (b budget) lines(parts []string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		limited, more := b.left > 0, true
+		limited := b.left > 0
 		for _, part := range parts {
-			for found := true; found; {
+			for goesOn := true; goesOn; { // strings.SplitSeq would allocate here
 				var line string
-				line, part, found = strings.Cut(part, "\n")
+				line, part, goesOn = strings.Cut(part, "\n")
+				more := true
 				if limited {
 					line, more = b.take(line)
 				}
@@ -39,6 +40,11 @@ func (b *budget) take(line string) (_ string, more bool) {
 	if b.words {
 		return b.takeWords(line)
 	}
+	return b.takeBytes(line)
+}
+
+// takeBytes cuts between characters, except under Perl.
+func (b *budget) takeBytes(line string) (_ string, more bool) {
 	if len(line) < b.left {
 		if !b.perLine {
 			b.left -= len(line)
@@ -52,11 +58,14 @@ func (b *budget) take(line string) (_ string, more bool) {
 	return line[:end], false
 }
 
+// takeWords counts words between spaces. Perl knows only the spaces of ASCII.
 func (b *budget) takeWords(line string) (_ string, more bool) {
-	inWord, indented := false, false
+	inWord := false
+	indented := false // the line began with a space, and no word has come yet
 	for i, r := range line {
 		if unicode.IsSpace(r) && (!b.perl || r < utf8.RuneSelf) {
-			inWord, indented = false, indented || i == 0
+			inWord = false
+			indented = indented || i == 0
 			continue
 		}
 		if inWord {
@@ -69,7 +78,8 @@ func (b *budget) takeWords(line string) (_ string, more bool) {
 			return line[:i], false
 		}
 		b.left--
-		inWord, indented = true, false
+		inWord = true
+		indented = false
 	}
 	return line, b.left > 0
 }

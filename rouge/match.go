@@ -13,9 +13,9 @@ type matcher struct {
 	counter ngram.Counter
 	finder  lcs.Finder
 	union   union
-	matches []int   // by n-gram order, less 1
+	matches []int   // at n-1: the n-grams that match
 	unspent []int32 // by token: how many more hits it may score
-	counts  []int32 // by token
+	counts  []int32 // by token: how often the candidate has it
 }
 
 // compare adds to t the overlap of each metric with one more reference.
@@ -26,7 +26,7 @@ func (w *matcher) compare(s *Scorer, t *tally, vocabulary int, candidate, refere
 	w.addOverlaps(s, t, vocabulary, candidate, reference)
 }
 
-// addOverlaps is compare once the finder is reset and the n-grams are matched.
+// addOverlaps is the second half of compare. The finder must be reset, and w.matches set.
 func (w *matcher) addOverlaps(s *Scorer, t *tally, vocabulary int, candidate, reference *text) {
 	c, r := candidate.tokens, reference.tokens
 	var pairs overlap
@@ -68,7 +68,8 @@ func (w *matcher) skipUnigrams(s *Scorer, vocabulary int, c, r []int32) overlap 
 
 // allow lets each token score as many hits as both texts have of it.
 func (w *matcher) allow(vocabulary int, candidate, reference *text) {
-	w.counts, w.unspent = scratch.Zeroed(w.counts, vocabulary), scratch.Zeroed(w.unspent, vocabulary)
+	w.counts = scratch.Zeroed(w.counts, vocabulary)
+	w.unspent = scratch.Zeroed(w.unspent, vocabulary)
 	for _, token := range candidate.tokens {
 		w.counts[token]++
 	}
@@ -88,19 +89,23 @@ func (w *matcher) unionLCS(vocabulary int, candidate, reference *text) overlap {
 		w.union.mark(&w.finder, nil, sentence)
 		for i, marks := range w.union.marks {
 			for ; marks != 0; marks &= marks - 1 {
-				hits += spend(&w.unspent[sentence[64*i+bits.TrailingZeros64(marks)]])
+				token := sentence[64*i+bits.TrailingZeros64(marks)]
+				hits += spend(&w.unspent[token])
 			}
 		}
 	}
 	return overlapOf(hits, len(candidate.tokens), length)
 }
 
-// spend takes one from a count, and returns 1 if it had one to give.
+// spend lowers a count by one, even below 0. It returns 1 if the count was positive, and otherwise 0.
 func spend(count *int32) int {
-	had := uint32(-*count) >> 31
+	had := isNegative(-*count)
 	*count--
 	return int(had)
 }
+
+// isNegative returns 1 or 0. Counting with it avoids a branch that the processor would often guess wrong.
+func isNegative(x int32) int32 { return int32(uint32(x) >> 31) }
 
 // weightedLCS is the paper's ROUGE-W, or under Perl that tool's summary-level one.
 func (w *matcher) weightedLCS(s *Scorer, vocabulary int, candidate, reference *text) overlap {
@@ -115,13 +120,15 @@ func (w *matcher) weightedLCS(s *Scorer, vocabulary int, candidate, reference *t
 	for _, sentence := range reference.sentences {
 		o.reference += s.weights.Of(len(sentence))
 		w.union.mark(&w.finder, s.weights, sentence)
-		// A run whose last word is spent stays open: it joins the next, or is lost.
+		// As in ROUGE-1.5.5, a run is counted only if its last word is a hit. Otherwise its length is carried
+		// into the next run of the sentence, if there is one.
 		run := 0
 		for i, token := range sentence {
 			if !w.union.isMarked(i) || spend(&w.unspent[token]) == 0 {
 				continue
 			}
-			if run++; !w.union.isMarked(i + 1) {
+			run++
+			if !w.union.isMarked(i + 1) {
 				o.hits += s.weights.Of(run)
 				run = 0
 			}

@@ -22,8 +22,18 @@ const (
 	Google
 
 	// Perl is ROUGE-1.5.5: runs of ASCII letters and digits, its own stemmer with
-	// WordNet's irregular forms, pooled references, and five decimals. Its quirks
-	// in RougeW, RougeSU and the length limits are kept.
+	// WordNet's irregular forms, pooled references, and five decimals. Published
+	// figures depend on these oddities, which the other profiles do not have:
+	//
+	//   - An irregular form is not stemmed further: "mice" becomes "mouse", and does
+	//     not match "mouse", which becomes "mous".
+	//   - RougeW works sentence by sentence and weights the reference twice, so equal
+	//     texts have a recall below 1.
+	//   - RougeSU leaves out each text's last word.
+	//   - For RougeLsum and RougeW, MaxBytes applies to each sentence.
+	//
+	// The average that ROUGE-1.5.5 prints is the Mid of [Scorer.Interval]. A reference
+	// without words, at which that script stops, scores 0.
 	Perl
 )
 
@@ -82,11 +92,12 @@ func (c Combine) String() string {
 //
 // Text is cut to its limit, tokenized, rid of stop words and stemmed, in that order.
 type Options struct {
-	Profile Profile
-	Metrics Metric // 0 means Rouge1 | Rouge2 | RougeLsum
-	Combine Combine
+	Profile Profile // whose figures to give; the zero value is Unicode
+	Metrics Metric  // 0 means Rouge1 | Rouge2 | RougeLsum
+	Combine Combine // how several references count; 0 means the profile's own way
 
 	// Stem reduces English words of four or more ASCII characters to their stem.
+	// It is ROUGE-1.5.5's -m, which pyrouge always passes.
 	Stem bool
 
 	// Stemmer, if set, is the stemmer for another language, whatever Stem says. It is
@@ -99,6 +110,7 @@ type Options struct {
 
 	// MaxWords or MaxBytes, if positive, cuts the candidate and the references to
 	// that many space-separated words, or bytes without counting line breaks.
+	// They are ROUGE-1.5.5's -l and -b.
 	MaxWords, MaxBytes int
 
 	// Tokenizer, if set, replaces the profile's tokenizer and case folding. It is

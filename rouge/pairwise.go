@@ -16,7 +16,8 @@ import (
 func (s *Scorer) Pairwise(texts []string) func(candidate, reference int) Scores {
 	w := s.acquire()
 	defer s.release(w)
-	read, tokens := w.readEach(texts), make([][]int32, len(texts))
+	read := w.readEach(texts)
+	tokens := make([][]int32, len(texts))
 	for i := range read {
 		tokens[i] = read[i].tokens
 	}

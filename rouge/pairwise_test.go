@@ -10,7 +10,8 @@ import (
 
 func TestPairwiseEqualsScore(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for _, opts := range append(documentOptions, rouge.Options{Metrics: rouge.RougeN, Order: 7}, rouge.Options{Metrics: rouge.RougeL}) {
+	for _, opts := range append(documentOptions, rouge.Options{Metrics: rouge.RougeN, Order: 7},
+		rouge.Options{Metrics: rouge.RougeL}) {
 		s, texts := newScorer(t, opts), []string{"", "...", "the wall", "the wall"}
 		for i := range 12 {
 			texts = append(texts, randomText(r, 5+90*(i%2)))

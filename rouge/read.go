@@ -10,12 +10,14 @@ import (
 type text struct {
 	tokens    []int32
 	sentences [][]int32 // those that have tokens
-	storage   []int32   // behind both
+	storage   []int32   // the memory of tokens and sentences
 }
 
-// A reader turns strings into texts. A word, as the tokenizer gives it, stands
-// for a term, its stem; both are remembered from call to call. The terms of one
-// call are then numbered from 0, so that the tables indexed by them stay small.
+// A reader turns strings into texts, in three steps:
+//
+//  1. Each word that the tokenizer gives is looked up in the lexicon.
+//  2. It is replaced by its term: its stem, or the word itself. The lexicon remembers that from call to call.
+//  3. The terms of one call get the ids 0, 1, 2 and so on, so that the tables indexed by them stay small.
 type reader struct {
 	scorer *Scorer
 
@@ -26,20 +28,21 @@ type reader struct {
 	vocabulary int     // the ids given out
 	bytes      int     // the size of the texts
 
-	folded []byte
-	ends   []int // of the sentences of the text being read
+	folded []byte // the text being read, as its tokens with spaces between
+	ends   []int  // where each of its sentences ends in its storage
 }
 
-// An entry is what a reader knows about a string of its lexicon.
+// An entry is what a reader knows about a string of its lexicon. Both fields count from 1, so that a new entry's zeros
+// mean that nothing is known.
 type entry struct {
-	term int32 // as a word: 1 + the index of its term, or one of the values below
-	id   int32 // as a term: 1 + its id in this call, or 0
+	term int32 // of the string as a word: 1 + its term's index in the lexicon, or one of the constants below
+	id   int32 // of the string as a term: 1 + its id in this call
 }
 
 const (
-	unread    = -iota // it has come up only as a term
-	stopWord          // it is left out
-	lineBreak         // it is endOfLine
+	unread    = 0  // the word has not been stemmed yet
+	stopWord  = -1 // it is left out
+	lineBreak = -2 // it is endOfLine
 )
 
 // endOfLine is the word that follows each line, so that a whole text can be looked up at once.
@@ -60,7 +63,9 @@ func (r *reader) begin() {
 	for _, term := range r.seen {
 		r.lexicon.Value(term).id = 0
 	}
-	r.seen, r.vocabulary, r.bytes = r.seen[:0], 0, 0
+	r.seen = r.seen[:0]
+	r.vocabulary = 0
+	r.bytes = 0
 }
 
 // read sets t to the text that has the given parts, each on lines of its own.
@@ -68,13 +73,17 @@ func (r *reader) read(t *text, parts ...string) {
 	o := &r.scorer.opts
 	limit := budget{left: max(o.MaxWords, o.MaxBytes), words: o.MaxWords > 0, perl: o.Profile == Perl}
 	t.storage = r.appendLines(t.storage[:0], parts, limit)
-	length, start := len(t.storage), 0
+	length := len(t.storage)
+	start := 0 // of the first sentence
 	if o.Profile == Perl && o.MaxBytes > 0 {
-		// When ROUGE-1.5.5 reads sentences, it forgets to count the bytes it has taken.
-		limit.perLine, start = true, length
+		// ROUGE-1.5.5 limits the bytes of the whole text for n-grams, but of each line for sentences. So the sentences
+		// are read apart, and stored after the tokens.
+		limit.perLine = true
+		start = length
 		t.storage = r.appendLines(t.storage, parts, limit)
 	}
-	t.tokens, t.sentences = t.storage[:length], t.sentences[:0]
+	t.tokens = t.storage[:length]
+	t.sentences = t.sentences[:0]
 	for _, end := range r.ends {
 		t.sentences = append(t.sentences, t.storage[start:end])
 		start = end
@@ -107,7 +116,8 @@ func (r *reader) appendWords(dst []int32, parts []string, limit budget) []int32 
 	for line := range limit.lines(parts) {
 		r.bytes += len(line) + len(endOfLine)
 		if tokenize == nil {
-			r.folded = append(r.scorer.fold(r.folded, line), " "+endOfLine+" "...)
+			r.folded = r.scorer.fold(r.folded, line)
+			r.folded = append(r.folded, " "+endOfLine+" "...)
 			continue
 		}
 		for _, word := range tokenize(line) {
@@ -121,10 +131,11 @@ func (r *reader) appendWords(dst []int32, parts []string, limit budget) []int32 
 	return r.lexicon.AppendFields(dst, r.folded)
 }
 
-// findTerms returns the terms of words, which it overwrites, and sets r.ends as
-// if they stood at the given offset.
+// findTerms replaces words by their terms, in place, and drops stop words and line breaks. It sets r.ends for words
+// that begin at the given offset of the storage.
 func (r *reader) findTerms(words []int32, offset int) []int32 {
-	terms, previous := words[:0], 0
+	terms := words[:0]
+	lastEnd := 0
 	r.ends = r.ends[:0]
 	for _, word := range words {
 		term := r.lexicon.Value(word).term
@@ -133,9 +144,9 @@ func (r *reader) findTerms(words []int32, offset int) []int32 {
 		}
 		if term > 0 {
 			terms = append(terms, term-1)
-		} else if term == lineBreak && len(terms) > previous {
-			previous = len(terms)
-			r.ends = append(r.ends, offset+previous)
+		} else if term == lineBreak && len(terms) > lastEnd {
+			lastEnd = len(terms)
+			r.ends = append(r.ends, offset+lastEnd)
 		}
 	}
 	return terms
@@ -146,9 +157,9 @@ func (r *reader) number(terms []int32) {
 	r.seen = append(r.seen, terms...)
 	count := int32(r.vocabulary)
 	for i, term := range terms {
-		// About half the terms are new, so a branch would often be guessed wrong.
+		// If e.id is 0, it becomes the next count. About half the terms are new, so a branch would be slow.
 		e := r.lexicon.Value(term)
-		isNew := int32(uint32(e.id-1) >> 31)
+		isNew := isNegative(e.id - 1)
 		count += isNew
 		e.id += count * isNew
 		terms[i] = e.id - 1
@@ -158,7 +169,9 @@ func (r *reader) number(terms []int32) {
 
 // learn fills in and returns the term field of a word that is read for the first time.
 func (r *reader) learn(index int32) int32 {
-	s, word, term := r.scorer, r.lexicon.Word(int(index)), 1+index
+	s := r.scorer
+	word := r.lexicon.Word(int(index))
+	term := 1 + index // the word itself
 	switch {
 	case word == endOfLine:
 		term = lineBreak

@@ -12,7 +12,8 @@ import (
 	"github.com/plumb/plumb/rouge"
 )
 
-var casesFile = flag.String("cases", "testdata/reference.jsonl", "the tools' figures, from scripts/parity/parity_metrics.py")
+var casesFile = flag.String("cases", "testdata/reference.jsonl",
+	"the tools' figures, from scripts/parity/parity_metrics.py")
 
 // A casesLine either starts a suite, with Pairs, or is a tool's run over them.
 type casesLine struct {
@@ -113,8 +114,10 @@ func checkRun(t *testing.T, suite casesLine, run *casesLine) {
 	for i, p := range suite.Pairs {
 		items[i] = s.Score(p.Candidate, p.References...)
 		d, metric := run.distance(items[i], run.Want[i])
-		if largest = max(largest, d); !(d <= tolerance) {
-			t.Errorf("%q: %s is %v; want, of %v, %v", p, metric, items[i].Get(metricsByName[metric]), run.Metrics, run.Want[i])
+		largest = max(largest, d)
+		if !(d <= tolerance) {
+			t.Errorf("%q: %s is %v; want, of %v, %v", p, metric, items[i].Get(metricsByName[metric]), run.Metrics,
+				run.Want[i])
 		}
 		if run.Options.Profile == "google" && isASCII(p.Candidate+strings.Join(p.References, "")) {
 			if got := universal.Score(p.Candidate, p.References...); got != items[i] {

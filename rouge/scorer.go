@@ -36,7 +36,8 @@ func New(opts Options) (*Scorer, error) {
 	case Google:
 		s.fold = foldGoogle
 	case Perl:
-		s.fold, s.stem = foldPerl, stem.Perl
+		s.fold = foldPerl
+		s.stem = stem.Perl
 	}
 	s.stopWords = make(map[string]bool, len(opts.StopWords))
 	for _, word := range opts.StopWords {

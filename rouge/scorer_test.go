@@ -54,8 +54,10 @@ func TestKnownScores(t *testing.T) {
 	}{
 		{"L", rouge.Options{Metrics: rouge.RougeL}, "the gunman kill police", []string{police}, 0.5},
 		{"union", rouge.Options{Metrics: rouge.RougeLsum}, "a b f g h\na c h i e", []string{"a b c d e"}, 8. / 15},
-		{"W, one run", rouge.Options{Metrics: rouge.RougeW, Weight: 2}, "a b c d h i k", []string{"a b c d e f g"}, 4. / 7},
-		{"W, four runs", rouge.Options{Metrics: rouge.RougeW, Weight: 2}, "a h b k c i d", []string{"a b c d e f g"}, 2. / 7},
+		{"W, one run", rouge.Options{Metrics: rouge.RougeW, Weight: 2}, "a b c d h i k", []string{"a b c d e f g"},
+			4. / 7},
+		{"W, four runs", rouge.Options{Metrics: rouge.RougeW, Weight: 2}, "a h b k c i d", []string{"a b c d e f g"},
+			2. / 7},
 		{"S", rouge.Options{Metrics: rouge.RougeS, Skip: -1}, "the gunman police killed", []string{police}, 1. / 3},
 		{"SU", rouge.Options{Metrics: rouge.RougeSU}, "gunman the killed police", []string{police}, 0.4},
 		{"Perl's SU", rouge.Options{Metrics: rouge.RougeSU, Profile: rouge.Perl}, "rain", []string{"rain"}, 0},
@@ -63,11 +65,15 @@ func TestKnownScores(t *testing.T) {
 		{"best recall", rouge.Options{Metrics: rouge.Rouge1, Combine: rouge.BestRecall}, "a b c d", several, 2. / 3},
 		{"pool", rouge.Options{Metrics: rouge.Rouge1, Combine: rouge.Pool}, "a b c d", several, 0.75},
 		{"word limit", rouge.Options{Metrics: rouge.Rouge1, MaxWords: 2}, " a\nb c", []string{"a b x"}, 1},
-		{"byte limit", rouge.Options{Metrics: rouge.RougeLsum, MaxBytes: 8}, "aa bb\ncc dd", []string{"aa bb\ncc ee"}, 1},
+		{"byte limit", rouge.Options{Metrics: rouge.RougeLsum, MaxBytes: 8}, "aa bb\ncc dd", []string{"aa bb\ncc ee"},
+			1},
 		{"byte limit in a letter", rouge.Options{Metrics: rouge.Rouge1, MaxBytes: 3}, "яя", []string{"я"}, 1},
-		{"stop words", rouge.Options{Metrics: rouge.Rouge2, StopWords: []string{"Der"}}, "an der Wand", []string{"an Wand"}, 1},
-		{"a stem is no stop word", rouge.Options{Metrics: rouge.Rouge1, Stem: true, StopWords: []string{"wall"}}, "walls wall", []string{"walled"}, 1},
-		{"a stem is not stemmed", rouge.Options{Metrics: rouge.Rouge1, Stem: true, Profile: rouge.Perl}, "mice", []string{"mouse"}, 0},
+		{"stop words", rouge.Options{Metrics: rouge.Rouge2, StopWords: []string{"Der"}}, "an der Wand",
+			[]string{"an Wand"}, 1},
+		{"a stem is no stop word", rouge.Options{Metrics: rouge.Rouge1, Stem: true, StopWords: []string{"wall"}},
+			"walls wall", []string{"walled"}, 1},
+		{"a stem is not stemmed", rouge.Options{Metrics: rouge.Rouge1, Stem: true, Profile: rouge.Perl}, "mice",
+			[]string{"mouse"}, 0},
 		{"tokenizer", rouge.Options{Metrics: rouge.Rouge1, Tokenizer: splitAtBars}, "a b||C", []string{"a b|c"}, 0.5},
 	} {
 		got := newScorer(t, c.opts).Score(c.candidate, c.references...).Get(c.opts.Metrics).F
@@ -83,7 +89,9 @@ func TestTextWithoutWordsScoresZero(t *testing.T) {
 	for _, profile := range profiles {
 		s := newScorer(t, rouge.Options{Profile: profile, Metrics: everyMetric, Stem: true})
 		for _, empty := range []string{"", " \n\n", "?! … --", "\xff\u0301"} {
-			for _, got := range []rouge.Scores{s.Score(empty, empty), s.Score(empty, "rain"), s.Score("rain", empty), s.Score("rain")} {
+			for _, got := range []rouge.Scores{
+				s.Score(empty, empty), s.Score(empty, "rain"), s.Score("rain", empty), s.Score("rain"),
+			} {
 				if got != (rouge.Scores{}) {
 					t.Errorf("%v, %q: got %v", profile, empty, got)
 				}
@@ -163,7 +171,8 @@ func FuzzScore(f *testing.F) {
 		s := scorers[int(choice)%len(scorers)]
 		scores := s.Score(candidate, reference)
 		for m := rouge.Rouge1; m <= rouge.RougeSU; m <<= 1 {
-			if got := scores.Get(m); !(min(got.Precision, got.Recall, got.F) >= 0 && max(got.Precision, got.Recall, got.F) <= 1+1e-12) {
+			got := scores.Get(m)
+			if !(min(got.Precision, got.Recall, got.F) >= 0 && max(got.Precision, got.Recall, got.F) <= 1+1e-12) {
 				t.Errorf("metric %#x is %v", m, got)
 			}
 		}

@@ -62,7 +62,8 @@ const metricCount = 10
 func (m Metric) each() iter.Seq[Metric] {
 	return func(yield func(Metric) bool) {
 		for rest := m; rest != 0; rest &= rest - 1 {
-			if !yield(rest & -rest) {
+			lowest := rest & -rest
+			if !yield(lowest) {
 				return
 			}
 		}
@@ -94,7 +95,8 @@ func (t *Total) Merge(other Total) {
 
 // Mean returns the plain mean of the items, or zeros if there are none.
 func (t Total) Mean() Scores {
-	mean, n := t.Sum, float64(max(t.Count, 1))
+	mean := t.Sum
+	n := float64(max(t.Count, 1))
 	for m := range allMetrics.each() {
 		s := mean.field(m)
 		*s = Score{s.Precision / n, s.Recall / n, s.F / n}

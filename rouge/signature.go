@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -20,29 +21,44 @@ const version = "plumb-1"
 // stemmer as "custom". The Unicode profile names the version of the standard it follows.
 func (s *Scorer) Signature() string {
 	o := s.opts
-	var b strings.Builder
-	field := func(applies bool, format string, args ...any) {
-		if applies {
-			fmt.Fprintf(&b, "|"+format, args...)
-		}
+	fields := []string{"ROUGE", "profile:" + o.Profile.String()}
+	switch {
+	case o.Tokenizer != nil:
+		fields = append(fields, "tok:custom")
+	case o.Profile == Unicode:
+		fields = append(fields, "unicode:"+unicode.Version)
 	}
-	stopWords := strings.Join(slices.Sorted(maps.Keys(s.stopWords)), "\n")
-
-	b.WriteString("ROUGE")
-	field(true, "profile:%v", o.Profile)
-	field(o.Tokenizer != nil, "tok:custom")
-	field(o.Tokenizer == nil && o.Profile == Unicode, "unicode:%s", unicode.Version)
-	field(o.Stemmer != nil, "stem:custom")
-	field(o.Stemmer == nil && o.Stem, "stem:yes")
-	field(o.Stemmer == nil && !o.Stem, "stem:no")
-	field(len(s.stopWords) > 0, "stop:%d-%08x", len(s.stopWords), crc32.ChecksumIEEE([]byte(stopWords)))
-	field(o.MaxWords > 0, "words:%d", o.MaxWords)
-	field(o.MaxBytes > 0, "bytes:%d", o.MaxBytes)
-	field(o.Metrics&RougeN != 0, "n:%d", o.Order)
-	field(o.Metrics&RougeW != 0, "weight:%v", o.Weight)
-	field(o.Metrics&(RougeS|RougeSU) != 0 && o.Skip > 0, "skip:%d", o.Skip)
-	field(o.Metrics&(RougeS|RougeSU) != 0 && o.Skip < 0, "skip:any")
-	field(true, "refs:%v", o.Combine)
-	field(true, "version:%s", version)
-	return b.String()
+	switch {
+	case o.Stemmer != nil:
+		fields = append(fields, "stem:custom")
+	case o.Stem:
+		fields = append(fields, "stem:yes")
+	default:
+		fields = append(fields, "stem:no")
+	}
+	if len(s.stopWords) > 0 {
+		list := strings.Join(slices.Sorted(maps.Keys(s.stopWords)), "\n")
+		fields = append(fields, fmt.Sprintf("stop:%d-%08x", len(s.stopWords), crc32.ChecksumIEEE([]byte(list))))
+	}
+	if o.MaxWords > 0 {
+		fields = append(fields, fmt.Sprint("words:", o.MaxWords))
+	}
+	if o.MaxBytes > 0 {
+		fields = append(fields, fmt.Sprint("bytes:", o.MaxBytes))
+	}
+	if o.Metrics&RougeN != 0 {
+		fields = append(fields, fmt.Sprint("n:", o.Order))
+	}
+	if o.Metrics&RougeW != 0 {
+		fields = append(fields, fmt.Sprint("weight:", o.Weight))
+	}
+	if o.Metrics&(RougeS|RougeSU) != 0 {
+		skip := "any"
+		if o.Skip > 0 {
+			skip = strconv.Itoa(o.Skip)
+		}
+		fields = append(fields, "skip:"+skip)
+	}
+	fields = append(fields, "refs:"+o.Combine.String(), "version:"+version)
+	return strings.Join(fields, "|")
 }

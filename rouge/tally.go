@@ -93,7 +93,7 @@ func round5(x float64) float64 {
 	scaled := float64(x * 1e5)
 	whole := math.RoundToEven(scaled)
 	if math.Abs(scaled-whole) == 0.5 {
-		// The tie may be the product's own rounding, whose error then breaks it.
+		// The product may be a tie only because it was rounded. What that rounding lost then decides.
 		if lost := math.FMA(x, 1e5, -scaled); lost != 0 {
 			whole = scaled + math.Copysign(0.5, lost)
 		}

@@ -15,12 +15,13 @@ import (
 // can mark it, and once the word is marked the others need not be tried.
 type union struct {
 	candidate [][]int32
-	marks     []uint64
+	marks     []uint64 // a bit for each word of the reference sentence
 
+	// The index:
 	first    []int32 // by token: its first posting, or 0
 	postings []posting
 	triedFor []int32 // by candidate sentence: the last round that tried it
-	round    int32
+	round    int32   // the number of reference sentences so far
 }
 
 // A posting links the sentences that have one token. Posting 0 ends the list.
@@ -29,12 +30,16 @@ type posting struct{ sentence, next int32 }
 // maxUnindexed is the most sentences for which no index is made.
 var maxUnindexed = 32
 
+// reset prepares u for a candidate's sentences, and indexes them if there are many.
 func (u *union) reset(vocabulary int, candidate [][]int32) {
-	if u.candidate = candidate; len(candidate) <= maxUnindexed {
+	u.candidate = candidate
+	if len(candidate) <= maxUnindexed {
 		return
 	}
-	u.first, u.postings = scratch.Zeroed(u.first, vocabulary), append(u.postings[:0], posting{sentence: -1})
-	u.triedFor, u.round = scratch.Zeroed(u.triedFor, len(candidate)), 0
+	u.first = scratch.Zeroed(u.first, vocabulary)
+	u.postings = append(u.postings[:0], posting{sentence: -1})
+	u.triedFor = scratch.Zeroed(u.triedFor, len(candidate))
+	u.round = 0
 	for i, sentence := range slices.Backward(candidate) {
 		for _, token := range sentence {
 			if next := u.first[token]; u.postings[next].sentence != int32(i) {

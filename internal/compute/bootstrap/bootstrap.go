@@ -25,7 +25,8 @@ type Options struct {
 // Resolve returns o with its defaults filled in, or says what is wrong with it
 // or with the numbers of items of the systems that are to be resampled together.
 func (o Options) Resolve(items ...int) (Options, error) {
-	o.Resamples, o.Confidence = cmp.Or(o.Resamples, 1000), cmp.Or(o.Confidence, 0.95)
+	o.Resamples = cmp.Or(o.Resamples, 1000)
+	o.Confidence = cmp.Or(o.Confidence, 0.95)
 	if o.Resamples < 2 || o.Resamples > MaxResamples {
 		return o, fmt.Errorf("%d resamples: want 2 to %d", o.Resamples, MaxResamples)
 	}
@@ -69,7 +70,8 @@ func Drand48(picks []int, seed uint64, resample int) {
 // Sums calls visit with the column sums of each resample of a table, which holds
 // a row of width values for each item. The options must be resolved.
 func Sums(table []float64, width int, o Options, sample Sampler, visit func(sums []float64)) {
-	picks, sums := make([]int, len(table)/width), make([]float64, width)
+	picks := make([]int, len(table)/width)
+	sums := make([]float64, width)
 	for resample := range o.Resamples {
 		sample(picks, o.Seed, resample)
 		clear(sums)
@@ -84,7 +86,8 @@ func Sums(table []float64, width int, o Options, sample Sampler, visit func(sums
 
 // Means returns, for each column of such a table, its mean in each resample.
 func Means(table []float64, width int, o Options, sample Sampler) [][]float64 {
-	means, items := make([][]float64, width), float64(len(table)/width)
+	means := make([][]float64, width)
+	items := float64(len(table) / width)
 	Sums(table, width, o, sample, func(sums []float64) {
 		for i, sum := range sums {
 			means[i] = append(means[i], sum/items)
@@ -143,5 +146,6 @@ func Mean(values []float64, o Options) (Estimate, error) {
 	for _, v := range values {
 		sum += v
 	}
-	return Summarize(sum/float64(len(values)), Means(values, 1, o, PCG)[0], o.Confidence), nil
+	resampled := Means(values, 1, o, PCG)[0]
+	return Summarize(sum/float64(len(values)), resampled, o.Confidence), nil
 }

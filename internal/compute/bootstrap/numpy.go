@@ -22,7 +22,8 @@ func NumPy() Sampler {
 
 // A pcg64 is O'Neill's PCG XSL RR 128/64. That of math/rand/v2 has another output function.
 type pcg64 struct {
-	hi, lo, incrementHi, incrementLo uint64
+	hi, lo                   uint64 // the state, of 128 bits
+	incrementHi, incrementLo uint64
 
 	spare    uint32 // the upper half of the last output
 	hasSpare bool
@@ -46,24 +47,30 @@ func (g *pcg64) add(hi, lo uint64) {
 func (g *pcg64) step() {
 	const multiplierHi, multiplierLo = 2549297995355413924, 4865540595714422341
 	hi, lo := bits.Mul64(g.lo, multiplierLo)
-	g.hi, g.lo = hi+g.hi*multiplierLo+g.lo*multiplierHi, lo
+	g.hi = hi + g.hi*multiplierLo + g.lo*multiplierHi
+	g.lo = lo
 	g.add(g.incrementHi, g.incrementLo)
 }
 
+// uint32 returns the lower half of an output, and at the next call its upper half.
 func (g *pcg64) uint32() uint32 {
-	if g.hasSpare = !g.hasSpare; !g.hasSpare {
+	if g.hasSpare {
+		g.hasSpare = false
 		return g.spare
 	}
 	g.step()
 	output := bits.RotateLeft64(g.hi^g.lo, -int(g.hi>>58))
 	g.spare = uint32(output >> 32)
+	g.hasSpare = true
 	return uint32(output)
 }
 
 // below draws by Lemire, "Fast random integer generation in an interval" (2019).
 func (g *pcg64) below(n uint32) int {
 	for {
-		if pick, rest := bits.Mul32(g.uint32(), n); rest >= n || rest >= -n%n {
+		pick, rest := bits.Mul32(g.uint32(), n)
+		// Rejecting a rest below 2^32 mod n, which is -n%n, removes the bias. The first test saves that division.
+		if rest >= n || rest >= -n%n {
 			return int(pick)
 		}
 	}

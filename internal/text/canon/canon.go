@@ -12,11 +12,13 @@ import (
 // one they came in. It goes by a checksum, since the alphabet would put all
 // quotations first. Equal texts keep their order.
 func Order(n int, text func(i int) string) []int {
-	order, sums := make([]int, n), make([]uint32, n)
+	order := make([]int, n)
+	sums := make([]uint32, n)
 	var buffer []byte
 	for i := range order {
 		buffer = append(buffer[:0], text(i)...)
-		order[i], sums[i] = i, crc32.ChecksumIEEE(buffer)
+		order[i] = i
+		sums[i] = crc32.ChecksumIEEE(buffer)
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		if c := cmp.Compare(sums[i], sums[j]); c != 0 {

@@ -31,13 +31,15 @@ func (t *Map[V]) AppendFields(dst []int32, text []byte) []int32 {
 	for block := 0; block < len(text)-len(Padding); block += blockBytes {
 		letters := nonSpaces((*[blockBytes]byte)(text[block:]))
 		batch := t.batch
-		for starts := letters &^ (letters<<1 | before); starts != 0; starts &= starts - 1 {
+		starts := letters &^ (letters<<1 | before) // a bit for each word's first byte
+		for ; starts != 0; starts &= starts - 1 {
 			start := block + bits.TrailingZeros64(starts)
 			k := keyOf((*[keyBytes]byte)(text[start:]))
 			batch = append(batch, field{k, k.hash(), start})
 		}
 		before = letters >> (blockBytes - 1)
-		if t.batch = batch; len(batch) >= batchWords {
+		t.batch = batch
+		if len(batch) >= batchWords {
 			dst = t.appendBatch(dst, text)
 		}
 	}
@@ -57,14 +59,17 @@ const batchWords = 128
 // has a short loop of its own, so that the cache misses of many words overlap.
 func (t *Map[V]) appendBatch(dst []int32, text []byte) []int32 {
 	t.reserve()
-	batch, slots, first := t.batch, t.slots, len(dst)
+	batch, slots := t.batch, t.slots
+	first := len(dst)
 	dst = slices.Grow(dst, len(batch))[:first+len(batch)]
 	ids := dst[first:][:len(batch)]
+	// Guess that each word is in its first slot, and then correct the guesses.
 	for i := range batch {
 		ids[i] = slots[batch[i].hash&uint64(len(slots)-1)] - 1
 	}
 	for i, guess := range ids {
-		switch f := &batch[i]; {
+		f := &batch[i]
+		switch {
 		case f.key.isLong():
 			word := text[f.start:]
 			ids[i] = t.longID(word[:bytes.IndexByte(word, ' ')])
@@ -93,7 +98,8 @@ func keyOf(window *[keyBytes]byte) key {
 	lo := binary.LittleEndian.Uint64(window[:]) ^ spaces
 	hi := binary.LittleEndian.Uint64(window[8:]) ^ spaces
 	mask := beforeZero(lo)
-	return key{lo & mask, hi & beforeZero(hi) & -(mask >> 63)}
+	goesOn := -(mask >> 63) // all ones if the first eight bytes have no space, and otherwise 0
+	return key{lo & mask, hi & beforeZero(hi) & goesOn}
 }
 
 // beforeZero returns a mask of the bytes of x below its lowest zero byte.

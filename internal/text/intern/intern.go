@@ -73,7 +73,8 @@ func (t *Map[V]) Reset() {
 	if len(t.longWords) > 0 {
 		clear(t.longIDs)
 		clear(t.longWords)
-		t.longWords, t.longBytes = t.longWords[:0], 0
+		t.longWords = t.longWords[:0]
+		t.longBytes = 0
 	}
 }
 
@@ -83,7 +84,8 @@ func (t *Map[V]) ID(word string) int32 {
 		return t.longID([]byte(word))
 	}
 	var window [keyBytes]byte
-	window[copy(window[:], word)] = ' '
+	n := copy(window[:], word)
+	window[n] = ' '
 	return t.inlineID(keyOf(&window))
 }
 
@@ -99,6 +101,7 @@ func (t *Map[V]) Word(id int) string {
 	return string(window[:bytes.IndexByte(window[:], ' ')])
 }
 
+// inlineID returns the id of a word that its key holds, and adds the word if it is new.
 func (t *Map[V]) inlineID(k key) int32 {
 	t.reserve()
 	mask := uint64(len(t.slots) - 1)
@@ -115,6 +118,7 @@ func (t *Map[V]) inlineID(k key) int32 {
 	}
 }
 
+// longID does the same for a long word.
 func (t *Map[V]) longID(word []byte) int32 {
 	if id, ok := t.longIDs[string(word)]; ok {
 		return id
@@ -122,7 +126,8 @@ func (t *Map[V]) longID(word []byte) int32 {
 	if t.longIDs == nil {
 		t.longIDs = make(map[string]int32)
 	}
-	id, owned := int32(len(t.items)), string(word)
+	id := int32(len(t.items))
+	owned := string(word)
 	t.longIDs[owned] = id
 	t.items = append(t.items, item[V]{key: key{uint64(len(t.longWords)), math.MaxUint64}})
 	t.longWords = append(t.longWords, owned)

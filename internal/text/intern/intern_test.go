@@ -42,7 +42,8 @@ func TestTableEqualsMap(t *testing.T) {
 		for range 300 {
 			text, wordLength := make([]byte, r.IntN(200)), 2+r.IntN(20)
 			for i := range text {
-				if text[i] = alphabet[r.IntN(len(alphabet))]; r.IntN(wordLength) == 0 {
+				text[i] = alphabet[r.IntN(len(alphabet))]
+				if r.IntN(wordLength) == 0 {
 					text[i] = ' '
 				}
 			}

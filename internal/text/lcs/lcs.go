@@ -74,7 +74,8 @@ func (f *Finder) Mark(marks []uint64, reference []int32, candidates ...[]int32) 
 	f.load(reference)
 	for _, candidate := range candidates {
 		f.stops = scratch.Sized(f.stops, len(candidate))
-		rows, stops, level := f.rows, f.stops, ^uint64(0)
+		rows, stops := f.rows, f.stops
+		level := ^uint64(0)
 		for j, token := range candidate {
 			match := rows[token]
 			level = (level + level&match) | level&^match
@@ -90,16 +91,19 @@ func (f *Finder) Mark(marks []uint64, reference []int32, candidates ...[]int32) 
 // a carry is 1 where a column adds to it.
 func (f *Finder) advance(carries []uint8, reference, candidate []int32) {
 	f.stops = scratch.Sized(f.stops, len(candidate))
-	rows, stops, carries := f.rows, f.stops, carries[:len(candidate)]
-	for ; len(reference) > 0 && !f.Stopped(); reference = reference[min(stripRows, len(reference)):] {
+	rows, stops := f.rows, f.stops
+	carries = carries[:len(candidate)] // which spares the loop its bounds checks
+	for len(reference) > 0 && !f.Stopped() {
 		strip := reference[:min(stripRows, len(reference))]
+		reference = reference[len(strip):]
 		f.load(strip)
 		level := ^uint64(0)
 		for j, token := range candidate {
 			match := rows[token]
 			sum, carry := bits.Add64(level, level&match, uint64(carries[j]))
 			level = sum | level&^match
-			carries[j], stops[j] = uint8(carry), match|^level
+			carries[j] = uint8(carry)
+			stops[j] = match | ^level
 		}
 		f.unload(strip)
 	}
@@ -133,15 +137,16 @@ func trace[E any](f *Finder, edges *[][]E, depth int, advance func(edge []E, ref
 // strip, a column a step, and returns the columns that are left to walk.
 func (f *Finder) walkBack(marks *uint64, candidate []int32) []int32 {
 	rows, stops := f.rows, f.stops[:len(candidate)]
-	ahead, marked := ^uint64(0), *marks
+	ahead := ^uint64(0) // the rows that the walk has not passed
+	marked := *marks
 	j := len(candidate) - 1
 	for ; j >= 0; j-- {
 		open := stops[j] & ahead
 		if open == 0 {
 			break
 		}
-		row := uint64(1) << ((bits.Len64(open) - 1) & 63)
-		paired := row & rows[candidate[j]]
+		row := uint64(1) << ((bits.Len64(open) - 1) & 63) // the walk goes up to this row, and leaves the column
+		paired := row & rows[candidate[j]]                // that row, if its token is the column's
 		marked |= paired
 		ahead = (row<<1 - 1) ^ paired
 	}
@@ -149,6 +154,7 @@ func (f *Finder) walkBack(marks *uint64, candidate []int32) []int32 {
 	return candidate[:j+1]
 }
 
+// load sets f.rows for a strip of the reference, and unload clears them again.
 func (f *Finder) load(strip []int32) {
 	for i, token := range strip {
 		f.rows[token] |= 1 << (i & 63)

@@ -83,7 +83,9 @@ func TestEqualsTextbook(t *testing.T) {
 
 func TestWeightsAreRoundedAsCRoundsThem(t *testing.T) {
 	// From Python's k ** 1.2.
-	for k, want := range map[int]float64{0: 0.0, 3: 3.7371928188465517, 7: 10.330412131161864, 13: 21.71360948035253, 100: 251.18864315095797} {
+	for k, want := range map[int]float64{
+		0: 0.0, 3: 3.7371928188465517, 7: 10.330412131161864, 13: 21.71360948035253, 100: 251.18864315095797,
+	} {
 		if got := testWeights.Of(k); got != want {
 			t.Errorf("%d^1.2 = %v, want %v", k, got, want)
 		}
@@ -115,7 +117,9 @@ func TestAClosedDoneSkipsTheWork(t *testing.T) {
 		plain, weighted := make([]uint64, Words(len(text))), make([]uint64, Words(len(text)))
 		f.Mark(plain, text, text)
 		f.MarkWeighted(weights, weighted, text, text)
-		found := [...]bool{f.Length(text, text) > 0, f.WeightedLength(weights, text, text) > 0, plain[2] != 0, weighted[2] != 0}
+		found := [...]bool{
+			f.Length(text, text) > 0, f.WeightedLength(weights, text, text) > 0, plain[2] != 0, weighted[2] != 0,
+		}
 		if found != [...]bool{!stopped, !stopped, !stopped, !stopped} {
 			t.Errorf("stopped is %v, and the four searches found %v", stopped, found)
 		}

@@ -40,9 +40,11 @@ func exactPow(k int, power float64) float64 {
 	for ; power >= 1; power-- {
 		product.Mul(product, base)
 	}
+	// The nth binary digit of the fraction stands for the base's nth repeated square root.
 	for power > 0 {
 		base.Sqrt(base)
-		if power *= 2; power >= 1 {
+		power *= 2
+		if power >= 1 {
 			product.Mul(product, base)
 			power--
 		}
@@ -75,10 +77,14 @@ func (f *Finder) WeightedLength(w *Weights, reference, candidate []int32) float6
 			if candidate[j] == token {
 				// In this order, one unbroken run is worth exactly its weight.
 				left = cell{diagonal.value - w.Of(diagonal.run) + w.Of(diagonal.run+1), diagonal.run + 1}
-			} else if left.run = 0; up.value > left.value {
-				left.value = up.value
+			} else {
+				left.run = 0
+				if up.value > left.value {
+					left.value = up.value
+				}
 			}
-			cells[j], diagonal = left, up
+			cells[j] = left
+			diagonal = up
 		}
 	}
 	return cells[len(cells)-1].value
@@ -102,7 +108,8 @@ func (f *Finder) MarkWeighted(w *Weights, marks []uint64, reference []int32, can
 // are meaningful only after a single strip.
 func (f *Finder) advanceWeighted(w *Weights, cells []cell, reference, candidate []int32) {
 	f.stops = scratch.Zeroed(f.stops, len(candidate))
-	stops, cells := f.stops, cells[:len(candidate)]
+	stops := f.stops
+	cells = cells[:len(candidate)]
 	for i, token := range reference {
 		if f.Stopped() {
 			return
@@ -120,7 +127,8 @@ func (f *Finder) advanceWeighted(w *Weights, cells []cell, reference, candidate 
 				left.run = 0
 				stops[j] |= row
 			}
-			cells[j], diagonal = left, up
+			cells[j] = left
+			diagonal = up
 		}
 	}
 }

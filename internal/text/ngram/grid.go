@@ -10,9 +10,11 @@ func (c *Counter) gridMatches(vocabulary int, candidate, reference []int32) (uni
 	if size := (vocabulary + 2) * vocabulary; len(c.grid) < size {
 		c.grid = make([]int32, size)
 	}
-	grid, start := c.grid, vocabulary*vocabulary
+	grid := c.grid
+	start := vocabulary * vocabulary
 	words := grid[start+vocabulary:][:vocabulary]
 
+	// Count the candidate's words and bigrams.
 	row := start
 	for _, token := range candidate {
 		words[token]++
@@ -20,12 +22,16 @@ func (c *Counter) gridMatches(vocabulary int, candidate, reference []int32) (uni
 		row = int(token) * vocabulary
 	}
 	clear(grid[start:][:vocabulary]) // a first word is no bigram
+
+	// Match the reference's against them.
 	row = start
 	for _, token := range reference {
 		unigrams += take(&words[token])
 		bigrams += take(&grid[row+int(token)])
 		row = int(token) * vocabulary
 	}
+
+	// Leave the grid at zero, without clearing all of it.
 	clear(words)
 	row = start
 	for _, token := range candidate {

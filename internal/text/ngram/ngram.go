@@ -57,7 +57,8 @@ func (c *Counter) Matches(dst []int, vocabulary int, candidate []int32, referenc
 			c.keepShared()
 			ids = c.extend()
 		}
-		if dst[n] = c.clip(ids); dst[n] == 0 {
+		dst[n] = c.clip(ids)
+		if dst[n] == 0 {
 			return
 		}
 	}
@@ -83,7 +84,8 @@ func (c *Counter) clip(ids int) int {
 		for _, g := range list {
 			t := &tallies[g.id]
 			t.current++
-			// One more than any reference before had, and no more than the candidate has.
+			// A match if most < current && current <= candidate: no reference before had this occurrence,
+			// and the candidate has it.
 			matches += isNegative((t.most - t.current) & (t.current - 1 - t.candidate))
 			t.most = max(t.most, t.current)
 		}
@@ -107,7 +109,7 @@ func (c *Counter) keepShared() {
 		for _, g := range list {
 			list[kept] = g
 			t := &tallies[g.id]
-			kept += int(isNegative(-t.candidate & -t.most))
+			kept += int(isNegative(-t.candidate & -t.most)) // 1 if both are positive
 		}
 		c.lists[i] = list[:kept]
 	}
@@ -121,8 +123,10 @@ var multiplier = rand.Uint64() | 1
 func (c *Counter) extend() int {
 	width := bits.Len(uint(len(c.lists[0]))) + 2
 	c.slots = scratch.Zeroed(c.slots, 1<<width)
-	slots, pairs := c.slots, append(c.pairs[:0], 0)
-	shift, mask := uint(64-width)&63, uint64(len(slots)-1)
+	slots := c.slots
+	pairs := append(c.pairs[:0], 0)
+	shift := uint(64-width) & 63
+	mask := uint64(len(slots) - 1)
 	for i, list := range c.lists {
 		kept := 0
 		for j := 1; j < len(list); j++ {
@@ -136,7 +140,7 @@ func (c *Counter) extend() int {
 			for slots[slot] != 0 && pairs[slots[slot]] != pair {
 				slot = (slot + 1) & mask
 			}
-			if i == 0 && slots[slot] == 0 {
+			if i == 0 && slots[slot] == 0 { // only the candidate's pairs get an id
 				slots[slot] = int32(len(pairs))
 				pairs = append(pairs, pair)
 			}

@@ -45,7 +45,8 @@ func TestMatchesEqualMaps(t *testing.T) {
 				want, total = want+min(count, most[g]), total+count
 			}
 			if got[n] != want || Count(len(candidate), n+1) != total {
-				t.Fatalf("%v against %v: %d matches of order %d, want %d of %d", candidate, references, got[n], n+1, want, total)
+				t.Fatalf("%v against %v: %d matches of order %d, want %d of %d", candidate, references, got[n], n+1,
+					want, total)
 			}
 		}
 	}
@@ -77,7 +78,8 @@ func TestSkipMatchesEqualMaps(t *testing.T) {
 			}
 			got := c.SkipMatches(vocabulary, gap, candidate, reference)
 			if count := SkipCount(len(candidate), gap); got != want || count != total {
-				t.Fatalf("%v against %v, gap %d: %d of %d, want %d of %d", candidate, reference, gap, got, count, want, total)
+				t.Fatalf("%v against %v, gap %d: %d of %d, want %d of %d", candidate, reference, gap, got, count,
+					want, total)
 			}
 		}
 	}

@@ -39,7 +39,8 @@ func NewShared(order, vocabulary int, texts [][]int32) *Shared {
 		size += len(text)
 	}
 	// The texts lie end to end, with a gap after each that no n-gram spans.
-	grams, u := make([]gram, 0, size), unitCounter{textAt: make([]int32, 0, size)}
+	grams := make([]gram, 0, size)
+	u := unitCounter{textAt: make([]int32, 0, size)}
 	for i, text := range texts {
 		for _, token := range text {
 			grams = append(grams, gram{int32(len(u.textAt)), token})
@@ -81,8 +82,10 @@ func (u *unitSets) intersection(i, j int) (size int) {
 	for k, word := range u.common[j*u.stride:][:len(row)] {
 		size += bits.OnesCount64(word & row[k])
 	}
+	// Merge the two sorted lists, without a branch.
 	for a, b := u.rare[i], u.rare[j]; len(a) > 0 && len(b) > 0; {
-		skipA, skipB := 1-isNegative(b[0]-a[0]), 1-isNegative(a[0]-b[0])
+		skipA := 1 - isNegative(b[0]-a[0]) // 1 if a[0] <= b[0]
+		skipB := 1 - isNegative(a[0]-b[0])
 		size += int(skipA & skipB)
 		a, b = a[skipA:], b[skipB:]
 	}
@@ -97,27 +100,33 @@ type unitCounter struct {
 }
 
 type unit struct {
-	texts    int32 // how many have it
-	next     int32 // the unit of the n-gram's next occurrence, or 0
-	bit      int32 // its place in a row, if it is common
-	lastText int32 // of a first occurrence: 1 + the last text that had the n-gram,
-	latest   int32 // and the unit that it has reached there
+	texts int32 // how many have it
+	next  int32 // the unit of the n-gram's next occurrence, or 0
+	bit   int32 // its place in a row, if it is common
+
+	// Only of a first occurrence:
+	lastText int32 // 1 + the last text that had the n-gram
+	latest   int32 // the unit of its latest occurrence in that text
 }
 
 // count finds the unit of each of grams, whose ids are below ids.
 func (u *unitCounter) count(ids int, grams []gram) {
-	u.units, u.unitOf = scratch.Zeroed(u.units, ids), scratch.Sized(u.unitOf, len(grams))
+	u.units = scratch.Zeroed(u.units, ids)
+	u.unitOf = scratch.Sized(u.unitOf, len(grams))
 	for i, g := range grams {
-		first, id := u.units[g.id], g.id
+		first := u.units[g.id]
+		id := g.id
 		text := 1 + u.textAt[g.position]
-		if first.lastText == text {
-			if id = u.units[first.latest].next; id == 0 {
+		if first.lastText == text { // a repeat within the text
+			id = u.units[first.latest].next
+			if id == 0 {
 				id = int32(len(u.units))
 				u.units = append(u.units, unit{})
 				u.units[first.latest].next = id
 			}
 		}
-		u.units[g.id].lastText, u.units[g.id].latest = text, id
+		u.units[g.id].lastText = text
+		u.units[g.id].latest = id
 		u.units[id].texts++
 		u.unitOf[i] = id
 	}
@@ -125,7 +134,8 @@ func (u *unitCounter) count(ids int, grams []gram) {
 
 // sets returns the units that count found in each text.
 func (u *unitCounter) sets(texts int, grams []gram) unitSets {
-	least, common := int32(max(2, texts/commonShare)), 0
+	least := int32(max(2, texts/commonShare)) // the texts that make a unit common
+	common := 0
 	for id := range u.units {
 		if u.units[id].texts >= least {
 			u.units[id].bit = int32(common)
@@ -135,7 +145,8 @@ func (u *unitCounter) sets(texts int, grams []gram) unitSets {
 	s := unitSets{stride: (common + 63) / 64, rare: make([][]int32, texts)}
 	s.common = make([]uint64, texts*s.stride)
 	for i, id := range u.unitOf {
-		text, unit := int(u.textAt[grams[i].position]), &u.units[id]
+		text := int(u.textAt[grams[i].position])
+		unit := &u.units[id]
 		if unit.texts >= least {
 			s.common[text*s.stride+int(unit.bit>>6)] |= 1 << (unit.bit & 63)
 		} else if unit.texts > 1 {

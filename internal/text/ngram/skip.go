@@ -29,6 +29,7 @@ func (c *Counter) SkipMatches(vocabulary, gap int, candidate, reference []int32)
 		if first < 0 || c.reference.first[token] < 0 {
 			continue
 		}
+		// Count what follows the token in the candidate, match the reference against that, and clear the counts.
 		for i := first; i >= 0 && !c.stopped(gap); i = c.candidate.next[i] {
 			for _, second := range window(candidate, i, gap) {
 				followers[second]++
@@ -86,6 +87,7 @@ func (o *occurrences) index(vocabulary int, text []int32) {
 		o.first[token] = -1
 	}
 	for i, token := range slices.Backward(text) {
-		o.next[i], o.first[token] = o.first[token], int32(i)
+		o.next[i] = o.first[token]
+		o.first[token] = int32(i)
 	}
 }

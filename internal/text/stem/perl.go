@@ -29,7 +29,8 @@ func Perl(w string) string {
 	if len(w) <= 2 {
 		return w
 	}
-	w = stripParticiple(stripPlural(w), "lszy", isShort)
+	w = stripPlural(w)
+	w = stripParticiple(w, "lszy", isShort)
 	if rest, ok := strings.CutSuffix(w, "y"); ok && hasVowel(rest) {
 		w = rest + "i"
 	}

@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-var casesFile = flag.String("cases", "testdata/reference.tsv", "the tools' stems, from scripts/parity/parity_metrics.py")
+var casesFile = flag.String("cases", "testdata/reference.tsv",
+	"the tools' stems, from scripts/parity/parity_metrics.py")
 
 func TestReferenceTools(t *testing.T) {
 	data, err := os.ReadFile(*casesFile)
