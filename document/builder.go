@@ -21,6 +21,7 @@ type builder struct {
 	runs      []Run
 	links     links
 	encoded   bool
+	warnings  []string
 	open      elements
 
 	run      Run  // under way
@@ -60,7 +61,7 @@ func (b *builder) show(text string, from, to int) {
 	if top.mode == asHidden || text == "" {
 		return
 	}
-	if len(b.decodings) > 0 && text == b.view.text[from:to] {
+	if b.source(to)-b.source(from) != len(text) && text == b.view.text[from:to] {
 		for from < to { // each character has a spelling of its own
 			_, size := utf8.DecodeRuneInString(b.view.text[from:to])
 			b.tie(b.view.text[from:from+size], from, from+size)
@@ -230,6 +231,7 @@ func (b *builder) trim(parts []Part) []Part {
 
 func (b *builder) finish(source string) *Document {
 	d := &Document{Source: source, Runs: b.runs, text: string(b.text), anchors: b.anchors, links: b.links, encoded: b.encoded}
+	d.Warnings = b.warnings
 	for i := range d.Runs {
 		run := &d.Runs[i]
 		for j := range run.Parts {

@@ -17,6 +17,8 @@ type Document struct {
 	Runs []Run
 	// Code lists the blocks of code, which are no prose.
 	Code []CodeBlock
+	// Warnings names the parts of a mail that are damaged or unknown, and what was lost of each.
+	Warnings []string
 
 	text    string  // what a reader sees of every run, end to end
 	anchors anchors // from text to the source
@@ -37,7 +39,7 @@ type Run struct {
 	Text       string // what a reader sees: the Text of the parts, joined
 	Start, End int
 	Parts      []Part // they cover the run with no gap
-	Speaker    string // whose turn it is, in a transcript
+	Speaker    string // whose turn it is in a transcript, or the sender in a mailbox or a thread
 	Level      int    // of a Heading: 1 to 6, or 0 if the source gives none
 	Row        int    // the same number, from 1, for the runs of one row of a table
 
@@ -124,11 +126,10 @@ const byteOrderMark = "\uFEFF"
 
 // Parse reads a source in UTF-8. Any source is valid Text, Markdown and HTML.
 //
-// A Mail is given as its bytes, since it names its own character sets. The runs are
-// those of its text parts, without attachments, and of two alternatives the plain
-// one. Offsets are into the source all the same: in quoted-printable they take in
-// a character's whole spelling, and in base64 they are right to within one group of
-// four digits. Parse fails if the mail cannot be decoded or has no text part.
+// A Mail or a Mailbox is given as its bytes, since it names its own character sets. The
+// runs are those of its text parts, without attachments, and of two alternatives the plain
+// one. In a part that had to be decoded, every run, part and span has the offsets of that
+// whole part. Parse fails only if no part has text that can be read: see [Document.Warnings].
 func Parse(source string, f Format) (*Document, error) {
 	return ParseContext(context.Background(), source, f)
 }
@@ -150,8 +151,8 @@ func ParseContext(ctx context.Context, source string, f Format) (*Document, erro
 		b.readMarkdown(source, start)
 	case HTML:
 		b.readHTML(viewOf(source, start), inHTML)
-	case Mail:
-		if err := b.readMail(source, start); err != nil {
+	case Mail, Mailbox, mailThread:
+		if err := b.readMail(source, start, f == mailThread); err != nil {
 			return nil, fmt.Errorf("document: mail: %w", err)
 		}
 	default:
@@ -174,6 +175,9 @@ func (d *Document) Replace(w io.Writer, with func(run int) []Part) error {
 		}
 		if d.encoded && !d.unchanged(&run, parts) {
 			return errors.New("document: cannot rewrite a mail that is encoded or flowed: give its body as text")
+		}
+		if d.encoded {
+			continue
 		}
 		if _, err := io.WriteString(w, d.Source[written:run.Start]+d.Render(i, parts)); err != nil {
 			return err

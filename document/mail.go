@@ -1,192 +1,203 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
-	"mime/multipart"
 	"net/mail"
-	"net/textproto"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 
-	"github.com/plumb/plumb/internal/text/sentence"
+	"golang.org/x/net/html/charset"
 )
 
-// A body is a MIME entity: a message or one of its parts, whose content is source[start:end].
-type body struct {
-	header textproto.MIMEHeader
-	span
-}
-
-// A mailReader walks a message's parts.
+// A mailReader walks the parts of a mail, or of each mail in a mailbox.
 type mailReader struct {
 	*builder
 	source  string
-	letter  letter
-	skipped string // the type of the last part that was no text
-	read    bool   // whether any part was text
+	thread  bool // whether quoted history is read as earlier messages
+	mailbox bool // whether the source has several mails
+
+	origins []runOrigin // of each run
+	letters int         // so far
+
+	// Of the mail under way:
+	number  int // from 1
+	date    time.Time
+	hasText bool
+	skipped string // the type of its last part that was no text
 }
 
-var forwardSubject = regexp.MustCompile(`(?i)^\s*(fwd?|wg|tr|rv|enc)\s*:`)
+// An envelope is what a message's header says about its text.
+type envelope struct {
+	sender, subject string
+}
 
-func (b *builder) readMail(source string, start int) error {
-	r := mailReader{builder: b, source: source}
-	if err := r.readMessage(span{start, len(source)}, 0); err != nil {
-		return err
+// readMail adds the runs of a mail or a mailbox. It fails only if there is no text to read at all.
+func (b *builder) readMail(source string, start int, thread bool) error {
+	if !strings.Contains(source, "\n") {
+		source = strings.ReplaceAll(source, "\r", "\n") // which moves no offset
 	}
-	if !r.read {
-		return fmt.Errorf("it has no text part, only %s", r.skipped)
+	whole := mailText{text: source[start:], span: span{start, len(source)}}
+	if hasUTF16Mark(source) { // as an editor may save it
+		text, _ := inUTF8(source, "")
+		whole = whole.decodedAs(text)
+	}
+	mails := mailsOf(whole)
+	r := mailReader{builder: b, source: source, thread: thread, mailbox: len(mails) > 1}
+	hasText := false
+	for _, m := range mails {
+		r.readOne(entityOf(m))
+		hasText = hasText || r.hasText
+	}
+	if !hasText {
+		return errors.New(strings.Join(b.warnings, "; "))
+	}
+	if thread {
+		b.runs = r.oldestFirst()
+		b.encoded = true // such runs cannot be written back
 	}
 	return nil
 }
 
-// readMessage reads a message, or a body with no header.
-func (r *mailReader) readMessage(s span, depth int) error {
-	text := r.source[s.start:s.end]
-	if strings.HasPrefix(text, "From ") { // a mailbox file's separator
-		text = text[strings.IndexByte(text, '\n')+1:]
-	}
-	m, err := mail.ReadMessage(strings.NewReader(text))
-	if err != nil || !isMailHeader(m.Header) {
-		return r.readBody(body{span: s}, depth)
-	}
-	r.letter = letter{forwarded: forwardSubject.MatchString(m.Header.Get("Subject"))}
-	if from, err := mail.ParseAddress(m.Header.Get("From")); err == nil {
-		r.letter.sender = from.Name
-	}
-	return r.readBody(body{textproto.MIMEHeader(m.Header), span{s.end - len(text) + headerLen(text), s.end}}, depth)
-}
+// mailboxSeparator matches the line that begins a mail in a mailbox, and the name of the field after it.
+var mailboxSeparator = regexp.MustCompile(`^From \S+ .*\d:\d\d.*\n[!-9;-~]+:`)
 
-// isMailHeader tells a header from a pasted body that begins "Update: …".
-func isMailHeader(h mail.Header) bool {
-	return h.Get("From") != "" || h.Get("Content-Type") != "" || h.Get("Subject") != "" || h.Get("Received") != ""
-}
-
-// headerLen measures text up to the end of its first empty line.
-func headerLen(text string) int {
-	n := 0
-	for line := range strings.Lines(text) {
-		if n += len(line); line == "\n" || line == "\r\n" {
-			break
+// mailsOf cuts a mailbox into its mails. Anything else is one mail.
+func mailsOf(s mailText) []mailText {
+	const longestSeparator = 400
+	begins := func(at int) bool {
+		rest := s.text[at:min(len(s.text), at+longestSeparator)]
+		return strings.HasPrefix(rest, "From ") && mailboxSeparator.MatchString(rest)
+	}
+	at := len(s.text) - len(strings.TrimLeft(s.text, "\r\n"))
+	if !begins(at) {
+		return []mailText{s.slice(at, len(s.text))}
+	}
+	var mails []mailText
+	start := -1
+	for line := range strings.Lines(s.text[at:]) {
+		if begins(at) {
+			if start >= 0 {
+				mails = append(mails, s.slice(start, at))
+			}
+			start = at + len(line)
 		}
+		at += len(line)
 	}
-	return n
+	return append(mails, s.slice(start, at))
 }
 
-// mediaType returns the type and its parameters. A missing or malformed type is plain text, as RFC 2045 says.
-func (b body) mediaType() (string, map[string]string) {
-	name, parameters, _ := mime.ParseMediaType(b.header.Get("Content-Type"))
-	if !strings.Contains(name, "/") {
-		name = "text/plain"
-	}
-	return name, parameters
+// IsMail reports whether text begins with a mail's header, or is a mailbox.
+func IsMail(text string) bool {
+	const enough = 64 << 10
+	text = strings.TrimPrefix(text[:min(len(text), enough)], byteOrderMark)
+	header := entityOf(mailsOf(mailText{text: text})[0]).header
+	return header.Has("From") && slices.ContainsFunc([]string{"To", "Subject", "Received"}, header.Has)
 }
 
-func (r *mailReader) readBody(b body, depth int) error {
-	const deepest = 16
-	name, parameters := b.mediaType()
-	if disposition, _, _ := mime.ParseMediaType(b.header.Get("Content-Disposition")); disposition == "attachment" {
-		r.skipped = "an attachment"
-		return nil
+func (r *mailReader) readOne(m mimeEntity) {
+	r.number++
+	r.hasText = false
+	r.skipped = ""
+	if date, err := mail.ParseDate(m.header.Get("Date")); err == nil { // or else it follows the mail before
+		r.date = date
+	}
+	r.readEntity(m, envelopeOf(m), "text/plain", 0)
+	if !r.hasText && r.skipped != "" {
+		r.warn("it has no text part, only " + r.skipped)
+	}
+}
+
+func envelopeOf(m mimeEntity) envelope {
+	words := &mime.WordDecoder{CharsetReader: charsetReader}
+	field := func(key string) string {
+		text, err := words.DecodeHeader(m.header.Get(key))
+		if err != nil {
+			text = m.header.Get(key)
+		}
+		return strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return envelope{sender: nameIn(field("From")), subject: field("Subject")}
+}
+
+func (r *mailReader) warn(text string) {
+	const most = 100
+	if r.mailbox {
+		text = fmt.Sprintf("mail %d: %s", r.number, text)
 	}
 	switch {
-	case name == "text/plain" || name == "text/html":
-		return r.readTextPart(b, name == "text/html", parameters)
-	case depth == deepest:
-		return fmt.Errorf("its parts are nested more than %d deep", deepest)
-	case name == "message/rfc822":
-		return r.readMessage(b.span, depth+1)
-	case !strings.HasPrefix(name, "multipart/") || name == "multipart/encrypted":
-		r.skipped = name
-		return nil
+	case len(r.warnings) < most:
+		r.warnings = append(r.warnings, text)
+	case len(r.warnings) == most:
+		r.warnings = append(r.warnings, "further parts are damaged")
 	}
-	parts, err := r.partsOf(b, parameters["boundary"])
-	if err != nil {
-		return fmt.Errorf("its %s is damaged or cut short: %w", name, err)
+}
+
+// readEntity reads a message or a part, which is of the default type unless it names one.
+func (r *mailReader) readEntity(e mimeEntity, env envelope, defaultType string, depth int) {
+	const deepest = 16
+	name, parameters := e.mediaType()
+	name = cmp.Or(name, defaultType)
+	// check leaves a warning. What could be read of the part is still used.
+	check := func(err error) {
+		if err != nil {
+			r.warn(fmt.Sprintf("the %.60s at byte %d: %v", name, e.body.start, err))
+		}
+	}
+	switch {
+	case e.keyword("Content-Disposition") == "attachment":
+		r.skipped = "an attachment"
+	case name == "text/plain" || name == "text/html":
+		content, err := e.content()
+		check(err)
+		label := parameters["charset"]
+		if label == "" && name == "text/html" && !utf8.ValidString(content.text) {
+			_, label, _ = charset.DetermineEncoding([]byte(content.text), "")
+		}
+		text, charsetErr := inUTF8(content.text, label)
+		check(charsetErr)
+		if text != "" || err == nil && charsetErr == nil {
+			r.hasText = true
+			r.readTextPart(content.decodedAs(text), env, name == "text/html", parameters)
+		}
+	case depth == deepest:
+		check(fmt.Errorf("it is nested more than %d deep", deepest))
+	case name == "message/rfc822" || name == "message/global":
+		content, err := e.content()
+		check(err)
+		enclosed := entityOf(content)
+		r.readEntity(enclosed, envelopeOf(enclosed), "text/plain", depth+1)
+	case name == "multipart/encrypted" || name == "application/pkcs7-mime":
+		check(errors.New("it is encrypted"))
+	case strings.HasPrefix(name, "multipart/"):
+		parts, err := e.parts(parameters["boundary"])
+		check(err)
+		if err == nil && len(parts) == 0 {
+			r.skipped = "an empty " + name
+		}
+		r.readParts(parts, name, env, depth+1)
+	default:
+		r.skipped = name
+	}
+}
+
+func (r *mailReader) readParts(parts []mimeEntity, of string, env envelope, depth int) {
+	defaultType := "text/plain"
+	if of == "multipart/digest" {
+		defaultType = "message/rfc822"
 	}
 	// Alternatives go from the plainest to the richest, and a related part's first is its text.
-	one, before := name == "multipart/alternative" || name == "multipart/related", len(r.runs)
+	oneIsEnough := of == "multipart/alternative" || of == "multipart/related"
+	before := len(r.runs)
 	for _, part := range parts {
-		if err := r.readBody(part, depth+1); err != nil || one && len(r.runs) > before {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *mailReader) partsOf(b body, boundary string) ([]body, error) {
-	var parts []body
-	reader := multipart.NewReader(strings.NewReader(r.source[b.start:b.end]), boundary)
-	for at := b.start; ; {
-		part, err := reader.NextRawPart()
-		if err == io.EOF && len(parts) > 0 { //nolint:errorlint // a wrapped EOF is a missing boundary
-			return parts, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		content, err := io.ReadAll(part)
-		if err != nil {
-			return nil, err
-		}
-		// The reader gives no offsets, so look for the content after the part's header.
-		at += max(0, strings.Index(r.source[at:b.end], "--"+boundary))
-		at += headerLen(r.source[at:b.end])
-		offset := strings.Index(r.source[at:b.end], string(content))
-		if offset < 0 {
-			return nil, errors.New("a part's header has no end")
-		}
-		at += offset + len(content)
-		parts = append(parts, body{part.Header, span{at - len(content), at}})
-	}
-}
-
-func (r *mailReader) readTextPart(b body, isHTML bool, parameters map[string]string) error {
-	raw := viewOf(r.source[:b.end], b.start)
-	steps, err := decode(raw, b.header.Get("Content-Transfer-Encoding"), parameters["charset"])
-	if err != nil {
-		return err
-	}
-	if !isHTML && strings.EqualFold(parameters["format"], "flowed") {
-		steps = append(steps, unflowed(steps[len(steps)-1].text, strings.EqualFold(parameters["delsp"], "yes")))
-	}
-	text := steps[len(steps)-1].text
-	r.decodings, r.read, r.encoded = steps, true, r.encoded || text != raw.text
-	r.open = newBuilder().open
-	if !isHTML {
-		lines := linesOf(text, 0)
-		r.letter.mark(lines)
-		r.readText(text, lines)
-		return nil
-	}
-	first := len(r.runs)
-	r.open.mail = true
-	r.readHTML(viewOf(text, 0), inHTML)
-	r.markRuns(r.runs[first:])
-	return nil
-}
-
-// markRuns finds the quotations and the signature in HTML that does not mark them.
-func (r *mailReader) markRuns(runs []Run) {
-	lines := make([]line, len(runs))
-	for i, run := range runs {
-		last := run.Parts[len(run.Parts)-1]
-		lines[i] = line{text: strings.TrimSpace(string(r.text[run.Parts[0].at : last.at+last.size]))}
-		if run.Kind >= Quoted {
-			lines[i].kind = run.Kind
-		}
-		if run.Kind == Quoted || sentence.QuoteMarks(lines[i].text) != "" {
-			lines[i].kind, lines[i].depth = Quoted, 1
-		}
-	}
-	letter := r.letter
-	letter.unwrapped = true
-	letter.mark(lines)
-	for i, l := range lines {
-		if l.kind != Paragraph || runs[i].Kind == Quoted {
-			runs[i].Kind = l.kind
+		r.readEntity(part, env, defaultType, depth)
+		if oneIsEnough && len(r.runs) > before {
+			return
 		}
 	}
 }
