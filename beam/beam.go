@@ -4,6 +4,7 @@ import "math"
 
 // beamStrategy returns the strategy that the Options of a plain Search ask for.
 func (t *task) beamStrategy() strategy {
+	plain := plainBeam{width: t.Width, floor: noFloor}
 	switch {
 	case t.Sampling != nil:
 		return newSampler(t)
@@ -11,25 +12,41 @@ func (t *task) beamStrategy() strategy {
 		return newGroups(t)
 	case t.phrases != nil:
 		return new(allocator)
+	case t.gainsFromProbe():
+		return &probedBeam{plainBeam: plain}
 	}
-	return plainBeam{}
+	return plain
 }
 
-// plainBeam keeps the best Width candidates of each step.
-type plainBeam struct{}
+var noFloor = math.Inf(-1)
 
-func (plainBeam) choose(t *task) Reason {
+// plainBeam keeps the best candidates of each step, but for those that cannot win.
+//
+// What cannot win ranks below all that can, and so do its continuations. Leaving
+// it out therefore saves rows, and changes the place of no other hypothesis.
+type plainBeam struct {
+	width int
+	floor float64 // a Score below which nothing is wanted
+}
+
+func (p plainBeam) choose(t *task) Reason {
 	t.mergeLive()
-	t.fill(&t.pool, t.Width, t.merger.next)
-	if reason := t.verdict(&t.pool, t.Width, t.next); reason != 0 {
+	length := t.live[0].length() + 1
+	t.fill(&t.pool, p.width, func() (candidate, bool) {
+		c, ok := t.merger.next()
+		return c, ok && (p.floor == noFloor || t.bound(c.key, length) >= p.floor)
+	})
+	if reason := t.verdict(&t.pool, p.width, t.next); reason != 0 {
 		return reason
 	}
-	if t.Prune && t.Stop != StopSafe && t.decided() {
-		return Settled
+	if t.Stop != StopSafe {
+		// The other rules count all that ends, so their beam has to stay whole.
+		if t.decided() {
+			return Settled
+		}
+		return 0
 	}
-	// What cannot enter the pool ranks below all that can, and so do its
-	// continuations. Leaving it out saves rows and changes no result.
-	for t.Prune && t.Stop == StopSafe && !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
+	for !t.canEnter(&t.pool, t.next[len(t.next)-1].node) {
 		t.next = t.next[:len(t.next)-1]
 	}
 	return 0
@@ -37,8 +54,11 @@ func (plainBeam) choose(t *task) Reason {
 
 // decided reports whether no hypothesis of t.next can enter the NBest of a pool that holds more.
 func (t *task) decided() bool {
+	if len(t.pool.entries) < t.NBest {
+		return false
+	}
 	leader := t.nodes[t.next[0].node]
-	return len(t.pool.entries) >= t.NBest && t.bound(leader.logProb, leader.length) < t.pool.entries[t.NBest-1].key
+	return t.bound(leader.logProb, leader.length) < t.pool.entries[t.NBest-1].key
 }
 
 // mergeLive starts t.merger on all live hypotheses, by their log-probability.

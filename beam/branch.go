@@ -20,8 +20,9 @@ const (
 // need it. It moves to another node by rewriting only the tokens that differ,
 // which keeps the cost of a step from growing with the length.
 type branch struct {
-	task   *task
-	parent int // the index among the task's rows of the last call, or -1
+	task    *task
+	parent  int  // the index among the task's rows of the last call, or -1
+	guessed bool // whether it is part of a draft, and so may never be read
 
 	path          []int // the nodes from the root on
 	tokens        []int // the prompt, then what was generated
@@ -42,6 +43,14 @@ func (b *branch) node() int      { return b.path[len(b.path)-1] }
 func (b *branch) length() int    { return len(b.path) - 1 }
 func (b *branch) total() float64 { return b.task.nodes[b.node()].logProb }
 func (b *branch) output() []int  { return b.tokens[len(b.task.prompt):] }
+
+// constraint returns the state of Options.Constraint, or nil.
+func (b *branch) constraint() Constraint {
+	if b.task.states == nil {
+		return nil
+	}
+	return b.task.states[b.node()]
+}
 
 // forced reports whether the next token is.
 func (b *branch) forced() bool {

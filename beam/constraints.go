@@ -76,12 +76,13 @@ func (b *branch) list(row Row) {
 
 // askMask asks Options.Constraint which tokens may follow.
 func (b *branch) askMask() {
-	t := b.task
-	if b.masked = t.states != nil && t.states[b.node()] != nil && b.length() >= len(t.Prefix); !b.masked {
+	state := b.constraint()
+	b.masked = state != nil && b.length() >= len(b.task.Prefix)
+	if !b.masked {
 		return
 	}
 	// The answer may be the Constraint's own storage, which must not be offered again.
-	b.mask = t.states[b.node()].Mask(b.maskSpace, max(1, t.MaxLen-b.length()))
+	b.mask = state.Mask(b.maskSpace, max(1, b.task.MaxLen-b.length()))
 	b.maskSpace = slices.Grow(b.maskSpace, len(b.mask))
 }
 

@@ -44,7 +44,7 @@ func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([
 		if t.Sampling != nil || t.Groups > 1 {
 			return nil, fault("with {Sampling} or {Groups} the outputs are not the best ones, so Exact can prove nothing")
 		}
-		t.MaxCalls, t.Prune = cmp.Or(t.MaxCalls, defaultExactCalls), true
+		t.MaxCalls = cmp.Or(t.MaxCalls, defaultExactCalls)
 		return &prover{beam: t.beamStrategy()}, nil
 	})
 }

@@ -15,9 +15,10 @@ const valuesPerWorker = 1 << 16
 
 // A model calls the Scorer and leaves each row's scores with its branch.
 type model struct {
-	scorer Scorer
-	call   logits.Call // its Cut is that of a rectifier which was taken off the Scorer
-	vocab  int         // 0 until the first reply
+	scorer    Scorer
+	lookahead Lookahead   // the same, while it may be given guessed rows
+	call      logits.Call // its Cut is that of a rectifier which was taken off the Scorer
+	vocab     int         // 0 until the first reply
 
 	rows    []Row
 	errs    []error      // by row
@@ -36,6 +37,7 @@ func newModel(s Scorer) *model {
 	if r, ok := s.(rectified); ok {
 		m.scorer, m.call.Cut = r.Unwrap()
 	}
+	m.lookahead, _ = m.scorer.(Lookahead)
 	return m
 }
 
@@ -81,15 +83,21 @@ func (m *model) prepare() error {
 	return nil
 }
 
-// Run prepares rows until none is left.
+// Run prepares rows until none is left. A guessed row waits until it is needed.
 func (m *model) Run(worker int) {
 	for i := m.next.Add(1) - 1; i < int64(len(m.rows)); i = m.next.Add(1) - 1 {
-		b := m.rows[i].branch
-		if b.listed {
-			if m.errs[i] = inVocab("the answer of Allow", m.vocab, b.allowed); m.errs[i] != nil {
-				continue
-			}
+		m.errs[i] = nil
+		if b := m.rows[i].branch; !b.guessed {
+			m.errs[i] = m.prepareBranch(b, worker)
 		}
-		m.errs[i] = b.prepare(&m.call.Cut, &m.work[worker])
 	}
+}
+
+func (m *model) prepareBranch(b *branch, worker int) error {
+	if b.listed {
+		if err := inVocab("the answer of Allow", m.vocab, b.allowed); err != nil {
+			return err
+		}
+	}
+	return b.prepare(&m.call.Cut, &m.work[worker])
 }

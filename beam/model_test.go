@@ -100,7 +100,7 @@ func randomProblem(seed uint64, maxVocab, maxLen int) problem {
 	}
 
 	o := beam.Options{Width: 1 + rng.IntN(7), MaxLen: 2 + rng.IntN(maxLen-1), EOS: []int{0}}
-	o.NBest, o.ForceEOS, o.Prune = 1+rng.IntN(o.Width), sometimes(), seed%4 < 2
+	o.NBest, o.ForceEOS = 1+rng.IntN(o.Width), sometimes()
 	switch rng.IntN(4) {
 	case 0:
 		o.LengthPenalty = pick(-0.5, 0.6, 1, 2)

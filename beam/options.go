@@ -79,9 +79,7 @@ type Options struct {
 
 	// Stop is the rule that ends a search before MaxLen.
 	Stop StopRule
-	// Prune narrows a plain beam under [StopSafe] by leaving out the hypotheses
-	// that can no longer enter the NBest. Under another rule it ends the search once
-	// none can. That saves rows and changes no hypothesis.
+	// Prune has no effect.
 	Prune bool
 	// Patience makes [StopEarly] and [StopCTranslate2] wait for Width*Patience
 	// hypotheses to end, and not for Width. 0 means 1.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/plumb/plumb/beam"
@@ -53,23 +52,5 @@ func TestALatePromptHasItsTokensChecked(t *testing.T) {
 	}})
 	if err == nil {
 		t.Error("token 2 is outside the vocabulary")
-	}
-}
-
-func TestPruneChangesNoHypothesisUnderAnyRule(t *testing.T) {
-	saved := 0
-	for seed := range seeds(1200) {
-		p := randomProblem(seed, 6, 10)
-		p.opts.Stop, p.opts.Prune = beam.StopHeuristic+beam.StopRule(seed%4), false
-		want, _ := beam.Search(t.Context(), p.model.fused(t), p.prompt, p.opts)
-		p.opts.Prune = true
-		got, _ := beam.Search(t.Context(), p.model.fused(t), p.prompt, p.opts)
-		if !slices.EqualFunc(got.Hypotheses, want.Hypotheses, func(a, b beam.Hypothesis) bool { return reflect.DeepEqual(a, b) }) {
-			t.Fatalf("%v: got %+v, want %+v", p, got, want)
-		}
-		saved += want.Rows - got.Rows
-	}
-	if saved <= 0 {
-		t.Errorf("%d rows were saved", saved)
 	}
 }

@@ -21,7 +21,7 @@ type Result struct {
 	Hypotheses  []Hypothesis // best first
 	Reason      Reason       // why the search stopped
 	Steps       int          // calls of the Scorer that held rows of this prompt
-	Rows        int          // rows scored
+	Rows        int          // rows scored, guessed ones too
 	Unrectified int          // rows that a rectifier would have left with no permitted token
 	Seed        uint64       // under Sampling, the Sampling.Seed that repeats this Result
 

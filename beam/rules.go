@@ -72,13 +72,16 @@ func (r *rules) rewardsLength() bool {
 
 // stopRule returns the rule that Stop stands for.
 func (r *rules) stopRule() StopRule {
+	plain := r.Groups == 1 && r.phrases == nil
 	switch {
-	case r.Stop != StopAuto:
-		return r.Stop
-	case r.rewardsLength():
+	case r.Stop == StopAuto && r.rewardsLength():
 		return StopHeuristic
+	case r.Stop == StopAuto:
+		return StopSafe
+	case (r.Stop == StopHeuristic || r.Stop == StopNever) && plain && !r.rewardsLength():
+		return StopSafe // which then gives the same hypotheses from fewer rows
 	}
-	return StopSafe
+	return r.Stop
 }
 
 // forced returns the token that must follow length generated ones, if there is one.

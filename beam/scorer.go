@@ -24,7 +24,8 @@ func (f ScorerFunc) Score(ctx context.Context, rows []Row) ([]float32, error) {
 //
 // Tokens is the truth and Parent a hint for caches. Parents repeat, change
 // order and vanish. -1 can come in any call and means "work from Tokens": a
-// cache should then reuse the longest prefix it holds.
+// cache should then reuse the longest prefix it holds. The rows of one call may
+// differ in length. [Stateful] deals with all of this.
 type Row struct {
 	Input  int   // which prompt of a batch; rows come grouped by it, and inputs may join late and drop out
 	Parent int   // the row of the previous call that this one extends by its last token, or -1
@@ -50,6 +51,9 @@ func (r Row) Output() []int {
 // A Constraint is one state of an automaton over tokens, such as a grammar's.
 // It never changes, so each hypothesis carries its own and a step's cost does
 // not grow with the length.
+//
+// It may also have the method Hint() int, which returns the token that most likely
+// comes next, or -1. A search over a [Lookahead] takes that as a guess.
 type Constraint interface {
 	// Mask returns the tokens that may come next as a bit set: token t is bit t%64
 	// of word t/64, and tokens past its end are forbidden. It may append to dst, which
@@ -57,7 +61,7 @@ type Constraint interface {
 	// tokens the output may still have, this one and the end token included.
 	Mask(dst []uint64, room int) []uint64
 	// Next returns the state after a token, or nil for a dead end. It is called only
-	// for hypotheses that are kept and never for an end token. Mask permitted the
-	// token, unless it is one of Options.Prefix.
+	// for hypotheses that are kept or guessed, and never for an end token. Mask
+	// permitted the token, unless it is one of Options.Prefix.
 	Next(token int) Constraint
 }

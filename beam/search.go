@@ -115,11 +115,12 @@ func (b *batch) admit() []*task {
 // step scores every live hypothesis and has each task choose its next ones.
 func (b *batch) step(ctx context.Context) error {
 	started := b.admit()
-	b.rows = b.rows[:0]
-	for _, t := range b.active {
-		b.rows = t.appendRows(b.rows)
+	b.gatherRows()
+	err := b.score(ctx)
+	if err != nil && b.hasDrafts() && ctx.Err() == nil {
+		err = b.scoreWithoutDrafts(ctx)
 	}
-	if err := b.score(ctx); err != nil {
+	if err != nil {
 		return err
 	}
 	for _, t := range started {
@@ -134,10 +135,25 @@ func (b *batch) step(ctx context.Context) error {
 		return err
 	}
 	for _, t := range b.active {
+		t.result.Steps++
+		t.result.Rows += len(t.live) + t.draft.rows
 		t.advance()
+		if err := b.followDraft(ctx, t); err != nil {
+			return err
+		}
 	}
 	b.active = slices.DeleteFunc(b.active, func(t *task) bool { return t.result.Reason != 0 })
 	return nil
+}
+
+// gatherRows makes b.rows the rows of the next call.
+func (b *batch) gatherRows() {
+	spare := b.spareRows()
+	b.rows = b.rows[:0]
+	for _, t := range b.active {
+		b.rows = t.appendRows(b.rows)
+		b.appendDraft(t, spare)
+	}
 }
 
 func (b *batch) cancel() []Result {

@@ -111,8 +111,7 @@ func TestReasonsAndWork(t *testing.T) {
 		{beam.Options{EOS: []int{1}}, beam.Result{Reason: beam.Settled, Steps: 1, Rows: 1}},
 		{beam.Options{MaxLen: 4}, beam.Result{Reason: beam.ReachedMaxLen, Steps: 4, Rows: 1 + 3 + 4 + 4}},
 		{beam.Options{EOS: []int{0, 1, 2}, NBest: 4}, beam.Result{Reason: beam.Exhausted, Steps: 1, Rows: 1}},
-		{beam.Options{EOS: []int{2}, MaxLen: 2}, beam.Result{Reason: beam.ReachedMaxLen, Steps: 2, Rows: 3}},
-		{beam.Options{EOS: []int{2}, MaxLen: 2, Prune: true}, beam.Result{Reason: beam.ReachedMaxLen, Steps: 2, Rows: 2}},
+		{beam.Options{EOS: []int{2}, MaxLen: 2}, beam.Result{Reason: beam.ReachedMaxLen, Steps: 2, Rows: 2}},
 		{beam.Options{MaxCalls: 2}, beam.Result{Reason: beam.OutOfCalls, Steps: 2, Rows: 4}},
 	} {
 		got, err := beam.Search(t.Context(), table(0, 1, 0.5), nil, c.opts)

@@ -32,6 +32,7 @@ type task struct {
 	firstRow    int       // the place of live[0] in the last call
 	merger      merger
 	stream      stream
+	draft       draft
 
 	result  Result
 	failure string // why there is no hypothesis
@@ -72,25 +73,35 @@ func (t *task) mostRows() int {
 	return t.Width
 }
 
+// follows reports whether t scores a given output, and does not search.
+func (t *task) follows() bool {
+	_, ok := t.strategy.(*follower)
+	return ok
+}
+
+// appendRows appends a row for each live hypothesis.
 func (t *task) appendRows(rows []Row) []Row {
 	start := len(rows)
 	for _, b := range t.live {
-		row := Row{Input: t.input, Parent: -1, Tokens: slices.Clip(b.tokens), branch: b, generated: cmp.Or(b.length(), -1)}
-		if b.parent >= 0 {
-			row.Parent = t.firstRow + b.parent
-		}
-		b.list(row)
-		b.askMask()
-		rows = append(rows, row)
+		rows = append(rows, t.row(b))
 	}
 	t.firstRow = start
 	return rows
 }
 
+// row returns the Row of a branch, and asks the constraints what may follow it.
+func (t *task) row(b *branch) Row {
+	row := Row{Input: t.input, Parent: -1, Tokens: slices.Clip(b.tokens), branch: b, generated: cmp.Or(b.length(), -1)}
+	if b.parent >= 0 {
+		row.Parent = t.firstRow + b.parent
+	}
+	b.list(row)
+	b.askMask()
+	return row
+}
+
 // advance takes one step, once the live hypotheses have their scores.
 func (t *task) advance() {
-	t.result.Steps++
-	t.result.Rows += len(t.live)
 	for _, b := range t.live {
 		t.takeNotes(b)
 	}
@@ -202,7 +213,9 @@ func (t *task) finish(reason Reason) {
 	if len(best) > 0 && t.Stream != nil {
 		t.stream.send(t, t.result.Hypotheses[0].Tokens)
 	}
-	t.live, t.spare, t.heirs = nil, nil, nil // a batch may go on for long
+	// The rest of the batch may go on for long.
+	t.live, t.spare, t.heirs = nil, nil, nil
+	t.draft = draft{}
 }
 
 func (t *task) hypothesis(id int) Hypothesis {

@@ -50,26 +50,35 @@ func Wrap(s beam.Scorer, r Rectifier) beam.Scorer {
 	if r == nil {
 		return failing(errors.New("debias: the Rectifier is nil"))
 	}
-	return wrap(s, logits.Cut{}, func(search logits.Search[beam.Row], from beam.Row, dst []float32, row *logits.Row) error {
-		row.Probs(dst)
-		row.Spread(dst)
-		if err := r.Rectify(dst); err != nil {
-			return err
-		}
-		if err := checkDistribution(dst); err != nil {
-			return fmt.Errorf("after the Rectifier, %w", err)
-		}
-		if row.Tail().Mass > 0 {
-			search.Unscored(from)
-		}
-		unrectified := *row
-		row.Gather(dst)
-		if vec.LogProbs(dst, dst, 0); !anyAllowed(from, dst) {
-			*row = unrectified
-			return ErrNoMass
-		}
-		return nil
-	})
+	if s == nil {
+		return failing(errors.New("debias: the Scorer is nil"))
+	}
+	return wrap(s, logits.Cut{}, custom{r}.rectify)
+}
+
+// custom applies a Rectifier that a search cannot apply itself.
+type custom struct{ rectifier Rectifier }
+
+func (c custom) rectify(search logits.Search[beam.Row], from beam.Row, dst []float32, row *logits.Row) error {
+	row.Probs(dst)
+	row.Spread(dst)
+	if err := c.rectifier.Rectify(dst); err != nil {
+		return err
+	}
+	if err := checkDistribution(dst); err != nil {
+		return fmt.Errorf("after the Rectifier, %w", err)
+	}
+	if row.Tail().Mass > 0 {
+		search.Unscored(from)
+	}
+	unrectified := *row
+	row.Gather(dst)
+	vec.LogProbs(dst, dst, 0)
+	if !anyAllowed(from, dst) {
+		*row = unrectified
+		return ErrNoMass
+	}
+	return nil
 }
 
 // checkDistribution passes zeros throughout, which Wrap treats like ErrNoMass.
@@ -91,37 +100,6 @@ func total(p []float32) (float64, error) {
 		sum += float64(v)
 	}
 	return sum, nil
-}
-
-// wrap returns a Scorer whose rows rectify writes. It is given what logits.Rewriter
-// gives, and returns ErrNoMass to leave a row as it was. Cut tells partial rows how far to reach.
-func wrap(s beam.Scorer, cut logits.Cut, rectify func(search logits.Search[beam.Row], r beam.Row, dst []float32, row *logits.Row) error) beam.Scorer {
-	if s == nil {
-		return failing(errors.New("debias: the Scorer is nil"))
-	}
-	var rewriter logits.Rewriter
-	return beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
-		inner, search := rewriter.Open(ctx), logits.SearchOf[beam.Row](ctx)
-		rewriter.Cut = cut
-		reply, err := s.Score(inner, rows)
-		if err != nil {
-			return nil, err
-		}
-		reply, err = rewriter.Rewrite(ctx, reply, len(rows), func(i int, dst []float32, row *logits.Row) error {
-			err := rectify(search, rows[i], dst, row)
-			if errors.Is(err, ErrNoMass) {
-				row.Unrectify()
-				row.LogProbs(dst)
-				search.Unrectified(rows[i])
-				return nil
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("debias: %w", err)
-		}
-		return reply, nil
-	})
 }
 
 func anyAllowed(row beam.Row, logProbs []float32) bool {

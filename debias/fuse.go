@@ -8,8 +8,7 @@ import (
 // A fusable is a rectified Scorer that a search can take apart, so as to rectify
 // within its own pass. Any other caller has the rows written out.
 type fusable struct {
-	beam.Scorer
-	inner  beam.Scorer
+	*wrapper
 	cut    logits.Cut
 	spared []int
 }
@@ -18,8 +17,8 @@ func fuse(s beam.Scorer, cut logits.Cut) beam.Scorer {
 	if !cut.Active() || s == nil {
 		return s
 	}
-	f := &fusable{inner: s, cut: cut}
-	f.Scorer = wrap(s, cut, f.rectify)
+	f := &fusable{cut: cut}
+	f.wrapper = wrap(s, cut, f.rectify)
 	return f
 }
 
@@ -34,7 +33,8 @@ func (f *fusable) rectify(search logits.Search[beam.Row], r beam.Row, dst []floa
 		}
 		return values[token]
 	}
-	if f.spared = f.spared[:0]; f.cut.Sparing {
+	f.spared = f.spared[:0]
+	if f.cut.Sparing {
 		f.spared = search.AppendSpared(f.spared, r)
 	}
 	if !row.Rectify(&f.cut, dst, f.spared, logit) {
@@ -48,7 +48,8 @@ func (f *fusable) rectify(search logits.Search[beam.Row], r beam.Row, dst []floa
 			}
 		}
 	}
-	if correct(f.cut.EOS, f.cut.End); !anyAllowed(r, dst) {
+	correct(f.cut.EOS, f.cut.End)
+	if !anyAllowed(r, dst) {
 		return ErrNoMass
 	}
 	correct(f.spared, 0)

@@ -2,6 +2,7 @@ package seq2seq_test
 
 import (
 	"math"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -11,6 +12,26 @@ import (
 	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 )
+
+// eager claims that rows are cheap, which they are not for so small a model.
+type eager struct{ beam.Lookahead }
+
+func (eager) CheapRows() int { return 8 }
+
+func TestGuessedRowsChangeNoOutput(t *testing.T) {
+	m := testkit.Must(seq2seq.Load("testdata/t5", seq2seq.Options{}))
+	source := m.Encode("the wall")
+	opts := beam.Options{Width: 1, MaxLen: 20}
+	plain := testkit.Must(beam.Search(t.Context(), testkit.Must(m.Scorer(source)), m.Prompt(), opts))
+
+	// The output so far is the best of sources for guesses, so have the model repeat itself.
+	opts.Bias = map[int]float64{plain.Hypotheses[0].Tokens[0]: 3}
+	want := testkit.Must(beam.Search(t.Context(), testkit.Must(m.Scorer(source)), m.Prompt(), opts))
+	got := testkit.Must(beam.Search(t.Context(), eager{testkit.Must(m.Scorer(source)).(beam.Lookahead)}, m.Prompt(), opts))
+	if !reflect.DeepEqual(got.Hypotheses, want.Hypotheses) || got.Steps >= want.Steps {
+		t.Errorf("with guesses %+v, and without %+v", got, want)
+	}
+}
 
 func TestBeamsEqualTransformers(t *testing.T) {
 	eachOf(t, []string{"t5", "flan-t5", "mt5", "bart", "marian", "pegasus"}, seq2seq.Options{}, checkBeams)

@@ -132,7 +132,7 @@ func translate(ctx context.Context, model *seq2seq.Model, text string, setting d
 	if err != nil {
 		return "", err
 	}
-	opts := beam.Options{Width: width, EOS: model.SearchOptions().EOS, Prune: true}
+	opts := beam.Options{Width: width, EOS: model.SearchOptions().EOS}
 	result, err := beam.Search(ctx, setting.Wrap(scorer, opts), model.Prompt(), opts)
 	if err != nil {
 		return "", err
