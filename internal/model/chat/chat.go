@@ -5,7 +5,7 @@
 package chat
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,13 +45,17 @@ func readSource(fsys fs.FS) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return strings.TrimPrefix(string(data), "\ufeff"), err
 	}
-	if data, err = fs.ReadFile(fsys, configFile); errors.Is(err, fs.ErrNotExist) {
+	data, err = fs.ReadFile(fsys, configFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	var config struct {
 		Template source `json:"chat_template"`
 	}
-	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &config)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &config)
+	}
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", configFile, err)
 	}
 	return string(config.Template), nil

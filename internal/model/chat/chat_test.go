@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"slices"
@@ -8,9 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/ardanlabs/jinja"
-
 	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func loadTokenizer(t testing.TB, layout string) *tokenizer.Tokenizer {
@@ -144,27 +144,38 @@ func FuzzTextStaysText(f *testing.F) {
 	})
 }
 
-// FuzzCountingKeepsTheOutput compares a template with and without the statements that count its steps.
-func FuzzCountingKeepsTheOutput(f *testing.F) {
-	for _, text := range []string{"a \n", "\n  ", "{# {% for a in b %} #}", `{{ "%} {% for" }}`, "{% raw %}{% for a in b %}{% endraw %}"} {
-		f.Add(text, "-")
-		f.Add(text, "")
+// The cases come from scripts/fixtures/make_jinja_fixtures.py, which can also write
+// them for a folder of real templates. PLUMB_JINJA_CASES then names its file.
+func TestRendersAsJinja(t *testing.T) {
+	path := cmp.Or(os.Getenv("PLUMB_JINJA_CASES"), "testdata/jinja.json")
+	var cases []struct {
+		Source, Text string
+		Messages     []Message
 	}
-	f.Fuzz(func(t *testing.T, body, sign string) {
-		if strings.Contains(body, "\r") || strings.Contains(body, "*") || strings.Contains(body, "range") || strings.Trim(sign, "-") != "" {
+	if err := json.Unmarshal([]byte(testkit.ReadFile(t, path)), &cases); err != nil || len(cases) == 0 {
+		t.Fatal("no cases:", err)
+	}
+	for _, c := range cases {
+		got, err := compile(c.Source, map[string]string{"bos_token": "<s>", "eos_token": "</s>"}).run(c.Messages)
+		if err != nil || got != c.Text {
+			t.Errorf("%.200q: error %v\n got %q\nwant %q", c.Source, err, got, c.Text)
+		}
+	}
+	t.Logf("%d cases", len(cases))
+}
+
+// FuzzRawTextIsKept also feeds the text to the lexer as a template, which must not panic.
+func FuzzRawTextIsKept(f *testing.F) {
+	for _, text := range []string{"a \n", "\n  ", "{# {% for a in b %} #}", `{{ "%} {% for" }}`, "{{ {'a': {}} -}}", "{%-%}"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = plainFormOf(text)
+		if strings.Contains(text, "\r") || strings.Contains(text, "endraw") || len(text) > maxSourceBytes/2 {
 			t.Skip()
 		}
-		source := "{% for i in [1, 2] " + sign + "%}" + body + "{% endfor %}."
-		got, err := compile(source, nil).run(nil)
-		if err != nil {
-			t.Skip()
-		}
-		plain := &program{}
-		if plain.template, err = jinja.Compile(source); err != nil {
-			t.Fatal(err)
-		}
-		if want, _ := plain.run(nil); got != want {
-			t.Fatalf("%q gives %q, want %q", source, got, want)
+		if got, err := compile("{% raw %}"+text+"{%+ endraw %}", nil).run(nil); err != nil || got != text {
+			t.Fatalf("%q gives %q, %v", text, got, err)
 		}
 	})
 }

@@ -22,39 +22,67 @@ func Render(messages []Message, d Dialect) (text string, restore func(string) st
 	if err := check(messages); err != nil {
 		return "", nil, err
 	}
-	fence := unusedFence(messages)
-	var hide, show, mask, keep []string
-	for i, marker := range slices.Concat(d.Special, d.Ordinary) {
-		first, _ := utf8.DecodeRuneInString(marker)
-		if slices.ContainsFunc(messages, func(m Message) bool { return strings.ContainsRune(m.Content, first) }) {
-			standIn := fence + strconv.Itoa(i) + "\ufdef"
-			hide, show, mask = append(hide, marker, standIn), append(show, standIn, marker), append(mask, string(first), "\ufdee")
-			if i >= len(d.Special) {
-				keep = append(keep, marker, marker)
-			}
-		}
-	}
-	hidden := replace(messages, hide, keep)
-	if text, err = d.Render(hidden); err != nil || hide == nil {
-		return text, func(text string) string { return text }, err
-	}
-	// A template that edits or joins messages may yet put a marker together from
-	// their parts. It cannot once the markers' first characters are gone.
-	masked, err := d.Render(replace(hidden, mask, keep))
+	r := replacementsFor(messages, d)
+	hidden := replace(messages, r.hide, r.keep)
+	text, err = d.Render(hidden)
 	if err != nil {
 		return "", nil, err
 	}
-	got, err1 := d.Markers(text)
-	want, err2 := d.Markers(masked)
-	if err = errors.Join(err1, err2); err == nil && !slices.Equal(got, want) {
-		err = errors.New("the chat template would make a control token from parts of a message: reword the message")
+	restore = strings.NewReplacer(r.show...).Replace
+	if r.hide == nil {
+		return text, restore, nil
 	}
-	return text, strings.NewReplacer(show...).Replace, err
+	// A template that edits or joins messages may yet put a marker together from
+	// their parts. It cannot once the markers' first characters are gone.
+	masked, err := d.Render(replace(hidden, r.mask, r.keep))
+	if err != nil {
+		return "", nil, err
+	}
+	got, err := d.Markers(text)
+	if err != nil {
+		return "", nil, err
+	}
+	want, err := d.Markers(masked)
+	if err != nil {
+		return "", nil, err
+	}
+	if !slices.Equal(got, want) {
+		return "", nil, errors.New("the chat template would make a control token from parts of a message: reword the message")
+	}
+	return text, restore, nil
+}
+
+// replacements are pairs of old and new strings, for the markers whose first character a message holds.
+type replacements struct {
+	hide []string // a marker by its stand-in
+	show []string // the reverse
+	mask []string // its first character by another
+	keep []string // an ordinary marker by itself, for the assistant's messages
+}
+
+func replacementsFor(messages []Message, d Dialect) replacements {
+	fence := unusedFence(messages)
+	var r replacements
+	for i, marker := range slices.Concat(d.Special, d.Ordinary) {
+		first, _ := utf8.DecodeRuneInString(marker)
+		if !slices.ContainsFunc(messages, func(m Message) bool { return strings.ContainsRune(m.Content, first) }) {
+			continue
+		}
+		standIn := fence + strconv.Itoa(i) + "\ufdef"
+		r.hide = append(r.hide, marker, standIn)
+		r.show = append(r.show, standIn, marker)
+		r.mask = append(r.mask, string(first), "\ufdee")
+		if i >= len(d.Special) {
+			r.keep = append(r.keep, marker, marker)
+		}
+	}
+	return r
 }
 
 // replace applies pairs of old and new strings to every message. In the assistant's, those of keep come first.
 func replace(messages []Message, pairs, keep []string) []Message {
-	others, assistant := strings.NewReplacer(pairs...), strings.NewReplacer(slices.Concat(keep, pairs)...)
+	others := strings.NewReplacer(pairs...)
+	assistant := strings.NewReplacer(slices.Concat(keep, pairs)...)
 	messages = slices.Clone(messages)
 	for i, m := range messages {
 		if m.Role == "assistant" {

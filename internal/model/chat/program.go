@@ -3,8 +3,8 @@ package chat
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/ardanlabs/jinja"
 )
@@ -19,14 +19,10 @@ const (
 // A program is a compiled template, or the reason why there is none.
 type program struct {
 	template *jinja.Template
+	texts    []jinja.Value     // see plainForm
 	tokens   map[string]string // variables such as bos_token
 	err      error
 }
-
-// tag matches a comment, an expression or a statement. Its groups are a statement's keyword and its end.
-var tag = regexp.MustCompile(`(?s)\{#.*?#\}|\{%[-+]?\s*raw\b.*?endraw|\{\{` + code + `\}\}|\{%[-+]?\s*(\w*)` + code + `([-+]?%\})`)
-
-const code = `(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^"'])*?`
 
 // Compile returns the function that renders a template, given the values of variables
 // such as bos_token. If the template does not compile, that function says so.
@@ -40,21 +36,24 @@ func compile(source string, tokens map[string]string) *program {
 		p.err = fmt.Errorf("it has %d bytes, and the limit is %d", len(source), maxSourceBytes)
 		return p
 	}
-	// Jinja reads every line end as \n, and drops the last.
-	source = strings.TrimSuffix(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source), "\n")
-	// The library cannot be interrupted, so loops and macros count their own steps.
-	source = tag.ReplaceAllStringFunc(source, func(t string) string {
-		m := tag.FindStringSubmatch(t)
-		if cost := map[string]int{"for": 1, "macro": macroSteps}[m[1]]; cost > 0 {
-			return fmt.Sprintf("%s{%% set plumb_step = plumb_spend(%d) %s", t, cost, m[2])
-		}
-		return t
-	})
-	defer catch(&p.err)
-	p.template, p.err = jinja.Compile(source)
+	form, err := plainFormOf(source)
+	if err != nil {
+		p.err = err
+		return p
+	}
+	for _, text := range form.texts {
+		p.texts = append(p.texts, jinja.NewString(text))
+	}
+	p.template, p.err = parse(form.code.String())
 	return p
 }
 
+func parse(source string) (t *jinja.Template, err error) {
+	defer catch(&err)
+	return jinja.Compile(source)
+}
+
+// catch turns a panic of the library into an error.
 func catch(err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("%v", r)
@@ -86,9 +85,14 @@ func (p *program) run(messages []Message) (text string, err error) {
 	}
 	steps := new(budget)
 	variables := map[string]jinja.Value{
-		"messages": jinja.NewList(turns), "add_generation_prompt": jinja.NewBool(true),
-		"tools": jinja.None(), "documents": jinja.None(),
-		"plumb_spend": jinja.NewCallable("plumb_spend", steps.spend), "range": jinja.NewCallable("range", steps.countedRange),
+		"messages":              jinja.NewList(turns),
+		"add_generation_prompt": jinja.NewBool(true),
+		"tools":                 jinja.None(),
+		"documents":             jinja.None(),
+		"dict":                  jinja.NewCallable("dict", mergedDict),
+		"range":                 jinja.NewCallable("range", steps.countedRange),
+		"plumb_spend":           jinja.NewCallable("plumb_spend", steps.spend),
+		"plumb_texts":           jinja.NewList(p.texts),
 	}
 	for name, token := range p.tokens {
 		variables[name] = jinja.NewString(token)
@@ -96,11 +100,30 @@ func (p *program) run(messages []Message) (text string, err error) {
 	return p.template.RenderValues(variables)
 }
 
+// mergedDict is Python's dict, for dictionaries and keywords.
+func mergedDict(args []jinja.Value, keywords map[string]jinja.Value) (jinja.Value, error) {
+	merged := jinja.NewDict()
+	for _, arg := range args {
+		if !arg.IsDict() {
+			return jinja.None(), errors.New("dict takes only dictionaries and keywords")
+		}
+		for _, key := range arg.AsDict().Keys {
+			value, _ := arg.AsDict().Get(key)
+			merged.AsDict().Set(key, value)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(keywords)) { // the library has lost their order
+		merged.AsDict().Set(key, keywords[key])
+	}
+	return merged, nil
+}
+
 // A budget counts the steps of one run.
 type budget int64
 
 func (b *budget) add(steps int64) error {
-	if *b += budget(steps); *b > maxSteps {
+	*b += budget(steps)
+	if *b > maxSteps {
 		return fmt.Errorf("it had not ended after %d steps", maxSteps)
 	}
 	return nil
