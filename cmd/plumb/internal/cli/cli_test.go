@@ -19,7 +19,8 @@ import (
 // toys exercise the frame without any real command.
 var toys = clitest.Program{
 	{Name: "field", Run: runToyField},
-	{Name: "text join", Args: "LEFT RIGHT\nFILE...", Summary: "join lines", Help: "Join pastes files.", Run: runToyJoin},
+	{Name: "text join", Args: "LEFT RIGHT\nFILE...", Summary: "join lines", Help: "Join pastes files.",
+		Run: runToyJoin},
 	{Name: "text warn", Summary: "complain", Run: runToyWarn},
 }
 
@@ -87,7 +88,8 @@ func TestFrameOutput(t *testing.T) {
 		{"a\nb\n", []string{"text", "join"}, clitest.Outcome{Stdout: "a\nb\n"}},
 		{"a\nb\n", []string{"text", "join", "-", file}, clitest.Outcome{Stdout: "a+x\nb+y\n"}},
 		{"a\nb\n", []string{"text", "join", "-with=", file, "-"}, clitest.Outcome{Stdout: "xa\nyb\n"}},
-		{`{"body": "<a>"}`, []string{"field", "-article-field", "body", "-json"}, clitest.Outcome{Stdout: `"<a>"` + "\n"}},
+		{`{"body": "<a>"}`, []string{"field", "-article-field", "body", "-json"},
+			clitest.Outcome{Stdout: `"<a>"` + "\n"}},
 		{"", []string{"text", "warn"}, clitest.Outcome{Stderr: "plumb text warn: warning: 7% is odd\n"}},
 	} {
 		if got := toys.Run(t, c.stdin, c.args...); got != c.want {
@@ -111,7 +113,8 @@ func TestFrameFailures(t *testing.T) {
 		{"field a.json b.json", cli.ExitUsage, "at most one file"},
 		{"text join - -", cli.ExitUsage, "standard input can stand for one file only"},
 		{"field -- -absent", cli.ExitFailure, "plumb field: -absent: "},
-		{"field", cli.ExitFailure, `standard input: line 1: no field "article"; the record has "body" (-article-field names another)`},
+		{"field", cli.ExitFailure,
+			`standard input: line 1: no field "article"; the record has "body" (-article-field names another)`},
 	} {
 		t.Run(c.args, func(t *testing.T) {
 			toys.Run(t, `{"body": ""}`, strings.Fields(c.args)...).Exits(t, c.status, c.want)
@@ -120,7 +123,8 @@ func TestFrameFailures(t *testing.T) {
 }
 
 func TestFrameHelp(t *testing.T) {
-	const usage = "Usage: plumb text join [flags] LEFT RIGHT\n       plumb text join [flags] FILE...\n\nJoin pastes files.\n\nFlags:\n  -with"
+	const usage = "Usage: plumb text join [flags] LEFT RIGHT\n       plumb text join [flags] FILE...\n\nJoin " +
+		"pastes files.\n\nFlags:\n  -with"
 	for args, want := range map[string]string{
 		"help":             "text warn   complain",
 		"--help":           "text warn   complain",
@@ -144,7 +148,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left
 func TestFailedWriteIsReported(t *testing.T) {
 	var stderr strings.Builder
 	status := cli.Execute(t.Context(), toys, []string{"text", "join"}, strings.NewReader("a\nb\n"), fullDisk{}, &stderr)
-	clitest.Outcome{Stderr: stderr.String(), Status: status}.Exits(t, cli.ExitFailure, "writing the results: no space left")
+	clitest.Outcome{Stderr: stderr.String(), Status: status}.Exits(t, cli.ExitFailure,
+		"writing the results: no space left")
 }
 
 // toyProcess is a real process that copies lines, and has copied its first.

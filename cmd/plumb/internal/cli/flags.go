@@ -128,6 +128,14 @@ func (f *Flags) IsOn(name string) bool {
 	return !isBool(value) || value.String() != "false"
 }
 
+// Exclude refuses a command line that turns on the named flag and one of the others.
+func (f *Flags) Exclude(name string, others ...string) error {
+	if i := slices.IndexFunc(others, f.IsOn); i >= 0 && f.IsOn(name) {
+		return Usagef("-%s does not go with -%s", name, others[i])
+	}
+	return nil
+}
+
 // Typed returns the last value of the named flag as the command line gave it, or "".
 func (f *Flags) Typed(name string) string {
 	values := f.given[name]

@@ -27,7 +27,8 @@ func TestAFlagGivenTwiceIsNotDroppedInSilence(t *testing.T) {
 		"-ban -width -width 2 -- -width 3": "",
 	} {
 		run := set.Run(t, "", strings.Fields("toy "+args)...)
-		if run.Succeeds(t); !strings.Contains(run.Stderr, want) || (want == "") != (run.Stderr == "") {
+		run.Succeeds(t)
+		if !strings.Contains(run.Stderr, want) || (want == "") != (run.Stderr == "") {
 			t.Errorf("%s: got %q on standard error, want %q", args, run.Stderr, want)
 		}
 	}

@@ -58,8 +58,10 @@ func TestAnInputIsNeverAnOutput(t *testing.T) {
 	}
 	defer file.Close()
 	none := strings.NewReader("")
-	runCopier(t, none, io.Discard, "-out", alias, other, path).Exits(t, cli.ExitUsage, "-out would replace "+path+", which is also an input")
-	runCopier(t, none, io.Discard, "-out", path, "-extra", path, "-extra", other, other).Exits(t, cli.ExitUsage, "also an input")
+	runCopier(t, none, io.Discard, "-out", alias, other, path).Exits(t, cli.ExitUsage,
+		"-out would replace "+path+", which is also an input")
+	runCopier(t, none, io.Discard, "-out", path, "-extra", path, "-extra", other, other).Exits(t, cli.ExitUsage,
+		"also an input")
 	runCopier(t, file, io.Discard, "-out", path).Exits(t, cli.ExitUsage, "would replace standard input")
 	runCopier(t, none, file, "-out", other, path).Exits(t, cli.ExitUsage, "standard output leads to "+path)
 	wantContent(t, path, "a\n")
@@ -70,13 +72,15 @@ func TestAnInputIsNeverAnOutput(t *testing.T) {
 
 func TestOnlyACompleteOutputReplacesAFile(t *testing.T) {
 	out := clitest.TempFile(t, "out", "old\n")
-	runCopier(t, strings.NewReader("a\n\x00 is no text at all, in any encoding"), io.Discard, "-out", out).Exits(t, cli.ExitFailure, "NUL", out+" was not written")
+	runCopier(t, strings.NewReader("a\n\x00 is no text at all, in any encoding"), io.Discard, "-out", out).Exits(t,
+		cli.ExitFailure, "NUL", out+" was not written")
 	reader, closed, err := os.Pipe()
 	if err != nil {
 		t.Skip(err)
 	}
 	run := clitest.Outcome{}
-	if err = reader.Close(); err == nil {
+	err = reader.Close()
+	if err == nil {
 		run = runCopier(t, strings.NewReader("a\n"), closed, "-out", out)
 	}
 	if err := errors.Join(err, closed.Close()); err != nil {

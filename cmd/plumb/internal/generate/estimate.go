@@ -3,6 +3,7 @@ package generate
 import (
 	"context"
 	"fmt"
+	"io"
 	"text/tabwriter"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
@@ -18,7 +19,7 @@ var Estimate = cli.Command{
 	Name:    "estimate",
 	Args:    "[FILE]",
 	Summary: "read a model's label smoothing from its output, and choose delta",
-	Help: `Decodes the first few inputs, one a line, and estimates from the model's own
+	Help: `Decodes the first few inputs, and estimates from the model's own
 probabilities the alpha that it was trained with. It needs no references. It prints
 the setting that 'plumb generate -delta auto' would use, which is 0 for an unsmoothed
 model, and what such smoothing does: the penalty on each token's log-probability,
@@ -42,7 +43,10 @@ type estimateReport struct {
 }
 
 func runEstimate(ctx context.Context, e *cli.Env, args []string) error {
-	checkpoint, source, asJSON := model.NewFlags(e), model.NewSourceFlags(e), e.Flags.JSON()
+	checkpoint := model.NewFlags(e)
+	source := model.NewSourceFlags(e)
+	inputFlags := newInputFlags(e)
+	asJSON := e.Flags.JSON()
 	inputs := e.Flags.Int("inputs", estimateInputs, "read at most `n` inputs")
 	files, err := e.Flags.Parse(args)
 	if err != nil {
@@ -51,7 +55,7 @@ func runEstimate(ctx context.Context, e *cli.Env, args []string) error {
 	if *inputs < 1 || *inputs > maxEstimateInputs {
 		return cli.Usagef("-inputs is %d; want 1 to %d", *inputs, maxEstimateInputs)
 	}
-	in, err := openLines(ctx, e, files)
+	in, err := inputFlags.open(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -60,20 +64,9 @@ func runEstimate(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return err
 	}
-	// Empty lines stay, so that an error's number is that of its line.
-	var texts []string
-	found := 0
-	for line := range in.lines {
-		if texts = append(texts, line); line != "" {
-			if found++; found == *inputs {
-				break
-			}
-		}
-	}
-	if in.err != nil {
-		return in.err
-	} else if found == 0 {
-		return in.file.Errorf(0, "there is no input to estimate alpha from")
+	texts, err := firstTexts(in, *inputs)
+	if err != nil {
+		return err
 	}
 
 	e.Log.Progress("decoding", 0).Add(0)
@@ -82,22 +75,42 @@ func runEstimate(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return model.InFlags(err)
 	}
+	report := newEstimateReport(setting, estimate)
 	if *asJSON {
-		return e.Out.JSON(newEstimateReport(setting, estimate))
+		return e.Out.JSON(report)
 	}
-	return newEstimateReport(setting, estimate).print(e)
+	return report.print(e.Out)
+}
+
+// firstTexts reads prompts until n are not empty. Empty ones stay, so that an error's number is that of its line.
+func firstTexts(in *input, n int) ([]string, error) {
+	var texts []string
+	found := 0
+	err := in.read(func(text string, _ origin) bool {
+		texts = append(texts, text)
+		if text != "" {
+			found++
+		}
+		return found < n
+	})
+	if err == nil && found == 0 {
+		err = in.file.Errorf(0, "there is no input to estimate alpha from")
+	}
+	return texts, err
 }
 
 func newEstimateReport(setting debias.Setting, e smoothing.Estimate) estimateReport {
 	r := estimateReport{Alpha: e.Alpha, Low: e.Low, High: e.High, Setting: setting, Vocab: e.Vocab, Rows: e.Rows}
-	if r.Delta, _, _ = setting.Deltas(); r.Delta > 0 {
-		r.Penalty, r.MaxLength = smoothing.Scheme{Alpha: e.Alpha}.Penalty(e.Vocab), new(smoothing.MaxLength(e.Alpha, e.Vocab))
+	r.Delta, _, _ = setting.Deltas()
+	if r.Delta > 0 {
+		r.Penalty = smoothing.Scheme{Alpha: e.Alpha}.Penalty(e.Vocab)
+		r.MaxLength = new(smoothing.MaxLength(e.Alpha, e.Vocab))
 	}
 	return r
 }
 
-func (r estimateReport) print(e *cli.Env) error {
-	w := tabwriter.NewWriter(e.Out, 0, 0, 2, ' ', 0)
+func (r estimateReport) print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "alpha\t%.3f\tthe middle half of %d rows gave %.3f to %.3f\n", r.Alpha, r.Rows, r.Low, r.High)
 	if r.MaxLength == nil {
 		fmt.Fprint(w, "delta\t0\tthe model shows no smoothing\npenalty\t0\t\nlength bound\tnone\t\n")
@@ -109,6 +122,6 @@ func (r estimateReport) print(e *cli.Env) error {
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(e.Out, "\nIn place of -delta auto, give -delta %v\n", r.Setting)
+	_, err := fmt.Fprintf(out, "\nIn place of -delta auto, give -delta %v\n", r.Setting)
 	return err
 }

@@ -17,8 +17,10 @@ Two fishermen mend their nets on a wooden pier at sunrise.
 `
 
 func TestEstimate(t *testing.T) {
-	got := clitest.JSONLines[estimateReport](t, program.Run(t, captions, "estimate", "-model", clitest.SmoothedModel, "-json").Succeeds(t))[0]
-	if math.Abs(got.Alpha-0.1) > 0.04 || math.Abs(got.Delta*float64(got.Vocab)/(20*got.Alpha)-1) > 0.05 || math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
+	got := clitest.JSONLines[estimateReport](t,
+		program.Run(t, captions, "estimate", "-model", clitest.SmoothedModel, "-json").Succeeds(t))[0]
+	if math.Abs(got.Alpha-0.1) > 0.04 || math.Abs(got.Delta*float64(got.Vocab)/(20*got.Alpha)-1) > 0.05 ||
+		math.Abs(got.Penalty-math.Log(1-got.Alpha)) > 1e-9 {
 		t.Fatalf("got %+v; want alpha near 0.1, its penalty, and delta 20 alpha/V", got)
 	}
 	text := program.Run(t, captions, "estimate", "-model", clitest.SmoothedModel).Succeeds(t)
@@ -31,9 +33,11 @@ func TestEstimate(t *testing.T) {
 
 func TestAutomaticDeltaIsTheEstimates(t *testing.T) {
 	generate := func(delta string) string {
-		return program.Run(t, captions, "generate", "-model", clitest.SmoothedModel, "-json", "-delta", delta).Succeeds(t)
+		return program.Run(t, captions, "generate", "-model", clitest.SmoothedModel, "-json", "-delta",
+			delta).Succeeds(t)
 	}
-	estimated := clitest.JSONLines[estimateReport](t, program.Run(t, captions, "estimate", "-model", clitest.SmoothedModel, "-json").Succeeds(t))[0]
+	estimated := clitest.JSONLines[estimateReport](t,
+		program.Run(t, captions, "estimate", "-model", clitest.SmoothedModel, "-json").Succeeds(t))[0]
 	if auto := generate("auto"); auto != generate(estimated.Setting.String()) || auto == generate("0") {
 		t.Errorf("-delta auto gives\n%s\nwant what the estimated setting gives, and 0 does not", auto)
 	}

@@ -42,11 +42,14 @@ func TestFeatureFlagsReachTheSearch(t *testing.T) {
 		},
 		"-require the -length-penalty 2": func(o *beam.Options) { o.Required, o.LengthPenalty = [][]int{the}, 2 },
 		"-bias the=9":                    func(o *beam.Options) { o.Bias = map[int]float64{the[0]: 9} },
-		"-bias the=9 -no-copy 1":         func(o *beam.Options) { o.Bias, o.NoCopy, o.Source = map[int]float64{the[0]: 9}, 1, source },
-		"-groups 2 -n-best 4":            func(o *beam.Options) { o.Groups, o.Diversity, o.NBest = 2, 1, 4 },
-		"-groups 4 -diversity 99":        func(o *beam.Options) { o.Groups, o.Diversity = 4, 99 },
-		"-sample -seed 0 -n-best 3 -distinct -temperature 2 -top-k 9 -top-p 0.9": func(o *beam.Options) {
-			o.NBest, o.Sampling = 3, &beam.Sampling{Seed: 1, Distinct: true, Temperature: 2, TopK: 9, TopP: 0.9}
+		"-bias the=9 -no-copy 1": func(o *beam.Options) {
+			o.Bias, o.NoCopy, o.Source = map[int]float64{the[0]: 9}, 1, source
+		},
+		"-groups 2 -n-best 4":     func(o *beam.Options) { o.Groups, o.Diversity, o.NBest = 2, 1, 4 },
+		"-groups 4 -diversity 99": func(o *beam.Options) { o.Groups, o.Diversity = 4, 99 },
+		"-sample -seed 1 -n-best 3 -distinct -temperature 2 -top-k 9 -top-p 0.9": func(o *beam.Options) {
+			const firstLine = 0x9e3779b97f4a7c15 + 1 // the seed that the first input has always had under -seed 1
+			o.NBest, o.Sampling = 3, &beam.Sampling{Seed: firstLine, Distinct: true, Temperature: 2, TopK: 9, TopP: 0.9}
 		},
 	} {
 		opts := model.SearchOptions()
@@ -81,7 +84,8 @@ func TestGenerateKeepsToConstraints(t *testing.T) {
 	}
 	for _, checkpoint := range []string{"t5", "bart"} {
 		const biased = "-max-len 9 -bias the=30"
-		with, without := generateJSON(t, checkpoint, gateLine, biased)[0], generateJSON(t, checkpoint, gateLine, biased+" -ban the")[0]
+		with, without := generateJSON(t, checkpoint, gateLine, biased)[0], generateJSON(t, checkpoint, gateLine,
+			biased+" -ban the")[0]
 		if !strings.Contains(with.Text, " the") || strings.Contains(without.Text, " the") {
 			t.Errorf("%s: -bias gave %q, and with -ban %q", checkpoint, with.Text, without.Text)
 		}
@@ -91,31 +95,35 @@ func TestGenerateKeepsToConstraints(t *testing.T) {
 func TestGenerateStreamsAndSamplesAsInBatches(t *testing.T) {
 	stdin := sourceLines(3) + "\n" + sourceLines(2)
 	for _, checkpoint := range []string{"t5", "bart", "marian"} {
-		for common, other := range map[string]string{"-width 3": "-stream", "-sample": "-stream", "-sample -n-best 3": "-batch 2"} {
+		for common, other := range map[string]string{"-width 3": "-stream", "-sample": "-stream",
+			"-sample -n-best 3": "-batch 2"} {
 			run := func(flags string) string {
-				return generateWith(t, checkpoint, stdin, strings.Fields("-max-len 12 "+flags)...).Succeeds(t)
+				return generateWith(t, checkpoint, stdin, strings.Fields("-seed 1 -max-len 12 "+flags)...).Succeeds(t)
 			}
 			if got, want := run(common+" "+other), run(common); got != want {
 				t.Errorf("%s %s: %s gave %q, want %q", checkpoint, common, other, got, want)
 			}
 		}
 	}
-	if twice := generateJSON(t, "bart", gateLine+"\n"+gateLine, "-sample -temperature 5"); slices.Equal(twice[0].Tokens, twice[1].Tokens) {
+	if twice := generateJSON(t, "bart", gateLine+"\n"+gateLine,
+		"-sample -seed 1 -temperature 5"); slices.Equal(twice[0].Tokens, twice[1].Tokens) {
 		t.Errorf("two lines drew the same tokens, %v", twice[0].Tokens)
 	}
 }
 
 func TestGenerateExact(t *testing.T) {
 	const flags = "-length-penalty 0 -max-len 3 -width 1"
-	exact, wide := generateJSON(t, "t5", gateLine, flags+" -exact")[0], generateJSON(t, "t5", gateLine, flags+" -width 2000 -stop safe")[0]
+	exact, wide := generateJSON(t, "t5", gateLine, flags+" -exact")[0], generateJSON(t, "t5", gateLine,
+		flags+" -width 2000 -stop safe")[0]
 	if exact.Reason != "proven" || !slices.Equal(exact.Tokens, wide.Tokens) {
 		t.Errorf("-exact gave %+v, and a wide beam %+v", exact, wide)
 	}
-	generateWith(t, "bart", gateLine, "-exact", "-max-calls", "25").Exits(t, cli.ExitOK, "-length-penalty 0", "line 1", "25 calls")
+	generateWith(t, "bart", gateLine, "-exact", "-max-calls", "25").Exits(t, cli.ExitOK, "-length-penalty 0",
+		"line 1", "25 calls")
 }
 
 func TestGenerateChoosesByRisk(t *testing.T) {
-	const flags = "-sample -top-k 3 -max-len 12 -n-best 6"
+	const flags = "-sample -seed 1 -top-k 3 -max-len 12 -n-best 6"
 	samples := generateJSON(t, "t5", gateLine, flags)
 	chrF, _ := bleu.NewChrF(bleu.ChrFOptions{})
 	overlap, _ := rouge.New(rouge.Options{})
@@ -145,21 +153,25 @@ func TestGenerateScoresGivenOutputs(t *testing.T) {
 	file := clitest.TempFile(t, "outputs", "the wall\n")
 	want := generateJSON(t, "t5", gateLine, "-choices", file)[0]
 	got := clitest.JSONLines[scored](t, generateWith(t, "t5", gateLine, "-json", "-score", file).Succeeds(t))[0]
-	if !slices.Equal(got.Tokens, want.Tokens) || len(got.TokenLogProbs) != len(want.Tokens) || math.Abs(*got.LogProb-want.LogProb) > 1e-6 {
+	if !slices.Equal(got.Tokens, want.Tokens) || len(got.TokenLogProbs) != len(want.Tokens) ||
+		math.Abs(*got.LogProb-want.LogProb) > 1e-6 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if out := generateWith(t, "t5", gateLine, "-delta", "3/V", "-score", file).Succeeds(t); out != "-Inf\n" {
 		t.Errorf("with the rectifier the score is %q", out)
 	}
-	if out := generateWith(t, "t5", gateLine, "-delta", "3/V", "-json", "-score", file).Succeeds(t); !strings.Contains(out, `"log_prob":null`) {
+	if out := generateWith(t, "t5", gateLine, "-delta", "3/V", "-json", "-score",
+		file).Succeeds(t); !strings.Contains(out, `"log_prob":null`) {
 		t.Errorf("with the rectifier the JSON is %s", out)
 	}
-	generateWith(t, "t5", sourceLines(2), "-score", file).Exits(t, 1, "line 2", "only 1 lines")
-	generateWith(t, "t5", gateLine, "-score", clitest.TempFile(t, "long", sourceLines(2))).Exits(t, 1, "has 2 lines, and the input 1")
+	generateWith(t, "t5", sourceLines(2), "-score", file).Exits(t, 1, "1 outputs", "2 inputs")
+	generateWith(t, "t5", gateLine, "-score", clitest.TempFile(t, "long", sourceLines(2))).
+		Exits(t, 1, "2 outputs", "1 inputs")
 }
 
 func TestGenerateEnsemble(t *testing.T) {
-	alone, twice := generateJSON(t, "bart", gateLine, "")[0], generateJSON(t, "bart", gateLine, "-ensemble", checkpointDir("bart"))[0]
+	alone, twice := generateJSON(t, "bart", gateLine, "")[0], generateJSON(t, "bart", gateLine, "-ensemble",
+		checkpointDir("bart"))[0]
 	if !slices.Equal(alone.Tokens, twice.Tokens) || math.Abs(alone.LogProb-twice.LogProb) > 1e-4 {
 		t.Errorf("a model gives %v, and with itself %v", alone, twice)
 	}
@@ -167,27 +179,32 @@ func TestGenerateEnsemble(t *testing.T) {
 }
 
 func TestGenerateRefusesBadFeatures(t *testing.T) {
-	for flags, phrase := range map[string]string{
-		"-exact -sample":                     "-exact does not go with -sample",
-		"-stream -json":                      "-stream does not go with -json",
-		"-top-k 3":                           "needs -sample",
-		"-diversity 2":                       "needs -groups",
-		"-width 4 -groups 3":                 "3 equal",
-		"-sample -top-p 2":                   "-top-p is 2",
-		"-sample -top-p 0":                   "-top-p is 0",
-		"-start 漢":                           "cannot write",
-		"-stop safe -patience 2":             "-stop early",
-		"-require the -ban the":              "both",
-		"-mbr meteor":                        "want chrf, bleu or rouge",
-		"-mbr chrf -width 1":                 "one output",
-		"-stop soon":                         "want safe",
+	for flags, names := range map[string]string{
+		"-exact -sample":                     "-exact -sample",
+		"-sample -groups 2":                  "-sample -groups",
+		"-sample -require the":               "-sample -require",
+		"-groups 2 -width 2 -require the":    "-groups -require",
+		"-stream -json":                      "-stream -json",
+		"-whole -lines":                      "-whole -lines",
+		"-top-k 3":                           "-top-k -sample",
+		"-diversity 2":                       "-diversity -groups",
+		"-width 4 -groups 3":                 "3 4",
+		"-sample -top-p 2":                   "-top-p 2",
+		"-sample -top-p 0":                   "-top-p 0",
+		"-start 漢":                           "-start 漢",
+		"-stop safe -patience 2":             "-patience -stop",
+		"-require the -ban the":              "-require -ban",
+		"-mbr meteor":                        "meteor chrf",
+		"-mbr chrf -width 1":                 "-mbr",
+		"-stop soon":                         "soon safe",
 		"-bias the":                          "word=number",
-		"-bias xqxqxq=1":                     "want one",
-		"-require 漢":                         "cannot write",
-		"-no-copy -1":                        "at least 0",
+		"-bias xqxqxq=1":                     "-bias xqxqxq",
+		"-require 漢":                         "-require 漢",
+		"-no-copy -1":                        "-no-copy -1",
 		"-sample -n-best 999999 -batch 4000": "limit",
 	} {
-		generateWith(t, "t5", gateLine, strings.Fields(flags)...).Exits(t, 2, phrase)
+		generateWith(t, "t5", gateLine, strings.Fields(flags)...).Exits(t, cli.ExitUsage, strings.Fields(names)...)
 	}
-	generateWith(t, "t5", gateLine, "-require", "the gate", "-ban", "the", "-max-len", "5").Exits(t, 1, "line 1", "no hypothesis", "phrase")
+	impossible := generateWith(t, "t5", gateLine, "-require", "the gate", "-ban", "the", "-max-len", "5")
+	impossible.Exits(t, cli.ExitFailure, "line 1")
 }

@@ -2,11 +2,11 @@
 package generate
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"iter"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
@@ -17,108 +17,142 @@ import (
 var Command = cli.Command{
 	Name:    "generate",
 	Args:    "-model NAME|DIR|URL [FILE]",
-	Summary: "translate, summarize, answer or continue each line with a model",
+	Summary: "translate, summarize, answer or continue each input with a model",
 	Help: `Runs a model on each line of FILE, or of standard input, and prints a line
 for each, in the same order. An empty line gives an empty line. A setting of
-the search that is left out is the model's own. A translator reads one sentence
-at a time: for paragraphs and documents, use 'plumb translate'.
+the search that is left out is the model's own.
+
+A prompt of several lines is the "prompt" of a record in JSON Lines, CSV or TSV,
+or with -whole all of the input. Its output is printed with its line ends, and
+a blank line comes between outputs.
 
 A model given by name is downloaded once, and then needs no network. A URL is a
 llama.cpp or vLLM server, whose key is read from PLUMB_API_KEY.
 
   echo "The house is small." | plumb generate -model google-t5/t5-small -to de -width 4
-  echo "Name a colour." | plumb generate -model HuggingFaceTB/SmolLM2-135M-Instruct -chat`,
-	Run: runGenerate,
+  echo "Name a colour." | plumb generate -model HuggingFaceTB/SmolLM2-135M-Instruct -chat
+  plumb generate -model HuggingFaceTB/SmolLM2-135M-Instruct -chat -whole question.txt`,
+	Run: func(ctx context.Context, e *cli.Env, args []string) error { return newGeneration(e).run(ctx, args) },
 }
 
-func runGenerate(ctx context.Context, e *cli.Env, args []string) error {
-	checkpoint, source, search := model.NewFlags(e), model.NewSourceFlags(e), model.NewSearchFlags(e)
-	output := newConstraintFlags(e)
-	var score string
-	e.Flags.InputVar(&score, "score", "do not search: print the log-probability of each line of this `file` as the output for the same line of input")
-	stream := e.Flags.Bool("stream", false, "print each output piece by piece, as soon as a piece is certain")
-	asJSON := e.Flags.JSON()
-	files, err := e.Flags.Parse(args)
+// A generation is the command line of plumb generate.
+type generation struct {
+	env         *cli.Env
+	checkpoint  *model.Flags
+	source      *model.SourceFlags
+	search      *model.SearchFlags
+	constraints *constraintFlags
+	input       *inputFlags
+
+	score    string // the file of outputs to score
+	stream   bool
+	lineEnds bool
+	asJSON   *bool
+}
+
+func newGeneration(e *cli.Env) *generation {
+	c := &generation{
+		env:         e,
+		checkpoint:  model.NewFlags(e),
+		source:      model.NewSourceFlags(e),
+		search:      model.NewSearchFlags(e),
+		constraints: newConstraintFlags(e),
+		input:       newInputFlags(e),
+		asJSON:      e.Flags.JSON(),
+	}
+	e.Flags.InputVar(&c.score, "score",
+		"do not search: print the log-probability of each line of this `file` as the output for its input")
+	e.Flags.BoolVar(&c.stream, "stream", false, "print each output piece by piece, as soon as a piece is certain")
+	e.Flags.BoolVar(&c.lineEnds, "line-ends", false,
+		"print an output's line ends, in place of spaces (the default for records and -whole)")
+	return c
+}
+
+func (c *generation) run(ctx context.Context, args []string) error {
+	files, err := c.env.Flags.Parse(args)
 	if err != nil {
 		return err
 	}
-	if err := search.Check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
-	in, err := openLines(ctx, e, files)
+	in, err := c.input.open(ctx, files)
 	if err != nil {
 		return err
 	}
 	defer in.file.Close()
-	fromFiles, err := output.read(ctx, e)
+	constraints, err := c.constraints.options(ctx)
 	if err != nil {
 		return err
 	}
-	g, err := search.Open(ctx, checkpoint, slices.Concat(source.Options(), fromFiles)...)
+	g, err := c.search.Open(ctx, c.checkpoint, slices.Concat(c.source.Options(), constraints)...)
 	if err != nil {
 		return err
 	}
 
-	p := &printer{env: e, json: *asJSON, lines: search.Outputs(), streams: *stream, tellDelta: search.AutoDelta}
-	if score != "" {
-		return p.score(ctx, g, in, score)
+	switch {
+	case c.score != "":
+		return c.scoreAll(ctx, g, in)
+	case *c.asJSON:
+		return c.showAll(ctx, in, g.GenerateAll(ctx, in.texts), c.printJSON)
 	}
-	return p.run(ctx, in, g.GenerateAll(ctx, in.lines, model.When(*stream, plumb.Stream(p.printPiece))), p.printResult)
+	p := &textPrinter{env: c.env, outputs: c.search.Outputs(), streams: c.stream, lineEnds: in.form != asLines}
+	if c.env.Flags.IsSet("line-ends") {
+		p.lineEnds = c.lineEnds
+	}
+	return c.showAll(ctx, in, g.GenerateAll(ctx, in.texts, model.When(c.stream, plumb.Stream(p.piece))), p.print)
 }
 
-// constraintFlags are the files that say what an output may be.
-type constraintFlags struct {
-	plain           *model.OptionFlags
-	choices, schema string
+// check refuses the flags that would have no effect beside -stream or -score.
+func (c *generation) check() error {
+	flags := c.env.Flags
+	return cmp.Or(
+		c.search.Check(),
+		flags.Exclude("stream", "json", "n-best", "mbr", "batch"),
+		flags.Exclude("regex", "schema"),
+		flags.Exclude("score", "exact", "sample", "groups", "n-best", "mbr", "consensus", "stream", "start", "ban",
+			"require", "bias", "choices", "no-copy", "no-repeat", "repetition-penalty", "regex", "schema", "stop-at",
+			"keep-special"))
 }
 
-// constraintFlags declares generate's flags for what an output holds.
-func newConstraintFlags(e *cli.Env) *constraintFlags {
-	f := model.NewOptionFlags(e)
-	f.String("start", "begin each output with this `text`", plumb.Start)
-	f.Repeatable("require", "write this `text` somewhere in each output", func(text string) (plumb.Option, error) { return plumb.Require(text), nil })
-	f.Repeatable("stop-at", "end each output before this `text`, in which \\n is a line end", func(text string) (plumb.Option, error) {
-		if unquoted, err := strconv.Unquote(`"` + text + `"`); err == nil {
-			text = unquoted
+// showAll calls show with each result, and stops at the first input that fails.
+func (c *generation) showAll(ctx context.Context, in *input, results iter.Seq2[plumb.Result, error],
+	show func(origin, plumb.Result) error,
+) error {
+	log := c.env.Log
+	var total int64
+	if log.IsTerminal() {
+		total = in.count(ctx)
+	}
+	bar := log.Progress("generating", total)
+	warner := model.NewWarner(log)
+	defer warner.Finish()
+	tellDelta := c.search.AutoDelta
+	for result, err := range results {
+		if errors.Is(err, plumb.ErrOption) {
+			return model.InFlags(err)
 		}
-		return plumb.StopAt(text), nil
-	})
-	f.Int("no-copy", "let no sequence of `n` tokens from the input occur in the output", plumb.NoCopy)
-	f.String("regex", "let the whole of each output match this regular `expression`, in Go's syntax", plumb.Regexp)
-	files, flags := &constraintFlags{plain: f}, e.Flags
-	flags.InputVar(&files.schema, "schema", "let each output be JSON that is valid under the JSON Schema in this `file`")
-	flags.InputVar(&files.choices, "choices", "let each output be one of the lines of this `file`")
-	flags.Bool("keep-special", false, "print the special tokens that the model writes, such as T5's <extra_id_0>")
-	return files
-}
-
-func (f *constraintFlags) read(ctx context.Context, e *cli.Env) (opts []plumb.Option, err error) {
-	opts = f.plain.Options
-	if f.choices != "" {
-		lines, err := readLines(ctx, e, f.choices)
+		from := in.nextOrigin()
 		if err != nil {
-			return nil, err
+			return in.file.Errorf(from.Line, "%w", model.InFlags(err))
 		}
-		if !slices.ContainsFunc(lines, func(line string) bool { return line != "" }) {
-			return nil, fmt.Errorf("-choices %s has no lines", f.choices)
+		if tellDelta && len(result.Tokens) > 0 {
+			log.Notef("-delta auto found %v", result.Delta)
+			tellDelta = false
 		}
-		opts = append(opts, plumb.Choices(lines...))
+		if err := show(from, result); err != nil {
+			return err
+		}
+		for _, warning := range result.Warnings {
+			warner.Warn(from.Line, warning)
+		}
+		bar.Add(1)
 	}
-	if e.Flags.IsSet("schema") {
-		lines, err := readLines(ctx, e, f.schema)
-		if err != nil {
-			return nil, err
-		}
-		opts = append(opts, plumb.Schema([]byte(strings.Join(lines, "\n"))))
-	}
-	return append(opts, model.When(e.Flags.IsOn("keep-special"), plumb.KeepSpecial())), nil
+	return in.err
 }
 
-// printPiece prints part of an output while its search goes on.
-func (p *printer) printPiece(piece string) {
-	if p.afterReturn && piece[0] == '\n' {
-		piece = piece[1:] // the rest of a line end that is already a space
-	}
-	p.afterReturn = piece != "" && piece[len(piece)-1] == '\r'
-	p.env.Out.Piece(oneLine.Replace(piece))
+// best returns up to n of a result's outputs.
+func best(result plumb.Result, n int) []plumb.Result {
+	outputs := append([]plumb.Result{result}, result.Alternatives...)
+	return outputs[:min(len(outputs), n)]
 }

@@ -26,6 +26,8 @@ import (
 
 var program = clitest.Program{Command, Estimate}
 
+var withOrigin = cmp.AllowUnexported(generated{})
+
 func checkpointDir(name string) string {
 	return filepath.Join(clitest.Root, "seq2seq", "testdata", name)
 }
@@ -62,7 +64,8 @@ func TestGenerateEqualsTransformers(t *testing.T) {
 		outputs := clitest.JSONLines[generated](t, generateWith(t, name, stdin.String(), "-json").Succeeds(t))
 		for i, c := range cases {
 			got, want := outputs[i], c.Beams[0]
-			if !slices.Equal(got.Tokens, want.Tokens) || got.Text != want.Text || math.Abs(got.Score-want.Score) > 1e-4 {
+			if !slices.Equal(got.Tokens, want.Tokens) || got.Text != want.Text ||
+				math.Abs(got.Score-want.Score) > 1e-4 {
 				t.Errorf("%s, %q:\n got %+v\nwant %+v", name, c.Source, got, want)
 			}
 		}
@@ -103,9 +106,10 @@ func TestGenerateFlagsReachTheSearch(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := result.Hypotheses[0]
-		want := []generated{{Line: 1, Text: model.Decode(h.Tokens), Tokens: h.Tokens, LogProb: h.LogProb, Score: h.Score, Finished: h.Finished}}
+		want := []generated{{origin: origin{Line: 1}, Text: model.Decode(h.Tokens), Tokens: h.Tokens,
+			LogProb: h.LogProb, Score: h.Score, Finished: h.Finished}}
 		output := generateWith(t, "bart", line+" \t\r\n", append(strings.Fields(flags), "-json")...).Succeeds(t)
-		if diff := cmp.Diff(want, clitest.JSONLines[generated](t, output)); diff != "" {
+		if diff := cmp.Diff(want, clitest.JSONLines[generated](t, output), withOrigin); diff != "" {
 			t.Errorf("with %q:\n%s", flags, diff)
 		}
 		if other, ok := seen[output]; ok {
@@ -131,58 +135,54 @@ func TestGenerateKeepsTheOrderWhateverTheBatch(t *testing.T) {
 		}
 	}
 	const empty = `{"line":1,"text":"","tokens":[],"log_prob":0,"score":0,"finished":true}` + "\n"
-	if got := generateWith(t, "t5", "\nRain", "-json", "-prefix", "task: ").Succeeds(t); !strings.HasPrefix(got, empty) {
+	got := generateWith(t, "t5", "\nRain", "-json", "-prefix", "task: ").Succeeds(t)
+	if !strings.HasPrefix(got, empty) {
 		t.Errorf("an empty line gives %s", got)
-	}
-}
-
-func TestGenerateKeepsALineEndOutOfItsLine(t *testing.T) {
-	for _, flags := range [][]string{{}, {"-stream"}} {
-		got := generateWith(t, "bart", "Rain!", append(flags, "-start", "one\ntwo\r\nthree", "-max-len", "20")...).Succeeds(t)
-		if !strings.HasPrefix(got, "one two three") || strings.Count(got, "\n") != 1 {
-			t.Errorf("with %q it printed %q", flags, got)
-		}
 	}
 }
 
 func TestGenerateOverlongInput(t *testing.T) {
 	long := strings.Repeat(" the", 100) // a token each
 	refused := generateWith(t, "bart", "Rain!\n\n"+long+"\nRain!\n")
-	refused.Exits(t, cli.ExitFailure, "line 3", "has 102 tokens", "at most 70", "-truncate")
+	refused.Exits(t, cli.ExitFailure, "line 3", "102", "70", "-truncate")
 	if want := generateWith(t, "bart", "Rain!").Succeeds(t) + "\n"; refused.Stdout != want {
 		t.Errorf("kept %q, want the two lines before: %q", refused.Stdout, want)
 	}
-	got, want := generateJSON(t, "bart", long, "-truncate")[0], generateJSON(t, "bart", strings.Repeat(" the", 68), "")[0]
-	if !cmp.Equal(got.generated, want.generated) || got.Kinds[0] != "truncated" || !strings.Contains(got.Warnings[0], "cut to the 70 tokens") {
+	got, want := generateJSON(t, "bart", long, "-truncate")[0], generateJSON(t, "bart", strings.Repeat(" the", 68),
+		"")[0]
+	if !cmp.Equal(got.generated, want.generated, withOrigin) || got.Kinds[0] != "truncated" ||
+		!strings.Contains(got.Warnings[0], "70") {
 		t.Errorf("truncated: %+v, want %+v", got, want)
 	}
 }
 
 func TestGenerateTakesALongerInputFromT5(t *testing.T) {
 	long := strings.Repeat("the ", 530)
-	generateWith(t, "t5", long).Exits(t, cli.ExitFailure, "at most")
+	generateWith(t, "t5", long).Exits(t, cli.ExitFailure, "-truncate")
 	generateWith(t, "t5", long, "-max-input", "2000", "-max-len", "2").Succeeds(t)
-	generateWith(t, "bart", "Rain!", "-max-input", "2000").Exits(t, cli.ExitUsage, "-max-input", "positions for 1 to 70")
+	generateWith(t, "bart", "Rain!", "-max-input", "2000").
+		Exits(t, cli.ExitUsage, "-max-input", "70")
 }
 
 func TestGenerateKeepsSpecialTokensIfAsked(t *testing.T) {
 	draw := func(args ...string) string {
-		return generateWith(t, "t5", "Rain!", append(args, "-sample", "-temperature", "99", "-n-best", "50")...).Succeeds(t)
+		return generateWith(t, "t5", "Rain!",
+			append(args, "-sample", "-seed", "1", "-temperature", "99", "-n-best", "50")...).Succeeds(t)
 	}
-	if kept, plain := draw("-keep-special"), draw(); !strings.Contains(kept, "<extra_id_") || strings.Contains(plain, "<extra_id_") {
+	kept, plain := draw("-keep-special"), draw()
+	if !strings.Contains(kept, "<extra_id_") || strings.Contains(plain, "<extra_id_") {
 		t.Errorf("with -keep-special:\n%s\nwithout:\n%s", kept, plain)
 	}
 }
 
 func TestGenerateRefusesOutputsThatTheModelCannotWrite(t *testing.T) {
 	file := clitest.TempFile(t, "outputs", "Łódź\n")
-	generateWith(t, "t5", "Rain!", "-choices", file).Exits(t, cli.ExitUsage, "-choices", `cannot write: "Ł"`)
-	generateWith(t, "t5", "Rain!", "-score", file).Exits(t, cli.ExitFailure, "line 1", `cannot write: "Ł"`)
+	generateWith(t, "t5", "Rain!", "-choices", file).Exits(t, cli.ExitUsage, "-choices", "Ł")
+	generateWith(t, "t5", "Rain!", "-score", file).Exits(t, cli.ExitFailure, "line 1", "Ł")
 }
 
 func TestGenerateWarnsOfCutOutputs(t *testing.T) {
-	generateWith(t, "t5", "Rain!\nWho?", "-min-len", "3", "-max-len", "2").Exits(t, cli.ExitUsage, "-min-len 3 is above -max-len 2")
-	generateWith(t, "t5", "Rain!", "-max-len", "1").Exits(t, cli.ExitOK, "1 of 1 outputs reached the limit")
+	generateWith(t, "t5", "Rain!", "-max-len", "1").Exits(t, cli.ExitOK, "line 1", "limit")
 }
 
 // A program may write a line and wait for the answer before it writes the next.
@@ -193,7 +193,8 @@ func TestGenerateAnswersAPipeAndKeepsItOnInterrupt(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	status := make(chan int)
 	go func() {
-		status <- cli.Execute(ctx, program, []string{"generate", "-model", checkpointDir("t5")}, stdin, stdout, io.Discard)
+		status <- cli.Execute(ctx, program, []string{"generate", "-model", checkpointDir("t5")}, stdin, stdout,
+			io.Discard)
 	}()
 	reader := bufio.NewReader(answers)
 	for line := range strings.Lines(sourceLines(2)) {
@@ -222,9 +223,11 @@ func (w *interrupter) Write(p []byte) (int, error) {
 func TestGenerateInterruptKeepsTheFinishedBatch(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	stdout := &interrupter{interrupt: interrupt}
-	args := []string{"generate", "-model", checkpointDir("t5"), "-batch", "3", clitest.TempFile(t, "input.txt", sourceLines(50))}
+	args := []string{"generate", "-model", checkpointDir("t5"), "-batch", "3",
+		clitest.TempFile(t, "input.txt", sourceLines(50))}
 	status := cli.Execute(ctx, program, args, nil, stdout, io.Discard)
-	if want := generateWith(t, "t5", sourceLines(3)).Succeeds(t); status != cli.ExitInterrupted || !isWholeLinesOf(stdout.String(), want) {
+	want := generateWith(t, "t5", sourceLines(3)).Succeeds(t)
+	if status != cli.ExitInterrupted || !isWholeLinesOf(stdout.String(), want) {
 		t.Errorf("exit status %d after %q, want %q", status, stdout, want)
 	}
 }
@@ -234,36 +237,38 @@ func isWholeLinesOf(got, want string) bool {
 }
 
 func TestGenerateBadUsage(t *testing.T) {
-	for flags, phrase := range map[string]string{
-		"-width 0":                "-width is 0, want at least 1",
-		"-width 100000 -memory 9": "above the limit of 9 MiB (-memory allows more)",
-		"-batch 5000":             "the limit is 4096",
-		"-max-len -1":             "-max-len is -1",
-		"-min-len 20":             "above the checkpoint's limit of 15 tokens",
-		"-length-penalty NaN":     "-length-penalty is NaN",
-		"-precision half":         "want full or int8",
-		"-delta -1":               "a multiple of 1/V",
-		"-delta NaN":              "a multiple of 1/V",
-		"-delta 1":                "a multiple of 1/V",
-		"-delta 1/2":              "a multiple of 1/V",
-		"-delta 200/V":            "want less than 1",
-		"one two":                 "at most one file",
+	for flags, names := range map[string]string{
+		"-width 0":                "-width 0",
+		"-width 100000 -memory 9": "-memory 9",
+		"-batch 5000":             "-batch 4096",
+		"-max-len -1":             "-max-len -1",
+		"-min-len 20":             "-min-len 15",
+		"-min-len 3 -max-len 2":   "-min-len -max-len",
+		"-length-penalty NaN":     "-length-penalty NaN",
+		"-precision half":         "half int8",
+		"-delta -1":               "-delta 1/V",
+		"-delta NaN":              "-delta 1/V",
+		"-delta 1":                "-delta 1/V",
+		"-delta 1/2":              "-delta 1/V",
+		"-delta 200/V":            "-delta",
+		"one two":                 "2",
 	} {
-		generateWith(t, "t5", "Rain!", strings.Fields(flags)...).Exits(t, cli.ExitUsage, phrase)
+		generateWith(t, "t5", "Rain!", strings.Fields(flags)...).Exits(t, cli.ExitUsage, strings.Fields(names)...)
 	}
-	program.Run(t, "Rain!", "generate").Exits(t, cli.ExitUsage, "-model is required")
+	program.Run(t, "Rain!", "generate").Exits(t, cli.ExitUsage, "-model")
 }
 
 func TestGenerateMissingModel(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
-	for name, value := range map[string]string{"HF_ENDPOINT": server.URL, "HF_HUB_CACHE": t.TempDir(), "HF_TOKEN": "none", "HF_HUB_OFFLINE": ""} {
+	for name, value := range map[string]string{"HF_ENDPOINT": server.URL, "HF_HUB_CACHE": t.TempDir(),
+		"HF_TOKEN": "none", "HF_HUB_OFFLINE": ""} {
 		t.Setenv(name, value)
 	}
 	for model, phrase := range map[string]string{
-		"owner/absent": "owner/absent: model not found",
-		"./absent":     "there is no folder ./absent",
-		"a/b/absent":   "there is no folder a/b/absent",
+		"owner/absent": "owner/absent",
+		"./absent":     "./absent",
+		"a/b/absent":   "a/b/absent",
 		t.TempDir():    "config.json",
 	} {
 		program.Run(t, "Rain!", "generate", "-model", model).Exits(t, cli.ExitFailure, phrase)
@@ -271,16 +276,19 @@ func TestGenerateMissingModel(t *testing.T) {
 }
 
 func TestGenerateSaysWhatEndedAnOutput(t *testing.T) {
-	generateWith(t, "t5", gateLine, "-force-end", "-min-len", "3", "-max-len", "3").Exits(t, cli.ExitOK, "1 of 1 outputs reached the limit of 3 tokens")
+	generateWith(t, "t5", gateLine, "-force-end", "-min-len", "3", "-max-len", "3").
+		Exits(t, cli.ExitOK, "line 1", "3 tokens")
 	run := generateWith(t, "t5", gateLine, "-min-len", "9", "-max-calls", "3")
-	if run.Exits(t, cli.ExitOK, "3 calls"); strings.Contains(run.Stderr, "-max-len") {
+	run.Exits(t, cli.ExitOK, "3 calls")
+	if strings.Contains(run.Stderr, "-max-len") {
 		t.Errorf("the length limit is blamed: %s", run.Stderr)
 	}
 }
 
 func TestAShortListIsPaddedOnlyInText(t *testing.T) {
 	choices := clitest.TempFile(t, "choices", "the\nwe\n")
-	if got := generateJSON(t, "t5", gateLine+"\n\n"+gateLine, "-width 3 -n-best 3 -choices", choices); len(got) != 2+1+2 {
+	got := generateJSON(t, "t5", gateLine+"\n\n"+gateLine, "-width 3 -n-best 3 -choices", choices)
+	if len(got) != 2+1+2 {
 		t.Errorf("got %+v, want two records a line and one for the empty line", got)
 	}
 	text := generateWith(t, "t5", gateLine, "-width", "3", "-n-best", "3", "-choices", choices).Succeeds(t)

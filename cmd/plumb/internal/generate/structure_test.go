@@ -19,12 +19,15 @@ func TestGenerateRegex(t *testing.T) {
 
 func TestGenerateSchema(t *testing.T) {
 	// As an editor on Windows saves it.
-	schema := clitest.TempFile(t, "schema.json", "\ufeff{\r\n\"type\": \"object\", \"required\": [\"n\"],\r\n\"properties\": {\"n\": {\"const\": 7}}}\r\n")
+	schema := clitest.TempFile(t, "schema.json",
+		"\ufeff{\r\n\"type\": \"object\", \"required\": [\"n\"],\r\n\"properties\": {\"n\": {\"const\": 7}}}\r\n")
 	out := generateWith(t, "bart", "a\n", "-schema", schema, "-max-len", "16").Succeeds(t)
 	var got struct{ N int }
 	if err := json.Unmarshal([]byte(out), &got); err != nil || got.N != 7 {
 		t.Errorf("got %q: %v", out, err)
 	}
-	generateWith(t, "bart", "a\n", "-schema", schema, "-regex", "a").Exits(t, cli.ExitUsage, "-regex does not go with -schema")
-	generateWith(t, "bart", "a\n", "-schema", clitest.TempFile(t, "set.json", `{"uniqueItems":true}`)).Exits(t, cli.ExitUsage, "-schema", "uniqueItems")
+	generateWith(t, "bart", "a\n", "-schema", schema, "-regex", "a").Exits(t, cli.ExitUsage,
+		"-regex", "-schema")
+	generateWith(t, "bart", "a\n", "-schema", clitest.TempFile(t, "set.json", `{"uniqueItems":true}`)).Exits(t,
+		cli.ExitUsage, "-schema", "uniqueItems")
 }

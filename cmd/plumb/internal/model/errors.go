@@ -30,6 +30,7 @@ func InFlags(err error) error {
 
 // irregularFlags are the flags that are not spelled as their options are.
 var irregularFlags = map[string]string{
+	"AutoDelta":       "-delta auto",
 	"Banned":          "-ban",
 	"ForceEOS":        "-force-end",
 	"GNMTPenalty":     "-gnmt-penalty",

@@ -19,16 +19,19 @@ import (
 type Flags struct {
 	Name      string
 	env       *cli.Env
+	tokenizer string
 	precision seq2seq.Precision
 }
 
-// NewFlags declares -model and -precision.
+// NewFlags declares -model, -precision and -tokenizer.
 func NewFlags(e *cli.Env) *Flags {
 	f := &Flags{env: e}
 	e.Flags.StringVar(&f.Name, "model", "",
 		"a checkpoint's folder, its `name` on the Hugging Face Hub, such as google-t5/t5-small, or a server's URL")
-	e.Flags.Func("precision", "the weights' `format`: full (the default), or int8, which is faster and may change the output",
-		f.setPrecision)
+	e.Flags.Func("precision",
+		"the weights' `format`: full (the default), or int8, which is faster and may change the output", f.setPrecision)
+	e.Flags.StringVar(&f.tokenizer, "tokenizer", "",
+		"for vLLM, the folder or `name` of the model's tokenizer, if not the one that the server reports")
 	return f
 }
 
@@ -46,9 +49,7 @@ func (f *Flags) setPrecision(name string) error {
 
 // Another returns flags that choose the named model, at the same precision.
 func (f *Flags) Another(name string) *Flags {
-	other := *f
-	other.Name = name
-	return &other
+	return &Flags{Name: name, env: f.env, precision: f.precision}
 }
 
 var errNoModel = cli.Usagef("-model is required: give a folder, or a name such as google-t5/t5-small")
@@ -60,7 +61,7 @@ func (f *Flags) Open(ctx context.Context, opts ...plumb.Option) (*plumb.Generato
 	}
 	opts = append(opts,
 		plumb.Hub(hubOptions(f.env.Log)),
-		plumb.Server(remote.Options{Key: os.Getenv("PLUMB_API_KEY")}),
+		plumb.Server(remote.Options{Key: os.Getenv("PLUMB_API_KEY"), Tokenizer: f.tokenizer}),
 		When(f.precision == seq2seq.Int8, plumb.Int8()))
 	defer f.env.Log.EndProgress()
 	g, err := plumb.Open(ctx, f.Name, opts...)

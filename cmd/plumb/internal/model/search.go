@@ -1,11 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/beam"
@@ -20,6 +23,8 @@ type SearchFlags struct {
 	plain    *OptionFlags
 	ensemble []string
 	sampling beam.Sampling
+	draws    atomic.Bool  // whether the search samples, by a flag or by the model's own settings
+	newSeed  bool         // whether the seed was drawn for this run
 	tuned    beam.Options // the values of the flags that only plumb.Tune can set
 }
 
@@ -108,10 +113,12 @@ func (f *SearchFlags) declareTuning() {
 	flags.IntVar(&o.MaxCalls, "max-calls", 0,
 		"run the model at most `n` times for an input (default 100000 with -exact)")
 	flags.BoolVar(&o.ForceEOS, "force-end", false, "force the end token at -max-len")
-	flags.Func("stop", "the stopping `rule`: safe; transformers' heuristic, early or never; or ctranslate2", f.setStop)
+	flags.Func("stop",
+		"the stopping `rule`: auto; safe; transformers' heuristic, early or never; or ctranslate2", f.setStop)
 }
 
 var stopRules = map[string]beam.StopRule{
+	"auto":        beam.StopAuto,
 	"safe":        beam.StopSafe,
 	"heuristic":   beam.StopHeuristic,
 	"early":       beam.StopEarly,
@@ -122,7 +129,7 @@ var stopRules = map[string]beam.StopRule{
 func (f *SearchFlags) setStop(name string) error {
 	rule, ok := stopRules[name]
 	if !ok {
-		return errors.New("want safe, heuristic, early, never or ctranslate2")
+		return errors.New("want auto, safe, heuristic, early, never or ctranslate2")
 	}
 	f.tuned.Stop = rule
 	return nil
@@ -138,7 +145,7 @@ func (f *SearchFlags) declareSampling() {
 		"with -sample, draw from the likeliest tokens that have this `share` of the probability")
 	flags.Float64Var(&s.MinP, "min-p", 0,
 		"with -sample, draw from the tokens that are at least this `share` as likely as the likeliest")
-	flags.Uint64Var(&s.Seed, "seed", 1, "with -sample, the `number` that fixes the draws")
+	flags.Uint64Var(&s.Seed, "seed", 0, "the `number` that fixes the draws; without one, each run draws anew")
 }
 
 // Outputs returns how many outputs each input gives.
@@ -149,29 +156,18 @@ func (f *SearchFlags) Outputs() int {
 	return f.tuned.NBest
 }
 
-// clashes lists, for a flag, those that make no sense beside it.
-var clashes = [][]string{
-	{"exact", "sample", "groups"},
-	{"sample", "groups", "require", "width", "stop"},
-	{"consensus", "groups", "width", "stop"},
-	{"groups", "require"},
-	{"stream", "json", "n-best", "mbr", "batch"},
-	{"regex", "schema"},
-	{
-		"score", "exact", "sample", "groups", "n-best", "mbr", "consensus", "stream", "start", "ban", "require", "bias", "choices",
-		"no-copy", "no-repeat", "repetition-penalty", "regex", "schema", "stop-at", "keep-special",
-	},
-}
-
 // Check finds what is wrong with the flags as flags. The library checks their values.
 func (f *SearchFlags) Check() error {
 	flags := f.env.Flags
-	for _, names := range clashes {
-		if i := slices.IndexFunc(names[1:], flags.IsOn); i >= 0 && flags.IsOn(names[0]) {
-			return cli.Usagef("-%s does not go with -%s", names[0], names[1+i])
-		}
+	err := cmp.Or(
+		flags.Exclude("exact", "sample", "groups"),
+		flags.Exclude("sample", "groups", "require", "width", "stop"),
+		flags.Exclude("consensus", "groups", "width", "stop"),
+		flags.Exclude("groups", "require"))
+	if err != nil {
+		return err
 	}
-	for _, name := range []string{"distinct", "temperature", "top-k", "top-p", "min-p", "seed"} {
+	for _, name := range []string{"distinct", "temperature", "top-k", "top-p", "min-p"} {
 		if flags.IsSet(name) && !f.samples() {
 			return cli.Usagef("-%s needs -sample", name)
 		}
@@ -187,7 +183,20 @@ func (f *SearchFlags) Check() error {
 	return nil
 }
 
-func (f *SearchFlags) samples() bool { return f.env.Flags.IsOn("sample") || f.env.Flags.IsOn("consensus") }
+func (f *SearchFlags) samples() bool {
+	return f.env.Flags.IsOn("sample") || f.env.Flags.IsOn("consensus")
+}
+
+// maxNewSeed keeps a seed short to type, and exact in any reader of JSON.
+const maxNewSeed = 1e9
+
+// Seed returns the seed that repeats the run, or 0 if it has drawn nothing.
+func (f *SearchFlags) Seed() uint64 {
+	if !f.draws.Load() {
+		return 0
+	}
+	return f.sampling.Seed
+}
 
 // Open returns the Generator of -model, with the flags' settings and some more as its defaults.
 func (f *SearchFlags) Open(ctx context.Context, model *Flags, more ...plumb.Option) (*plumb.Generator, error) {
@@ -198,6 +207,11 @@ func (f *SearchFlags) Open(ctx context.Context, model *Flags, more ...plumb.Opti
 			return nil, err
 		}
 		others = append(others, other)
+	}
+	// The seed is drawn here rather than by the library, so that one serves all the calls of a run.
+	if f.sampling.Seed == 0 {
+		f.sampling.Seed = 1 + rand.Uint64N(maxNewSeed)
+		f.newSeed = true
 	}
 	flags := f.env.Flags
 	return model.Open(ctx, slices.Concat(f.plain.Options, more, []plumb.Option{
@@ -233,15 +247,25 @@ func (f *SearchFlags) tune(o *beam.Options) {
 			o.Diversity = f.tuned.Diversity
 		}
 	}
-	// 0 turns these off, where in plumb.Sample it stands for the model's own.
-	if flags.IsSet("top-k") {
-		o.Sampling.TopK = f.sampling.TopK
-	}
-	if flags.IsSet("min-p") {
-		o.Sampling.MinP = f.sampling.MinP
+	if o.Sampling != nil {
+		f.tuneSampling(o.Sampling)
 	}
 	if flags.IsOn("exact") && o.LengthPenalty > 0 && o.GNMTPenalty == 0 {
 		f.env.Log.WarnOnce("with a length penalty of %g, -exact will rarely reach a proof: try -length-penalty 0",
 			o.LengthPenalty)
+	}
+}
+
+func (f *SearchFlags) tuneSampling(s *beam.Sampling) {
+	s.Seed = f.sampling.Seed
+	if alreadyKnown := f.draws.Swap(true); f.newSeed && !alreadyKnown {
+		f.env.Log.Notef("-seed %d repeats these draws", s.Seed)
+	}
+	// 0 turns these off, where in plumb.Sample it stands for the model's own.
+	if f.env.Flags.IsSet("top-k") {
+		s.TopK = f.sampling.TopK
+	}
+	if f.env.Flags.IsSet("min-p") {
+		s.MinP = f.sampling.MinP
 	}
 }

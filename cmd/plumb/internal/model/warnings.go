@@ -2,7 +2,9 @@ package model
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
@@ -35,9 +37,22 @@ func (w *Warner) Warn(line int, warning plumb.Warning) {
 	default:
 		w.counts[warning.Kind]++
 		if w.counts[warning.Kind] <= warningsShown {
-			w.log.Warnf("line %d: %s", line, warning.Text)
+			w.log.Warnf("line %d: %s", line, WarningText(warning))
 		}
 	}
+}
+
+// optionName matches an option as the library's warnings name it.
+var optionName = regexp.MustCompile(`\bplumb\.[A-Z]\w*`)
+
+// WarningText returns the text of a warning, with flags in place of the options that it recommends.
+func WarningText(w plumb.Warning) string {
+	if w.Kind != plumb.WarnCutOff && w.Kind != "empty" {
+		return w.Text // it may quote the user's text
+	}
+	return optionName.ReplaceAllStringFunc(w.Text, func(option string) string {
+		return flagOf(strings.TrimPrefix(option, "plumb."))
+	})
 }
 
 // Finish says how many warnings were only counted.

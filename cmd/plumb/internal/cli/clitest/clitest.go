@@ -3,12 +3,12 @@ package clitest
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // A Program is the commands that a test can name.
@@ -54,21 +54,13 @@ func (o Outcome) Exits(t *testing.T, status int, names ...string) {
 // TempFile writes content to a file of that name in a new folder, and returns its path.
 func TempFile(t *testing.T, name, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testkit.WriteFile(t, filepath.Join(t.TempDir(), name), content)
 }
 
 // FileText returns the content of a file.
 func FileText(t *testing.T, path string) string {
 	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
+	return testkit.ReadFile(t, path)
 }
 
 // JSONLines decodes each line of output.
