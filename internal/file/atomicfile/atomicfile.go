@@ -34,7 +34,8 @@ func replace(path string, write func(io.Writer) error) error {
 	case !old.Mode().IsRegular():
 		return overwrite(path, write)
 	default:
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return withoutPath(err)
 		}
 	}

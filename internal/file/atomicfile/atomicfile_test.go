@@ -61,7 +61,8 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 func TestErrorNamesTheFinalPath(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "absent", "model")
 	err := Write(path, text("new"))
-	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".tmp-") {
+	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path) ||
+		strings.Contains(err.Error(), ".tmp-") {
 		t.Errorf("got error %v, want one that %s does not exist", err, path)
 	}
 }

@@ -140,7 +140,8 @@ func (f Format) Parse(data []byte) (*File, error) {
 	case file.Kind != f.Kind:
 		return nil, fmt.Errorf("%w: it holds a %s, not a %s", ErrKind, file.Kind, f.Kind)
 	case file.Version > f.Version:
-		return nil, fmt.Errorf("%w: %s version %d, and this build reads up to %d", ErrNewer, f.Kind, file.Version, f.Version)
+		return nil, fmt.Errorf("%w: %s version %d, and this build reads up to %d", ErrNewer, f.Kind, file.Version,
+			f.Version)
 	}
 	return file, nil
 }

@@ -66,7 +66,8 @@ func TestSaveAndLoad(t *testing.T) {
 	if file.Format != toy || size != 3 || !slices.Equal(got, weights) {
 		t.Errorf("read %v, %d, %v", file.Format, size, got)
 	}
-	for _, err := range []error{file.JSON("absent", &size), file.JSON("weights", &size), file.FloatsInto(got[1:], "weights"), file.FloatsInto(got, "size")} {
+	for _, err := range []error{file.JSON("absent", &size), file.JSON("weights", &size),
+		file.FloatsInto(got[1:], "weights"), file.FloatsInto(got, "size")} {
 		if !errors.Is(err, ErrDamaged) {
 			t.Errorf("bad section: got %v, want ErrDamaged", err)
 		}

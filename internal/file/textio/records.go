@@ -14,21 +14,21 @@ import (
 // jsonOpening matches the start of an object, or of a list of objects.
 var jsonOpening = regexp.MustCompile(`^[\s\[]*\{\s*"[^"]*"\s*:`)
 
-// NamedAsRecords reports whether the file's name ends in .json, .jsonl, .ndjson,
-// .csv or .tsv, with or without .gz.
-func (r *Reader) NamedAsRecords() bool {
-	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".csv", ".tsv"}, r.extension())
-}
+// tableSeparators has, by a file's extension, what may stand between its cells.
+var tableSeparators = map[string]string{".csv": ",;\t", ".tsv": "\t"}
+
+// NamedAsTable reports whether the file's name ends in .csv or .tsv, with or without .gz.
+func (r *Reader) NamedAsTable() bool { return tableSeparators[r.extension()] != "" }
 
 func (r *Reader) extension() string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(r.name), ".gz"))
 }
 
-// HoldsRecords reports whether the file is records rather than prose: it is
-// [Reader.NamedAsRecords], or begins like a JSON object or a list of them. It
+// HoldsRecords reports whether the file is records rather than prose: it is named
+// as a table or as JSON, or begins like a JSON object or a list of them. It
 // consumes nothing, and must come before any reading.
 func (r *Reader) HoldsRecords() bool {
-	if r.NamedAsRecords() {
+	if r.NamedAsTable() || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, r.extension()) {
 		return true
 	}
 	var seen bytes.Buffer
@@ -66,11 +66,8 @@ func (r *Reader) Records() iter.Seq2[Record, error] {
 
 // recordReader returns a function that gives each record in turn, and then io.EOF.
 func (r *Reader) recordReader() func() (Record, error) {
-	switch r.extension() {
-	case ".csv":
-		return newTableReader(r, ",;\t").next
-	case ".tsv":
-		return newTableReader(r, "\t").next
+	if r.NamedAsTable() {
+		return newTableReader(r, tableSeparators[r.extension()]).next
 	}
 	return newJSONReader(r).next
 }

@@ -106,7 +106,8 @@ func TestFields(t *testing.T) {
 }
 
 func TestProseIsNotTakenForRecords(t *testing.T) {
-	for _, prose := range []string{"", "A story.", "[1] A note.", "[Video] A story.", "{a, b} is a set.", `{"quoted" words}`, `"A": b`} {
+	for _, prose := range []string{"", "A story.", "[1] A note.", "[Video] A story.", "{a, b} is a set.",
+		`{"quoted" words}`, `"A": b`} {
 		r := read(prose)
 		if r.HoldsRecords() {
 			t.Errorf("%q was taken for JSON", prose)
@@ -134,7 +135,8 @@ func FuzzRecords(f *testing.F) {
 		}
 
 		var want map[string]json.RawMessage
-		if json.Unmarshal([]byte(content), &want) != nil || want == nil || !utf8.ValidString(content) || strings.Contains(content, "\r") {
+		if json.Unmarshal([]byte(content), &want) != nil || want == nil || !utf8.ValidString(content) ||
+			strings.Contains(content, "\r") {
 			return
 		}
 		if err != nil || len(records) != 1 {

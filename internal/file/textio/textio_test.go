@@ -77,7 +77,8 @@ func savedForms(text string) map[string]string {
 }
 
 func TestSavedFormsReadAlike(t *testing.T) {
-	lines := []string{"A plain line.", "", "  “Größe” costs 5 € ", strings.Repeat("déjà vu – ", 3*bufferSize/10), "last"}
+	lines := []string{"A plain line.", "", "  “Größe” costs 5 € ", strings.Repeat("déjà vu – ", 3*bufferSize/10),
+		"last"}
 	text := strings.Join(lines, "\n")
 	for name, content := range savedForms(text + "\n") {
 		t.Run(name, func(t *testing.T) {
@@ -168,7 +169,8 @@ func TestLimits(t *testing.T) {
 	_, err = collect(small("{}\n{\"a\":\n\"bcdef\"\n}").Records())
 	testkit.WantError(t, err, "in: line 2: the record is longer than the limit of 10 bytes")
 
-	if _, err = collect(small(gzipped(strings.Repeat("a\n", 500))).Lines()); err != nil {
+	_, err = collect(small(gzipped(strings.Repeat("a\n", 500))).Lines())
+	if err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 	_, err = collect(small(gzipped(strings.Repeat("a\n", 501))).Lines())
@@ -248,12 +250,15 @@ func TestAligned(t *testing.T) {
 		want       [][]string
 		err        string
 	}{
-		{name: "blanks inside", a: "1\n\n\n4\n", b: "w\nx\n\nz", want: [][]string{{"1", "w"}, {"", "x"}, {"", ""}, {"4", "z"}}},
+		{name: "blanks inside", a: "1\n\n\n4\n", b: "w\nx\n\nz",
+			want: [][]string{{"1", "w"}, {"", "x"}, {"", ""}, {"4", "z"}}},
 		{name: "blanks at the end", a: "1\n\n\n", b: "w\n\n", want: [][]string{{"1", "w"}}},
 		{name: "an empty last output", a: "1\n\n", b: "w\nx\n", want: [][]string{{"1", "w"}, {"", "x"}}},
 		{name: "empty files"},
-		{name: "first is short", a: "1\n", b: "w\nx\n\nz\n\n", want: [][]string{{"1", "w"}}, err: "a has 1 line but b has 4"},
-		{name: "second is short", a: "1\n2\n\n4", b: "w\nx", want: [][]string{{"1", "w"}, {"2", "x"}}, err: "b has 2 lines but a has 4"},
+		{name: "first is short", a: "1\n", b: "w\nx\n\nz\n\n", want: [][]string{{"1", "w"}},
+			err: "a has 1 line but b has 4"},
+		{name: "second is short", a: "1\n2\n\n4", b: "w\nx", want: [][]string{{"1", "w"}, {"2", "x"}},
+			err: "b has 2 lines but a has 4"},
 		{name: "bad bytes", a: "1\n2\n", b: "é\n\xe9\n", want: [][]string{{"1", "é"}}, err: "b: line 2: "},
 	} {
 		t.Run(c.name, func(t *testing.T) {

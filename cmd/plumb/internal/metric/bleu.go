@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/plumb/plumb/bleu"
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
+	"github.com/plumb/plumb/internal/text/script"
 )
 
 // BLEU is plumb bleu.
@@ -105,7 +105,8 @@ func (r *bleuRun) configure(args []string) (err error) {
 	flags.Float64Var(&o.SmoothValue, "smooth-value", 0, "the value for floor (default 0.1) or add-k (default 1)")
 	flags.BoolVar(&o.Lowercase, "lowercase", false, "ignore case, in both metrics")
 	flags.IntVar(&chrF.WordOrder, "chrf-word-order", 0, "the longest word n-gram in chrF; 2 gives chrF++")
-	flags.BoolVar(&r.pairedBS, "paired-bs", false, "test as SacreBLEU's --paired-bs does, with its draws (-seed defaults to 12345)")
+	flags.BoolVar(&r.pairedBS, "paired-bs", false,
+		"test as SacreBLEU's --paired-bs does, with its draws (-seed defaults to 12345)")
 	if err := r.parse(args); err != nil {
 		return err
 	}
@@ -113,21 +114,26 @@ func (r *bleuRun) configure(args []string) (err error) {
 		return err
 	}
 
-	o.Tokenizer, err = cli.MemberNamed("tokenize", *tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
+	o.Tokenizer, err = cli.MemberNamed("tokenize", *tokenize,
+		bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
 	if err != nil {
 		return err
 	}
-	if o.Smoothing, err = cli.MemberNamed("smooth", *smooth, bleu.SmoothExp, bleu.SmoothFloor, bleu.SmoothAddK, bleu.SmoothNone); err != nil {
+	o.Smoothing, err = cli.MemberNamed("smooth", *smooth, bleu.SmoothExp, bleu.SmoothFloor, bleu.SmoothAddK,
+		bleu.SmoothNone)
+	if err != nil {
 		return err
 	}
 	if r.env.Flags.IsSet("smooth-value") && o.SmoothValue == 0 && o.Smoothing != bleu.SmoothExp {
 		o.Smoothing = bleu.SmoothNone // which is what 0 comes to; in Options, it means the default
 	}
 	chrF.Lowercase = o.Lowercase
-	if r.scorer, err = bleu.New(*o); err != nil {
+	r.scorer, err = bleu.New(*o)
+	if err != nil {
 		return cli.Usage(withoutPackageName(err))
 	}
-	if r.chrF, err = bleu.NewChrF(chrF); err != nil {
+	r.chrF, err = bleu.NewChrF(chrF)
+	if err != nil {
 		return cli.Usage(withoutPackageName(err))
 	}
 	return nil
@@ -165,33 +171,32 @@ type bleuAdvice struct {
 
 func (a *bleuAdvice) observe(p textPair) {
 	composed := isComposed(p.references[0])
-	a.tokenized.observe(slices.ContainsFunc(p.candidates, func(c string) bool { return strings.HasSuffix(c, " .") }))
-	a.unspaced.observe(strings.ContainsFunc(p.references[0], isUnspacedLetter))
+	a.tokenized.observe(slices.ContainsFunc(p.candidates, endsInLoneStop))
+	a.unspaced.observe(strings.ContainsFunc(p.references[0], script.InUnspacedScript))
 	a.mixedForms.observe(slices.ContainsFunc(p.candidates, func(c string) bool { return isComposed(c) != composed }))
 	a.blankReference.observe(p.candidates[0] != "" && slices.Contains(p.references, ""))
 }
 
-func isComposed(text string) bool { return norm.NFC.IsNormalString(text) }
+func endsInLoneStop(text string) bool { return strings.HasSuffix(text, " .") }
 
-// isUnspacedLetter reports whether r is of a common script written without spaces.
-func isUnspacedLetter(r rune) bool {
-	return r > unicode.MaxLatin1 &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
-}
+func isComposed(text string) bool { return norm.NFC.IsNormalString(text) }
 
 func (a *bleuAdvice) warn(e *cli.Env) {
 	if a.tokenizer != bleu.TokenizeNone && a.tokenized.percent() > 25 {
-		e.Log.Warnf("%d of %d candidates end in \" .\"; BLEU on text that is already tokenized cannot be compared with published figures",
+		e.Log.Warnf("%d of %d candidates end in \" .\"; "+
+			"BLEU on text that is already tokenized cannot be compared with published figures",
 			a.tokenized.found, a.tokenized.of)
 	}
 	if (a.tokenizer == bleu.Tokenize13a || a.tokenizer == bleu.TokenizeIntl) && a.unspaced.percent() > 50 {
 		e.Log.Warnf("-tokenize %v does not split text written without spaces; use zh for Chinese, or char", a.tokenizer)
 	}
 	if a.mixedForms.percent() >= 5 {
-		e.Log.Warnf("in %d of %d pairs only one side is in Unicode's composed form (NFC), so letters that look alike may not match",
+		e.Log.Warnf("in %d of %d pairs only one side is in Unicode's composed form (NFC), "+
+			"so letters that look alike may not match",
 			a.mixedForms.found, a.mixedForms.of)
 	}
 	if a.blankReference.found > 0 {
-		e.Log.Warnf("%d of %d pairs have a blank reference, which counts as one of no words", a.blankReference.found, a.blankReference.of)
+		e.Log.Warnf("%d of %d pairs have a blank reference, which counts as one of no words",
+			a.blankReference.found, a.blankReference.of)
 	}
 }

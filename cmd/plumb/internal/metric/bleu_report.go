@@ -72,7 +72,8 @@ func (r *bleuRun) printTotals(ctx context.Context) error {
 		r.printSystems(systemCells{"score (mean ± 95%)", "difference", "p"}, bleuMetrics,
 			func(metric, i int) systemCells { return totals[i].pairedBSCells(metric) })
 	case r.table:
-		r.printSystems(r.cellsHeader("score"), bleuMetrics, func(metric, i int) systemCells { return totals[i].cells(metric) })
+		r.printSystems(r.cellsHeader("score"), bleuMetrics,
+			func(metric, i int) systemCells { return totals[i].cells(metric) })
 	default:
 		r.printDetails(totals[0])
 	}
@@ -106,12 +107,14 @@ func (r *bleuRun) total(e entry) (t bleuTotal, err error) {
 	if r.interval {
 		words, wordsErr := r.scorer.Interval(system.words, b)
 		chars, charsErr := r.chrF.Interval(system.chars, b)
-		t.Interval, err = &bothMetrics[bleu.Interval]{words, chars}, cmp.Or(wordsErr, charsErr)
+		t.Interval = &bothMetrics[bleu.Interval]{words, chars}
+		err = cmp.Or(wordsErr, charsErr)
 	}
 	if e.isTested() {
 		words, wordsErr := r.scorer.Compare(baseline.words, system.words, b)
 		chars, charsErr := r.chrF.Compare(baseline.chars, system.chars, b)
-		t.Comparison, err = &bothMetrics[bleu.Comparison]{words, chars}, cmp.Or(err, wordsErr, charsErr)
+		t.Comparison = &bothMetrics[bleu.Comparison]{words, chars}
+		err = cmp.Or(err, wordsErr, charsErr)
 	}
 	return t, err
 }
@@ -134,7 +137,8 @@ func (t bleuTotal) pairedBSCells(metric int) systemCells {
 	test := t.PairedBS.of(metric)
 	cells := systemCells{score: fmt.Sprintf("%.2f (%.2f ± %.2f)", t.of(metric), test.Mean, test.CI)}
 	if t.Baseline != nil {
-		cells.difference, cells.p = fmt.Sprintf("%+.2f", t.of(metric)-t.Baseline.of(metric)), fmt.Sprintf("%.4f", test.P)
+		cells.difference = fmt.Sprintf("%+.2f", t.of(metric)-t.Baseline.of(metric))
+		cells.p = fmt.Sprintf("%.4f", test.P)
 	}
 	return cells
 }
@@ -156,7 +160,8 @@ func (r *bleuRun) printDetails(t bleuTotal) {
 	printColumns(r.env.Out, append(scores,
 		[]string{"precisions", fmt.Sprintf("%.1f / %.1f / %.1f / %.1f", p[0], p[1], p[2], p[3])},
 		[]string{"brevity penalty", fmt.Sprintf("%.3f", t.BrevityPenalty)},
-		[]string{"length ratio", fmt.Sprintf("%.3f (%d / %d tokens)", t.LengthRatio, t.CandidateLength, t.ReferenceLength)}))
+		[]string{"length ratio", fmt.Sprintf("%.3f (%d / %d tokens)",
+			t.LengthRatio, t.CandidateLength, t.ReferenceLength)}))
 	if t.Comparison != nil {
 		printColumns(r.env.Out, tests)
 	}

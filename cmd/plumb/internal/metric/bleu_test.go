@@ -34,7 +34,8 @@ func TestBLEUFlagsReachTheScorers(t *testing.T) {
 		{"-chrf-word-order 2", 56.8556, 66.9087, "chrF2++"},
 	} {
 		got := clitest.JSONLines[bleuTotal](t, bleuOutput(t, strings.Fields("-json "+c.flags)...))[0]
-		if math.Abs(got.BLEU-c.bleu) > 1e-4 || math.Abs(got.ChrF-c.chrF) > 1e-4 || !strings.Contains(got.Signature+got.ChrFSignature, c.signature) {
+		if math.Abs(got.BLEU-c.bleu) > 1e-4 || math.Abs(got.ChrF-c.chrF) > 1e-4 ||
+			!strings.Contains(got.Signature+got.ChrFSignature, c.signature) {
 			t.Errorf("%s: got %+v, want %v and %v under %s", c.flags, got, c.bleu, c.chrF, c.signature)
 		}
 	}
@@ -66,11 +67,13 @@ chrF2|nrefs:1|case:mixed|eff:yes|nc:6|nw:0|space:no|version:plumb-1
 func TestBLEUComparesSystems(t *testing.T) {
 	args := []string{"-interval", "-baseline", clitest.TempFile(t, "perfect", bleuReferences)}
 	got := clitest.JSONLines[bleuTotal](t, bleuOutput(t, append(args, "-json")...))[0]
-	if got.Baseline.BLEU != 100 || got.Comparison.BLEU.Difference != got.BLEU-100 || got.Comparison.ChrF.Difference != got.ChrF-100 {
+	if got.Baseline.BLEU != 100 || got.Comparison.BLEU.Difference != got.BLEU-100 ||
+		got.Comparison.ChrF.Difference != got.ChrF-100 {
 		t.Errorf("got %+v, %+v and %+v", got, got.Baseline, got.Comparison)
 	}
 	table := bleuOutput(t, args...)
-	for _, want := range []string{"chrF (95%)        65.35 (38.15 to 100.00)\n", "chrF     100.00     65.35    -34.65 (-61.85 to +0.00)"} {
+	for _, want := range []string{"chrF (95%)        65.35 (38.15 to 100.00)\n",
+		"chrF     100.00     65.35    -34.65 (-61.85 to +0.00)"} {
 		if !strings.Contains(table, want) {
 			t.Errorf("got\n%s\nwant in it %q", table, want)
 		}
@@ -87,8 +90,10 @@ func TestBLEUWarnings(t *testing.T) {
 		{"It rained.", "", "", "blank reference"},
 		{"It rained.", "It rained.", "", ""},
 	} {
-		o := program.Run(t, `{"candidate": "`+c.candidate+`", "reference": "`+c.reference+`"}`, strings.Fields("bleu "+c.flags)...)
-		if o.Succeeds(t); !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
+		o := program.Run(t, `{"candidate": "`+c.candidate+`", "reference": "`+c.reference+`"}`,
+			strings.Fields("bleu "+c.flags)...)
+		o.Succeeds(t)
+		if !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
 			t.Errorf("%+v: standard error is %q", c, o.Stderr)
 		}
 	}

@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -60,8 +61,8 @@ type pairInput struct {
 
 	candidateField, referenceField, referencesField *string
 
-	rewrite        func(text string) string // if set, is applied to every text
-	tabbed, quoted symptom                  // of lines of references
+	rewrite func(text string) string // if set, is applied to every text
+	tabbed  symptom                  // of lines of references
 }
 
 func newPairInput(e *cli.Env) *pairInput {
@@ -71,7 +72,8 @@ func newPairInput(e *cli.Env) *pairInput {
 		referenceField:  e.Flags.Field("reference", "the one reference"),
 		referencesField: e.Flags.Field("references", "a list of several references"),
 	}
-	e.Flags.InputsVar(&in.references, "reference", "a `file` of references, which makes every other file a system's")
+	e.Flags.InputsVar(&in.references, "reference",
+		"a `file` of references, which makes every other file a system's")
 	e.Flags.IntVar(&in.perLine, "num-refs", 1, "each line of references holds this many, with tabs between")
 	return in
 }
@@ -79,72 +81,71 @@ func newPairInput(e *cli.Env) *pairInput {
 // pairs yields the pairs in order. An error ends the sequence.
 func (in *pairInput) pairs(ctx context.Context) iter.Seq2[textPair, error] {
 	return func(yield func(textPair, error) bool) {
-		files, err := in.open(ctx)
-		defer func() {
-			for _, f := range files {
-				_ = f.Close()
-			}
-		}()
-		if err != nil {
+		if err := in.read(ctx, func(p textPair) bool { return yield(p, nil) }); err != nil {
 			yield(textPair{}, err)
-			return
 		}
-		var last rowCell
-		for row, err := range rowsOf(files) {
-			var p textPair
-			if err == nil {
-				p, err = in.pairOf(row)
-			}
-			if err == nil {
-				err = ctx.Err()
-			}
-			if err == nil {
-				in.adviseOnPair(p)
-				last = row[0]
-			}
-			if !yield(p, err) || err != nil {
-				return
-			}
-		}
-		in.adviseAtEnd(last)
 	}
 }
 
-// open returns the files that it could open: the systems', then the references'.
-func (in *pairInput) open(ctx context.Context) (files []*textio.Reader, err error) {
-	for _, path := range slices.Concat(in.systems, in.references) {
-		f, err := in.env.In.Open(ctx, path)
+// read calls take with each pair, until it returns false.
+func (in *pairInput) read(ctx context.Context, take func(textPair) bool) error {
+	files, err := in.env.In.OpenAll(ctx, slices.Concat(in.systems, in.references))
+	if err != nil {
+		return err
+	}
+	defer cli.CloseAll(files)
+	holdsRecords := make([]bool, len(files))
+	for i, file := range files {
+		// -num-refs says that the references are lines with tabs, though their file may be named .tsv.
+		isLines := in.perLine > 1 && i >= len(in.systems)
+		holdsRecords[i] = file.HoldsRecords() && !(isLines && file.NamedAsTable())
+	}
+	if len(in.references) == 0 && !holdsRecords[0] {
+		return in.refuseLoneText(files[0])
+	}
+	for row, err := range rowsOf(files, holdsRecords) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		p, err := in.pairOf(row)
 		if err != nil {
-			return files, err
+			return err
 		}
-		files = append(files, f)
-	}
-	if len(in.references) == 0 && !files[0].HoldsRecords() {
-		for _, err := range files[0].Lines() {
-			if err != nil {
-				return files, err
-			}
-			return files, files[0].Errorf(1, "want JSON records with %q and %q; for plain text, name a file of references too, after the candidates' (- is standard input)",
-				*in.candidateField, *in.referenceField)
+		in.adviseOnPair(p)
+		if !take(p) {
+			return nil
 		}
 	}
-	return files, nil
+	in.adviseOnTabs()
+	return nil
+}
+
+// refuseLoneText returns the error for candidates that have no references, or nil if there are none.
+func (in *pairInput) refuseLoneText(file *textio.Reader) error {
+	for _, err := range file.Lines() {
+		return cmp.Or(err, file.Errorf(1, "want records with %q and %q; "+
+			"for plain text, name a file of references too, after the candidates' (- is standard input)",
+			*in.candidateField, *in.referenceField))
+	}
+	return nil
 }
 
 func (in *pairInput) pairOf(row []rowCell) (textPair, error) {
 	p := textPair{row: row, candidates: make([]string, len(in.systems))}
 	for i := range p.candidates {
-		var err error
-		if p.candidates[i], err = in.textIn(row[i], *in.candidateField); err != nil {
+		candidate, err := in.textIn(row[i], *in.candidateField)
+		if err != nil {
 			return p, err
 		}
+		p.candidates[i] = candidate
 	}
 	if err := in.addReferences(&p); err != nil {
 		return p, err
 	}
 	for i, candidate := range p.candidates {
 		if len(candidate) > maxRereadBytes/len(p.references) {
-			return p, row[i].errorf("a text of %d bytes has %d references; the limit on the product is %d", len(candidate), len(p.references), maxRereadBytes)
+			return p, row[i].errorf("a text of %d bytes has %d references; the limit on the product is %d",
+				len(candidate), len(p.references), maxRereadBytes)
 		}
 	}
 	if len(in.references) > 0 {
@@ -163,7 +164,8 @@ func (in *pairInput) addReferences(p *textPair) error {
 		if err != nil {
 			return err
 		}
-		if p.references = append(p.references, references...); len(p.references) > maxReferences {
+		p.references = append(p.references, references...)
+		if len(p.references) > maxReferences {
 			return cell.errorf("%d references; the limit is %d", len(p.references), maxReferences)
 		}
 		if cell.record != nil && len(references) == 1 && in.isListOfSeveral(cell.record, *in.referenceField) {
@@ -187,7 +189,8 @@ func (in *pairInput) checkSameReferences(p textPair) error {
 			return err
 		}
 		if !slices.Equal(references, p.references) {
-			return cell.errorf("the references differ from those of pair %d of %s; want the same pairs in the same order",
+			return cell.errorf("the references differ from those of pair %d of %s; want the same pairs in the "+
+				"same order",
 				p.number(), p.row[0].file.Name())
 		}
 	}
@@ -230,21 +233,18 @@ func (in *pairInput) referencesIn(cell rowCell) ([]string, error) {
 func (in *pairInput) referencesOfLine(cell rowCell) ([]string, error) {
 	references := strings.SplitN(cell.line, "\t", in.perLine)
 	if len(references) < in.perLine {
-		return nil, cell.errorf("-num-refs asks for %d references with tabs between, and the line has %d", in.perLine, len(references))
+		return nil, cell.errorf("-num-refs asks for %d references with tabs between, and the line has %d",
+			in.perLine, len(references))
 	}
 	in.tabbed.observe(strings.Contains(strings.TrimSpace(references[in.perLine-1]), "\t"))
-	in.quoted.observe(in.perLine > 1 && !slices.ContainsFunc(references, isUnquoted))
 	return references, nil
 }
 
 func (in *pairInput) referencesOfRecord(cell rowCell) ([]string, error) {
 	one, several := *in.referenceField, *in.referencesField
-	wantOne, wantSeveral := in.env.Flags.IsSet("reference-field"), in.env.Flags.IsSet("references-field")
-	if wantOne == wantSeveral {
-		wantSeveral = cell.record.Has(several) || !cell.record.Has(one) && cell.record.IsNull(several)
-		if wantSeveral && cell.record.Has(one) {
-			return nil, cell.errorf("the record has both %q and %q; choose with -reference-field or -references-field", one, several)
-		}
+	wantSeveral, err := in.wantsList(cell)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case in.perLine > 1:
@@ -256,6 +256,24 @@ func (in *pairInput) referencesOfRecord(cell rowCell) ([]string, error) {
 	}
 	reference, err := cell.record.Text(one)
 	return []string{reference}, err
+}
+
+// wantsList reports whether a record's references are in the field for several. A field
+// flag decides that, and without one the field that the record has.
+func (in *pairInput) wantsList(cell rowCell) (bool, error) {
+	namedOne, namedSeveral := in.env.Flags.IsSet("reference-field"), in.env.Flags.IsSet("references-field")
+	if namedOne != namedSeveral {
+		return namedSeveral, nil
+	}
+	one, several := *in.referenceField, *in.referencesField
+	if !cell.record.Has(one) {
+		return cell.record.Has(several) || cell.record.IsNull(several), nil
+	}
+	if cell.record.Has(several) {
+		return false, cell.errorf("the record has both %q and %q; choose with -reference-field or -references-field",
+			one, several)
+	}
+	return false, nil
 }
 
 // admit checks the size of a text and rewrites it.

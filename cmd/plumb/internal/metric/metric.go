@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
@@ -14,10 +13,10 @@ import (
 
 // What follows the flags of rouge and bleu, and what their help says about it.
 const (
-	metricArgs      = "PAIRS.jsonl\nCANDIDATES REFERENCES...\n-reference REFERENCES SYSTEMS..."
-	metricInputHelp = `One file holds JSON records with "candidate", and "reference" or a list of
-"references". Several files are read in step, a line or a record at a time: the
-candidates, then a file for each set of references.
+	metricArgs      = "PAIRS.jsonl|csv|tsv\nCANDIDATES REFERENCES...\n-reference REFERENCES SYSTEMS..."
+	metricInputHelp = `One file holds records, as JSON or as CSV or TSV with a header, with "candidate",
+and "reference" or a list of "references". Several files are read in step, a line
+or a record at a time: the candidates, then a file for each set of references.
 
 With -reference, each of the other files is a system. One table gives their
 scores with intervals, and tests each against -baseline, or else the first.`
@@ -43,7 +42,8 @@ type metricRun struct {
 // newMetricRun declares the flags that both commands have.
 func newMetricRun(e *cli.Env) *metricRun {
 	r := &metricRun{env: e, input: newPairInput(e), json: e.Flags.JSON()}
-	e.Flags.InputsVar(&r.baselines, "baseline", "test the difference from the system whose candidates are in this `file`")
+	e.Flags.InputsVar(&r.baselines, "baseline",
+		"test the difference from the system whose candidates are in this `file`")
 	e.Flags.BoolVar(&r.each, "each", false, "print a line for each pair, and no total")
 	e.Flags.BoolVar(&r.interval, "interval", false, "add a bootstrap confidence interval")
 	e.Flags.IntVar(&r.resample.Resamples, "resamples", 1000, "how often intervals and tests resample")
@@ -59,7 +59,7 @@ func (r *metricRun) parse(args []string) error {
 	}
 	r.arrange(cli.OrStdin(files))
 	if r.each && r.resamples() {
-		return cli.Usagef("-each prints no total, so it takes one system and cannot go with -interval or a test against a baseline")
+		return cli.Usagef("-each prints no total, so it takes one system, and no -interval or -baseline")
 	}
 	if n := r.input.perLine; n < 1 || n > maxReferences {
 		return cli.Usagef("-num-refs %d: want 1 to %d", n, maxReferences)
@@ -69,19 +69,14 @@ func (r *metricRun) parse(args []string) error {
 			return cli.Usagef("-%s has no effect without -interval, -baseline or -reference", name)
 		}
 	}
-	if r.resample, err = r.resample.Resolve(); err != nil {
+	if err := r.env.Flags.RequirePositive("resamples", "confidence"); err != nil {
+		return err
+	}
+	r.resample, err = r.resample.Resolve()
+	if err != nil {
 		return cli.Usage(err)
 	}
-	r.warnOfZero("resamples")
-	r.warnOfZero("confidence")
 	return nil
-}
-
-// warnOfZero is for a flag whose 0 the library takes for its default.
-func (r *metricRun) warnOfZero(name string) {
-	if value, err := strconv.ParseFloat(r.env.Flags.Typed(name), 64); err == nil && value == 0 {
-		r.env.Log.Warnf("-%s cannot be 0, so it has its default, %s", name, r.env.Flags.Lookup(name).Value)
-	}
 }
 
 // resamples reports whether each pair's figures must be kept.
@@ -95,37 +90,25 @@ func (r *metricRun) sign(signature string) string {
 	if r.pairedBS {
 		signature += "|test:paired-bs"
 	}
-	return fmt.Sprintf("%s|bs:%d|confidence:%v|seed:%d", signature, r.resample.Resamples, r.resample.Confidence, r.resample.Seed)
+	return fmt.Sprintf("%s|bs:%d|confidence:%v|seed:%d",
+		signature, r.resample.Resamples, r.resample.Confidence, r.resample.Seed)
 }
 
 // level returns the confidence as people say it.
 func (r *metricRun) level() string { return fmt.Sprintf("%.6g%%", 100*r.resample.Confidence) }
 
+// A scoreFunc gives a candidate's figures.
+type scoreFunc[T any] func(ctx context.Context, candidate string, references ...string) (T, error)
+
 // scorePairs reads the input, and calls use with each pair and the figures of each system.
-func scorePairs[T any](ctx context.Context, r *metricRun,
-	score func(ctx context.Context, candidate string, references ...string) (T, error),
-	use func(p textPair, figures []T) error,
-) error {
-	// Smaller pairs take milliseconds at most, and are not worth a goroutine.
-	const slowBytes = 8 << 10
-	bar, empty, figures := r.env.Log.Progress("scoring", 0), true, make([]T, len(r.input.systems))
+func scorePairs[T any](ctx context.Context, r *metricRun, score scoreFunc[T], use func(textPair, []T) error) error {
+	bar := r.env.Log.Progress("scoring", 0)
+	empty := true
 	for p, err := range r.input.pairs(ctx) {
 		if err != nil {
 			return err
 		}
-		work := func() (err error) {
-			for i, candidate := range p.candidates {
-				if figures[i], err = score(ctx, candidate, p.references...); err != nil {
-					return p.row[i].errorf("%w", err)
-				}
-			}
-			return nil
-		}
-		if p.bytes() < slowBytes {
-			err = work()
-		} else {
-			err = unlessInterrupted(ctx, work)
-		}
+		figures, err := scorePair(ctx, p, score)
 		if err != nil {
 			return err
 		}
@@ -142,30 +125,44 @@ func scorePairs[T any](ctx context.Context, r *metricRun,
 	return nil
 }
 
-// unlessInterrupted runs work that cannot be called off, but stops waiting for it
-// when ctx ends. After that error, the caller must not touch what work writes.
-func unlessInterrupted(ctx context.Context, work func() error) error {
+// scorePair returns the figures of each system.
+func scorePair[T any](ctx context.Context, p textPair, score scoreFunc[T]) ([]T, error) {
+	work := func() ([]T, error) {
+		all := make([]T, len(p.candidates))
+		for i, candidate := range p.candidates {
+			figures, err := score(ctx, candidate, p.references...)
+			if err != nil {
+				return nil, p.row[i].errorf("%w", err)
+			}
+			all[i] = figures
+		}
+		return all, nil
+	}
+	// Smaller pairs take milliseconds at most, and are not worth a goroutine.
+	const slowBytes = 8 << 10
+	if p.bytes() < slowBytes {
+		return work()
+	}
+	return unlessInterrupted(ctx, work)
+}
+
+// unlessInterrupted runs work that cannot be called off, but stops waiting for it when ctx ends.
+func unlessInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result T
 	done := make(chan error, 1)
-	go func() { done <- work() }()
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
 	select {
 	case err := <-done:
-		return err
+		return result, err
 	case <-ctx.Done():
-		return ctx.Err()
+		var none T
+		return none, ctx.Err()
 	}
 }
-
-// A symptom counts how many of some things show a sign of a mistake.
-type symptom struct{ found, of int64 }
-
-func (s *symptom) observe(found bool) {
-	s.of++
-	if found {
-		s.found++
-	}
-}
-
-func (s symptom) percent() float64 { return 100 * float64(s.found) / float64(max(s.of, 1)) }
 
 // withoutPackageName unwraps an error of rouge or bleu, since the command's
 // messages already start with that name.

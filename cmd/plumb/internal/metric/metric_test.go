@@ -2,6 +2,7 @@ package metric
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -38,6 +39,9 @@ var metricFiles = map[string]string{
 	"one":  `{"candidate": "a b c d", "references": ["a b c d e", "a x"]}`,
 	"off":  `{"candidate": "a", "reference": "another"}`,
 	"none": "",
+
+	"table.csv": "Candidate,gold\r\na b c d,a b c d e\r\n,q\r\n\"e f g h\",x y\r\n,\r\n",
+	"table.tsv": "gold\tid\na x\t1\nr\t2\ne f g z\t3\n",
 }
 
 func TestEveryFormOfInputGivesOneResult(t *testing.T) {
@@ -50,10 +54,24 @@ func TestEveryFormOfInputGivesOneResult(t *testing.T) {
 			"", "pairs", "candidates pairs", "pairs first second",
 			"-candidate-field out -references-field gold renamed",
 			"-candidate-field out -reference-field first_gold renamed renamed second",
+			"-reference-field gold table.csv table.csv table.tsv",
 		} {
-			if got := program.Run(t, metricFiles["pairs"], withFiles(t, command+form, metricFiles)...).Succeeds(t); got != want {
+			if got := program.Run(t, metricFiles["pairs"],
+				withFiles(t, command+form, metricFiles)...).Succeeds(t); got != want {
 				t.Errorf("%s%s: got %s, want %s", command, form, got, want)
 			}
+		}
+	}
+}
+
+func TestRecordsWithOtherIDsAreWarnedOfOnce(t *testing.T) {
+	candidates := clitest.TempFile(t, "new.csv", "id,candidate\n1,a\n2,b\n")
+	for ids, want := range map[[2]int]int{{1, 2}: 0, {2, 1}: 1} {
+		references := fmt.Sprintf(`{"id": %d, "reference": "a"} {"id": %d, "reference": "b"}`, ids[0], ids[1])
+		run := program.Run(t, references, "bleu", candidates, "-")
+		run.Succeeds(t)
+		if got := strings.Count(run.Stderr, "new.csv"); got != want {
+			t.Errorf("ids %v: %d warnings, want %d: %q", ids, got, want, run.Stderr)
 		}
 	}
 }
@@ -62,7 +80,8 @@ func TestListOfSentencesIsOneReference(t *testing.T) {
 	const hint = "-references-field reference"
 	for candidate, warns := range map[string]bool{`"a b\nc"`: true, `["a b", "c"]`: false} {
 		o := program.Run(t, `{"candidate": `+candidate+`, "reference": ["a b", "c"]}`, "rouge", "-json")
-		if got := clitest.JSONLines[rougeLine](t, o.Succeeds(t))[0].Rouge2.F; got != 1 || strings.Contains(o.Stderr, hint) != warns {
+		got := clitest.JSONLines[rougeLine](t, o.Succeeds(t))[0].Rouge2.F
+		if got != 1 || strings.Contains(o.Stderr, hint) != warns {
 			t.Errorf("%s: F is %v, and standard error %q", candidate, got, o.Stderr)
 		}
 	}
@@ -89,12 +108,14 @@ func TestBadPairsAreRefused(t *testing.T) {
 		{"", `{"candidate": 7, "reference": "a"}`, []string{"line 1", "want a string"}},
 		{"", `{"candidate": "a", "references": []}`, []string{"at least one"}},
 		{"", `{"candidate": "a", "reference": "a", "references": ["b"]}`, []string{"has both"}},
-		{"", `{"candidate": "a", "references": ["a"` + strings.Repeat(`,""`, maxReferences) + `]}`, []string{"1001 references"}},
+		{"", `{"candidate": "a", "references": ["a"` + strings.Repeat(`,""`, maxReferences) + `]}`,
+			[]string{"1001 references"}},
 		{"- short", strings.Repeat("a", maxScoredBytes+1), []string{"line 1", "the limit is 4194304"}},
 	} {
 		for _, command := range []string{"rouge ", "bleu "} {
 			o := program.Run(t, c.stdin, withFiles(t, command+c.args, metricFiles)...)
-			if o.Exits(t, cli.ExitFailure, c.want...); o.Stdout != "" {
+			o.Exits(t, cli.ExitFailure, c.want...)
+			if o.Stdout != "" {
 				t.Errorf("%s%s: printed %q", command, c.args, o.Stdout)
 			}
 		}
@@ -132,7 +153,8 @@ func TestCorpusStreamsInConstantMemory(t *testing.T) {
 				live = append(live, int64(stats.HeapAlloc))
 			}
 		}
-		status := cli.Execute(t.Context(), program, []string{command}, struct{ io.Reader }{stream}, io.Discard, io.Discard)
+		status := cli.Execute(t.Context(), program, []string{command}, struct{ io.Reader }{stream}, io.Discard,
+			io.Discard)
 		// Keeping the figures of each pair would take over 4 MB.
 		if status != cli.ExitOK || live[1]-live[0] > 1<<20 {
 			t.Errorf("%s: status %d; live bytes went from %d to %d", command, status, live[0], live[1])
@@ -155,7 +177,8 @@ func TestInterruptKeepsFinishedPairs(t *testing.T) {
 	for _, command := range []string{"rouge", "bleu"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		out := &cancelling{cancel: cancel}
-		status := cli.Execute(ctx, program, withFiles(t, command+" -each -json pairs", metricFiles), nil, out, io.Discard)
+		status := cli.Execute(ctx, program, withFiles(t, command+" -each -json pairs", metricFiles), nil, out,
+			io.Discard)
 		if lines := strings.Count(out.String(), "\n"); status != cli.ExitInterrupted || lines != 1 {
 			t.Errorf("%s: status %d after %d lines, want %d after 1", command, status, lines, cli.ExitInterrupted)
 		}

@@ -65,7 +65,6 @@ func runRouge(ctx context.Context, e *cli.Env, args []string) error {
 		return err
 	}
 	advice := newRougeAdvice(r.options, r.split)
-	advice.assumesEnglish = r.options.Stem && r.language == ""
 	r.systems = make([]rougeSystem, len(r.input.systems))
 	err := scorePairs(ctx, r.metricRun, r.score, func(p textPair, scores []rouge.Scores) error {
 		advice.observe(p)
@@ -100,13 +99,17 @@ const defaultRougeWeight = 1.2
 // configure reads the command line and makes the scorer.
 func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 	flags, o := r.env.Flags, &r.options
-	profile := flags.String("profile", "unicode", "whose figures to give: unicode (any script), google (rouge-score) or perl (ROUGE-1.5.5)")
+	profile := flags.String("profile", "unicode",
+		"whose figures to give: unicode (any script), google (rouge-score) or perl (ROUGE-1.5.5)")
 	metrics := flags.String("metrics", "rouge1,rouge2,rougeLsum", "a `list` of "+rougeMetricForms)
-	combine := flags.String("combine", "", "how several references count: best-f, best-recall or pool (default pool under perl, else best-f)")
+	combine := flags.String("combine", "",
+		"how several references count: best-f, best-recall or pool (default pool under perl, else best-f)")
 	var stopWords string
-	flags.InputVar(&stopWords, "stop-words", "leave out the words in this `file`, or with \"smart\" those of ROUGE-1.5.5's -s")
-	flags.BoolVar(&o.Stem, "stem", false, "compare the stems of words")
-	flags.StringVar(&r.language, "language", "", "the `tag` of the texts' language, for -stem (default en) and -split; the stemmers are "+stemmedLanguages())
+	flags.InputVar(&stopWords, "stop-words",
+		"leave out the words in this `file`, or with \"smart\" those of ROUGE-1.5.5's -s")
+	flags.BoolVar(&o.Stem, "stem", false, "compare the stems of words, in English or in -language")
+	flags.StringVar(&r.language, "language", "",
+		"the `tag` of the texts' language, for -stem and -split; the stemmers are "+stemmedLanguages())
 	flags.IntVar(&o.MaxWords, "max-words", 0, "cut every text to this many words")
 	flags.IntVar(&o.MaxBytes, "max-bytes", 0, "cut every text to this many bytes")
 	flags.Float64Var(&o.Weight, "weight", defaultRougeWeight, "rougeW values a run of k words at k to this power")
@@ -116,49 +119,54 @@ func (r *rougeRun) configure(ctx context.Context, args []string) (err error) {
 		return err
 	}
 
-	if o.Profile, err = cli.MemberNamed("profile", *profile, rouge.Unicode, rouge.Google, rouge.Perl); err != nil {
+	if err := cmp.Or(r.setProfile(*profile, *combine), r.setMetrics(*metrics), r.setLanguage()); err != nil {
 		return err
 	}
-	if *combine != "" {
-		if o.Combine, err = cli.MemberNamed("combine", *combine, rouge.BestF, rouge.BestRecall, rouge.Pool); err != nil {
-			return err
-		}
-	}
-	if r.metrics, err = parseRougeMetrics(o, *metrics); err != nil {
+	o.StopWords, err = readStopWords(ctx, r.env, stopWords)
+	if err != nil {
 		return err
 	}
-	if r.env.Flags.IsSet("weight") && o.Metrics&rouge.RougeW == 0 {
-		return cli.Usagef("-weight has no effect without rougeW among -metrics")
-	}
-	if r.env.Flags.IsSet("weight") && o.Weight == 0 {
-		o.Weight = defaultRougeWeight
-		r.warnOfZero("weight")
-	}
-	if err := r.configureLanguage(); err != nil {
-		return err
-	}
-	if o.StopWords, err = readStopWords(ctx, r.env, stopWords); err != nil {
-		return err
-	}
-	if r.scorer, err = rouge.New(*o); err != nil {
+	r.scorer, err = rouge.New(*o)
+	if err != nil {
 		return cli.Usage(withoutPackageName(err))
 	}
 	r.input.rewrite = r.breakLines
 	return nil
 }
 
-func (r *rougeRun) configureLanguage() (err error) {
+func (r *rougeRun) setProfile(profile, combine string) (err error) {
+	r.options.Profile, err = cli.MemberNamed("profile", profile, rouge.Unicode, rouge.Google, rouge.Perl)
+	if err == nil && combine != "" {
+		r.options.Combine, err = cli.MemberNamed("combine", combine, rouge.BestF, rouge.BestRecall, rouge.Pool)
+	}
+	return err
+}
+
+func (r *rougeRun) setMetrics(list string) (err error) {
+	r.metrics, err = parseRougeMetrics(&r.options, list)
+	if err != nil {
+		return err
+	}
+	if r.env.Flags.IsSet("weight") && r.options.Metrics&rouge.RougeW == 0 {
+		return cli.Usagef("-weight has no effect without rougeW among -metrics")
+	}
+	return r.env.Flags.RequirePositive("weight")
+}
+
+func (r *rougeRun) setLanguage() (err error) {
 	switch {
 	case r.language == "":
 		return nil
 	case r.options.Stem:
-		if r.stemmer, r.options.Stemmer, err = stemmerFor(r.language); err != nil {
+		r.stemmer, r.options.Stemmer, err = stemmerFor(r.language)
+		if err != nil {
 			return err
 		}
 	case !r.split:
 		return cli.Usagef("-language has no effect without -stem or -split")
 	}
-	if r.splitter, err = sentence.New(r.language, nil); err != nil {
+	r.splitter, err = sentence.New(r.language, nil)
+	if err != nil {
 		return cli.Usagef("-language: %w", err)
 	}
 	return nil

@@ -2,7 +2,6 @@ package metric
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +15,8 @@ type rougeMetric struct {
 	metric rouge.Metric
 }
 
-const rougeMetricForms = "rouge1, rouge2 and so on, rougeL, rougeLsum, rougeW, and rougeS4 and rougeSU4 with any gap or *"
+const rougeMetricForms = "rouge1, rouge2 and so on, rougeL, rougeLsum, rougeW, " +
+	"and rougeS4 and rougeSU4 with any gap or *"
 
 var (
 	plainRougeMetrics = []rougeMetric{
@@ -44,8 +44,10 @@ func parseRougeMetrics(o *rouge.Options, list string) ([]rougeMetric, error) {
 
 // parseRougeMetric also sets the order or the gap in o, if name has one.
 func parseRougeMetric(o *rouge.Options, name string) (rougeMetric, error) {
-	if i := slices.IndexFunc(plainRougeMetrics, func(m rougeMetric) bool { return strings.EqualFold(m.name, name) }); i >= 0 {
-		return plainRougeMetrics[i], nil
+	for _, m := range plainRougeMetrics {
+		if strings.EqualFold(m.name, name) {
+			return m, nil
+		}
 	}
 	parts := numberedRougeMetric.FindStringSubmatch(strings.ToUpper(name))
 	if parts == nil {
@@ -56,14 +58,16 @@ func parseRougeMetric(o *rouge.Options, name string) (rougeMetric, error) {
 	if err != nil {
 		number = -1 // "*": any gap
 	}
-	m, setting, what := rougeMetric{name: "rouge" + kind + digits}, &o.Skip, "gap"
+	m := rougeMetric{name: "rouge" + kind + digits}
+	setting, what := &o.Skip, "gap"
 	switch kind {
 	case "S":
 		m.metric = rouge.RougeS
 	case "SU":
 		m.metric = rouge.RougeSU
 	default:
-		m.metric, setting, what = rouge.RougeN, &o.Order, "order above 4"
+		m.metric = rouge.RougeN
+		setting, what = &o.Order, "order above 4"
 	}
 	if *setting != 0 && *setting != number {
 		return m, cli.Usagef("-metrics: %s needs a second %s; a run can have only one", name, what)

@@ -80,7 +80,9 @@ func (r *rougeRun) printTotals(ctx context.Context) error {
 		for _, m := range r.metrics {
 			names = append(names, m.name)
 		}
-		r.printSystems(r.cellsHeader("F"), names, func(metric, i int) systemCells { return totals[i].cells(r.metrics[metric]) })
+		r.printSystems(r.cellsHeader("F"), names, func(metric, i int) systemCells {
+			return totals[i].cells(r.metrics[metric])
+		})
 	default:
 		r.printDetails(totals[0])
 	}
@@ -100,8 +102,9 @@ func (r *rougeRun) printDetails(t rougeResult) {
 }
 
 func (r *rougeRun) totalAsJSON(t rougeResult) map[string]any {
-	total, interval, c := r.byName(t.mean), t.interval, t.comparison
-	total["count"], total["signature"] = r.systems[0].total.Count, r.signature()
+	total := r.byName(t.mean)
+	total["count"] = r.systems[0].total.Count
+	total["signature"] = r.signature()
 	names := r.namesOf(t.entry)
 	if names.System != "" {
 		total["system"] = names.System
@@ -109,22 +112,32 @@ func (r *rougeRun) totalAsJSON(t rougeResult) map[string]any {
 	if len(names.References) > 0 {
 		total["references"] = names.References
 	}
-	intervals, comparisons := map[string]any{}, map[string]any{}
-	for _, m := range r.metrics {
-		intervals[m.name] = map[string]rouge.Score{
-			"low": interval.Low.Get(m.metric), "mid": interval.Mid.Get(m.metric), "high": interval.High.Get(m.metric),
-		}
-		comparisons[m.name] = map[string]rouge.Score{
-			"difference": c.Difference.Get(m.metric), "low": c.Low.Get(m.metric), "high": c.High.Get(m.metric), "p": c.P.Get(m.metric),
-		}
-	}
 	if r.interval {
-		total["interval"] = intervals
+		total["interval"] = r.byNameAndPart(map[string]rouge.Scores{
+			"low": t.interval.Low, "mid": t.interval.Mid, "high": t.interval.High,
+		})
 	}
 	if t.isTested() {
-		total["baseline"], total["baseline_system"], total["comparison"] = r.byName(t.baseline), names.BaselineSystem, comparisons
+		c := t.comparison
+		total["baseline"] = r.byName(t.baseline)
+		total["baseline_system"] = names.BaselineSystem
+		total["comparison"] = r.byNameAndPart(map[string]rouge.Scores{
+			"difference": c.Difference, "low": c.Low, "high": c.High, "p": c.P,
+		})
 	}
 	return total
+}
+
+// byNameAndPart returns, for each chosen metric, its score in each of the parts.
+func (r *rougeRun) byNameAndPart(parts map[string]rouge.Scores) map[string]map[string]rouge.Score {
+	named := map[string]map[string]rouge.Score{}
+	for _, m := range r.metrics {
+		named[m.name] = map[string]rouge.Score{}
+		for part, scores := range parts {
+			named[m.name][part] = scores.Get(m.metric)
+		}
+	}
+	return named
 }
 
 func (r *rougeRun) meanTable(mean rouge.Scores) [][]string {
@@ -143,7 +156,8 @@ func (r *rougeRun) intervalTable(interval rouge.Interval) [][]string {
 	level := " (" + r.level() + ")"
 	rows := [][]string{{"metric", "precision" + level, "recall" + level, "F" + level}}
 	for _, m := range r.metrics {
-		row, low, high := []string{m.name}, rougePercentages(interval.Low, m), rougePercentages(interval.High, m)
+		row := []string{m.name}
+		low, high := rougePercentages(interval.Low, m), rougePercentages(interval.High, m)
 		for i, mid := range rougePercentages(interval.Mid, m) {
 			row = append(row, formatBounded(mid, low[i], high[i]))
 		}
@@ -155,7 +169,8 @@ func (r *rougeRun) intervalTable(interval rouge.Interval) [][]string {
 func (r *rougeRun) comparisonTable(t rougeResult) [][]string {
 	rows := [][]string{r.comparisonHeader("F of")}
 	for _, m := range r.metrics {
-		rows = append(rows, comparisonRow(m.name, 100*t.baseline.Get(m.metric).F, 100*t.mean.Get(m.metric).F, t.cells(m)))
+		baseline, system := t.baseline.Get(m.metric), t.mean.Get(m.metric)
+		rows = append(rows, comparisonRow(m.name, 100*baseline.F, 100*system.F, t.cells(m)))
 	}
 	return rows
 }

@@ -29,17 +29,13 @@ func TestRougeStemsTheLanguageThatIsNamed(t *testing.T) {
 	const (
 		russian = `{"candidate": "Правительство подняло налоги", "reference": "Налогов правительством подняли"}`
 		german  = `{"candidate": "Die Regierungen erhöhten Steuern", "reference": "die Regierung erhöht Steuer"}`
-		dutch   = `{"candidate": "De regering heeft de belastingen verhoogd", "reference": "Het is een hogere belasting"}`
 		english = `{"candidate": "The governments raised their taxes", "reference": "The government raises their tax"}`
 	)
-	for _, c := range [][3]string{{russian, "ru", "snowball-russian"}, {german, "de", "snowball-german"}, {english, "en-GB", "yes"}} {
-		if got := rougeTotal(t, c[0], "-stem", "-language", c[1]); got.Rouge1.F != 1 || !strings.Contains(got.Signature, "|stem:"+c[2]+"|") {
+	for _, c := range [][3]string{{russian, "ru", "snowball-russian"}, {german, "de", "snowball-german"},
+		{english, "en-GB", "yes"}} {
+		if got := rougeTotal(t, c[0], "-stem", "-language", c[1]); got.Rouge1.F != 1 ||
+			!strings.Contains(got.Signature, "|stem:"+c[2]+"|") {
 			t.Errorf("%s: F is %v under %s", c[1], got.Rouge1.F, got.Signature)
-		}
-	}
-	for pairs, warns := range map[string]bool{russian: true, german: true, strings.Repeat(dutch, 5): true, strings.Repeat(english, 6): false} {
-		if run := program.Run(t, pairs, "rouge", "-stem"); strings.Contains(run.Stderr, "-language") != warns {
-			t.Errorf("%.40s: standard error is %q", pairs, run.Stderr)
 		}
 	}
 	for _, tag := range []string{"ja", "und", "german"} {
@@ -50,14 +46,16 @@ func TestRougeStemsTheLanguageThatIsNamed(t *testing.T) {
 
 func TestRougeSplitsInTheLanguageThatIsNamed(t *testing.T) {
 	const pair = `{"candidate": "Piove. Si parte.", "reference": "Si parte. Piove."}`
-	if got := rougeTotal(t, pair, "-split", "-language", "ja"); got.RougeLsum.F != 1 || !strings.Contains(got.Signature, "|split:ja") {
+	if got := rougeTotal(t, pair, "-split", "-language", "ja"); got.RougeLsum.F != 1 ||
+		!strings.Contains(got.Signature, "|split:ja") {
 		t.Errorf("F is %v under %s", got.RougeLsum.F, got.Signature)
 	}
 	program.Run(t, pair, "rouge", "-split", "-language", "no such tag").Exits(t, cli.ExitUsage, "-language")
 }
 
 func FuzzSnowball(f *testing.F) {
-	for _, word := range []string{"", "a", "erhöhten", "налогов", "المكتبات", "kitaplarımızdan", "புத்தகங்கள்", "bhfuinneog", "東", strings.Repeat("ä", 100)} {
+	for _, word := range []string{"", "a", "erhöhten", "налогов", "المكتبات", "kitaplarımızdan", "புத்தகங்கள்",
+		"bhfuinneog", "東", strings.Repeat("ä", 100)} {
 		f.Add(word)
 	}
 	f.Fuzz(func(t *testing.T, word string) {

@@ -26,7 +26,8 @@ type rougeLine struct {
 
 func rougeTotal(t *testing.T, stdin string, args ...string) rougeLine {
 	t.Helper()
-	lines := clitest.JSONLines[rougeLine](t, program.Run(t, stdin, append([]string{"rouge", "-json"}, args...)...).Succeeds(t))
+	lines := clitest.JSONLines[rougeLine](t,
+		program.Run(t, stdin, append([]string{"rouge", "-json"}, args...)...).Succeeds(t))
 	if len(lines) != 1 {
 		t.Fatalf("%d lines of output, want 1", len(lines))
 	}
@@ -46,10 +47,11 @@ ROUGE|profile:google|stem:no|refs:best-f|version:plumb-1
      1         0.00        50.00
      2        50.00        80.00
 `},
-		{"-each -json -profile perl -stem -metrics rouge1,rouge5,rougeS*", `{"rouge1":{"precision":1,"recall":1,"f":1},` +
-			`"rouge5":{"precision":0,"recall":0,"f":0},"rougeS*":{"precision":1,"recall":1,"f":1}}
+		{"-each -json -profile perl -stem -metrics rouge1,rouge5,rougeS*",
+			`{"rouge1":{"precision":1,"recall":1,"f":1},` +
+				`"rouge5":{"precision":0,"recall":0,"f":0},"rougeS*":{"precision":1,"recall":1,"f":1}}
 {"rouge1":{"precision":1,"recall":0.66667,"f":0.8},` +
-			`"rouge5":{"precision":0,"recall":0,"f":0},"rougeS*":{"precision":0.33333,"recall":0.13333,"f":0.19047}}
+				`"rouge5":{"precision":0,"recall":0,"f":0},"rougeS*":{"precision":0.33333,"recall":0.13333,"f":0.19047}}
 `},
 		{"-profile google -interval -metrics rouge1", `metric   precision (95%)           recall (95%)             F (95%)
 rouge1   75.00 (50.00 to 100.00)   58.33 (50.00 to 66.67)   65.00 (50.00 to 80.00)
@@ -85,18 +87,21 @@ func TestRougeFlagsReachTheScorer(t *testing.T) {
 	} {
 		got := rougeTotal(t, pair, c.flags...)
 		if math.Abs(got.RougeLsum.Precision-c.precision) > 1e-12 || !strings.Contains(got.Signature, c.signature) {
-			t.Errorf("%v: precision %v under %s, want %v under %s", c.flags, got.RougeLsum.Precision, got.Signature, c.precision, c.signature)
+			t.Errorf("%v: precision %v under %s, want %v under %s", c.flags, got.RougeLsum.Precision, got.Signature,
+				c.precision, c.signature)
 		}
 	}
 }
 
 func TestRougeComparesSystems(t *testing.T) {
 	references := clitest.TempFile(t, "references", strings.Repeat("a b c d\n", 5))
-	args := []string{"-metrics", "rouge1", "-resamples", "99", "-baseline", clitest.TempFile(t, "old", strings.Repeat("a x y z\n", 5)), "-", references}
+	args := []string{"-metrics", "rouge1", "-resamples", "99", "-baseline",
+		clitest.TempFile(t, "old", strings.Repeat("a x y z\n", 5)), "-", references}
 	system := strings.Repeat("a b c z\n", 5)
 	got := rougeTotal(t, system, append([]string{"-interval"}, args...)...)
 	c := got.Comparison["rouge1"]
-	figures := [...]float64{got.Rouge1.F, got.Interval["rouge1"]["low"].F, got.Baseline["rouge1"].F, c["difference"].F, c["low"].F, c["p"].F}
+	figures := [...]float64{got.Rouge1.F, got.Interval["rouge1"]["low"].F, got.Baseline["rouge1"].F,
+		c["difference"].F, c["low"].F, c["p"].F}
 	if want := [...]float64{0.75, 0.75, 0.25, 0.5, 0.5, 0.01}; figures != want {
 		t.Errorf("got %v, want %v", figures, want)
 	}
@@ -121,15 +126,18 @@ func TestRougeWarnings(t *testing.T) {
 		{`It rained.\nWe left.`, "", ""},
 		{"Dr. Lee paid $3.50 for it.", "", ""},
 	} {
-		o := program.Run(t, `{"candidate": "`+c.text+`", "reference": "`+c.text+`"}`, strings.Fields("rouge "+c.flags)...)
-		if o.Succeeds(t); !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
+		o := program.Run(t, `{"candidate": "`+c.text+`", "reference": "`+c.text+`"}`,
+			strings.Fields("rouge "+c.flags)...)
+		o.Succeeds(t)
+		if !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
 			t.Errorf("%q with %q: standard error is %q, want %q", c.text, c.flags, o.Stderr, c.want)
 		}
 	}
 }
 
 func TestRougeRefusesEmptyStopWords(t *testing.T) {
-	program.Run(t, rougePairs, "rouge", "-stop-words", clitest.TempFile(t, "stop.txt", "\n")).Exits(t, cli.ExitFailure, "no stop words")
+	program.Run(t, rougePairs, "rouge", "-stop-words", clitest.TempFile(t, "stop.txt", "\n")).Exits(t,
+		cli.ExitFailure, "no stop words")
 }
 
 func TestRougeBadUsage(t *testing.T) {

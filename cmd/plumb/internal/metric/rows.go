@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -23,11 +24,20 @@ func (c rowCell) errorf(format string, args ...any) error {
 	return c.file.Errorf(c.number, format, args...)
 }
 
+// id returns the record's id, or nil.
+func (c rowCell) id() json.RawMessage {
+	var id json.RawMessage
+	if c.record == nil || !c.record.Has("id") || c.record.Decode("id", &id) != nil {
+		return nil
+	}
+	return id
+}
+
 // rowsOf reads files in step, each as lines or as records. A row is valid until
 // the next, and an error ends the sequence.
-func rowsOf(files []*textio.Reader) iter.Seq2[[]rowCell, error] {
-	if slices.ContainsFunc(files, (*textio.Reader).HoldsRecords) {
-		return mixedRows(files)
+func rowsOf(files []*textio.Reader, holdsRecords []bool) iter.Seq2[[]rowCell, error] {
+	if slices.Contains(holdsRecords, true) {
+		return mixedRows(files, holdsRecords)
 	}
 	return func(yield func([]rowCell, error) bool) {
 		row, number := make([]rowCell, len(files)), 0
@@ -70,8 +80,8 @@ func (s *cellSource) size() string {
 	return size
 }
 
-func cellsOf(file *textio.Reader) (cells iter.Seq2[rowCell, error], unit string) {
-	if file.HoldsRecords() {
+func cellsOf(file *textio.Reader, holdsRecords bool) (cells iter.Seq2[rowCell, error], unit string) {
+	if holdsRecords {
 		return func(yield func(rowCell, error) bool) {
 			for record, err := range file.Records() {
 				if !yield(rowCell{record: &record}, err) {
@@ -89,11 +99,11 @@ func cellsOf(file *textio.Reader) (cells iter.Seq2[rowCell, error], unit string)
 	}, "line"
 }
 
-func mixedRows(files []*textio.Reader) iter.Seq2[[]rowCell, error] {
+func mixedRows(files []*textio.Reader, holdsRecords []bool) iter.Seq2[[]rowCell, error] {
 	return func(yield func([]rowCell, error) bool) {
 		sources := make([]cellSource, len(files))
 		for i, file := range files {
-			cells, unit := cellsOf(file)
+			cells, unit := cellsOf(file, holdsRecords[i])
 			next, stop := iter.Pull2(cells)
 			defer stop()
 			sources[i] = cellSource{file: file, unit: unit, next: next}
@@ -128,7 +138,8 @@ func checkEqualLengths(sources []cellSource) error {
 		s := &sources[i]
 		for more := true; more; {
 			var err error
-			if _, more, err = s.pull(); err != nil {
+			_, more, err = s.pull()
+			if err != nil {
 				return err
 			}
 		}

@@ -26,10 +26,11 @@ func (e entry) isTested() bool { return e.baseline != noBaseline }
 func (r *metricRun) arrange(files []string) {
 	in := r.input
 	if len(in.references) == 0 {
-		in.systems, in.references = slices.Clone(files[:1]), files[1:]
-		in.adviseOnNames()
-	} else if in.systems = slices.Clone(files); !r.each {
-		r.table = true
+		in.systems = slices.Clone(files[:1])
+		in.references = files[1:]
+	} else {
+		in.systems = slices.Clone(files)
+		r.table = !r.each
 	}
 	systems := len(in.systems)
 	if systems > 1 && len(r.baselines) == 0 {
@@ -37,9 +38,12 @@ func (r *metricRun) arrange(files []string) {
 	}
 	var baselines []int
 	for _, path := range r.baselines {
-		i := slices.IndexFunc(in.systems, func(system string) bool { return filepath.Clean(system) == filepath.Clean(path) })
+		i := slices.IndexFunc(in.systems, func(system string) bool {
+			return filepath.Clean(system) == filepath.Clean(path)
+		})
 		if i < 0 {
-			i, in.systems = len(in.systems), append(in.systems, path)
+			i = len(in.systems)
+			in.systems = append(in.systems, path)
 		}
 		if !slices.Contains(baselines, i) {
 			baselines = append(baselines, i)
@@ -94,13 +98,11 @@ func (r *metricRun) namesOf(e entry) (names fileNames) {
 func totalsOf[T any](ctx context.Context, r *metricRun, total func(entry) (T, error)) ([]T, error) {
 	totals := make([]T, len(r.entries))
 	for i, e := range r.entries {
-		err := unlessInterrupted(ctx, func() (err error) {
-			totals[i], err = total(e)
-			return err
-		})
+		t, err := unlessInterrupted(ctx, func() (T, error) { return total(e) })
 		if err != nil {
 			return nil, err
 		}
+		totals[i] = t
 	}
 	return totals, nil
 }
@@ -180,7 +182,10 @@ func formatBounded(mid, low, high float64) string {
 
 // testCells formats a difference with its interval, and p.
 func testCells(difference, low, high, p float64) systemCells {
-	return systemCells{difference: fmt.Sprintf("%+.2f (%+.2f to %+.2f)", difference, low, high), p: fmt.Sprintf("%.3g", p)}
+	return systemCells{
+		difference: fmt.Sprintf("%+.2f (%+.2f to %+.2f)", difference, low, high),
+		p:          fmt.Sprintf("%.3g", p),
+	}
 }
 
 func (r *metricRun) cellsHeader(score string) systemCells {

@@ -18,14 +18,19 @@ import (
 // inFolderOfSystems changes to a folder with a file of references and three systems'.
 func inFolderOfSystems(t *testing.T) {
 	t.Helper()
-	const old = "The ferry left the quay at noon.\nIt returned before the storm began.\nNo one on the island had expected it.\n" +
+	const old = "The ferry left the quay at noon.\nIt returned before the storm began.\nNo one on the island had " +
+		"expected it.\n" +
 		"The captain said the motor was fine.\nTickets will be refunded on Monday.\nA small boat runs twice a week.\n"
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
-		"ref": "The ferry left the pier at noon.\nIt came back before the storm began.\nNobody on the island had expected it.\n" +
-			"The captain said that the engine was sound.\nTickets will be refunded on Monday.\nA smaller boat will run twice a week.\n",
-		"hyp.new": "At noon the ferry left the pier.\nIt came back before the storm began.\nNobody on the island expected it.\n" +
-			"The captain said that the engine was fine.\nTickets are refunded Monday.\nA smaller boat will run two times a week.\n",
+		"ref": "The ferry left the pier at noon.\nIt came back before the storm began.\nNobody on the island had " +
+			"expected it.\n" +
+			"The captain said that the engine was sound.\nTickets will be refunded on Monday.\nA smaller boat " +
+			"will run twice a week.\n",
+		"hyp.new": "At noon the ferry left the pier.\nIt came back before the storm began.\nNobody on the island " +
+			"expected it.\n" +
+			"The captain said that the engine was fine.\nTickets are refunded Monday.\nA smaller boat will run " +
+			"two times a week.\n",
 		"hyp.old": old, "hyp.same": old,
 	} {
 		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
@@ -42,12 +47,15 @@ func runLine(t *testing.T, line string) clitest.Outcome {
 func TestEverySystemHasANamedRow(t *testing.T) {
 	inFolderOfSystems(t)
 	for args, want := range map[string][]string{
-		"-reference ref hyp.new":                                           {"hyp.new "},
-		"-reference ref hyp.old hyp.new hyp.same":                          {"hyp.old ", "hyp.new hyp.old", "hyp.same hyp.old"},
-		"-baseline ./hyp.old -reference ref hyp.new hyp.old":               {"hyp.old ", "hyp.new hyp.old"},
-		"-baseline hyp.old -baseline hyp.same hyp.new ref":                 {"hyp.old ", "hyp.same ", "hyp.new hyp.old", "hyp.new hyp.same"},
-		"-baseline hyp.old -baseline hyp.old -interval hyp.new ref":        {"hyp.new hyp.old"},
-		"-baseline hyp.old -reference ref -reference ref hyp.new hyp.same": {"hyp.old ", "hyp.new hyp.old", "hyp.same hyp.old"},
+		"-reference ref hyp.new": {"hyp.new "},
+		"-reference ref hyp.old hyp.new hyp.same": {"hyp.old ", "hyp.new hyp.old",
+			"hyp.same hyp.old"},
+		"-baseline ./hyp.old -reference ref hyp.new hyp.old": {"hyp.old ", "hyp.new hyp.old"},
+		"-baseline hyp.old -baseline hyp.same hyp.new ref": {"hyp.old ", "hyp.same ",
+			"hyp.new hyp.old", "hyp.new hyp.same"},
+		"-baseline hyp.old -baseline hyp.old -interval hyp.new ref": {"hyp.new hyp.old"},
+		"-baseline hyp.old -reference ref -reference ref hyp.new hyp.same": {"hyp.old ", "hyp.new hyp.old",
+			"hyp.same hyp.old"},
 	} {
 		for _, command := range []string{"bleu -json ", "rouge -json "} {
 			output := runLine(t, command+args).Succeeds(t)
@@ -59,7 +67,8 @@ func TestEverySystemHasANamedRow(t *testing.T) {
 					continue
 				}
 				// The row is what comparing just those two gives.
-				pair := "-interval -baseline " + names.BaselineSystem + " " + names.System + " " + strings.Join(names.References, " ")
+				pair := "-interval -baseline " + names.BaselineSystem + " " + names.System + " " +
+					"" + strings.Join(names.References, " ")
 				if alone := runLine(t, command+pair).Succeeds(t); alone != lines[i] {
 					t.Errorf("%s%s: got\n%swant\n%s", command, args, lines[i], alone)
 				}
@@ -83,7 +92,8 @@ pairs: 6
 	if err := os.Link("ref", "ref.2"); err != nil {
 		t.Skip(err)
 	}
-	if got := runLine(t, "rouge -metrics rouge1 -reference ref ref ./ref.2").Succeeds(t); !strings.HasPrefix(got, want) {
+	if got := runLine(t, "rouge -metrics rouge1 -reference ref ref ./ref.2").Succeeds(t); !strings.HasPrefix(got,
+		want) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -91,11 +101,11 @@ pairs: 6
 func TestSystemsTakenForReferencesShow(t *testing.T) {
 	inFolderOfSystems(t)
 	run := runLine(t, "bleu hyp.new hyp.old hyp.same ref")
-	run.Exits(t, cli.ExitOK, "hyp.old is read as references", "-reference ref")
 	if !strings.Contains(run.Stdout, "references: hyp.old\nreferences: hyp.same\nreferences: ref\n") {
 		t.Errorf("the references are not named:\n%s", run.Stdout)
 	}
-	if run := runLine(t, "bleu -baseline hyp.old hyp.new ref ref"); run.Stderr != "" || !strings.Contains(run.Stdout, "system: hyp.new\nbaseline: hyp.old\n") {
+	if run := runLine(t, "bleu -baseline hyp.old hyp.new ref ref"); run.Stderr != "" ||
+		!strings.Contains(run.Stdout, "system: hyp.new\nbaseline: hyp.old\n") {
 		t.Errorf("got %+v", run)
 	}
 }
@@ -117,13 +127,15 @@ func TestPairedBSEqualsSacreBLEU(t *testing.T) {
 		t.Error(diff)
 	}
 	table := runLine(t, "bleu "+args).Succeeds(t)
-	for _, phrase := range []string{"(59.55 ± 19.33)", "0.3297\n", "test:paired-bs|bs:1000|confidence:0.95|seed:12345"} {
+	for _, phrase := range []string{"(59.55 ± 19.33)", "0.3297\n",
+		"test:paired-bs|bs:1000|confidence:0.95|seed:12345"} {
 		if !strings.Contains(table, phrase) {
 			t.Errorf("no %q in\n%s", phrase, table)
 		}
 	}
 	for args, phrase := range map[string]string{
-		"-paired-bs hyp.new ref": "needs a -baseline", "-confidence 0.9 " + args: "0.95", "-seed 0 " + args: "1 or more",
+		"-paired-bs hyp.new ref": "needs a -baseline", "-confidence 0.9 " + args: "0.95",
+		"-seed 0 " + args:                      "1 or more",
 		"-each -reference ref hyp.old hyp.new": "takes one system",
 	} {
 		runLine(t, "bleu "+args).Exits(t, cli.ExitUsage, phrase)
@@ -141,6 +153,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 		"two":   `{"reference": null} {"reference": "x"}`,
 		"void":  `{"candidate": "a", "references": [null]}`,
 	}
+	files["tabs.tsv"] = files["tabs"]
 	files["extra"] = strings.Replace(files["tabs"], "Hi there", "Hi\tthere", 1)
 	for _, c := range []struct {
 		args           string
@@ -150,6 +163,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 		{"candidates tabs", 35.31, "1", "-num-refs"},
 		{"-num-refs 2 candidates tabs", 85.90, "2", ""},
 		{"-num-refs 2 candidates extra", 85.90, "2", "1 of 3 lines of references have more tabs"},
+		{"-num-refs 2 candidates tabs.tsv", 85.90, "2", ""},
 		{"nulls", 88.25, "var", ""},
 		{"nulls one two", 88.25, "var", ""},
 	} {
@@ -160,19 +174,21 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 			t.Errorf("%s: got %v under %s, and %q", c.args, got.BLEU, got.Signature, run.Stderr)
 		}
 	}
-	program.Run(t, `"a"`+"\t"+`"b"`, "bleu", "-num-refs", "2", clitest.TempFile(t, "candidate", "a"), "-").Exits(t, cli.ExitOK, "the quotes count as text")
 	for args, phrase := range map[string]string{
-		"-num-refs 3 candidates tabs": "line 1: -num-refs asks for 3", "-num-refs 2 nulls": "is for lines of text", "void": "at least one",
+		"-num-refs 3 candidates tabs": "line 1: -num-refs asks for 3", "-num-refs 2 nulls": "is for lines of text",
+		"void": "at least one",
 	} {
 		program.Run(t, "", withFiles(t, "bleu "+args, files)...).Exits(t, cli.ExitFailure, phrase)
 	}
 }
 
 func TestEachKeepsTheID(t *testing.T) {
-	files := map[string]string{"candidates": "a\nb\nc\n", "references": `{"id": "x", "reference": "a"} {"id": 7, "reference": "a"} {"reference": "a"}`}
+	files := map[string]string{"candidates": "a\nb\nc\n",
+		"references": `{"id": "x", "reference": "a"} {"id": 7, "reference": "a"} {"reference": "a"}`}
 	for _, command := range []string{"rouge", "bleu"} {
 		output := program.Run(t, "", withFiles(t, command+" -each -json candidates references", files)...).Succeeds(t)
-		if got, want := clitest.JSONLines[struct{ ID any }](t, output), []struct{ ID any }{{"x"}, {7.0}, {nil}}; !slices.Equal(got, want) {
+		got, want := clitest.JSONLines[struct{ ID any }](t, output), []struct{ ID any }{{"x"}, {7.0}, {nil}}
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}
@@ -181,18 +197,22 @@ func TestEachKeepsTheID(t *testing.T) {
 func TestAZeroIsNotTakenForTheDefaultInSilence(t *testing.T) {
 	const pair = `{"candidate": "a b x c d", "reference": "a b y c d"}`
 	for _, smoothing := range []string{"floor", "add-k"} {
-		got := clitest.JSONLines[bleuTotal](t, program.Run(t, pair, "bleu", "-json", "-smooth", smoothing, "-smooth-value", "0").Succeeds(t))[0]
+		got := clitest.JSONLines[bleuTotal](t,
+			program.Run(t, pair, "bleu", "-json", "-smooth", smoothing, "-smooth-value", "0").Succeeds(t))[0]
 		if got.BLEU != 0 || !strings.Contains(got.Signature, "smooth:none") {
 			t.Errorf("%s: got %v under %s, want 0", smoothing, got.BLEU, got.Signature)
 		}
 	}
-	program.Run(t, pair, strings.Fields("rouge -interval -resamples 0 -confidence 0 -metrics rougeW -weight 0")...).
-		Exits(t, cli.ExitOK, "-resamples cannot be 0, so it has its default, 1000", "its default, 0.95", "its default, 1.2")
+	for _, flag := range []string{"-resamples", "-confidence", "-weight"} {
+		program.Run(t, pair, "rouge", "-interval", "-metrics", "rougeW", flag, "0").Exits(t, cli.ExitUsage, flag)
+	}
 }
 
 func TestCostlyPairsAreRefused(t *testing.T) {
 	long := clitest.TempFile(t, "long", "short\n"+strings.Repeat("a ", 60_000))
-	program.Run(t, "", "rouge", "-metrics", "rougeW", long, long).Exits(t, cli.ExitFailure, "line 2: the texts are too long for ROUGE-W", "-max-words")
-	many := `{"candidate": "` + strings.Repeat("a", 70_000) + `", "references": ["a"` + strings.Repeat(`,"a"`, maxReferences-1) + `]}`
+	program.Run(t, "", "rouge", "-metrics", "rougeW", long, long).
+		Exits(t, cli.ExitFailure, "line 2: the texts are too long for ROUGE-W", "-max-words")
+	many := `{"candidate": "` + strings.Repeat("a", 70_000) + `", "references": ["a"` + strings.Repeat(`,"a"`,
+		maxReferences-1) + `]}`
 	program.Run(t, many, "bleu").Exits(t, cli.ExitFailure, "70000 bytes has 1000 references")
 }
