@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/cmd/plumb/internal/corpus"
@@ -37,30 +36,25 @@ func runStudyLead(ctx context.Context, e *cli.Env, args []string) error {
 	e.Flags.OutputVar(&c.Dir, "out", "the `folder` for models, checkpoints and results (required)")
 	e.Flags.IntVar(&c.Seeds, "seeds", c.Seeds, "runs each of BanditSum and BanditSum+KL")
 	e.Flags.IntVar(&c.Jobs, "jobs", c.Jobs, "runs at a time, a core each")
-	e.Flags.IntVar(&c.Epochs, "epochs", c.Epochs, "epochs of each run; pretraining and RNES's supervised stage take the first half")
+	e.Flags.IntVar(&c.Epochs, "epochs", c.Epochs,
+		"epochs of each run; pretraining and RNES's supervised stage take the first half")
 	e.Flags.IntVar(&c.Hidden, "hidden", c.Hidden, "recurrent units, each way")
 	e.Flags.IntVar(&c.EmbeddingSize, "embedding-size", c.EmbeddingSize, "values in a word's embedding")
 	e.Flags.IntVar(&c.Vocabulary, "vocabulary", c.Vocabulary, "words that get an embedding")
 	e.Flags.IntVar(&c.MaxSentences, "max-sentences", c.MaxSentences, "sentences read of a training document")
 	e.Flags.IntVar(&c.MaxWords, "max-words", c.MaxWords, "words read of a sentence")
-	e.Flags.BoolVar(&c.WordCounts, "word-counts", c.WordCounts, "tell the models how often the document uses each word, which the paper does not")
+	e.Flags.BoolVar(&c.WordCounts, "word-counts", c.WordCounts,
+		"tell the models how often the document uses each word, which the paper does not")
 	e.Flags.Float64Var(&c.Rate, "rate", c.Rate, "Adam's learning rate")
 	e.Flags.Float64Var(&c.EmbeddingRate, "embedding-rate", c.EmbeddingRate, "Adam's learning rate for embeddings")
 	e.Flags.Float64Var(&c.Beta, "beta", c.Beta, "the weight of the KL and entropy losses")
 	e.Flags.IntVar(&c.Average, "average", c.Average, "documents over which the weights are averaged; 0 for none")
 	e.Flags.IntVar(&c.Samples, "samples", c.Samples, "summaries that BanditSum samples from each document")
-	e.Flags.BoolVar(&c.NoPerturbed, "no-perturbed", false, "leave out the four runs on perturbed documents, and so most of Table 2")
+	e.Flags.BoolVar(&c.NoPerturbed, "no-perturbed", false,
+		"leave out the four runs on perturbed documents, and so most of Table 2")
 	e.Flags.InputVar(&c.Vectors, "vectors", model.VectorsUsage)
-	e.Flags.Func("curve", "also train BanditSum+KL on these `numbers` of documents, such as 5000,10000,20000", func(list string) error {
-		for digits := range strings.SplitSeq(list, ",") {
-			n, err := strconv.Atoi(strings.TrimSpace(digits))
-			if err != nil {
-				return fmt.Errorf("%q is not a whole number", digits)
-			}
-			c.Curve = append(c.Curve, n)
-		}
-		return nil
-	})
+	e.Flags.Func("curve", "also train BanditSum+KL on these `numbers` of documents, such as 5000,10000,20000",
+		commaList(&c.Curve, strconv.Atoi))
 	files, err := e.Flags.Parse(args)
 	if err != nil {
 		return err
@@ -68,7 +62,9 @@ func runStudyLead(ctx context.Context, e *cli.Env, args []string) error {
 	if c.Dir == "" || validation == "" || test == "" {
 		return cli.Usagef("-out, -validation and -test are required")
 	}
-	if err := e.Flags.RequirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "rate", "embedding-rate", "beta", "samples"); err != nil {
+	err = e.Flags.RequirePositive("hidden", "embedding-size", "vocabulary", "max-sentences", "max-words", "rate",
+		"embedding-rate", "beta", "samples")
+	if err != nil {
 		return err
 	}
 	if err := c.Validate(); err != nil {
@@ -81,17 +77,21 @@ func runStudyLead(ctx context.Context, e *cli.Env, args []string) error {
 	}
 	c.SetVectors = func(m lead.Model) error { return setVectors(m) }
 	var data lead.Data
-	if data.Validation, err = input.Samples(ctx, validation); err != nil {
+	data.Validation, err = input.Samples(ctx, validation)
+	if err != nil {
 		return err
 	}
-	if data.Test, err = input.Samples(ctx, test); err != nil {
+	data.Test, err = input.Samples(ctx, test)
+	if err != nil {
 		return err
 	}
-	if data.Train, err = input.Samples(ctx, cli.OrStdin(files)...); err != nil {
+	data.Train, err = input.Samples(ctx, cli.OrStdin(files)...)
+	if err != nil {
 		return err
 	}
 	bar := e.Log.Progress("training", int64(c.Documents(data)))
-	c.Progress, c.Logf = func(n int) { bar.Add(int64(n)) }, e.Log.Printf
+	c.Progress = func(n int) { bar.Add(int64(n)) }
+	c.Logf = e.Log.Printf
 	tables, err := lead.Run(ctx, data, c)
 	if err != nil {
 		return err

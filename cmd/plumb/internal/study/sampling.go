@@ -7,7 +7,7 @@ import (
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
-	study "github.com/plumb/plumb/cmd/plumb/internal/study/smoothing"
+	"github.com/plumb/plumb/cmd/plumb/internal/study/smoothing"
 	"github.com/plumb/plumb/debias"
 )
 
@@ -28,14 +28,14 @@ With -rouge the texts are summaries, and come as JSON records: ARTICLES [VALID-A
 }
 
 func runStudySampling(ctx context.Context, e *cli.Env, args []string) error {
-	var c study.Config
-	var sampling study.Sampling
+	var c smoothing.Config
+	var sampling smoothing.Sampling
 	checkpoint := newStudyFlags(e, &c)
 	e.Flags.BoolVar(&c.ROUGE, "rouge", false, "read articles with their summaries, and score by ROUGE in place of BLEU")
 	article, highlights := e.Flags.Field("article", "the article"), e.Flags.Field("highlights", "the reference summary")
 	e.Flags.IntVar(&sampling.Draws, "draws", 16, "draw `n` samples of each source under each setting")
 	e.Flags.IntVar(&sampling.PlainDraws, "plain-draws", 0, "but only `n` plain ones, which are slow; 0 means -draws")
-	rivals := e.Flags.String("rivals", study.DefaultRivals, "the `list` of other remedies and their strengths, or none")
+	rivals := e.Flags.String("rivals", smoothing.DefaultRivals, "the `list` of other remedies and their strengths, or none")
 	e.Flags.Func("delta", "a `setting` that plumb estimate printed, in place of fitting one", func(text string) error {
 		c.Fitted = new(debias.Setting)
 		return c.Fitted.UnmarshalText([]byte(text))
@@ -47,15 +47,18 @@ func runStudySampling(ctx context.Context, e *cli.Env, args []string) error {
 	if sampling.PlainDraws == 0 {
 		sampling.PlainDraws = sampling.Draws
 	}
-	if sampling.Rivals, err = study.ParseRivals(*rivals); err != nil {
+	sampling.Rivals, err = smoothing.ParseRivals(*rivals)
+	if err != nil {
 		return cli.Usagef("-rivals: %v", err)
 	}
 	if err := sampling.Check(); err != nil {
 		return cli.Usage(err)
 	}
-	each, read := 2, func(ctx context.Context, files []string) ([]study.Pair, error) { return readStudyPairs(ctx, e, files) }
+	each := 2 // files for the test text, and for the validation text
+	read := func(files []string) ([]smoothing.Pair, error) { return readStudyPairs(ctx, e, files) }
 	if c.ROUGE {
-		each, read = 1, func(ctx context.Context, files []string) ([]study.Pair, error) {
+		each = 1
+		read = func(files []string) ([]smoothing.Pair, error) {
 			return readStudyRecords(ctx, e, files, *article, *highlights)
 		}
 	}
@@ -66,17 +69,20 @@ func runStudySampling(ctx context.Context, e *cli.Env, args []string) error {
 		return err
 	}
 
-	if c.Test, err = read(ctx, files[:each]); err != nil {
+	c.Test, err = read(files[:each])
+	if err != nil {
 		return err
 	}
-	if c.Validation, err = read(ctx, files[each:]); err != nil {
+	c.Validation, err = read(files[each:])
+	if err != nil {
 		return err
 	}
-	if c.Model, err = checkpoint.Load(ctx); err != nil {
+	c.Model, err = checkpoint.Load(ctx)
+	if err != nil {
 		return err
 	}
 	c.Progress = stageProgress(e)
-	tables, err := study.RunSampling(ctx, c, sampling)
+	tables, err := smoothing.RunSampling(ctx, c, sampling)
 	e.Log.EndProgress()
 	if err != nil {
 		return err
@@ -87,7 +93,8 @@ func runStudySampling(ctx context.Context, e *cli.Env, args []string) error {
 }
 
 // readStudyRecords reads the pairs of one file of records, or of none.
-func readStudyRecords(ctx context.Context, e *cli.Env, files []string, source, reference string) (pairs []study.Pair, err error) {
+func readStudyRecords(ctx context.Context, e *cli.Env, files []string, source, reference string,
+) (pairs []smoothing.Pair, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -97,7 +104,7 @@ func readStudyRecords(ctx context.Context, e *cli.Env, files []string, source, r
 	}
 	defer in.Close()
 	for record, err := range in.Records() {
-		var p study.Pair
+		var p smoothing.Pair
 		if err == nil {
 			p.Source, err = record.Text(source)
 		}

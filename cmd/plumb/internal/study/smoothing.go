@@ -12,7 +12,7 @@ import (
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/cmd/plumb/internal/model"
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
-	study "github.com/plumb/plumb/cmd/plumb/internal/study/smoothing"
+	"github.com/plumb/plumb/cmd/plumb/internal/study/smoothing"
 )
 
 // Smoothing is plumb study smoothing.
@@ -21,26 +21,30 @@ var Smoothing = cli.Command{
 	Args:    "SOURCES REFERENCES [VALID-SOURCES VALID-REFERENCES]",
 	Summary: "run the label-smoothing paper's experiments on a checkpoint",
 	Help: `Searches each line at each width and delta, and writes the paper's tables and
-figures, a reliability diagram and every output to a folder.
-With validation text it also tunes a length
-penalty, a word reward and minimum Bayes risk, with the rectifier and without, and
-names the best. Repeat the command to resume, or to add lines, widths or deltas.
+figures, a reliability diagram and every output to a folder. With validation text
+it also tunes a length penalty, a word reward and minimum Bayes risk, with the
+rectifier and without, and names the best. Repeat the command to resume, or to add
+lines, widths or deltas.
 
   plumb study smoothing -model smoothed -no-ls unsmoothed -out results test.en test.de val.en val.de`,
 	Run: runStudySmoothing,
 }
 
 func runStudySmoothing(ctx context.Context, e *cli.Env, args []string) error {
-	c := study.Config{Widths: []int{4, 25, 100, 200}, Deltas: []float64{0.1, 0.5, 1, 10, 100}}
+	c := smoothing.Config{Widths: []int{4, 25, 100, 200}, Deltas: []float64{0.1, 0.5, 1, 10, 100}}
 	checkpoint := newStudyFlags(e, &c)
 	unsmoothed := e.Flags.String("no-ls", "", "a `checkpoint` like -model, but trained without smoothing")
-	e.Flags.Float64Var(&c.Simulate, "simulate", 0, "smooth an unsmoothed -model ideally by this `alpha`, and compare it with itself")
+	e.Flags.Float64Var(&c.Simulate, "simulate", 0,
+		"smooth an unsmoothed -model ideally by this `alpha`, and compare it with itself")
 	e.Flags.BoolVar(&c.ROUGE, "rouge", false, "score by ROUGE too, for summaries")
 	e.Flags.BoolVar(&c.NoExact, "no-exact", false, "leave out exact search, which takes most of a large model's time")
-	e.Flags.BoolVar(&c.NoRemedies, "no-remedies", false, "leave out the comparison with a length penalty and the other remedies")
-	e.Flags.BoolVar(&c.NoLists, "no-lists", false, "find only each best output: leave out Table 2, exact search and the remedies")
+	e.Flags.BoolVar(&c.NoRemedies, "no-remedies", false,
+		"leave out the comparison with a length penalty and the other remedies")
+	e.Flags.BoolVar(&c.NoLists, "no-lists", false,
+		"find only each best output: leave out Table 2, exact search and the remedies")
 	e.Flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
-	e.Flags.Func("deltas", "a `list` of deltas beside 0 and auto (default 0.1/V,0.5/V,1/V,10/V,100/V)", commaList(&c.Deltas, parseDeltaTimesV))
+	e.Flags.Func("deltas", "a `list` of deltas beside 0 and auto (default 0.1/V,0.5/V,1/V,10/V,100/V)",
+		commaList(&c.Deltas, parseDeltaTimesV))
 	files, err := e.Flags.Parse(args)
 	switch {
 	case err != nil:
@@ -57,22 +61,26 @@ func runStudySmoothing(ctx context.Context, e *cli.Env, args []string) error {
 		return cli.Usage(err)
 	}
 
-	if c.Test, err = readStudyPairs(ctx, e, files[:2]); err != nil {
+	c.Test, err = readStudyPairs(ctx, e, files[:2])
+	if err != nil {
 		return err
 	}
-	if c.Validation, err = readStudyPairs(ctx, e, files[2:]); err != nil {
+	c.Validation, err = readStudyPairs(ctx, e, files[2:])
+	if err != nil {
 		return err
 	}
-	if c.Model, err = checkpoint.Load(ctx); err != nil {
+	c.Model, err = checkpoint.Load(ctx)
+	if err != nil {
 		return err
 	}
 	if *unsmoothed != "" {
-		if c.Unsmoothed, err = checkpoint.Another(*unsmoothed).Load(ctx); err != nil {
+		c.Unsmoothed, err = checkpoint.Another(*unsmoothed).Load(ctx)
+		if err != nil {
 			return err
 		}
 	}
 	c.Progress = stageProgress(e)
-	tables, err := study.Run(ctx, c)
+	tables, err := smoothing.Run(ctx, c)
 	e.Log.EndProgress()
 	if err != nil {
 		return err
@@ -88,21 +96,25 @@ type studyFlags struct {
 	tokenize *string
 }
 
-func newStudyFlags(e *cli.Env, c *study.Config) studyFlags {
+func newStudyFlags(e *cli.Env, c *smoothing.Config) studyFlags {
 	e.Flags.OutputVar(&c.Dir, "out", "the `folder` for the results (required)")
 	e.Flags.StringVar(&c.Prefix, "prefix", "", "`text` to put before each source")
 	e.Flags.IntVar(&c.Sample, "sample", 0, "use only `n` lines, evenly spaced; 0 means all")
-	return studyFlags{model.NewFlags(e), e.Flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none")}
+	return studyFlags{
+		model.NewFlags(e),
+		e.Flags.String("tokenize", "13a", "BLEU's tokenizer: 13a, intl, zh, char or none"),
+	}
 }
 
-func (f studyFlags) check(c *study.Config) (err error) {
+func (f studyFlags) check(c *smoothing.Config) (err error) {
 	switch {
 	case c.Dir == "":
 		return cli.Usagef("-out is required")
 	case c.Sample < 0:
 		return cli.Usagef("the sample is %d; want a count, or 0 for all", c.Sample)
 	}
-	c.Tokenizer, err = cli.MemberNamed("tokenize", *f.tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh, bleu.TokenizeChar, bleu.TokenizeNone)
+	c.Tokenizer, err = cli.MemberNamed("tokenize", *f.tokenize, bleu.Tokenize13a, bleu.TokenizeIntl, bleu.TokenizeZh,
+		bleu.TokenizeChar, bleu.TokenizeNone)
 	return err
 }
 
@@ -120,14 +132,14 @@ func stageProgress(e *cli.Env) func(stage string, done, total int) {
 	}
 }
 
-func readStudyPairs(ctx context.Context, e *cli.Env, files []string) ([]study.Pair, error) {
+func readStudyPairs(ctx context.Context, e *cli.Env, files []string) ([]smoothing.Pair, error) {
 	sources, references, err := e.In.Pairs(ctx, files)
 	if err == nil && len(files) > 0 && len(sources) == 0 {
 		err = fmt.Errorf("%s is empty", files[0])
 	}
-	pairs := make([]study.Pair, len(sources))
+	pairs := make([]smoothing.Pair, len(sources))
 	for i := range pairs {
-		pairs[i] = study.Pair{Source: sources[i], Reference: references[i]}
+		pairs[i] = smoothing.Pair{Source: sources[i], Reference: references[i]}
 	}
 	return pairs, err
 }

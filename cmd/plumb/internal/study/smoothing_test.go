@@ -19,16 +19,19 @@ var (
 
 func numberFiles(t *testing.T) (english, german string) {
 	t.Helper()
-	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de", strings.Join(germanNumbers, "\n"))
+	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de",
+		strings.Join(germanNumbers, "\n"))
 }
 
 func TestStudySmoothing(t *testing.T) {
 	english, german := numberFiles(t)
 	dir := t.TempDir()
 	study := func(args ...string) clitest.Outcome {
-		return program.Run(t, "", slices.Concat([]string{"study", "smoothing", "-model", clitest.SmoothedModel, "-out", dir}, args, []string{english, german})...)
+		return program.Run(t, "", slices.Concat([]string{"study", "smoothing", "-model", clitest.SmoothedModel,
+			"-out", dir}, args, []string{english, german})...)
 	}
-	printed := study("-widths=1, 3", "-deltas=0,2/V", "-sample=2", "-tokenize=char", "-no-ls", clitest.SmoothedModel).Succeeds(t)
+	printed := study("-widths=1, 3", "-deltas=0,2/V", "-sample=2", "-tokenize=char", "-no-ls",
+		clitest.SmoothedModel).Succeeds(t)
 	for _, want := range []string{"2 of 4 test lines", "tok:char", "| No-LS | delta 0 | delta 2/V |", "the 3 best"} {
 		if !strings.Contains(printed, want) {
 			t.Errorf("%q is not in:\n%s", want, printed)

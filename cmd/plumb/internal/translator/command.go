@@ -19,10 +19,10 @@ sentence a line, on one core. The folder can be given to -model, or loaded by
 transformers. Repeat the command to resume a run that was stopped.
 
   plumb train translator -alpha 0.1 -out smoothed train.en train.de val.en val.de`,
-	Run: runTrainTranslator,
+	Run: runCommand,
 }
 
-func runTrainTranslator(ctx context.Context, e *cli.Env, args []string) error {
+func runCommand(ctx context.Context, e *cli.Env, args []string) error {
 	opts := DefaultOptions()
 	var out string
 	e.Flags.OutputVar(&out, "out", "the `folder` for the model and the state of the run (required)")
@@ -53,10 +53,12 @@ func runTrainTranslator(ctx context.Context, e *cli.Env, args []string) error {
 	}
 
 	var train, valid Corpus
-	if train.Sources, train.Targets, err = e.In.Pairs(ctx, files[:2]); err != nil {
+	train.Sources, train.Targets, err = e.In.Pairs(ctx, files[:2])
+	if err != nil {
 		return err
 	}
-	if valid.Sources, valid.Targets, err = e.In.Pairs(ctx, files[2:]); err != nil {
+	valid.Sources, valid.Targets, err = e.In.Pairs(ctx, files[2:])
+	if err != nil {
 		return err
 	}
 	trainer, err := Open(ctx, out, train, valid, smoothing.Scheme{Alpha: opts.Alpha}.Loss, opts)
@@ -64,15 +66,17 @@ func runTrainTranslator(ctx context.Context, e *cli.Env, args []string) error {
 		return err
 	}
 	logCounts := func(name string, c Counts) {
-		e.Log.Printf("%s: %d pairs; skipped %d with an empty side and %d over %d tokens", name, c.Kept, c.Empty, c.Overlong, opts.MaxTokens)
+		e.Log.Printf("%s: %d pairs; skipped %d with an empty side and %d over %d tokens", name, c.Kept, c.Empty,
+			c.Overlong, opts.MaxTokens)
 	}
-	if logCounts("training", trainer.Training); len(files) == 4 {
+	logCounts("training", trainer.Training)
+	if len(files) == 4 {
 		logCounts("validation", trainer.Validation)
 	}
-	return trainTranslator(ctx, e, trainer, opts.Epochs, out)
+	return runEpochs(ctx, e, trainer, opts.Epochs, out)
 }
 
-func trainTranslator(ctx context.Context, e *cli.Env, trainer *Trainer, epochs int, dir string) error {
+func runEpochs(ctx context.Context, e *cli.Env, trainer *Trainer, epochs int, dir string) error {
 	done, total := trainer.Steps()
 	if done > 0 {
 		e.Log.Printf("resuming after update %d of %d", done, total)
@@ -81,7 +85,9 @@ func trainTranslator(ctx context.Context, e *cli.Env, trainer *Trainer, epochs i
 	sum, updates := 0.0, 0.0
 	err := trainer.Run(ctx, func(p Progress) {
 		bar.Set(int64(p.Step))
-		if sum, updates = sum+p.Loss, updates+1; p.Step%(total/epochs) != 0 {
+		sum += p.Loss
+		updates++
+		if p.Step%(total/epochs) != 0 {
 			return
 		}
 		line := fmt.Sprintf("epoch %d of %d: loss %.3f", p.Epoch, epochs, sum/updates)

@@ -22,14 +22,16 @@ var (
 
 func numberFiles(t *testing.T) (english, german string) {
 	t.Helper()
-	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de", strings.Join(germanNumbers, "\n"))
+	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de",
+		strings.Join(germanNumbers, "\n"))
 }
 
 // The trainer and seq2seq share no layer, so equal losses check both, and the checkpoint between them.
 func TestTrainedTranslatorLoadsWithTheSameLoss(t *testing.T) {
 	english, german := numberFiles(t)
 	dir := t.TempDir()
-	run := program.Run(t, "", "train", "translator", "-alpha=0", "-dim=16", "-feed-forward=16", "-epochs=10", "-rate=0.02", "-out", dir,
+	run := program.Run(t, "", "train", "translator", "-alpha=0", "-dim=16", "-feed-forward=16", "-epochs=10",
+		"-rate=0.02", "-out", dir,
 		english, german, english, german)
 	run.Succeeds(t)
 	match := regexp.MustCompile(`epoch 10 of 10: .* validation (\S+)`).FindStringSubmatch(run.Stderr)

@@ -22,7 +22,8 @@ type Corpus struct{ Sources, Targets []string }
 
 func (c Corpus) check(name string) error {
 	if len(c.Sources) != len(c.Targets) {
-		return fmt.Errorf("the %s text is misaligned: %d source lines and %d target lines", name, len(c.Sources), len(c.Targets))
+		return fmt.Errorf("the %s text is misaligned: %d source lines and %d target lines", name, len(c.Sources),
+			len(c.Targets))
 	}
 	return nil
 }

@@ -30,8 +30,14 @@ func (t *Trainer) export() error {
 	pad := firstPiece + len(pieces)
 	ids["<pad>"] = pad
 
-	special := object{"eos_token_id": endToken, "pad_token_id": pad, "decoder_start_token_id": pad, "forced_eos_token_id": endToken}
-	config, generation := t.Options.marianConfig(pad+1), object{"num_beams": 4, "max_length": maxPositions, "bad_words_ids": [][]int{{pad}}}
+	special := object{
+		"eos_token_id":           endToken,
+		"pad_token_id":           pad,
+		"decoder_start_token_id": pad,
+		"forced_eos_token_id":    endToken,
+	}
+	config := t.Options.marianConfig(pad + 1)
+	generation := object{"num_beams": 4, "max_length": maxPositions, "bad_words_ids": [][]int{{pad}}}
 	maps.Copy(config, special)
 	maps.Copy(generation, special)
 	unigram := func(w io.Writer) error { return tokenizer.WriteUnigram(w, pieces) }
@@ -45,8 +51,12 @@ func (t *Trainer) export() error {
 		{"target.spm", unigram},
 		{"vocab.json", writeJSON(ids)},
 		{"tokenizer_config.json", writeJSON(object{
-			"tokenizer_class": "MarianTokenizer", "model_max_length": maxPositions, "clean_up_tokenization_spaces": false,
-			"eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>",
+			"tokenizer_class":              "MarianTokenizer",
+			"model_max_length":             maxPositions,
+			"clean_up_tokenization_spaces": false,
+			"eos_token":                    "</s>",
+			"unk_token":                    "<unk>",
+			"pad_token":                    "<pad>",
 		})},
 		{"generation_config.json", writeJSON(generation)},
 		{configName, writeJSON(config)},

@@ -71,7 +71,9 @@ func (n *network) embed(t *tape, sequences [][]int, shift int) sentences {
 // t.Backward adds the gradient of that sum to the network's.
 func (n *network) forward(t *tape, pairs []pair, loss Loss) (float64, error) {
 	t.Reset()
-	t.Weights, t.Gradient, t.Transposed = n.Values, n.Gradient, n.transposed
+	t.Weights = n.Values
+	t.Gradient = n.Gradient
+	t.Transposed = n.transposed
 	sources, targets := make([][]int, len(pairs)), make([][]int, len(pairs))
 	for i, p := range pairs {
 		sources[i], targets[i] = p.source, p.target

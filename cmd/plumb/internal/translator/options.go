@@ -40,7 +40,8 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Shape:  Shape{Layers: 2, Width: 128, Heads: 4, FeedForward: 256},
-		Pieces: 3000, MaxTokens: 128, Epochs: 10, Batch: 1000, Warmup: 500, Rate: 0.003, Dropout: 0.05, Seed: 1, Alpha: 0.1,
+		Pieces: 3000, MaxTokens: 128, Epochs: 10, Batch: 1000, Warmup: 500, Rate: 0.003, Dropout: 0.05, Seed: 1,
+		Alpha: 0.1,
 	}
 }
 

@@ -45,7 +45,9 @@ func newNetwork(s Shape, vocab int, rng *rand.Rand) *network {
 		Weight: b.tensor(embeddingName, vocab, s.Width, 0, 1/math.Sqrt(float64(s.Width))),
 		Bias:   b.tensor(outputBiasName, 1, vocab, 0, 0), ByOutput: true,
 	}
-	n.Values, n.Gradient, n.transposed = n.layout.Random(rng), make([]float32, n.layout.Size()), make([]float32, n.layout.Size())
+	n.Values = n.layout.Random(rng)
+	n.Gradient = make([]float32, n.layout.Size())
+	n.transposed = make([]float32, n.layout.Size())
 	n.refresh()
 	return n
 }
@@ -73,7 +75,10 @@ func (b builder) linear(name string, outputs, inputs int) nn.Linear {
 }
 
 func (b builder) norm(name string) *residualNorm {
-	return &residualNorm{b.tensor(name+".weight", 1, b.shape.Width, 1, 0), b.tensor(name+".bias", 1, b.shape.Width, 0, 0)}
+	return &residualNorm{
+		b.tensor(name+".weight", 1, b.shape.Width, 1, 0),
+		b.tensor(name+".bias", 1, b.shape.Width, 0, 0),
+	}
 }
 
 func (b builder) attention(name string, causal bool) *attention {

@@ -63,7 +63,8 @@ func (t *Trainer) restore(file *store.File) error {
 	case err != nil:
 		return err
 	case saved.Options != t.Options:
-		return fmt.Errorf("it was started with %s; repeat those settings or choose another folder", differences(saved.Options, t.Options))
+		return fmt.Errorf("it was started with %s; repeat those settings or choose another folder",
+			differences(saved.Options, t.Options))
 	case saved.Data != t.Data:
 		return errors.New("it was started on other training text; choose another folder")
 	case saved.Step < 0 || firstPiece+len(saved.Vocabulary) > t.Options.Pieces:

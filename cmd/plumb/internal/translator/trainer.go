@@ -72,7 +72,8 @@ func Open(ctx context.Context, dir string, train, valid Corpus, loss Loss, opts 
 		return nil, err
 	}
 	if !resumed {
-		if t.Vocabulary, err = subword.Learn(ctx, slices.Concat(train.Sources, train.Targets), opts.Pieces-firstPiece); err != nil {
+		t.Vocabulary, err = subword.Learn(ctx, slices.Concat(train.Sources, train.Targets), opts.Pieces-firstPiece)
+		if err != nil {
 			return nil, err
 		}
 		t.allocate()
@@ -126,7 +127,8 @@ func (t *Trainer) Run(ctx context.Context, report func(Progress)) error {
 		p := Progress{Step: t.Step, Steps: steps, Epoch: epoch + 1, Loss: loss, Validation: math.NaN()}
 		epochEnds := batch == perEpoch-1
 		if epochEnds && len(t.valid) > 0 {
-			if p.Validation, err = t.meanLoss(t.valid, nil, false); err != nil {
+			p.Validation, err = t.meanLoss(t.valid, nil, false)
+			if err != nil {
 				return fmt.Errorf("validation after update %d: %w", t.Step, err)
 			}
 		}
@@ -162,7 +164,8 @@ func (t *Trainer) meanLoss(pairs []pair, d *dropout, learn bool) (float64, error
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return 0, fmt.Errorf("%w: the loss is %v", ErrDiverged, loss)
 		}
-		if sum += loss; learn {
+		sum += loss
+		if learn {
 			t.tape.Backward()
 		}
 	}

@@ -29,7 +29,8 @@ func numbers(n int, seed uint64) (c Corpus) {
 		for _, i := range rng.Perm(len(english))[:1+rng.IntN(3)] {
 			source, target = append(source, english[i]), append(target, german[i])
 		}
-		c.Sources, c.Targets = append(c.Sources, strings.Join(source, " ")), append(c.Targets, strings.Join(target, " "))
+		c.Sources, c.Targets = append(c.Sources, strings.Join(source, " ")), append(c.Targets,
+			strings.Join(target, " "))
 	}
 	return c
 }
@@ -144,7 +145,8 @@ func TestDivergenceKeepsTheLastGoodSave(t *testing.T) {
 				return loss, err
 			}, smallOptions)
 			err := trainer.Run(t.Context(), func(p Progress) {
-				if at = p; !math.IsNaN(p.Validation) {
+				at = p
+				if !math.IsNaN(p.Validation) {
 					good = readFile(t, dir, "model.safetensors")
 				}
 			})
@@ -194,7 +196,8 @@ func TestOpenRefuses(t *testing.T) {
 		if c.change != nil {
 			c.change(&opts)
 		}
-		if _, err := Open(t.Context(), c.dir, c.train, Corpus{}, smoothedLoss, opts); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Open(t.Context(), c.dir, c.train, Corpus{}, smoothedLoss, opts); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("error %v; want one with %q", err, c.want)
 		}
 	}
@@ -208,7 +211,8 @@ func TestSavedTokenizerCutsAsTrainingDid(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, text := range []string{"one fünf", " threefour  zweiundvierzig ", "nine ?! wednesdays"} {
-		if got, want := saved.Encode(text), tokenize(subword.NewSegmenter(trainer.Vocabulary), text); !slices.Equal(got, want) {
+		if got, want := saved.Encode(text), tokenize(subword.NewSegmenter(trainer.Vocabulary),
+			text); !slices.Equal(got, want) {
 			t.Errorf("%q is %v when saved and %v in training", text, got, want)
 		}
 	}

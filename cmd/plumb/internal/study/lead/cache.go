@@ -26,7 +26,8 @@ func cached[T any](path, key string, compute func() (T, error)) (value T, err er
 			return value, err
 		}
 	}
-	if value, err = compute(); err != nil {
+	value, err = compute()
+	if err != nil {
 		return value, err
 	}
 	return value, scoresFormat.Save(path, store.Bytes("key", []byte(key)), store.JSON("scores", value))

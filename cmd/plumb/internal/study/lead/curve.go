@@ -30,5 +30,9 @@ func (r *results) learningCurve(documents []int) (report.Table, report.Chart, er
 		series.X, series.Y = append(series.X, float64(documents[i])), append(series.Y, 100*gain.Value)
 		series.Low, series.High = append(series.Low, 100*gain.Low), append(series.High, 100*gain.High)
 	}
-	return t, report.Chart{Title: "Mean ROUGE over Lead-3", XLabel: "training documents", Series: []report.Series{series}}, nil
+	return t, report.Chart{
+		Title:  "Mean ROUGE over Lead-3",
+		XLabel: "training documents",
+		Series: []report.Series{series},
+	}, nil
 }

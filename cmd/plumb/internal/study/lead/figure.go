@@ -32,7 +32,12 @@ func (r *results) charts(epochSize, pretrainingSteps int) []report.Chart {
 	}
 
 	lead := func(level float64) report.Series {
-		return report.Series{Name: "Lead-3", X: []float64{0, float64(epochs)}, Y: []float64{level, level}, Baseline: true}
+		return report.Series{
+			Name:     "Lead-3",
+			X:        []float64{0, float64(epochs)},
+			Y:        []float64{level, level},
+			Baseline: true,
+		}
 	}
 	reward.Series, overlap.Series = append(reward.Series, lead(100*last.LeadReward)), append(overlap.Series, lead(100))
 	return []report.Chart{reward, overlap}

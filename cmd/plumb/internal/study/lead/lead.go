@@ -123,7 +123,8 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 		return nil, err
 	}
 	if len(data.Train) < 2 || len(data.Validation) == 0 || len(data.Test) < 3 {
-		return nil, errors.New("the study needs at least two documents to train on, one to validate on and three to test on")
+		return nil, errors.New("the study needs at least two documents to train on, one to validate on " +
+			"and three to test on")
 	}
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return nil, err
@@ -131,7 +132,8 @@ func Run(ctx context.Context, data Data, c Config) ([]report.Table, error) {
 	s := &study{Config: c, data: data, dataKey: checksum(data)}
 	s.train, s.selection = split(data)
 	if n := len(c.Curve); n > 0 && c.Curve[n-1] >= len(s.train) {
-		return nil, fmt.Errorf("the curve asks for %d documents, and it ends by itself at all %d that are trained on", c.Curve[n-1], len(s.train))
+		return nil, fmt.Errorf("the curve asks for %d documents, and it ends by itself at all %d that are trained on",
+			c.Curve[n-1], len(s.train))
 	}
 
 	all, err := s.measureAll(ctx)
@@ -175,7 +177,8 @@ func (s *study) measureAll(ctx context.Context) (*results, error) {
 	group.SetLimit(s.Jobs)
 	for i, r := range runs {
 		group.Go(func() (err error) {
-			if measured[i], err = s.measureRun(groupCtx, r); err != nil {
+			measured[i], err = s.measureRun(groupCtx, r)
+			if err != nil {
 				return fmt.Errorf("%s: %w", r.name(), err)
 			}
 			return nil
@@ -194,7 +197,9 @@ func (s *study) measureAll(ctx context.Context) (*results, error) {
 		}
 	}
 	var err error
-	all.baselines, err = cached(s.path("baselines", ".scores"), s.dataKey, func() (baselines, error) { return s.measureBaselines(ctx) })
+	all.baselines, err = cached(s.path("baselines", ".scores"), s.dataKey, func() (baselines, error) {
+		return s.measureBaselines(ctx)
+	})
 	return all, err
 }
 

@@ -28,7 +28,8 @@ func corpus(n int, seed uint64) []extractive.Sample {
 		for _, k := range rng.Perm(6) {
 			sentences = append(sentences, fmt.Sprintf("a%d b%[1]d", k))
 		}
-		samples[i] = extractive.Sample{Document: extractive.FromSentences(sentences), Reference: strings.Join(sentences[:3], "\n")}
+		samples[i] = extractive.Sample{Document: extractive.FromSentences(sentences),
+			Reference: strings.Join(sentences[:3], "\n")}
 	}
 	return samples
 }
@@ -91,7 +92,8 @@ func TestStudyResumes(t *testing.T) {
 func TestSplitKeepsSelectionOutOfTraining(t *testing.T) {
 	data := Data{Train: corpus(40, 1), Validation: corpus(3, 2)}
 	train, selection := split(data)
-	if diff := cmp.Diff(slices.Concat(data.Train, data.Validation), slices.Concat(train, selection)); len(train) != 38 || diff != "" {
+	if diff := cmp.Diff(slices.Concat(data.Train, data.Validation),
+		slices.Concat(train, selection)); len(train) != 38 || diff != "" {
 		t.Errorf("%d to train on\n%s", len(train), diff)
 	}
 }
@@ -152,7 +154,9 @@ func TestStagesTakeAsManyStepsAsOneRun(t *testing.T) {
 }
 
 func TestStoredScores(t *testing.T) {
-	got, err := cached("testdata/v1.scores", "key", func() (measurement, error) { return measurement{}, errors.New("not found") })
+	got, err := cached("testdata/v1.scores", "key", func() (measurement, error) {
+		return measurement{}, errors.New("not found")
+	})
 	if diff := cmp.Diff(constant(0.5, 0.3, 0.2, 0.1), got); err != nil || diff != "" {
 		t.Errorf("error %v\n%s", err, diff)
 	}

@@ -14,9 +14,11 @@ import (
 
 // A measurement is what the report needs of one policy.
 type measurement struct {
-	Curve     []extractive.Validation `json:"curve,omitempty"`
-	Perturbed []float64               `json:"perturbed,omitempty"` // the mean reward on validation, under each of shuffle.All
-	Test      testScores              `json:"test"`
+	Curve []extractive.Validation `json:"curve,omitempty"`
+
+	// Perturbed is the mean reward on validation, under each of shuffle.All.
+	Perturbed []float64  `json:"perturbed,omitempty"`
+	Test      testScores `json:"test"`
 }
 
 // testScores hold the F of each test document.
@@ -54,7 +56,8 @@ func (s *study) measureRun(ctx context.Context, r run) (measurement, error) {
 		s.Logf("%s: scoring", r.name())
 		m.Curve = curve
 		if r.seed == 1 && slices.Contains(perturbed, r.system) {
-			if m.Perturbed, err = s.scorePerturbed(ctx, policy); err != nil {
+			m.Perturbed, err = s.scorePerturbed(ctx, policy)
+			if err != nil {
 				return m, err
 			}
 		}
@@ -71,13 +74,16 @@ func (s *study) measureRun(ctx context.Context, r run) (measurement, error) {
 
 func (s *study) measureBaselines(ctx context.Context) (b baselines, err error) {
 	s.Logf("scoring Lead-3 and the oracle")
-	if b.Lead.Perturbed, err = s.scorePerturbed(ctx, extractive.Lead{}); err != nil {
+	b.Lead.Perturbed, err = s.scorePerturbed(ctx, extractive.Lead{})
+	if err != nil {
 		return b, err
 	}
-	if b.Lead.Test, err = s.scoreTest(ctx, extractive.Lead{}); err != nil {
+	b.Lead.Test, err = s.scoreTest(ctx, extractive.Lead{})
+	if err != nil {
 		return b, err
 	}
-	if b.Oracle.Test, err = s.scoreTest(ctx, extractive.Oracle{}); err != nil {
+	b.Oracle.Test, err = s.scoreTest(ctx, extractive.Oracle{})
+	if err != nil {
 		return b, err
 	}
 	strata := extractive.Stratify(s.data.Test, stratumSize)
@@ -86,7 +92,9 @@ func (s *study) measureBaselines(ctx context.Context) (b baselines, err error) {
 }
 
 // evaluate takes the three best sentences even if two are alike, as the paper does.
-func (s *study) evaluate(ctx context.Context, p extractive.Policy, samples []extractive.Sample, perturbation shuffle.Perturbation) (*extractive.Evaluation, error) {
+func (s *study) evaluate(ctx context.Context, p extractive.Policy, samples []extractive.Sample,
+	perturbation shuffle.Perturbation,
+) (*extractive.Evaluation, error) {
 	return extractive.Evaluate(ctx, p, samples, extractive.EvalOptions{
 		Summary:      extractive.Options{AllowRepeats: true},
 		Perturbation: perturbation,

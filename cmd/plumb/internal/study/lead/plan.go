@@ -51,12 +51,17 @@ func (s *system) stages(samples []extractive.Sample, epochs int) []stage {
 	if !s.pretrain && !s.rnes {
 		return []stage{{samples: samples, perturbation: s.perturbation, epochs: epochs}}
 	}
-	halves := []stage{{samples: samples, epochs: epochs / 2, supervised: s.rnes}, {samples: samples, epochs: epochs - epochs/2}}
+	halves := []stage{
+		{samples: samples, epochs: epochs / 2, supervised: s.rnes},
+		{samples: samples, epochs: epochs - epochs/2},
+	}
 	if s.pretrain {
 		halves[0].perturbation = shuffle.Random
 	}
 	if epochs == 1 {
-		halves[0].epochs, halves[0].samples, halves[1].samples = 1, nil, nil
+		halves[0].epochs = 1
+		halves[0].samples = nil
+		halves[1].samples = nil
 		for i, sample := range samples {
 			halves[i%2].samples = append(halves[i%2].samples, sample)
 		}

@@ -73,7 +73,9 @@ func (r *results) overSeeds(s *system) testScores {
 	var rouge1, rouge2, rougeLsum [][]float64
 	var overlaps []float64
 	for _, m := range r.bySystem[s] {
-		rouge1, rouge2, rougeLsum = append(rouge1, m.Test.Rouge1), append(rouge2, m.Test.Rouge2), append(rougeLsum, m.Test.RougeLsum)
+		rouge1 = append(rouge1, m.Test.Rouge1)
+		rouge2 = append(rouge2, m.Test.Rouge2)
+		rougeLsum = append(rougeLsum, m.Test.RougeLsum)
 		overlaps = append(overlaps, m.Test.LeadOverlap)
 	}
 	return testScores{average(rouge1...), average(rouge2...), average(rougeLsum...), mean(overlaps)}
@@ -95,8 +97,9 @@ func (r *results) testRows() []testRow {
 
 func (r *results) table3() (report.Table, error) {
 	t := report.Table{
-		Title:  "Table 3: ROUGE on the test set",
-		Header: []string{"model", "R-1", "R-2", "R-L", "mean", "over Lead-3", "lead overlap", "over BanditSum (95%)", "p"},
+		Title: "Table 3: ROUGE on the test set",
+		Header: []string{"model", "R-1", "R-2", "R-L", "mean", "over Lead-3", "lead overlap", "over BanditSum (95%)",
+			"p"},
 		Note: "BanditSum and BanditSum+KL are means over their seeds. The interval and p are of a paired bootstrap " +
 			"over documents, which leaves out the variation between seeds.",
 	}
@@ -104,7 +107,8 @@ func (r *results) table3() (report.Table, error) {
 	for _, row := range r.testRows() {
 		rewards := row.rewards()
 		cells := []string{
-			row.name, points(mean(row.Rouge1)), points(mean(row.Rouge2)), points(mean(row.RougeLsum)), points(mean(rewards)),
+			row.name, points(mean(row.Rouge1)), points(mean(row.Rouge2)), points(mean(row.RougeLsum)),
+			points(mean(rewards)),
 			fmt.Sprintf("%+.2f", 100*(mean(rewards)-lead)), fmt.Sprintf("%.1f%%", 100*row.LeadOverlap),
 		}
 		if row.name != plain.name {
@@ -132,7 +136,11 @@ func pValue(p float64) string {
 }
 
 func (r *results) seeds() report.Table {
-	t := report.Table{Title: "Table 3, seed by seed", Header: []string{"model"}, Note: "Mean ROUGE on the test set, and lead overlap."}
+	t := report.Table{
+		Title:  "Table 3, seed by seed",
+		Header: []string{"model"},
+		Note:   "Mean ROUGE on the test set, and lead overlap.",
+	}
 	for i := range r.bySystem[plain] {
 		t.Header = append(t.Header, fmt.Sprint("seed ", i+1))
 	}

@@ -106,7 +106,8 @@ func (s *study) trainRun(ctx context.Context, r run, reached func(step int)) (Mo
 			reached(before + p.Step)
 			if v := p.Validation; v != nil {
 				s.Logf("%s: %d of %d documents: %+.2f over the lead, %.0f%% lead overlap",
-					r.name(), before+p.Step, s.Epochs*len(s.samplesOf(r)), 100*(v.Reward-v.LeadReward), 100*v.LeadOverlap)
+					r.name(), before+p.Step, s.Epochs*len(s.samplesOf(r)),
+					100*(v.Reward-v.LeadReward), 100*v.LeadOverlap)
 			}
 		}
 		result, err := extractive.Train(ctx, m, st.samples, opts)

@@ -49,7 +49,10 @@ type legend struct {
 
 func newLegend() *legend {
 	l := &legend{Legend: plot.NewLegend()}
-	l.Top, l.Left, l.Padding, l.TextStyle.Font = true, true, 2, typeface
+	l.Top = true
+	l.Left = true
+	l.Padding = 2
+	l.TextStyle.Font = typeface
 	return l
 }
 
@@ -70,8 +73,11 @@ func (l *legend) styleOf(name string) (color.Color, draw.GlyphDrawer) {
 
 func (c Chart) plot(l *legend) (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.XLabel, c.YLabel
-	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
+	p.Title.Text = c.Title
+	p.X.Label.Text = c.XLabel
+	p.Y.Label.Text = c.YLabel
+	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle,
+		&p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Font = typeface
 	}
 	grid := plotter.NewGrid()
@@ -99,7 +105,9 @@ func (c Chart) plot(l *legend) (*plot.Plot, error) {
 	}
 	p.NominalX(c.Categories...)
 	if c.Bars {
-		p.X.Min, p.X.Max, p.Y.Padding = -0.5, float64(len(c.Categories))-0.5, 0
+		p.X.Min = -0.5
+		p.X.Max = float64(len(c.Categories)) - 0.5
+		p.Y.Padding = 0
 	}
 	return p, nil
 }
@@ -149,11 +157,18 @@ func (s Series) addBars(p *plot.Plot, l *legend, points plotter.XYs, nth, of int
 	}
 	for i, point := range points {
 		left := point.X - group/2 + float64(nth)*width
-		bar, err := plotter.NewPolygon(plotter.XYs{{X: left}, {X: left, Y: point.Y}, {X: left + width, Y: point.Y}, {X: left + width}})
+		bar, err := plotter.NewPolygon(plotter.XYs{
+			{X: left},
+			{X: left, Y: point.Y},
+			{X: left + width, Y: point.Y},
+			{X: left + width},
+		})
 		if err != nil {
 			return err
 		}
-		bar.Color, bar.LineStyle.Color, bar.Width = fill, fill, 0.5 // the outline shows a bar of no height
+		bar.Color = fill
+		bar.LineStyle.Color = fill
+		bar.Width = 0.5 // the outline shows a bar of no height
 		p.Add(bar)
 		l.list(s.Name, bar)
 		points[i].X = left + width/2
@@ -174,7 +189,9 @@ func (s Series) addWhiskers(p *plot.Plot, points plotter.XYs, ink color.Color) e
 	if err != nil {
 		return err
 	}
-	whiskers.Color, whiskers.Width, whiskers.CapWidth = ink, 0.75, 4
+	whiskers.Color = ink
+	whiskers.Width = 0.75
+	whiskers.CapWidth = 4
 	p.Add(whiskers)
 	return nil
 }

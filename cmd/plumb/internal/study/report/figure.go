@@ -44,7 +44,8 @@ func saveFigure(path string, charts []Chart) error {
 	plots := make([]*plot.Plot, len(charts))
 	for i, chart := range charts {
 		var err error
-		if plots[i], err = chart.plot(legend); err != nil {
+		plots[i], err = chart.plot(legend)
+		if err != nil {
 			return err
 		}
 	}
@@ -54,14 +55,23 @@ func saveFigure(path string, charts []Chart) error {
 	}
 
 	legendWidth := legend.Rectangle(draw.Canvas{}).Size().X + 2*margin
-	canvas, err := draw.NewFormattedCanvas(vg.Length(len(rows[0]))*chartWidth+legendWidth, vg.Length(len(rows))*chartHeight, format)
+	canvas, err := draw.NewFormattedCanvas(vg.Length(len(rows[0]))*chartWidth+legendWidth,
+		vg.Length(len(rows))*chartHeight, format)
 	if err != nil {
 		return err
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White)
 	page.Fill(page.Path())
-	tiles := draw.Tiles{Rows: len(rows), Cols: len(rows[0]), PadX: 2 * margin, PadY: 2 * margin, PadTop: margin, PadBottom: margin, PadLeft: margin}
+	tiles := draw.Tiles{
+		Rows:      len(rows),
+		Cols:      len(rows[0]),
+		PadX:      2 * margin,
+		PadY:      2 * margin,
+		PadTop:    margin,
+		PadBottom: margin,
+		PadLeft:   margin,
+	}
 	for i, tile := range slices.Concat(plot.Align(rows, tiles, draw.Crop(page, 0, -legendWidth, 0, 0))...) {
 		plots[i].Draw(tile)
 	}

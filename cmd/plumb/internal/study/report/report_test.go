@@ -33,12 +33,14 @@ Higher is better.
 
 var chart = Chart{
 	Title: "By length", XLabel: "words", YLabel: "BLEU", Categories: []string{"short", "middling", "long"},
-	Series: []Series{{Name: "ours", Y: []float64{1, 3, 2}}, {Name: "plain", X: []float64{0, 2}, Y: []float64{2, 2}, Baseline: true}},
+	Series: []Series{{Name: "ours", Y: []float64{1, 3, 2}},
+		{Name: "plain", X: []float64{0, 2}, Y: []float64{2, 2}, Baseline: true}},
 }
 
 func TestSVGHasOneLegend(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "figure.svg")
-	if err := SaveFigure(path, chart, chart, Chart{Bars: true, Series: []Series{{Name: "theirs", Y: []float64{1}}}}); err != nil {
+	if err := SaveFigure(path, chart, chart,
+		Chart{Bars: true, Series: []Series{{Name: "theirs", Y: []float64{1}}}}); err != nil {
 		t.Fatal(err)
 	}
 	svg, _ := os.ReadFile(path)
@@ -67,12 +69,13 @@ func TestPNG(t *testing.T) {
 func TestBadFigureWritesNothing(t *testing.T) {
 	dir := t.TempDir()
 	for name, charts := range map[string][]Chart{
-		"format.gif":  {chart},
-		"empty.svg":   nil,
-		"uneven.svg":  {{Series: []Series{{X: []float64{1}, Y: []float64{1, 2}}}}},
-		"ends.svg":    {{Series: []Series{{Y: []float64{1, 2}, Low: []float64{0}, High: []float64{2}}}}},
-		"nan-end.svg": {{Bars: true, Series: []Series{{Y: []float64{1}, Low: []float64{0}, High: []float64{math.NaN()}}}}},
-		"nan.svg":     {{Series: []Series{{Y: []float64{math.NaN()}}}}},
+		"format.gif": {chart},
+		"empty.svg":  nil,
+		"uneven.svg": {{Series: []Series{{X: []float64{1}, Y: []float64{1, 2}}}}},
+		"ends.svg":   {{Series: []Series{{Y: []float64{1, 2}, Low: []float64{0}, High: []float64{2}}}}},
+		"nan-end.svg": {{Bars: true,
+			Series: []Series{{Y: []float64{1}, Low: []float64{0}, High: []float64{math.NaN()}}}}},
+		"nan.svg": {{Series: []Series{{Y: []float64{math.NaN()}}}}},
 	} {
 		if err := SaveFigure(filepath.Join(dir, name), charts...); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: error %v", name, err)
@@ -105,7 +108,8 @@ func TestTicksAreRound(t *testing.T) {
 }
 
 func TestAxisHoldsBarsAndIntervals(t *testing.T) {
-	c := Chart{Categories: []string{"a", "b"}, Series: []Series{{Y: []float64{31, 33}, Low: []float64{30, 32}, High: []float64{32, 38}}}}
+	c := Chart{Categories: []string{"a", "b"},
+		Series: []Series{{Y: []float64{31, 33}, Low: []float64{30, 32}, High: []float64{32, 38}}}}
 	for bars, want := range map[bool][2]float64{false: {30, 38}, true: {0, 40}} {
 		c.Bars = bars
 		p, err := c.plot(newLegend())

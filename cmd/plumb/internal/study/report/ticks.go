@@ -30,7 +30,8 @@ func roundAxis(low, high float64) (from, to float64, ticks plot.ConstantTicks) {
 			}
 			for k := range int(last-first) + 1 {
 				value := (first + float64(k)) * step
-				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', max(0, -int(power)), 64)})
+				ticks = append(ticks,
+					plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'f', max(0, -int(power)), 64)})
 			}
 			return min(low, first*step), max(high, last*step), ticks
 		}

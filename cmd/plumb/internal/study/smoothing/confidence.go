@@ -56,7 +56,9 @@ func binned(guesses []guess) []bin {
 	all := make([]bin, bins)
 	for _, g := range guesses {
 		b := &all[max(0, min(bins-1, int(g.Confidence*bins)))]
-		if b.count, b.confidence = b.count+1, b.confidence+float64(g.Confidence); g.Right {
+		b.count++
+		b.confidence += float64(g.Confidence)
+		if g.Right {
 			b.right++
 		}
 	}
@@ -69,20 +71,26 @@ func binned(guesses []guess) []bin {
 
 var calibrationHeader = []string{"guesses", "mean confidence", "right", "calibration error"}
 
-const calibrationNote = "The calibration error is the mean gap between confidence and the share that is right, over ten bins of equal width."
+const calibrationNote = "The calibration error is the mean gap between confidence and the share that is right, " +
+	"over ten bins of equal width."
 
 func calibrationCells(guesses []guess) []string {
 	var confidence, right, gap float64
 	for _, b := range binned(guesses) {
 		share := b.count / float64(len(guesses))
-		confidence, right, gap = confidence+share*b.confidence, right+share*b.right, gap+share*math.Abs(b.confidence-b.right)
+		confidence += share * b.confidence
+		right += share * b.right
+		gap += share * math.Abs(b.confidence-b.right)
 	}
 	return []string{fraction(confidence), fraction(right), fraction(gap)}
 }
 
 // confidenceSettings are the narrowest search before the rectifier and after.
 func (s *study) confidenceSettings() []setting {
-	return []setting{{s.systems[0], s.Widths[0], 0, remedy{method: confident}}, {s.systems[0], s.Widths[0], auto, remedy{method: confident}}}
+	return []setting{
+		{s.systems[0], s.Widths[0], 0, remedy{method: confident}},
+		{s.systems[0], s.Widths[0], auto, remedy{method: confident}},
+	}
 }
 
 // reliability returns the diagrams for whole outputs and for words, and their table.
@@ -91,8 +99,8 @@ func (s *study) reliability() (charts []report.Chart, t report.Table) {
 	t = report.Table{
 		Title:  fmt.Sprintf("Confidence at width %d", s.Widths[0]),
 		Header: append([]string{"of", "delta"}, calibrationHeader...),
-		Note: "An output is right if it is the reference. A word counts if those before it are the reference's, and is right if it is too. " +
-			calibrationNote + fmt.Sprintf(" The diagram leaves out bins of under %d guesses.", fewest),
+		Note: "An output is right if it is the reference. A word counts if those before it are the reference's, " +
+			"and is right if it is too. " + calibrationNote + fmt.Sprintf(" The diagram leaves out bins of under %d guesses.", fewest),
 	}
 	for _, unit := range []string{"outputs", "words"} {
 		chart := report.Chart{Title: "Reliability: " + unit, XLabel: "confidence", YLabel: "share that is right"}
@@ -106,7 +114,8 @@ func (s *study) reliability() (charts []report.Chart, t report.Table) {
 					guesses = append(guesses, o.Guesses[:whole]...)
 				}
 			}
-			t.Add(append([]string{unit, deltaName(how.delta), strconv.Itoa(len(guesses))}, calibrationCells(guesses)...)...)
+			t.Add(append([]string{unit, deltaName(how.delta), strconv.Itoa(len(guesses))},
+				calibrationCells(guesses)...)...)
 			series := report.Series{Name: "delta " + deltaName(how.delta)}
 			for _, b := range binned(guesses) {
 				if b.count >= fewest {

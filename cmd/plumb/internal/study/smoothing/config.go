@@ -49,7 +49,8 @@ type Config struct {
 func (c Config) CheckSettings() error {
 	switch {
 	case len(c.Widths) == 0 || len(c.Widths) > maxSettings || len(c.Deltas) > maxSettings:
-		return fmt.Errorf("there are %d widths and %d deltas; want at least one width, and at most %d of each", len(c.Widths), len(c.Deltas), maxSettings)
+		return fmt.Errorf("there are %d widths and %d deltas; want at least one width, and at most %d of each",
+			len(c.Widths), len(c.Deltas), maxSettings)
 	case slices.Min(c.Widths) < 1 || slices.Max(c.Widths) > maxWidth:
 		return fmt.Errorf("the widths are %v; want 1 to %d", c.Widths, maxWidth)
 	case !(c.Simulate >= 0 && c.Simulate < 1):

@@ -12,7 +12,9 @@ import (
 const bucketCount = 5
 
 // chart draws a line for each column through the value that it has in each category.
-func (s *study) chart(title, xLabel, yLabel string, categories []string, value func(c column, category int) float64) report.Chart {
+func (s *study) chart(title, xLabel, yLabel string, categories []string,
+	value func(c column, category int) float64,
+) report.Chart {
 	chart := report.Chart{Title: title, XLabel: xLabel, YLabel: yLabel, Categories: categories}
 	for _, c := range s.columns() {
 		series := report.Series{Name: c.name, Baseline: c.system != s.systems[0]}
@@ -37,7 +39,8 @@ func (s *study) figure1() report.Chart {
 // byLength returns Figures 2 and 3.
 func (s *study) byLength() (quality, length report.Chart) {
 	names, buckets := splitByLength(s.test, func(x sentence) int { return len(s.Model.Encode(x.Source)) })
-	chart := func(figure string, of func(bleu.Score) float64) report.Chart {
+	chart := func(figure string, of func(bleu.Score) float64,
+	) report.Chart {
 		title := fmt.Sprintf("%s by source length, width %d", figure, s.widest())
 		return s.chart(title, "source tokens", figure, names, func(c column, i int) float64 {
 			return of(s.score(buckets[i], s.plain(c.system, s.widest(), c.delta)))

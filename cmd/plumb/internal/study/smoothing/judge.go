@@ -25,7 +25,8 @@ func newJudge(b *bleu.Scorer, summaries bool) (j *judge, err error) {
 		j.chrF, err = bleu.NewChrF(bleu.ChrFOptions{})
 		return j, err
 	}
-	if j.rouge, err = rouge.New(rouge.Options{Stem: true}); err != nil {
+	j.rouge, err = rouge.New(rouge.Options{Stem: true})
+	if err != nil {
 		return nil, err
 	}
 	j.agreement, err = rouge.New(rouge.Options{})
@@ -34,7 +35,8 @@ func newJudge(b *bleu.Scorer, summaries bool) (j *judge, err error) {
 
 func (j *judge) describe() string {
 	if j.rouge != nil {
-		return "Scores are the mean F of ROUGE-1, 2 and Lsum, `" + j.rouge.Signature() + "`. Consensus is by the same mean, unstemmed."
+		return "Scores are the mean F of ROUGE-1, 2 and Lsum, `" + j.rouge.Signature() + "`. " +
+			"Consensus is by the same mean, unstemmed."
 	}
 	return "Scores are BLEU, `" + j.bleuScorer.Signature(bleu.Stats{References: 1}) + "`. Consensus is by chrF."
 }

@@ -30,7 +30,8 @@ func (n *network) decodeTogether(ctx context.Context, s sentence, trials []trial
 	}
 	lanes := make([]*lane, len(trials))
 	for i, t := range trials {
-		if lanes[i], err = n.newLane(s, t); err != nil {
+		lanes[i], err = n.newLane(s, t)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,7 +91,8 @@ func (n *network) newLane(s sentence, t trial) (*lane, error) {
 	if t.draws > 0 {
 		l.opts.NBest, l.opts.Sampling = t.draws, t.sampling(s)
 	}
-	l.scorer = rectifier.Wrap(beam.ScorerFunc(func(context.Context, []beam.Row) ([]float32, error) { return l.part, nil }), l.opts)
+	ownPart := beam.ScorerFunc(func(context.Context, []beam.Row) ([]float32, error) { return l.part, nil })
+	l.scorer = rectifier.Wrap(ownPart, l.opts)
 	if t.method == followPlain || t.method == followFit {
 		l.follow(n.EncodeTarget(tidy(s.Reference)))
 	}

@@ -20,7 +20,9 @@ var families = [][]remedy{
 // remedyDeltas are none, the automatic one, and of the others 1/V and the largest,
 // which the paper finds best for a narrow beam and a wide one.
 func (s *study) remedyDeltas() []float64 {
-	return slices.DeleteFunc(slices.Clone(s.Deltas), func(delta float64) bool { return delta > 0 && delta != 1 && delta != slices.Max(s.Deltas) })
+	return slices.DeleteFunc(slices.Clone(s.Deltas), func(delta float64) bool {
+		return delta > 0 && delta != 1 && delta != slices.Max(s.Deltas)
+	})
 }
 
 func (s *study) wide(delta float64, r remedy) setting {
@@ -108,10 +110,13 @@ func (s *study) remedyTable() (report.Table, error) {
 	narrow, wide := s.Widths[0], s.widest()
 	t := report.Table{
 		Title: "Remedies: BLEU on the test set",
-		Header: slices.Concat([]string{"remedy", "delta", fmt.Sprint("width ", narrow), fmt.Sprint("width ", wide), "length ratio"},
+		Header: slices.Concat([]string{"remedy", "delta", fmt.Sprint("width ", narrow), fmt.Sprint("width ", wide),
+			"length ratio"},
 			comparisonHeader, []string{"rectifier's gain", "p"}),
-		Note: fmt.Sprintf("From the length ratio on, figures are for width %d. The gain is over plain search at width %d, and the "+
-			"rectifier's over the same remedy at delta 0. Minimum Bayes risk compares the %d best by sentence BLEU.", wide, narrow, consensusSize),
+		Note: fmt.Sprintf("From the length ratio on, figures are for width %d. The gain is over plain search at "+
+			"width %d, and the rectifier's over the same remedy at delta 0. "+
+			"Minimum Bayes risk compares the %d best by sentence BLEU.",
+			wide, narrow, consensusSize),
 	}
 	var unrectified setting
 	for _, how := range s.contenders() {
@@ -121,12 +126,14 @@ func (s *study) remedyTable() (report.Table, error) {
 		}
 		score := s.score(s.test, how)
 		row := append([]string{
-			how.label(), deltaName(how.delta), points(s.score(s.test, s.narrowed(how)).BLEU), points(score.BLEU), fraction(score.LengthRatio),
+			how.label(), deltaName(how.delta), points(s.score(s.test, s.narrowed(how)).BLEU), points(score.BLEU),
+			fraction(score.LengthRatio),
 		}, gain...)
 		if how.delta == 0 {
 			unrectified = how
 		}
-		if gain, err = s.compare(unrectified, how); err != nil {
+		gain, err = s.compare(unrectified, how)
+		if err != nil {
 			return t, err
 		}
 		t.Add(append(row, gain[0], gain[2])...)

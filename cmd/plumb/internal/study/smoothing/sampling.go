@@ -45,7 +45,8 @@ const (
 )
 
 // DefaultRivals are wide enough to hold the best strength of each remedy for a small translator.
-const DefaultRivals = "delta=0.005/0.02/0.05/0.1,top-k=2/3/5/20,top-p=0.4/0.6/0.7/0.8,min-p=0.02/0.05/0.1/0.3,temperature=0.3/0.5/0.6/0.7"
+const DefaultRivals = "delta=0.005/0.02/0.05/0.1,top-k=2/3/5/20,top-p=0.4/0.6/0.7/0.8," +
+	"min-p=0.02/0.05/0.1/0.3,temperature=0.3/0.5/0.6/0.7"
 
 // ParseRivals reads a list like [DefaultRivals], or "none".
 func ParseRivals(list string) (rivals []Rival, err error) {
@@ -61,8 +62,10 @@ func ParseRivals(list string) (rivals []Rival, err error) {
 		}
 		for digits := range strings.SplitSeq(strengths, "/") {
 			strength, err := strconv.ParseFloat(digits, 64)
-			if err != nil || !(strength > 0 && strength <= limit) || method(name) == drawTopK && strength != math.Trunc(strength) {
-				return nil, fmt.Errorf("%s cannot be %q: want above 0 and at most %g, and for top-k a whole number", name, digits, limit)
+			if err != nil || !(strength > 0 && strength <= limit) ||
+				method(name) == drawTopK && strength != math.Trunc(strength) {
+				return nil, fmt.Errorf("%s cannot be %q: want above 0 and at most %g, and for top-k a whole number",
+					name, digits, limit)
 			}
 			if rival := (Rival{method(name), strength}); !slices.Contains(rivals, rival) {
 				rivals = append(rivals, rival)
@@ -109,7 +112,8 @@ func RunSampling(ctx context.Context, c Config, sampling Sampling) ([]report.Tab
 		return nil, err
 	}
 	s := samplingStudy{study: base, Sampling: sampling}
-	if s.judge, err = newJudge(base.bleu, c.ROUGE); err != nil {
+	s.judge, err = newJudge(base.bleu, c.ROUGE)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.decodeAll(ctx, "validation", s.validation, s.rivals()); err != nil {
@@ -128,7 +132,10 @@ func RunSampling(ctx context.Context, c Config, sampling Sampling) ([]report.Tab
 
 func (s samplingStudy) decodeAll(ctx context.Context, stage string, sentences []sentence, trials []trial) error {
 	return s.each(stage, sentences, func(x sentence) error {
-		missing := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { _, done := s.results.get(x, t); return done })
+		missing := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool {
+			_, done := s.results.get(x, t)
+			return done
+		})
 		outcomes, err := s.systems[0].network.decodeTogether(ctx, x, missing)
 		for i, o := range outcomes {
 			s.results.put(x, missing[i], o)
@@ -151,7 +158,10 @@ func (s samplingStudy) rivals() (trials []trial) {
 // samplers are plain and automatic sampling, and each rival at the strength whose
 // consensus is best on validation. With no validation text, each strength is tested.
 func (s samplingStudy) samplers() []trial {
-	trials := []trial{{remedy{method: drawPlain}, s.PlainDraws, ""}, {remedy{method: drawFitted}, s.Draws, s.fittedFor(true)}}
+	trials := []trial{
+		{remedy{method: drawPlain}, s.PlainDraws, ""},
+		{remedy{method: drawFitted}, s.Draws, s.fittedFor(true)},
+	}
 	best := make(map[method]trial)
 	for _, t := range s.rivals() {
 		if leader, ok := best[t.method]; !ok || s.merit(t) > s.merit(leader) {

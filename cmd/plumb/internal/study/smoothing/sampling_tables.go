@@ -30,7 +30,10 @@ func (s samplingStudy) agreed(sentences []sentence, t trial, n int) [][]string {
 func (s samplingStudy) samplingTables() ([]report.Table, error) {
 	var tables []report.Table
 	if len(s.validation) > 0 && len(s.Rivals) > 0 {
-		t := report.Table{Title: "Sampling: the validation set", Header: []string{"remedy", "a sample", fmt.Sprint("consensus of ", s.Draws)}}
+		t := report.Table{
+			Title:  "Sampling: the validation set",
+			Header: []string{"remedy", "a sample", fmt.Sprint("consensus of ", s.Draws)},
+		}
 		for _, rival := range s.rivals() {
 			t.Add(rival.String(), points(s.total(s.validation, s.drawn(s.validation, rival))), points(s.merit(rival)))
 		}
@@ -42,9 +45,11 @@ func (s samplingStudy) samplingTables() ([]report.Table, error) {
 
 func (s samplingStudy) scoresTable() (report.Table, error) {
 	t := report.Table{
-		Title:  "Sampling: the test set",
-		Header: []string{"output", "score", "over a plain sample", "over the checkpoint's search", "over the automatic one"},
-		Note: fmt.Sprintf("%d test and %d validation sources. The automatic setting is `%s`. %s In brackets are 95%% intervals, from a "+
+		Title: "Sampling: the test set",
+		Header: []string{"output", "score", "over a plain sample", "over the checkpoint's search",
+			"over the automatic one"},
+		Note: fmt.Sprintf("%d test and %d validation sources. The automatic setting is `%s`. %s In brackets are "+
+			"95%% intervals, from a "+
 			"bootstrap over the sources. A sample's score is over all its draws. Samples have no minimum length.",
 			len(s.test), len(s.validation), s.systems[0].fitted, s.describe()),
 	}
@@ -82,7 +87,8 @@ func (s samplingStudy) scoresTable() (report.Table, error) {
 	add(fmt.Sprintf("consensus of %d, automatic", s.Draws), fitted, nil, own)
 	for _, other := range samplers {
 		if other != samplers[1] && other.draws == s.Draws {
-			add(fmt.Sprintf("consensus of %d, %s", s.Draws, other.remedy), marked(s.agreed(s.test, other, s.Draws)), nil, own, fitted)
+			add(fmt.Sprintf("consensus of %d, %s", s.Draws, other.remedy), marked(s.agreed(s.test, other, s.Draws)),
+				nil, own, fitted)
 		}
 	}
 	return t, errors.Join(failures...)
@@ -100,7 +106,8 @@ func (s samplingStudy) tokensTable() report.Table {
 			o, _ := s.results.get(x, follower)
 			guesses = append(guesses, o.Guesses...)
 		}
-		t.Add(append([]string{[]string{"none", "automatic, for search"}[i], strconv.Itoa(len(guesses))}, calibrationCells(guesses)...)...)
+		name := []string{"none", "automatic, for search"}[i]
+		t.Add(append([]string{name, strconv.Itoa(len(guesses))}, calibrationCells(guesses)...)...)
 	}
 	return t
 }

@@ -24,7 +24,8 @@ func testSampling(t *testing.T, c Config) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := report.Markdown(tableNamed(t, tables, "Sampling: the test")); strings.Count(text, "consensus of 8, top-k") != 1 {
+	if text := report.Markdown(tableNamed(t, tables, "Sampling: the test")); strings.Count(text,
+		"consensus of 8, top-k") != 1 {
 		t.Errorf("want the one top-k that validation chose:\n%s", text)
 	}
 	saved, _ := loadResults(c.Dir)
@@ -35,20 +36,24 @@ func testSampling(t *testing.T, c Config) {
 		scorer, _ := c.Model.Scorer(c.Model.Encode(x.Source))
 		result, err := beam.Search(t.Context(), c.Fitted.Wrap(scorer, opts), c.Model.Prompt(), opts)
 		got, _ := saved.get(x, fitted)
-		if err != nil || !slices.EqualFunc(got.Texts, result.Hypotheses, func(text string, h beam.Hypothesis) bool { return text == tidy(c.Model.Decode(h.Tokens)) }) {
+		if err != nil || !slices.EqualFunc(got.Texts, result.Hypotheses,
+			func(text string, h beam.Hypothesis) bool { return text == tidy(c.Model.Decode(h.Tokens)) }) {
 			t.Errorf("%q: the study drew %q, and a search %v; error %v", x.Source, got.Texts, result.Hypotheses, err)
 		}
 
-		scored, _ := beam.Score(t.Context(), scorer, c.Model.Prompt(), c.Model.EncodeTarget(x.Reference), beam.Options{})
+		scored, _ := beam.Score(t.Context(), scorer, c.Model.Prompt(), c.Model.EncodeTarget(x.Reference),
+			beam.Options{})
 		followed, _ := saved.get(x, trial{remedy: remedy{method: followPlain}})
 		if !slices.EqualFunc(followed.Guesses, scored.TokenLogProbs, func(g guess, logProb float64) bool {
 			return g.Right == (float64(g.Confidence) < math.Exp(logProb)+1e-5)
 		}) {
-			t.Errorf("%q: the guesses are %v, and the reference has %v", x.Source, followed.Guesses, scored.TokenLogProbs)
+			t.Errorf("%q: the guesses are %v, and the reference has %v", x.Source, followed.Guesses,
+				scored.TokenLogProbs)
 		}
 	}
 	c.ROUGE = true
-	if tables, err = RunSampling(t.Context(), c, sampling); err != nil || !strings.Contains(report.Markdown(tables...), "Lsum") {
+	tables, err = RunSampling(t.Context(), c, sampling)
+	if err != nil || !strings.Contains(report.Markdown(tables...), "Lsum") {
 		t.Errorf("as summaries, got %v and %v", tables, err)
 	}
 }
@@ -70,7 +75,8 @@ func testConfidence(t *testing.T, c Config) {
 		for _, word := range o.Guesses[1:] {
 			product *= float64(word.Confidence)
 		}
-		if want := math.Exp(h.LogProb); len(o.Guesses) != 1+len(strings.Fields(x.Reference)) || math.Abs(product-want)+math.Abs(float64(o.Guesses[0].Confidence)-want) > 1e-4 {
+		if want := math.Exp(h.LogProb); len(o.Guesses) != 1+len(strings.Fields(x.Reference)) ||
+			math.Abs(product-want)+math.Abs(float64(o.Guesses[0].Confidence)-want) > 1e-4 {
 			t.Errorf("%q has the guesses %v, and the probability %v", x.Reference, o.Guesses, want)
 		}
 	}
@@ -94,7 +100,8 @@ func FuzzParseRivals(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list string) {
 		rivals, _ := ParseRivals(list)
 		for _, r := range rivals {
-			if err := (beam.Options{Sampling: trial{remedy: remedy(r)}.sampling(sentence{})}).Validate(); err != nil || !(r.strength > 0) {
+			if err := (beam.Options{Sampling: trial{remedy: remedy(r)}.sampling(sentence{})}).Validate(); err != nil ||
+				!(r.strength > 0) {
 				t.Errorf("%q gave %v: %v", list, r, err)
 			}
 		}

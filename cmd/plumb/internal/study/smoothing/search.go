@@ -73,8 +73,11 @@ func (s *searcher) options(how setting) beam.Options {
 		opts.MinLen = min(opts.MinLen, opts.MaxLen)
 		return opts
 	}
-	opts.MinLen, opts.LengthPenalty, opts.RepetitionPenalty = 0, 0, 0
-	opts.ForceEOS, opts.Stop, opts.Prune = false, beam.StopSafe, true
+	opts.MinLen = 0
+	opts.LengthPenalty = 0
+	opts.RepetitionPenalty = 0
+	opts.ForceEOS = false
+	opts.Stop = beam.StopSafe
 	switch how.method {
 	case list:
 		opts.NBest = how.width

@@ -63,13 +63,15 @@ func open(ctx context.Context, c Config) (*study, error) {
 	if len(s.test) == 0 || len(s.validation) == 0 && len(c.Validation) > 0 {
 		return nil, errors.New("a text has no line with both a source and a reference")
 	}
-	if s.bleu, err = bleu.New(bleu.Options{Tokenizer: c.Tokenizer}); err != nil {
+	s.bleu, err = bleu.New(bleu.Options{Tokenizer: c.Tokenizer})
+	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return nil, err
 	}
-	if s.results, err = loadResults(c.Dir); err != nil {
+	s.results, err = loadResults(c.Dir)
+	if err != nil {
 		return nil, err
 	}
 	for _, system := range s.systems {
@@ -87,7 +89,8 @@ func (s *study) admit(ctx context.Context, system *system) error {
 		return err
 	}
 	if !s.results.claim(system.name, fingerprint) {
-		return fmt.Errorf("%s holds the results of another checkpoint or precision for %q; choose another folder", s.Dir, system.name)
+		return fmt.Errorf("%s holds the results of another checkpoint or precision for %q; choose another folder",
+			s.Dir, system.name)
 	}
 	if s.Fitted != nil && system == s.systems[0] {
 		system.fitted = *s.Fitted
@@ -174,7 +177,8 @@ func (s *study) searchSentence(ctx context.Context, sentence sentence, settings 
 		}
 		network := how.system.network
 		if searchers[network] == nil {
-			if searchers[network], err = network.searcher(sentence, s.bleu); err != nil {
+			searchers[network], err = network.searcher(sentence, s.bleu)
+			if err != nil {
 				return err
 			}
 		}

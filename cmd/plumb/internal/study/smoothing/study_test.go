@@ -66,7 +66,8 @@ func trainModel(t *testing.T) *seq2seq.Model {
 	opts, dir := translator.DefaultOptions(), t.TempDir()
 	opts.Shape = translator.Shape{Layers: 1, Width: 16, Heads: 1, FeedForward: 16}
 	opts.Pieces, opts.Epochs, opts.Batch, opts.Warmup, opts.Rate = 36, 15, 50, 10, 0.02
-	trainer, err := translator.Open(t.Context(), dir, text, translator.Corpus{}, smoothing.Scheme{Alpha: opts.Alpha}.Loss, opts)
+	trainer, err := translator.Open(t.Context(), dir, text, translator.Corpus{},
+		smoothing.Scheme{Alpha: opts.Alpha}.Loss, opts)
 	if err == nil {
 		err = trainer.Run(t.Context(), func(translator.Progress) {})
 	}
@@ -105,7 +106,8 @@ func testExactLater(t *testing.T, c Config) {
 	with := mustRun(t, c)
 	c.Dir = t.TempDir()
 	if atOnce := mustRun(t, c); len(without) != len(with)-1 || report.Markdown(with...) != report.Markdown(atOnce...) {
-		t.Errorf("%d tables without exact search, and then\n%s\nwant\n%s", len(without), report.Markdown(with...), report.Markdown(atOnce...))
+		t.Errorf("%d tables without exact search, and then\n%s\nwant\n%s", len(without), report.Markdown(with...),
+			report.Markdown(atOnce...))
 	}
 }
 
@@ -114,7 +116,8 @@ func testLeavesOut(t *testing.T, c Config) {
 	all := mustRun(t, c)
 	c.Dir, c.NoLists = t.TempDir(), true
 	few := mustRun(t, c)
-	if got, want := tableNamed(t, few, "Table 1:"), tableNamed(t, all, "Table 1:"); len(few) != len(all)-4 || !reflect.DeepEqual(got, want) {
+	if got, want := tableNamed(t, few, "Table 1:"), tableNamed(t, all, "Table 1:"); len(few) != len(all)-4 ||
+		!reflect.DeepEqual(got, want) {
 		t.Errorf("with no lists, %d of %d tables and %v; want %v", len(few), len(all), got, want)
 	}
 }
@@ -144,12 +147,15 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 		var outputs strings.Builder
 		var mass, found, empty float64
 		for _, p := range c.Test {
-			search := func(f func(context.Context, beam.Scorer, []int, beam.Options) (beam.Result, error), width, n int) []beam.Hypothesis {
+			search := func(f func(context.Context, beam.Scorer, []int, beam.Options) (beam.Result, error), width,
+				n int) []beam.Hypothesis {
 				source := c.Model.Encode(p.Source)
 				scorer, _ := c.Model.Scorer(source)
 				scorer = smoothing.Scheme{Alpha: c.Simulate}.Wrap(scorer)
-				opts := beam.Options{Width: width, NBest: n, MaxLen: 2*len(source) + 10, EOS: c.Model.SearchOptions().EOS}
-				result, err := f(t.Context(), debias.New(delta/float64(c.Model.VocabSize())).Wrap(scorer), c.Model.Prompt(), opts)
+				opts := beam.Options{Width: width, NBest: n, MaxLen: 2*len(source) + 10,
+					EOS: c.Model.SearchOptions().EOS}
+				result, err := f(t.Context(), debias.New(delta/float64(c.Model.VocabSize())).Wrap(scorer),
+					c.Model.Prompt(), opts)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -160,7 +166,8 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 				if !h.Finished {
 					continue
 				}
-				if mass += math.Exp(h.LogProb); c.Model.Decode(h.Tokens) == p.Reference {
+				mass += math.Exp(h.LogProb)
+				if c.Model.Decode(h.Tokens) == p.Reference {
 					found++
 				}
 			}
@@ -170,11 +177,13 @@ func testAgreesWithDirectSearches(t *testing.T, c Config) {
 		}
 		n := float64(len(c.Test))
 		calibration := tableNamed(t, tables, "Table 2").Rows
-		got := []string{calibration[0][2+column], calibration[1][2+column], tableNamed(t, tables, "Exact").Rows[0][2+column]}
+		got := []string{calibration[0][2+column], calibration[1][2+column],
+			tableNamed(t, tables, "Exact").Rows[0][2+column]}
 		if want := []string{fraction(mass / n), fraction(found / n), percent(empty / n)}; !slices.Equal(got, want) {
 			t.Errorf("delta %v/V: the mass, references found and empty outputs are %v; want %v", delta, got, want)
 		}
-		saved, err := os.ReadFile(filepath.Join(c.Dir, "outputs", fmt.Sprintf("simulation-0.7_width6_delta%g_list.txt", delta)))
+		saved, err := os.ReadFile(filepath.Join(c.Dir, "outputs",
+			fmt.Sprintf("simulation-0.7_width6_delta%g_list.txt", delta)))
 		if string(saved) != outputs.String() {
 			t.Errorf("delta %v/V: the outputs are %q, error %v; want %q", delta, saved, err, outputs.String())
 		}
@@ -212,7 +221,8 @@ func testResumes(t *testing.T, c Config) {
 		t.Fatal(err)
 	}
 	mustRun(t, c)
-	if got, _ := os.ReadFile(filepath.Join(c.Dir, "outputs", "model_width2_delta0_plain.txt")); !bytes.HasPrefix(got, []byte("planted\n")) {
+	if got, _ := os.ReadFile(filepath.Join(c.Dir, "outputs", "model_width2_delta0_plain.txt")); !bytes.HasPrefix(got,
+		[]byte("planted\n")) {
 		t.Errorf("the outputs are %q; want the saved one first", got)
 	}
 }
@@ -278,7 +288,8 @@ func TestSplitByLength(t *testing.T) {
 }
 
 func TestReadsEachVersion(t *testing.T) {
-	x, how := Config{}.sentences([]Pair{{"one", "eins"}})[0], setting{&system{name: "model"}, 200, 0.5, remedy{rewarded, 1.5}}
+	x, how := Config{}.sentences([]Pair{{"one", "eins"}})[0], setting{&system{name: "model"}, 200, 0.5,
+		remedy{rewarded, 1.5}}
 	first := outcome{Text: "eins", Unfinished: true, Mass: 0.25, HasReference: true}
 	second := outcome{Texts: []string{"eins", ""}, Guesses: []guess{{0.5, true}}}
 	if *update {
@@ -294,7 +305,8 @@ func TestReadsEachVersion(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := r.get(x, how); !reflect.DeepEqual(got, want) || r.claim("model", 12.6) || !r.claim("model", 12.5001) {
+		if got, _ := r.get(x, how); !reflect.DeepEqual(got, want) || r.claim("model", 12.6) ||
+			!r.claim("model", 12.5001) {
 			t.Errorf("%s: read %+v; want %+v, under the fingerprint 12.5", dir, r, want)
 		}
 	}

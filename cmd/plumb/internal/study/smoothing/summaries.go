@@ -56,7 +56,8 @@ func (s *study) rougeTable() (report.Table, error) {
 		if err != nil {
 			return t, err
 		}
-		t.Add(append(row, comparisonCells(100*c.Difference.Rouge1.F, 100*c.Low.Rouge1.F, 100*c.High.Rouge1.F, c.P.Rouge1.F)...)...)
+		t.Add(append(row,
+			comparisonCells(100*c.Difference.Rouge1.F, 100*c.Low.Rouge1.F, 100*c.High.Rouge1.F, c.P.Rouge1.F)...)...)
 	}
 	return t, nil
 }

@@ -25,6 +25,13 @@ func newNetwork(m *seq2seq.Model, prefix string) *network {
 	return &network{m, prefix, newRowCache(m.VocabSize())}
 }
 
+// SearchOptions returns the checkpoint's own, but never samples: a study says itself when to draw.
+func (n *network) SearchOptions() beam.Options {
+	opts := n.Model.SearchOptions()
+	opts.Sampling = nil
+	return opts
+}
+
 func (n *network) encode(s sentence) []int { return n.Truncate(n.Encode(n.prefix + s.Source)) }
 
 // A system is what the study searches: a network as it is, or ideally smoothed.
@@ -84,7 +91,8 @@ func (s *system) fit(ctx context.Context, sentences []sentence) error {
 	if err != nil {
 		return err
 	}
-	if s.estimate, err = smoothing.EstimateAlpha(ctx, s.wrap(scorer), prompts, s.network.SearchOptions()); err != nil {
+	s.estimate, err = smoothing.EstimateAlpha(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())
+	if err != nil {
 		return err
 	}
 	s.fitted, _, err = debias.Fit(ctx, s.wrap(scorer), prompts, s.network.SearchOptions())

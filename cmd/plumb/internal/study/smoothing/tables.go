@@ -15,10 +15,12 @@ func (s *study) systemsTable() report.Table {
 		Header: []string{"system", "V", "estimated alpha", "automatic delta"},
 		Note: fmt.Sprintf("%d of %d test lines and %d of %d validation lines; a line with a blank side is left out. "+
 			"An output has at most %d times its source's tokens and %d more. Scores are `%s`.",
-			len(s.test), len(s.Test), len(s.validation), len(s.Validation), lengthFactor, lengthSlack, s.bleu.Signature(bleu.Stats{References: 1})),
+			len(s.test), len(s.Test), len(s.validation), len(s.Validation), lengthFactor, lengthSlack,
+			s.bleu.Signature(bleu.Stats{References: 1})),
 	}
 	for _, system := range s.systems {
-		t.Add(system.name, strconv.Itoa(system.network.VocabSize()), fraction(system.estimate.Alpha), system.fitted.String())
+		t.Add(system.name, strconv.Itoa(system.network.VocabSize()), fraction(system.estimate.Alpha),
+			system.fitted.String())
 	}
 	model, cut := s.systems[0].network, 0
 	for _, sentence := range s.test {
@@ -87,7 +89,9 @@ func (s *study) table2() report.Table {
 			return fraction(s.mean(s.plain(c.system, s.widest(), c.delta), func(o outcome) float64 { return o.Mass }))
 		}},
 		line{"share of references in S", func(c column) string {
-			return fraction(s.share(s.plain(c.system, s.widest(), c.delta), func(o outcome) bool { return o.HasReference }))
+			return fraction(s.share(s.plain(c.system, s.widest(), c.delta), func(o outcome) bool {
+				return o.HasReference
+			}))
 		}})
 	t.Note = "The two rows agree for a calibrated model."
 	return t
@@ -96,10 +100,13 @@ func (s *study) table2() report.Table {
 func (s *study) exactTable() report.Table {
 	t := s.paperTable("Exact search", "the likeliest output is",
 		line{"empty", func(c column) string {
-			return percent(s.share(s.exact(c.system, c.delta), func(o outcome) bool { return isEmpty(o) && !o.Unfinished }))
+			return percent(s.share(s.exact(c.system, c.delta), func(o outcome) bool {
+				return isEmpty(o) && !o.Unfinished
+			}))
 		}},
 		line{"not known", func(c column) string { return percent(s.share(s.exact(c.system, c.delta), isUnfinished)) }})
-	t.Note = fmt.Sprintf("It is not known where %d calls of %d prefixes found nothing likelier than the empty output, and no proof that nothing is.",
+	t.Note = fmt.Sprintf("It is not known where %d calls of %d prefixes found nothing likelier than the empty "+
+		"output, and no proof that nothing is.",
 		exactCalls, exactWidth)
 	return t
 }
@@ -107,9 +114,10 @@ func (s *study) exactTable() report.Table {
 // details gives all that is known of each of a system's searches in Table 1.
 func (s *study) details(system *system) (report.Table, error) {
 	t := report.Table{
-		Title:  "Table 1 in detail: " + system.name,
-		Header: slices.Concat([]string{"width", "delta", "BLEU"}, comparisonHeader, []string{"length ratio", "empty", "at the limit"}),
-		Note:   "The gain is over delta 0 at the same width, by a paired bootstrap.",
+		Title: "Table 1 in detail: " + system.name,
+		Header: slices.Concat([]string{"width", "delta", "BLEU"}, comparisonHeader,
+			[]string{"length ratio", "empty", "at the limit"}),
+		Note: "The gain is over delta 0 at the same width, by a paired bootstrap.",
 	}
 	for _, width := range s.Widths {
 		for _, delta := range s.deltasOf(system) {
@@ -120,7 +128,8 @@ func (s *study) details(system *system) (report.Table, error) {
 			}
 			score := s.score(s.test, how)
 			t.Add(slices.Concat([]string{strconv.Itoa(width), deltaName(delta), points(score.BLEU)}, gain,
-				[]string{fraction(score.LengthRatio), percent(s.share(how, isEmpty)), percent(s.share(how, isUnfinished))})...)
+				[]string{fraction(score.LengthRatio), percent(s.share(how, isEmpty)),
+					percent(s.share(how, isUnfinished))})...)
 		}
 	}
 	return t, nil

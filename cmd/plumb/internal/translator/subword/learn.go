@@ -39,7 +39,8 @@ func Learn(ctx context.Context, lines []string, size int) ([]Piece, error) {
 		return nil, errors.New("no text to learn a vocabulary from")
 	}
 	if len(pieces) > size {
-		return nil, fmt.Errorf("the text has %d different characters, too many for a vocabulary of %d pieces", len(pieces), size)
+		return nil, fmt.Errorf("the text has %d different characters, too many for a vocabulary of %d pieces",
+			len(pieces), size)
 	}
 	words = slices.DeleteFunc(words, func(w word) bool { return len(w.text) > maxWordBytes })
 	words = words[:min(len(words), maxWords)]
