@@ -163,22 +163,27 @@ func (l languages) matches(typed string) []string {
 
 // fit is 0 for codes of different languages or scripts, and otherwise grows with what they share.
 func fit(typed, known string) int {
-	const sameSpelling, sameScript, sameRegion, noRegion = 16, 8, 4, 2
+	const sameSpelling, sameScript, sameRegion, noRegion, sameStatedScript = 32, 8, 4, 2, 1
 	if strings.EqualFold(strings.ReplaceAll(typed, "-", "_"), strings.ReplaceAll(known, "-", "_")) {
 		return sameSpelling
 	}
 	a, errA := language.All.Parse(typed)
 	b, errB := language.All.Parse(known)
-	baseA, scriptA, regionA := a.Raw()
-	baseB, scriptB, regionB := b.Raw()
+	baseA, statedA, regionA := a.Raw()
+	baseB, statedB, regionB := b.Raw()
+	sameLanguage := baseA == baseB || baseA.String() == macrolanguages[baseB.String()]
 	var unstated language.Script
-	if errA != nil || errB != nil || baseA != baseB || scriptA != scriptB && scriptA != unstated && scriptB != unstated {
+	if errA != nil || errB != nil || !sameLanguage || statedA != statedB && statedA != unstated && statedB != unstated {
 		return 0
 	}
 	n := 1
-	scriptA, _ = a.Script() // the usual one, where none is stated
-	if scriptB, _ = b.Script(); scriptA == scriptB {
+	usualA, _ := a.Script()
+	usualB, _ := b.Script()
+	if usualA == usualB {
 		n += sameScript
+	}
+	if statedA == statedB {
+		n += sameStatedScript
 	}
 	switch regionB {
 	case regionA:
@@ -188,6 +193,10 @@ func fit(typed, known string) int {
 	}
 	return n
 }
+
+// macrolanguages gives the ISO 639-3 macrolanguage of some of NLLB's languages.
+// Package language maps only one member of each, and these are others.
+var macrolanguages = map[string]string{"pbt": "ps", "quy": "qu", "fuv": "ff", "azb": "az", "taq": "tmh"}
 
 // The codes whose ids no file gives, in the order of their ids.
 const (

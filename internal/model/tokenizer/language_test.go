@@ -9,9 +9,10 @@ import (
 
 func TestCodesAsPeopleTypeThem(t *testing.T) {
 	const (
-		nllb   = "deu_Latn arb_Arab arb_Latn ary_Arab zho_Hans zho_Hant kor_Hang srp_Cyrl pes_Arab swh_Latn nob_Latn tgl_Latn"
-		mbart  = "de_DE en_XX ar_AR zh_CN he_IL"
-		marian = "fr fr_CA pt_BR pt_PT cmn_Hans cmn_Hant lad_Latn"
+		nllb    = "deu_Latn arb_Arab arb_Latn ary_Arab zho_Hans zho_Hant kor_Hang srp_Cyrl pes_Arab swh_Latn nob_Latn tgl_Latn"
+		mbart   = "de_DE en_XX ar_AR zh_CN he_IL"
+		marian  = "fr fr_CA pt_BR pt_PT cmn_Hans cmn_Hant lad_Latn"
+		members = "pbt_Arab quy_Latn fuv_Latn azb_Arab azj_Latn nno_Latn nob_Latn"
 	)
 	for _, c := range []struct{ known, typed, want string }{
 		{nllb, "de", "deu_Latn"}, {nllb, "DEU", "deu_Latn"}, {nllb, "de-AT", "deu_Latn"}, {nllb, "deu-latn", "deu_Latn"},
@@ -20,6 +21,10 @@ func TestCodesAsPeopleTypeThem(t *testing.T) {
 		{nllb, "sr", "srp_Cyrl"}, {nllb, "sr-Latn", ""}, {nllb, "German", ""}, {nllb, "", ""},
 		{mbart, "de", "de_DE"}, {mbart, "deu_Latn", "de_DE"}, {mbart, "en-US", "en_XX"}, {mbart, "ar", "ar_AR"}, {mbart, "iw", "he_IL"},
 		{marian, "fra", "fr"}, {marian, "fr-ca", "fr_CA"}, {marian, "fr-BE", "fr"}, {marian, "pt", "pt_BR pt_PT"}, {marian, "zh", "cmn_Hans"},
+		{"cmn cmn_Hans cmn_Hant", "zh-Hans", "cmn_Hans"}, {"cmn cmn_Hans cmn_Hant", "zh-TW", "cmn_Hant"},
+		{"cmn cmn_Hans cmn_Hant", "zh", "cmn"},
+		{members, "ps", "pbt_Arab"}, {members, "qu", "quy_Latn"}, {members, "ff", "fuv_Latn"},
+		{members, "az", "azj_Latn"}, {members, "az-Arab", "azb_Arab"}, {members, "no", "nob_Latn"},
 	} {
 		l := languages{ids: map[string]int{}}
 		for id, code := range strings.Fields(c.known) {
