@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/plumb/plumb/internal/model/settings"
 	"github.com/plumb/plumb/internal/model/transformer"
 	"github.com/plumb/plumb/internal/model/vocabulary"
 )
@@ -154,4 +155,34 @@ func (c *Checkpoint) TokenBytes() [][]byte {
 	bytes := make([][]byte, c.Vocab)
 	copy(bytes, c.Tokenizer.Bytes())
 	return bytes
+}
+
+// A Shape is what a network that runs elsewhere says of itself. Its fields are a [Checkpoint]'s.
+type Shape struct {
+	DecoderOnly                 bool
+	Vocab, MaxSource, MaxTarget int
+}
+
+// LoadSettings reads all of a checkpoint but its network, for one that another runtime
+// computes. config is its config.json. The result has no Scorer, and no method that needs weights.
+func LoadSettings(fsys fs.FS, config *settings.File, shape Shape) (*Checkpoint, error) {
+	c := &Checkpoint{
+		DecoderOnly: shape.DecoderOnly,
+		Vocab:       shape.Vocab,
+		MaxSource:   shape.MaxSource,
+		MaxTarget:   shape.MaxTarget,
+	}
+	var err error
+	c.generation, err = readGeneration(fsys, transformer.Config{
+		DecoderOnly: shape.DecoderOnly, TargetVocab: shape.Vocab, Fields: config,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.Vocabulary, err = vocabulary.Load(fsys)
+	if err != nil {
+		return nil, err
+	}
+	c.Warnings = slices.Concat(c.generation.warnings, c.Tokenizer.Warnings())
+	return c, nil
 }
