@@ -3,27 +3,22 @@ package plumb
 import (
 	"slices"
 	"sync"
-	"weak"
+
+	"github.com/plumb/plumb/beam/grammar"
+	"github.com/plumb/plumb/internal/ban"
 )
 
-// A lazy is a value that is made on first use. A failure is not kept.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	value T
-	made  bool
+// compiled keeps what the calls of one Generator have made of their options' text.
+type compiled struct {
+	vocabularies recent[string, *grammar.Vocabulary] // by their end tokens
+	grammars     recent[grammarKey, *grammar.Grammar]
+	bans         recent[string, *ban.List] // by their texts
 }
 
-func (l *lazy[T]) get(build func() (T, error)) (value T, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.made {
-		l.value, err = build()
-		l.made = err == nil
-	}
-	return l.value, err
-}
+// maxRecent is how many values a recent holds.
+const maxRecent = 32
 
-// recent holds lazy values for the keys that were asked for last.
+// recent holds values for the keys that were asked for last. Goroutines may share it.
 type recent[K comparable, V any] struct {
 	mu      sync.Mutex
 	entries []*recentEntry[K, V] // the latest first
@@ -31,34 +26,37 @@ type recent[K comparable, V any] struct {
 
 type recentEntry[K comparable, V any] struct {
 	key K
-	lazy[V]
+
+	mu    sync.Mutex // held while the value is made, so that other keys need not wait
+	value V
+	made  bool
 }
 
-func (r *recent[K, V]) slot(key K, limit int) *lazy[V] {
+// get returns the value of a key, and builds it if there is none. A failure is not kept.
+func (r *recent[K, V]) get(key K, build func() (V, error)) (V, error) {
+	e := r.entry(key)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.made {
+		return e.value, nil
+	}
+	value, err := build()
+	if err == nil {
+		e.value = value
+		e.made = true
+	}
+	return value, err
+}
+
+// entry moves a key's entry to the front.
+func (r *recent[K, V]) entry(key K) *recentEntry[K, V] {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entry := &recentEntry[K, V]{key: key}
+	e := &recentEntry[K, V]{key: key}
 	if i := slices.IndexFunc(r.entries, func(e *recentEntry[K, V]) bool { return e.key == key }); i >= 0 {
-		entry = r.entries[i]
+		e = r.entries[i]
 		r.entries = slices.Delete(r.entries, i, i+1)
 	}
-	r.entries = slices.Insert(r.entries[:min(len(r.entries), limit-1)], 0, entry)
-	return &entry.lazy
-}
-
-// A textList is the texts of one option, with what has been made of them in
-// tokens. So an option that is given to Open, or to many calls, is tokenized once.
-type textList[V any] struct {
-	texts []string
-	made  recent[listKey, V]
-}
-
-type listKey struct {
-	model   weak.Pointer[Generator] // an Option must not keep the weights alive
-	variant string                  // all else that the tokens depend on
-}
-
-func (l *textList[V]) get(g *Generator, variant string, build func() (V, error)) (V, error) {
-	const kept = 8
-	return l.made.slot(listKey{weak.Make(g), variant}, kept).get(build)
+	r.entries = slices.Insert(r.entries[:min(len(r.entries), maxRecent-1)], 0, e)
+	return e
 }

@@ -23,8 +23,6 @@ const (
 // usualSamples is how many samples a consensus is drawn from.
 const usualSamples = 16
 
-func (s *settings) weighsRisk() bool { return s.consensus || s.risk != 0 }
-
 // pairwise prepares each text once, and returns how well one agrees with another.
 func (m Metric) pairwise(texts []string) (func(candidate, reference int) float64, error) {
 	switch m {
@@ -54,16 +52,23 @@ func (m Metric) pairwise(texts []string) (func(candidate, reference int) float64
 }
 
 // orderByRisk sorts the outputs of a search by their expected agreement with all of them.
-func (p *plan) orderByRisk(ctx context.Context, outputs []Result, o beam.Options) error {
+func (c *call) orderByRisk(ctx context.Context, outputs []Result, o beam.Options) error {
+	if len(outputs) < 2 {
+		return nil
+	}
 	metric := ROUGE
-	if p.translates() {
+	if c.codec.SeemsToTranslate() {
 		metric = ChrF
 	}
-	texts, hyps, order := make([]string, len(outputs)), make([]beam.Hypothesis, len(outputs)), make([]int, len(outputs))
+	var texts []string
+	var hyps []beam.Hypothesis
+	var order []int
 	for i, out := range outputs {
-		texts[i], hyps[i], order[i] = out.Text, out.Hypothesis, i
+		texts = append(texts, out.Text)
+		hyps = append(hyps, out.Hypothesis)
+		order = append(order, i)
 	}
-	agreement, err := cmp.Or(p.risk, metric).pairwise(texts)
+	agreement, err := cmp.Or(c.settings.risk, metric).pairwise(texts)
 	if err != nil {
 		return err
 	}

@@ -62,9 +62,6 @@ func TestWhatTheModelLosesIsNamed(t *testing.T) {
 	if got := must(g.Generate(t.Context(), "\u200b \ufeff")); got.Text != "" || got.Tokens != nil {
 		t.Errorf("a text with nothing to see gives %q", got.Text)
 	}
-	if got := must(g.Generate(t.Context(), "A dog runs. Two men cook. A girl jumps. It rains. We sit.")); warningOf(got.Warnings, plumb.WarnOmitted) == "" {
-		t.Errorf("five sentences give %q with no warning", got.Text)
-	}
 }
 
 func TestSpecialTokensAreTextUnlessAskedFor(t *testing.T) {

@@ -13,101 +13,107 @@ import (
 // of ctx, yields one error and ends the sequence.
 //
 // Texts is read ahead on a goroutine of its own, by at most eight batches. When
-// it pauses, what has come is answered, so it may wait for an answer. If the
-// loop ends early, that goroutine ends with the next text.
+// it pauses, what has come is answered, so it may wait for an answer. If it panics,
+// the panic goes on in the caller's loop, once the texts before it are answered.
+// If the loop ends early, that goroutine ends with the next text.
 func (g *Generator) GenerateAll(ctx context.Context, texts iter.Seq[string], opts ...Option) iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
-		p, err := g.planCall(ctx, generating, "GenerateAll", opts)
+		c, err := g.startCall(ctx, generating, "GenerateAll", opts)
 		if err != nil {
 			yield(Result{}, err)
 			return
 		}
-		runAll(ctx, p, texts, p.newJob, yield)
+		runAll(ctx, c, &queue[string]{items: texts, newTask: c.newTask}, yield)
 	}
 }
 
 const batchesPerWindow = 8
 
-// runAll works through items a window at a time. Windows start at one batch and
+// runAll works through a queue a window at a time. Windows start at one batch and
 // double: output begins at once, and an interrupt costs little of what was done.
-func runAll[Item any](ctx context.Context, p *plan, items iter.Seq[Item], newJob func(context.Context, int, Item) *job, yield func(Result, error) bool) {
+func runAll[Item any](ctx context.Context, c *call, q *queue[Item], yield func(Result, error) bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	q := queue[Item]{arrived: make(chan Item), plan: p, newJob: newJob}
-	go q.fill(ctx, items)
-
-	for size := p.batchSize(); !q.ended; size = min(2*size, batchesPerWindow*p.batchSize()) {
-		window, err := q.take(ctx, size)
-		if err == nil {
-			err = p.fitDelta(ctx, window)
+	c.shareWithinCall()
+	q.start(ctx)
+	for size := c.batchSize(); !q.ended; size = min(2*size, batchesPerWindow*c.batchSize()) {
+		least := 0
+		if c.unfitted {
+			least = fitInputs
 		}
-		if err != nil {
+		tasks, jobs := q.take(ctx, least, size)
+		if err := ctx.Err(); err != nil {
+			yield(Result{}, fmt.Errorf("plumb: %w", err))
+			return
+		}
+		if err := c.fitDelta(ctx, jobs); err != nil {
 			yield(Result{}, err)
 			return
 		}
-		batchOf := map[*job][]*job{}
-		for _, batch := range p.batches(window) {
-			for _, j := range batch {
-				batchOf[j] = batch
-			}
-		}
-		for _, j := range window {
-			p.run(ctx, batchOf[j])
-			if !yield(j.result, j.err) || j.err != nil && ctx.Err() != nil {
+		batchOf := c.runner.schedule(jobs)
+		for _, t := range tasks {
+			result, err := c.finish(ctx, t, batchOf)
+			if !yield(result, err) || err != nil && ctx.Err() != nil {
 				return
 			}
 		}
+	}
+	if q.panicked != nil {
+		panic(q.panicked)
 	}
 }
 
 // A queue reads ahead of the search, so that it can tell when its source has no more to give for now.
 type queue[Item any] struct {
-	arrived chan Item
-	plan    *plan
-	newJob  func(context.Context, int, Item) *job
-	taken   int
-	ended   bool
+	items   iter.Seq[Item]
+	newTask func(ctx context.Context, n int, item Item) task
+
+	arrived  chan Item
+	panicked any // what items panicked with; it is set before arrived is closed
+	taken    int
+	ended    bool
 }
 
-func (q *queue[Item]) fill(ctx context.Context, items iter.Seq[Item]) {
-	defer close(q.arrived)
-	for item := range items {
-		select {
-		case q.arrived <- item:
-		case <-ctx.Done():
-			return
+func (q *queue[Item]) start(ctx context.Context) {
+	q.arrived = make(chan Item)
+	go func() {
+		defer close(q.arrived)
+		defer func() { q.panicked = recover() }()
+		for item := range q.items {
+			select {
+			case q.arrived <- item:
+			case <-ctx.Done():
+				return
+			}
 		}
-	}
+	}()
 }
 
-// take returns the next n jobs, or fewer if the source pauses. Before either, it waits for those that AutoDelta needs.
-func (q *queue[Item]) take(ctx context.Context, n int) (jobs []*job, err error) {
+// take returns the next tasks and their jobs. It waits until least of those need a
+// search, and then goes on until there are most in all, or the source pauses.
+func (q *queue[Item]) take(ctx context.Context, least, most int) (tasks []task, jobs []*job) {
 	const pause = 50 * time.Millisecond
-	wanted := 0
-	if q.plan.unfitted {
-		wanted = fitInputs
-	}
-	for !q.ended && (len(jobs) < n || wanted > 0) && ctx.Err() == nil {
+	searches := 0
+	for ctx.Err() == nil && (len(jobs) < most || searches < least) {
 		var paused <-chan time.Time
-		if len(jobs) > 0 && wanted <= 0 {
+		if len(jobs) > 0 && searches >= least {
 			paused = time.After(pause)
 		}
 		select {
 		case item, ok := <-q.arrived:
-			if q.ended = !ok; ok {
-				q.taken++
-				j := q.newJob(ctx, q.taken, item)
-				if jobs = append(jobs, j); !j.done {
-					wanted--
-				}
+			if !ok {
+				q.ended = true
+				return tasks, jobs
 			}
+			q.taken++
+			t := q.newTask(ctx, q.taken, item)
+			tasks = append(tasks, t)
+			jobs = append(jobs, t.jobs...)
+			searches += len(pending(t.jobs))
 		case <-paused:
-			return jobs, nil
+			return tasks, jobs
 		case <-ctx.Done():
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, fmt.Errorf("plumb: %w", err)
-	}
-	return jobs, nil
+	return tasks, jobs
 }

@@ -141,3 +141,61 @@ func TestManyCallersGetTheirOwnOutputsInFlatMemory(t *testing.T) {
 		t.Errorf("live bytes after each round: %d", live)
 	}
 }
+
+func TestAPanicInTheTextsReachesTheCaller(t *testing.T) {
+	var got []string
+	defer func() {
+		if r := recover(); r != "in the iterator" || !slices.Equal(got, []string{"WALL"}) {
+			t.Errorf("got %q, and the panic %v", got, r)
+		}
+	}()
+	texts := func(yield func(string) bool) {
+		yield("wall")
+		panic("in the iterator")
+	}
+	for r := range must(plumb.New(shouting())).GenerateAll(t.Context(), texts) {
+		got = append(got, r.Text)
+	}
+}
+
+func TestAStalledCallbackDoesNotStopSmallCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const row = 4 * (scriptedEnd + 1)
+		g, release := must(plumb.New(shouting(), plumb.Memory(10*row))), make(chan struct{})
+		var wg sync.WaitGroup
+		wg.Go(func() { must(g.Generate(t.Context(), "stalled", plumb.Stream(func(string) { <-release }))) })
+		synctest.Wait()
+		wg.Go(func() { must(g.Generate(t.Context(), "large", plumb.Width(9))) })
+		synctest.Wait()
+		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if _, err := g.Generate(impatient, "small"); err != nil {
+			t.Error(err)
+		}
+		close(release)
+		wg.Wait()
+	})
+}
+
+// A rowCounter notes the most rows in a call of its Scorers.
+type rowCounter struct {
+	*scripted
+	most *int
+}
+
+func (m rowCounter) Begin(inputs [][]int) (beam.Scorer, [][]int, error) {
+	s, prompts, err := m.scripted.Begin(inputs)
+	return beam.ScorerFunc(func(ctx context.Context, rows []beam.Row) ([]float32, error) {
+		*m.most = max(*m.most, len(rows))
+		return s.Score(ctx, rows)
+	}), prompts, err
+}
+
+func TestFitStaysWithinTheBudget(t *testing.T) {
+	const row = 4 * (scriptedEnd + 1)
+	most := 0
+	g := must(plumb.New(rowCounter{shouting(), &most}, plumb.Memory(20*row)))
+	if _, estimate, err := g.Fit(t.Context(), slices.Repeat([]string{"wall"}, 100)); err != nil || estimate.Rows != 500 || most > 20 {
+		t.Errorf("read %d rows, %d at once, with the error %v", estimate.Rows, most, err)
+	}
+}

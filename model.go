@@ -1,19 +1,21 @@
 package plumb
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/internal/model/chat"
-	"github.com/plumb/plumb/internal/model/checkpoint"
-	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/backend"
+	"github.com/plumb/plumb/internal/model/vocabulary"
+	"github.com/plumb/plumb/tokenizer"
 )
 
 // A Model is a tokenizer and a Scorer of your own, which [New] makes a Generator
 // of. Its methods are called from as many goroutines as the Generator's are.
+// A type that embeds a [*tokenizer.Tokenizer] has Encode and Decode already.
 type Model interface {
 	Info() ModelInfo
 	// Encode returns the tokens of text, with none for a start or an end. It
@@ -21,119 +23,133 @@ type Model interface {
 	Encode(text string) []int
 	// Decode returns the text of tokens. It is never given a final end token.
 	Decode(tokens []int) string
-	// Begin returns a Scorer for one batch, and for each encoded input the prompt
-	// that its search starts from. A model that continues its input returns inputs itself.
+	// Begin returns a Scorer for one batch, and for each input the prompt that its
+	// search starts from. The inputs have the tokens that go before and after a text.
+	// A decoder-only model returns inputs itself.
+	//
+	// The Scorer may serve several searches in turn. If it is an [io.Closer], it is
+	// closed once, when they have ended for whatever reason. One call may have two
+	// Scorers at a time, so Begin must not wait for another to be closed.
 	Begin(inputs [][]int) (s beam.Scorer, prompts [][]int, err error)
 }
 
-// ModelInfo is what a [Model] says of itself, once.
+// ModelInfo is what a [Model] says of itself, once. Only Vocab and the end tokens are needed.
 type ModelInfo struct {
-	Vocab    int          // values in a row of the Scorer
-	MaxInput int          // tokens; 0 means no limit
-	Search   beam.Options // the defaults of a search, with the end tokens in EOS
+	Vocab  int          // values in a row of the Scorer
+	Search beam.Options // the defaults of a search, with the end tokens in EOS
+	// DecoderOnly says that the output goes on from the input, in one sequence.
+	DecoderOnly bool
+	// MaxInput and MaxOutput are in tokens, and 0 means no limit. A decoder-only
+	// model gives its context as MaxInput, and that bounds the two together.
+	MaxInput, MaxOutput int
+	// MaxRows is the most rows that one call of the Scorer may have, or 0 for no
+	// limit. Batches stay within it, and a wider search is refused.
+	MaxRows int
+	// Warnings are given with every Result, as [WarnModel].
+	Warnings []string
+
+	// Tokenizer gives all that follows from a checkpoint's files, and then encodes
+	// and decodes in the Model's place. Only Languages is read beside it.
+	Tokenizer *tokenizer.Tokenizer
+
+	// Before and After go around the tokens of an input, but not around a chat.
+	Before, After []int
+	// Unknown is the token that Encode gives for what the vocabulary lacks, if there is one.
+	Unknown *int
+	// TokenBytes has, by token, the bytes that it adds in the middle of a text, and
+	// nil for a special token. Without it they are found through Decode, which
+	// cannot show a token that is part of a character.
+	TokenBytes [][]byte
+	// Special has the special tokens by their spelling, for [ReadSpecial] and [KeepSpecial].
+	Special map[string]int
+	// Chat returns the whole prompt for the assistant's next turn.
+	Chat func([]Message) ([]int, error)
+	// Languages are what the model translates, for [From] and [To].
+	Languages []Direction
 }
 
-// A backend is a checkpoint, a server or a user's Model, as a Generator needs it.
-type backend interface {
-	// encode returns the tokens of text, without those of a frame.
-	encode(ctx context.Context, text string, o tokenizer.Options) ([]int, error)
-	decode(ctx context.Context, tokens []int, keepSpecial bool) (string, error)
-	// piece returns the bytes that a token adds in the middle of a text.
-	piece(ctx context.Context, token int) (string, error)
-	// pieces returns every token's piece, and nil for a special token.
-	pieces(ctx context.Context) ([][]byte, error)
-	// spelledSpecials returns the special tokens that text spells.
-	spelledSpecials(ctx context.Context, text string) []string
-	// frame is given languages only if the model is multilingual.
-	frame(from, to string) (tokenizer.Frame, error)
-	// chatPrompt returns a whole prompt, for a model that chats.
-	chatPrompt(ctx context.Context, messages []chat.Message) ([]int, error)
-	searchOptions() beam.Options
-	// adapt changes those of searchOptions that depend on an input.
-	adapt(o *beam.Options, input []int)
-	// begin is Model.Begin, for inputs that have their frame.
-	begin(inputs [][]int, f tokenizer.Frame) (beam.Scorer, [][]int, error)
-	// need estimates the bytes that a search for one input takes.
-	need(input, rows, output int) int64
+// A Direction is a pair of languages that a [Model] translates, by codes such as "de".
+type Direction struct {
+	From, To string
+	// Prefix is put before a text to choose this direction. A model that has no other task needs none.
+	Prefix string
 }
 
-// traits are the facts about a backend.
-type traits struct {
-	vocab               int
-	maxInput, maxOutput int  // in tokens; for a model that continues, both are its context
-	continues           bool // the output goes on from the input, in one sequence
-	stripsSpace         bool // decoding drops the space that an output begins with
-	keepsSpace          bool // decoding keeps it even for a reply, which has none
-	refills             bool // whether a Scorer frees what it holds for an input once others join
-	cachedRows          int  // the most rows that a server keeps; 0 for no limit
-	chats               bool
-	lossless            bool // it has tokens for every byte
-	unknown             int  // the token for what the vocabulary lacks, or -1
-	languages           checkpoint.Translation
-	warnings            []string
-}
-
-var errNoChat = errors.New("the model has no chat template")
-
-// noLimit stands for a length that only memory bounds.
-const noLimit = 1 << 30
-
-// An ownModel is the backend of a user's Model.
-type ownModel struct {
-	Model
-	info ModelInfo
-}
-
-func (m ownModel) encode(_ context.Context, text string, _ tokenizer.Options) ([]int, error) {
-	return m.Encode(text), nil
-}
-
-func (m ownModel) decode(_ context.Context, tokens []int, _ bool) (string, error) {
-	return m.Decode(tokens), nil
-}
-
-// piece sees what a token adds after itself.
-func (m ownModel) piece(_ context.Context, token int) (string, error) {
-	if slices.Contains(m.info.Search.EOS, token) {
-		return "", nil
-	}
-	return strings.TrimPrefix(m.Decode([]int{token, token}), m.Decode([]int{token})), nil
-}
-
-func (m ownModel) pieces(ctx context.Context) ([][]byte, error) {
-	all := make([][]byte, m.info.Vocab)
-	for token := range all {
-		if piece, _ := m.piece(ctx, token); piece != "" {
-			all[token] = []byte(piece)
+// New is [Open] for a model of your own.
+func New(model Model, opts ...Option) (*Generator, error) {
+	return open(context.Background(), opts, func(s *settings) (backend.Model, error) {
+		if model == nil {
+			return nil, errors.New("plumb: the Model is nil")
 		}
-	}
-	return all, nil
-}
-
-// stripsSpace reports whether some token has a space in the middle of a text that it lacks at the start.
-func (m ownModel) stripsSpace() bool {
-	const sample = 256
-	for token := 0; token < m.info.Vocab; token += 1 + m.info.Vocab/sample {
-		if piece, _ := m.piece(context.Background(), token); len(piece) > 1 && piece[0] == ' ' {
-			return m.Decode([]int{token}) == piece[1:]
+		if err := s.checkNeedsNoCheckpoint(); err != nil {
+			return nil, err
 		}
+		info := model.Info()
+		if err := info.check(); err != nil {
+			return nil, fmt.Errorf("plumb: the Model's Info: %w", err)
+		}
+		return info.describe(model).Model(), nil
+	})
+}
+
+func (info *ModelInfo) check() error {
+	lacksPrefix := func(d Direction) bool { return d.Prefix == "" }
+	switch {
+	case info.Vocab < 1:
+		return fmt.Errorf("the Vocab is %d, want at least 1", info.Vocab)
+	case min(info.MaxInput, info.MaxOutput, info.MaxRows) < 0:
+		return errors.New("one of MaxInput, MaxOutput and MaxRows is negative, want 0 for no limit")
+	case info.Unknown != nil && (*info.Unknown < 0 || *info.Unknown >= info.Vocab):
+		return fmt.Errorf("the Unknown token %d is outside the Vocab of %d", *info.Unknown, info.Vocab)
+	case len(info.Languages) > 1 && slices.ContainsFunc(info.Languages, lacksPrefix):
+		return errors.New("each of several Languages needs a Prefix that chooses it")
 	}
-	return false
+	return nil
 }
 
-func (ownModel) spelledSpecials(context.Context, string) []string { return nil }
-
-func (ownModel) frame(_, _ string) (tokenizer.Frame, error) { return tokenizer.Frame{}, nil }
-
-func (ownModel) chatPrompt(context.Context, []chat.Message) ([]int, error) { return nil, errNoChat }
-
-func (m ownModel) searchOptions() beam.Options { return m.info.Search }
-
-func (ownModel) adapt(*beam.Options, []int) {}
-
-func (m ownModel) begin(inputs [][]int, _ tokenizer.Frame) (beam.Scorer, [][]int, error) {
-	return m.Begin(inputs)
+func (info *ModelInfo) describe(model Model) backend.Own {
+	own := backend.Own{
+		Traits: backend.Traits{
+			Vocab:       info.Vocab,
+			MaxInput:    cmp.Or(info.MaxInput, backend.NoLimit),
+			MaxOutput:   cmp.Or(info.MaxOutput, backend.NoLimit),
+			DecoderOnly: info.DecoderOnly,
+			MaxRows:     info.MaxRows,
+			Unknown:     backend.NoToken,
+			Languages:   translationOf(info.Languages),
+			Warnings:    info.Warnings,
+		},
+		Search: info.Search,
+		Begin:  model.Begin,
+		Text: backend.OwnText{
+			Encode:     model.Encode,
+			Decode:     model.Decode,
+			Before:     info.Before,
+			After:      info.After,
+			TokenBytes: info.TokenBytes,
+			Special:    info.Special,
+			Chat:       info.Chat,
+		},
+	}
+	override(&own.Traits.Unknown, info.Unknown)
+	if info.DecoderOnly {
+		own.Traits.MaxOutput = min(own.Traits.MaxOutput, own.Traits.MaxInput)
+	}
+	if info.Tokenizer != nil {
+		own.Files = (*vocabulary.Handle)(info.Tokenizer).Vocabulary()
+		own.Traits.Warnings = slices.Concat(info.Warnings, info.Tokenizer.Warnings())
+	}
+	return own
 }
 
-// need counts the rows of the Scorer's reply, which is all that is known of it.
-func (m ownModel) need(_, rows, _ int) int64 { return 4 * int64(rows) * int64(m.info.Vocab) }
+func translationOf(languages []Direction) vocabulary.Translation {
+	var t vocabulary.Translation
+	for _, d := range languages {
+		direction := vocabulary.Direction{From: d.From, To: d.To}
+		if d.Prefix == "" {
+			return vocabulary.Translation{Dedicated: true, Pair: direction}
+		}
+		t.Tasks = append(t.Tasks, vocabulary.Task{Direction: direction, Prefix: d.Prefix})
+	}
+	return t
+}

@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/internal/model/checkpoint"
+	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq/hub"
+	"github.com/plumb/plumb/tokenizer"
 )
 
 // Loading.
@@ -19,10 +20,16 @@ func Int8() Option {
 // Hub gives [Open] the settings for downloading a model by its name.
 func Hub(opts hub.Options) Option { return Option{"Hub", opening, func(s *settings) { s.hub = opts }} }
 
+// Server gives [Open] the settings for a model behind a URL, such as its key and
+// the HTTP client. Without Files, a vLLM model's tokenizer is found as a checkpoint's name is.
+func Server(opts remote.Options) Option {
+	return Option{"Server", opening, func(s *settings) { s.server = opts }}
+}
+
 // MaxInput has [Open] change the most tokens that a checkpoint takes. Only T5 can
 // take more than it was trained on, and its outputs may then be worse.
 func MaxInput(tokens int) Option {
-	return Option{"MaxInput", opening, func(s *settings) { s.inputTokens = &tokens }}
+	return Option{"MaxInput", opening, func(s *settings) { s.maxInput = &tokens }}
 }
 
 // Memory gives [Open] the budget, in bytes, for all of a Generator's searches
@@ -36,58 +43,71 @@ func Memory(bytes int64) Option {
 // output. The default depends on the width, and on the length of the texts.
 func Batch(n int) Option { return Option{"Batch", anywhere, func(s *settings) { s.batch = &n }} }
 
+// CacheKey lets calls with the same key reuse each other's prompts, so that a
+// decoder-only model reads only the new turns of a conversation. Reuse shows in how
+// soon an answer comes, so give a key to one user or conversation. Without one,
+// calls share only the start of the prompt that was given to [Open].
+//
+// A server has a cache of its own: see [remote.Model.SharedScorer].
+func CacheKey(key string) Option {
+	return Option{"CacheKey", anywhere, func(s *settings) { s.cacheKey = key }}
+}
+
 // The input.
 
 // Prefix puts a task before each text, exactly as given, such as "summarize: " for T5.
 func Prefix(text string) Option {
-	return Option{"Prefix", anywhere, func(s *settings) { s.prefix = text }}
+	return Option{"Prefix", anywhere, func(s *settings) { s.text.Prefix = text }}
 }
 
 // From names the language of the text, by a code such as "en". See [To].
 func From(language string) Option {
-	return Option{"From", anywhere, func(s *settings) { s.from = language }}
+	return Option{"From", anywhere, func(s *settings) { s.text.From = language }}
 }
 
 // To names the language to translate into, by a code such as "de". A
 // multilingual model gets its language tokens, T5 the prefix of that task, and a
 // chat model an instruction. For a language that the model lacks, the error lists those that it has.
 func To(language string) Option {
-	return Option{"To", anywhere, func(s *settings) { s.to = language }}
+	return Option{"To", anywhere, func(s *settings) { s.text.To = language }}
 }
 
-// A Message is an earlier turn of a chat.
-type Message struct {
-	Role    string // "user" or "assistant"
-	Content string
-}
+// A Message is an earlier turn of a chat: a Role, "user" or "assistant", and its Content.
+type Message = tokenizer.Message
 
 // Chat puts the text to the model as the user's turn, after the given ones,
 // through the model's chat template. No message can turn into a control token.
 func Chat(earlier ...Message) Option {
 	earlier = slices.Clone(earlier)
-	return Option{"Chat", anywhere, func(s *settings) { s.chat, s.history = true, earlier }}
+	return Option{"Chat", anywhere, func(s *settings) {
+		s.text.Chat = true
+		s.text.History = earlier
+	}}
 }
 
 // System gives the system prompt of a chat, and implies [Chat].
 func System(text string) Option {
-	return Option{"System", anywhere, func(s *settings) { s.chat, s.system = true, text }}
+	return Option{"System", anywhere, func(s *settings) {
+		s.text.Chat = true
+		s.text.System = text
+	}}
 }
 
 // Truncate cuts a text that is longer than the model takes, with a warning, in
 // place of [ErrTooLong]. It keeps the start, but the end of a text that is to be continued.
 func Truncate() Option {
-	return Option{"Truncate", opening | generating | scoring, func(s *settings) { s.truncate = true }}
+	return Option{"Truncate", opening | generating | scoring, func(s *settings) { s.text.Truncate = true }}
 }
 
 // ReadSpecial takes a special token that the text spells, such as T5's
 // <extra_id_0>, for that token. Without it, and in a chat, text stays text.
 func ReadSpecial() Option {
-	return Option{"ReadSpecial", opening | generating | scoring, func(s *settings) { s.readSpecial = true }}
+	return Option{"ReadSpecial", opening | generating | scoring, func(s *settings) { s.text.ReadSpecial = true }}
 }
 
 // KeepSpecial leaves in the output the special tokens that the model writes between its start and its end.
 func KeepSpecial() Option {
-	return Option{"KeepSpecial", opening | generating, func(s *settings) { s.keepSpecial = true }}
+	return Option{"KeepSpecial", opening | generating, func(s *settings) { s.text.KeepSpecial = true }}
 }
 
 // The search.
@@ -95,14 +115,18 @@ func KeepSpecial() Option {
 // Width keeps n hypotheses at each step. It replaces an earlier [Sample] or
 // [Consensus], as they replace it, and a model that samples by default then searches.
 func Width(n int) Option {
-	return Option{"Width", searching, func(s *settings) { s.width, s.sampling, s.consensus = &n, nil, false }}
+	return Option{"Width", searching, func(s *settings) {
+		s.width = &n
+		s.sampling = nil
+		s.consensus = false
+	}}
 }
 
 // NBest asks for n outputs, of which Result.Alternatives holds all but the first.
 // A beam whose width was not given is widened to n.
 func NBest(n int) Option { return Option{"NBest", searching, func(s *settings) { s.nBest = &n }} }
 
-// MinLen asks for at least n tokens, the end token included.
+// MinLen asks for at least n tokens, the end token included. More than the model can write is refused.
 func MinLen(n int) Option { return Option{"MinLen", searching, func(s *settings) { s.minLen = &n }} }
 
 // MaxLen allows at most n tokens, the end token included.
@@ -119,17 +143,23 @@ func LengthPenalty(power float64) Option {
 }
 
 // Sample draws outputs at random in place of searching. A field left at zero has
-// the model's own value. Seed fixes the draws, so vary it for another output;
-// each text of [Generator.GenerateAll] draws by itself.
+// the model's own value. With no Seed each call draws anew, and Result.Seed is the one
+// that repeats it. Each text of [Generator.GenerateAll] draws by itself, and by its place.
 func Sample(how beam.Sampling) Option {
-	return Option{"Sample", searching, func(s *settings) { s.sampling, s.width = &how, nil }}
+	return Option{"Sample", searching, func(s *settings) {
+		s.sampling = &how
+		s.width = nil
+	}}
 }
 
 // Consensus draws 16 samples, or [NBest], and gives the one that agrees most
 // with the others. Unless other options say otherwise, it has [AutoDelta] and no
 // minimum length, and measures agreement by [ChrF] for a translation and by [ROUGE] for anything else.
 func Consensus() Option {
-	return Option{"Consensus", searching, func(s *settings) { s.consensus, s.width = true, nil }}
+	return Option{"Consensus", searching, func(s *settings) {
+		s.consensus = true
+		s.width = nil
+	}}
 }
 
 // MinRisk orders the outputs of a search or of sampling by how well they agree
@@ -149,12 +179,13 @@ func Ensemble(others ...*Generator) Option {
 }
 
 // Tune lets change adjust the search's options after all others have been
-// applied, for what has no option here. Several add up. The Generator sets Stream and PerInput itself.
+// applied, for what has no option here. What options give as text, such as a [Start] or
+// [Choices], is then added. Several add up. The Generator sets Stream and PerInput itself.
 func Tune(change func(*beam.Options)) Option {
 	if change == nil {
 		return Option{}
 	}
-	return Option{"Tune", anywhere, func(s *settings) { s.tune = append(slices.Clip(s.tune), change) }}
+	return Option{"Tune", anywhere, func(s *settings) { s.tune = append(s.tune, change) }}
 }
 
 // Stream hands receive the output in pieces that join to its Text, each as soon
@@ -163,28 +194,6 @@ func Stream(receive func(piece string)) Option {
 	return Option{"Stream", generating | translating, func(s *settings) { s.stream = receive }}
 }
 
-// Undoing label smoothing.
-
-func deltaOption(d deltaSetting) Option {
-	return Option{"Delta", anywhere, func(s *settings) { s.delta = &d }}
-}
-
-// Delta rectifies with [debias.New] of this threshold. 0 turns the rectifier off.
-func Delta(threshold float64) Option { return deltaOption(deltaSetting{number: threshold}) }
-
-// DeltaPerVocab is [Delta] of multiple/V, for a vocabulary of V tokens.
-func DeltaPerVocab(multiple float64) Option {
-	return deltaOption(deltaSetting{number: multiple, perVocab: true})
-}
-
-// AutoDelta fits the rectifier to the model in each call, by decoding the call's
-// first eight texts greedily. It leaves an unsmoothed model alone. A service
-// saves that work with [Generator.Fit] and [FittedDelta].
-func AutoDelta() Option { return deltaOption(deltaSetting{auto: true}) }
-
-// FittedDelta rectifies as an earlier [Generator.Fit] or [AutoDelta] found.
-func FittedDelta(setting debias.Setting) Option { return deltaOption(deltaSetting{fitted: &setting}) }
-
 // What an output holds. Text that the model has no tokens for is [ErrUnwritable].
 
 // Start begins each output with text.
@@ -192,12 +201,11 @@ func Start(text string) Option {
 	return Option{"Start", opening | generating, func(s *settings) { s.start = text }}
 }
 
-// Ban keeps words or phrases out of the output, as they are written: ban "Hund" and
-// "hund" for both. Other forms, such as "Hunde", need bans of their own,
-// though one that begins with the same tokens is kept out too. Bans add up.
+// Ban keeps whole words or phrases out of the output, however the model would spell them in
+// tokens. Case and form count: a ban of "Auto" leaves "auto", "Autos" and "Autobahn" alone. Bans add up.
 func Ban(texts ...string) Option {
-	list := &textList[[][]int]{texts: slices.Clone(texts)}
-	return Option{"Ban", searching, func(s *settings) { s.bans = append(slices.Clip(s.bans), list) }}
+	texts = slices.Clone(texts)
+	return Option{"Ban", searching, func(s *settings) { s.bans = append(s.bans, texts...) }}
 }
 
 // Require puts every one of the terms somewhere in the output. Requirements add up.
@@ -207,25 +215,18 @@ func Ban(texts ...string) Option {
 // gives an output of at least two thirds the length of the greedy one.
 func Require(terms ...string) Option {
 	each := slices.Collect(slices.Chunk(slices.Clone(terms), 1))
-	return Option{"Require", opening | generating, func(s *settings) { s.required = slices.Concat(s.required, each) }}
+	return Option{"Require", opening | generating, func(s *settings) { s.required = append(s.required, each...) }}
 }
 
 // RequireAny is [Require] for one term that has several forms, any of which will do.
 func RequireAny(forms ...string) Option {
 	forms = slices.Clone(forms)
-	return Option{"Require", opening | generating, func(s *settings) { s.required = append(slices.Clip(s.required), forms) }}
+	return Option{"Require", opening | generating, func(s *settings) { s.required = append(s.required, forms) }}
 }
 
 // Bias adds to the log-probability of a word that is one token. Biases add up.
 func Bias(word string, value float64) Option {
-	return Option{"Bias", searching, func(s *settings) { s.biases = append(slices.Clip(s.biases), bias{word, value}) }}
-}
-
-// Choices lets the output be one of the texts and nothing else. The search may
-// pass over some; [Generator.Rank] scores every one.
-func Choices(texts ...string) Option {
-	list := &textList[choiceSet]{texts: slices.Clone(texts)}
-	return Option{"Choices", opening | generating, func(s *settings) { s.choices = list }}
+	return Option{"Bias", searching, func(s *settings) { s.biases = append(s.biases, bias{word, value}) }}
 }
 
 // NoCopy lets no sequence of n tokens from the input occur in the output.
@@ -236,5 +237,5 @@ func NoCopy(n int) Option {
 // StopAt ends an output where it writes one of the texts, which is left out. Stops add up.
 func StopAt(texts ...string) Option {
 	texts = slices.Clone(texts)
-	return Option{"StopAt", opening | generating, func(s *settings) { s.stops = slices.Concat(s.stops, texts) }}
+	return Option{"StopAt", opening | generating, func(s *settings) { s.stops = append(s.stops, texts...) }}
 }

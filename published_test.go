@@ -16,11 +16,11 @@ import (
 	"github.com/plumb/plumb/bleu"
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 var (
-	published = flag.Bool("published", false, "run the tests that download t5-small")
-	testSet   = flag.String("set", "wmt/newstest2019.en-de.ref.de", "the references of TestFigures, within PLUMB_DATA")
+	testSet = flag.String("set", "wmt/newstest2019.en-de.ref.de", "the references of TestFigures, within PLUMB_DATA")
 )
 
 var openT5 = sync.OnceValues(func() (*plumb.Generator, error) {
@@ -29,9 +29,7 @@ var openT5 = sync.OnceValues(func() (*plumb.Generator, error) {
 
 func t5Small(t *testing.T) *plumb.Generator {
 	t.Helper()
-	if !*published {
-		t.Skip("needs -published, and downloads t5-small")
-	}
+	testkit.Published(t)
 	return must(openT5())
 }
 

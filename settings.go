@@ -1,11 +1,10 @@
 package plumb
 
 import (
-	"context"
 	"math"
 
 	"github.com/plumb/plumb/beam"
-	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/internal/codec"
 	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq/hub"
@@ -32,39 +31,41 @@ const (
 	anywhere  = searching | scoring
 )
 
-// settings are what the options have said. Nil stands for the model's own value.
+// settings record what the options have said, and nothing else. Nil stands for "not given".
 type settings struct {
-	loading     checkpoint.Options
-	server      remote.Options
-	hub         hub.Options
-	memory      *int64
-	inputTokens *int
+	place scope // where they were given
 
-	prefix, from, to         string
-	chat                     bool
-	system                   string
-	history                  []Message
-	truncate                 bool
-	readSpecial, keepSpecial bool
+	loading  checkpoint.Options
+	server   remote.Options
+	hub      hub.Options
+	memory   *int64
+	maxInput *int
 
-	width, nBest, minLen, maxLen, noRepeat, batch *int
-	lengthPenalty                                 *float64
-	sampling                                      *beam.Sampling
-	exact, consensus                              bool
-	risk                                          Metric
-	ensemble                                      []*Generator
-	tune                                          []func(*beam.Options)
-	delta                                         *deltaSetting
+	text     codec.Options
+	cacheKey string
+	batch    *int
 
-	start    string
-	bans     []*textList[[][]int]
-	required [][]string // each is met by any of its forms
-	biases   []bias
-	choices  *textList[choiceSet]
-	noCopy   int
-	stops    []string
-	// structure constrains a search to a pattern or a schema, once its other options are final.
-	structure func(ctx context.Context, p *plan, opts *beam.Options) error
+	width, nBest   *int
+	minLen, maxLen *int
+	noRepeat       *int
+	lengthPenalty  *float64
+	sampling       *beam.Sampling
+	exact          bool
+	consensus      bool
+	risk           Metric
+	ensemble       []*Generator
+	tune           []func(*beam.Options)
+	delta          *deltaSetting
+
+	start     string
+	bans      []string
+	required  [][]string // each is met by any of its forms
+	biases    []bias
+	choices   *choiceList
+	structure *structure
+	unhurried bool // the structure is not closed early to fit in MaxLen
+	noCopy    int
+	stops     []string
 
 	stream func(piece string)
 	translateSettings
@@ -75,31 +76,34 @@ type bias struct {
 	value float64
 }
 
-// A deltaSetting is one of the ways to give the rectifier's strength.
-type deltaSetting struct {
-	number         float64
-	perVocab, auto bool
-	fitted         *debias.Setting
-}
-
-// with returns s changed by the options of a call, which are checked as far as that needs no model.
-func (s settings) with(place scope, call string, opts []Option) (settings, error) {
+// newSettings applies the defaults that have a meaning at a place, and then the options of
+// a call there, which must all have one. It checks them as far as that needs no model.
+func newSettings(place scope, call string, defaults, opts []Option) (*settings, error) {
+	s := &settings{place: place}
+	for _, o := range defaults {
+		if o.scope&place != 0 {
+			o.apply(s)
+		}
+	}
 	for _, o := range opts {
 		switch {
 		case o.apply == nil:
 		case o.scope&place == 0:
-			return s, failf(ErrOption, "%v has no meaning for %s", o.name, call)
+			return nil, failf(ErrOption, "%v has no meaning for %s", o.name, call)
 		default:
-			o.apply(&s)
+			o.apply(s)
 		}
 	}
-	return s, s.check()
+	if err := s.checkRanges(); err != nil {
+		return nil, err
+	}
+	return s, s.checkClashes()
 }
 
 // maxBatch is the most texts that are searched together.
 const maxBatch = 4096
 
-func (s *settings) check() error {
+func (s *settings) checkRanges() error {
 	for _, o := range []struct {
 		name        optionName
 		value       *int
@@ -133,27 +137,53 @@ func (s *settings) check() error {
 		return failf(ErrOption, "%v is %d, want at least 1", optionName("Memory"), *s.memory)
 	case s.risk < 0 || s.risk > ROUGE:
 		return failf(ErrOption, "%v has the unknown metric %d", optionName("MinRisk"), int(s.risk))
-	case s.choices != nil && len(s.stops) > 0:
-		return failf(ErrOption, "%v would cut the output short of %v", optionName("StopAt"), optionName("Choices"))
-	case s.choices != nil && s.structure != nil:
-		return failf(ErrOption, "%v does not go with a pattern or a schema", optionName("Choices"))
 	}
 	return nil
 }
 
-// constrained reports whether the output has a fixed form, for which the model's settings for free text were not meant.
-func (s *settings) constrained() bool { return s.choices != nil || s.structure != nil }
+// clashes lists the options that cannot be given together.
+var clashes = [][2]optionName{
+	{"Sample", "Exact"}, {"Sample", "Require"}, {"Consensus", "Exact"}, {"Consensus", "Require"},
+	{"StopAt", "Choices"}, {"StopAt", "Regexp"}, {"StopAt", "Schema"},
+	{"Choices", "Regexp"}, {"Choices", "Schema"},
+}
 
-// bannedTexts yields the texts of every Ban.
-func (s *settings) bannedTexts(yield func(string) bool) {
-	for _, list := range s.bans {
-		for _, text := range list.texts {
-			if !yield(text) {
-				return
-			}
+func (s *settings) checkClashes() error {
+	given := map[optionName]bool{
+		"Sample":    s.sampling != nil,
+		"Consensus": s.consensus,
+		"Exact":     s.exact,
+		"Require":   len(s.required) > 0,
+		"StopAt":    len(s.stops) > 0,
+		"Choices":   s.choices != nil,
+	}
+	if s.structure != nil {
+		given[s.structure.name] = true
+	}
+	for _, pair := range clashes {
+		if given[pair[0]] && given[pair[1]] {
+			return failf(ErrOption, "%v does not go with %v", pair[0], pair[1])
 		}
 	}
+	return nil
 }
+
+// form returns what holds the output to its shape.
+func (s *settings) form() codec.Form {
+	switch {
+	case s.choices != nil:
+		return codec.Choice
+	case s.structure != nil:
+		return codec.Grammar
+	}
+	return codec.FreeText
+}
+
+// samples reports whether the options ask for samples.
+func (s *settings) samples() bool { return s.sampling != nil || s.consensus }
+
+// weighsRisk reports whether the outputs are ordered by how well they agree.
+func (s *settings) weighsRisk() bool { return s.consensus || s.risk != 0 }
 
 // override sets dst to a value that an option gave.
 func override[T any](dst, given *T) {

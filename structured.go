@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/beam/grammar"
@@ -17,11 +16,12 @@ import (
 func Regexp(pattern string) Option { return structure{"Regexp", pattern}.option() }
 
 // Schema makes each output one JSON value that is valid under a JSON Schema. The
-// model is not shown the schema, so say in the text what is wanted. The value is
-// closed within [MaxLen]; if that is not given, it is raised to suit the schema.
+// model is not shown the schema, so say in the text what is wanted. Package [grammar]
+// lists the keywords. The value is closed within [MaxLen], with [WarnCutOff] if that
+// took all the room; if MaxLen is not given, it is raised to suit the schema.
 //
 // A Generator keeps what it has compiled. A refusal wraps [ErrUnwritable] or
-// [ErrOption], and one of the errors of package [grammar].
+// [ErrOption], and one of the errors of package grammar.
 func Schema(schema []byte) Option { return structure{"Schema", string(schema)}.option() }
 
 // A structure is a pattern or a schema.
@@ -31,51 +31,61 @@ type structure struct {
 }
 
 func (st structure) option() Option {
-	return Option{st.name, opening | generating, func(s *settings) { s.structure = st.constrain }}
+	return Option{st.name, opening | generating, func(s *settings) { s.structure = &st }}
 }
 
-func (st structure) constrain(ctx context.Context, p *plan, o *beam.Options) error {
-	switch {
-	case len(p.stops) > 0:
-		return failf(ErrOption, "%v would cut the output short of %v", optionName("StopAt"), st.name)
-	case len(o.EOS) == 0:
+func (k *constraints) limitToStructure(ctx context.Context, sh *shape) error {
+	st, head := *k.settings.structure, k.codec.Head()
+	if len(sh.EOS) == 0 {
 		return failf(ErrOption, "%v needs a model with an end token", st.name)
 	}
-	g, err := p.grammars.compile(ctx, p, st, o.EOS)
+	g, err := k.compile(ctx, st, sh.EOS)
 	if err != nil {
 		return err
 	}
-	if len(o.Prefix) < len(p.head) {
-		o.Prefix = p.head
+	if len(sh.Prefix) < len(head) {
+		sh.Prefix = head
 	}
-	o.Constraint = g.Constraint(p.head...)
-	after := o.Constraint
-	for _, token := range o.Prefix {
-		if after = after.Next(token); after == nil {
-			return failf(ErrOption, "no output that meets %v begins with %v %q", st.name, optionName("Start"), p.start)
+	sh.Constraint = g.Constraint(head...)
+	afterPrefix := sh.Constraint
+	for _, token := range sh.Prefix {
+		afterPrefix = afterPrefix.Next(token)
+		if afterPrefix == nil {
+			return failf(ErrOption, "no output that meets %v begins with %v %q", st.name, optionName("Start"), k.settings.start)
 		}
 	}
-	if p.maxLen == nil && o.MaxLen == p.own.MaxLen {
+	if !sh.maxLenGiven {
 		// The shortest output has empty strings and lists, so leave room for what they hold.
-		o.MaxLen = min(max(o.MaxLen, usualMaxLen, len(o.Prefix)+4*g.MinTokens()), p.maxOutput)
+		sh.MaxLen = max(sh.MaxLen, usualMaxLen, len(sh.Prefix)+4*g.MinTokens())
+		sh.MaxLen = min(sh.MaxLen, k.model.Traits().MaxOutput)
 	}
-	if !slices.ContainsFunc(after.Mask(nil, o.MaxLen-len(o.Prefix)), func(word uint64) bool { return word != 0 }) {
+	first := afterPrefix.Mask(nil, sh.MaxLen-len(sh.Prefix))
+	if !slices.ContainsFunc(first, func(word uint64) bool { return word != 0 }) {
 		return failf(ErrOption, "%v %d leaves no room to meet %v, whose shortest output takes %d tokens",
-			optionName("MaxLen"), o.MaxLen, st.name, len(p.head)+g.MinTokens())
+			optionName("MaxLen"), sh.MaxLen, st.name, len(head)+g.MinTokens())
+	}
+	if k.settings.unhurried {
+		sh.Constraint = unhurried{sh.Constraint}
+		sh.ForceEOS = false
 	}
 	return nil
 }
 
-// A Generator keeps this many grammars, and vocabularies for this many sets of end tokens.
-const (
-	maxGrammars     = 32
-	maxVocabularies = 2
-)
+// An unhurried constraint is never told that room is running out. So an output
+// that does not fit is cut off, and not closed with less than the model would have written.
+type unhurried struct{ inner beam.Constraint }
 
-// A grammarCache keeps the patterns and schemas that calls have compiled.
-type grammarCache struct {
-	vocabularies recent[string, *grammar.Vocabulary]
-	grammars     recent[grammarKey, *grammar.Grammar]
+func (u unhurried) Mask(dst []uint64, _ int) []uint64 {
+	const ample = 1 << 30
+	return u.inner.Mask(dst, ample)
+}
+
+func (u unhurried) Next(token int) beam.Constraint {
+	next := u.inner.Next(token)
+	if next == nil {
+		return nil
+	}
+	return unhurried{next}
 }
 
 type grammarKey struct {
@@ -83,52 +93,35 @@ type grammarKey struct {
 	eos string
 }
 
-func (c *grammarCache) compile(ctx context.Context, p *plan, st structure, eos []int) (*grammar.Grammar, error) {
+func (k *constraints) compile(ctx context.Context, st structure, eos []int) (*grammar.Grammar, error) {
 	key := grammarKey{st, fmt.Sprint(eos)}
-	return c.grammars.slot(key, maxGrammars).get(func() (g *grammar.Grammar, err error) {
-		v, err := c.vocabularies.slot(key.eos, maxVocabularies).get(func() (*grammar.Vocabulary, error) {
-			pieces, err := p.model.pieces(ctx)
+	return k.compiled.grammars.get(key, func() (*grammar.Grammar, error) {
+		vocabulary, err := k.compiled.vocabularies.get(key.eos, func() (*grammar.Vocabulary, error) {
+			pieces, err := k.model.Pieces(ctx)
 			if err != nil {
 				return nil, err
 			}
-			// A row may be longer than the tokenizer's vocabulary, or shorter.
-			tokens := make([][]byte, p.vocab)
-			copy(tokens, pieces)
-			return grammar.NewVocabulary(tokens, grammar.VocabularyOptions{EOS: eos, StripsSpace: p.stripsSpace})
+			opts := grammar.VocabularyOptions{EOS: eos, StripsSpace: k.model.Traits().StripsSpace}
+			return grammar.NewVocabulary(pieces, opts)
 		})
 		if err != nil {
 			return nil, err
 		}
-		if st.name == "Regexp" {
-			g, err = grammar.Regexp(v, st.source)
-		} else {
-			g, err = grammar.Schema(v, []byte(st.source))
-		}
-		if err == nil {
-			return g, nil
-		}
-		kind := ErrOption
-		if errors.Is(err, grammar.ErrUnwritable) {
-			kind = ErrUnwritable
-		}
-		return nil, failf(kind, "%v: %v", st.name, errors.Unwrap(err))
+		return st.compile(vocabulary)
 	})
 }
 
-// spelled returns the text that a grammar has read in tokens. A tokenizer's own
-// decoding may tidy spaces away, and the text would then no longer match.
-func (p *plan) spelled(ctx context.Context, tokens []int) (string, error) {
-	var text strings.Builder
-	for _, token := range tokens {
-		piece, err := p.model.piece(ctx, token)
-		if err != nil {
-			return "", err
-		}
-		text.WriteString(piece)
+func (st structure) compile(vocabulary *grammar.Vocabulary) (g *grammar.Grammar, err error) {
+	if st.name == "Regexp" {
+		g, err = grammar.Regexp(vocabulary, st.source)
+	} else {
+		g, err = grammar.Schema(vocabulary, []byte(st.source))
 	}
-	whole := strings.ToValidUTF8(text.String(), "\uFFFD") // a stream may pause inside a character
-	if p.stripsSpace {
-		return strings.TrimPrefix(whole, " "), nil
+	switch {
+	case err == nil:
+		return g, nil
+	case errors.Is(err, grammar.ErrUnwritable):
+		return nil, failf(ErrUnwritable, "%v: %v", st.name, errors.Unwrap(err))
 	}
-	return whole, nil
+	return nil, failf(ErrOption, "%v: %v", st.name, errors.Unwrap(err))
 }

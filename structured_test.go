@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/beam"
@@ -185,40 +184,5 @@ func TestManyPatternsShareAGenerator(t *testing.T) {
 		if result, err := g.Generate(t.Context(), "x", plumb.Regexp(want)); err != nil || result.Text != want {
 			t.Fatalf("got %q, %v; want %q", result.Text, err, want)
 		}
-	}
-}
-
-func TestExtract(t *testing.T) {
-	type visit struct {
-		Who   string    `json:"who"`
-		When  time.Time `json:"when"`
-		Rooms []uint8   `json:"rooms"`
-		Note  *string   `json:"note,omitempty"`
-	}
-	g := newParrot(t, parrot{})
-	got, _, err := plumb.Extract[visit](t.Context(), g, `{"who":"guest","when":"2024-02-29T10:00:00Z","rooms":[7,255]}`)
-	if err != nil || got.Who != "guest" || got.When.YearDay() != 60 || string(got.Rooms) != "\x07\xff" || got.Note != nil {
-		t.Errorf("got %+v, %v", got, err)
-	}
-
-	// The model would write the fields in another order, and numbers that do not fit.
-	type sizes struct {
-		B int64
-		A uint
-		C float32
-	}
-	nines := strings.Repeat("9", 30)
-	_, result, err := plumb.Extract[sizes](t.Context(), g, `{"A":`+nines+`,"B":`+nines+`,"C":9e99}`, plumb.Width(1), plumb.MaxLen(90))
-	if err != nil || !regexp.MustCompile(`(?s)"B".*"A".*"C"`).MatchString(result.Text) {
-		t.Errorf("got %q, %v", result.Text, err)
-	}
-
-	type tree struct{ Children []tree }
-	if _, _, err := plumb.Extract[tree](t.Context(), g, "{}"); !errors.Is(err, plumb.ErrOption) {
-		t.Errorf("a type that refers to itself: %v", err)
-	}
-	own := plumb.Schema([]byte(`{"type":"object","properties":{"Children":{"type":"array","items":{"$ref":"#"}}}}`))
-	if got, _, err := plumb.Extract[tree](t.Context(), g, `{"Children":[{},{}]}`, own); err != nil || len(got.Children) != 2 {
-		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -1,12 +1,10 @@
 package plumb
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/tokenizer"
@@ -16,7 +14,7 @@ import (
 // A translationCall is what one call of Translate needs of a Generator.
 type translationCall struct {
 	model    translate.Model
-	settings settings  // the Generator's, changed by the call's options
+	settings *settings // the Generator's, changed by the call's options
 	from, to string    // the languages, as the caller or the checkpoint names them; "" if neither does
 	batch    int       // how many sentences the model searches together
 	warnings []Warning // about the model
@@ -24,77 +22,62 @@ type translationCall struct {
 
 // newTranslationCall checks the options of a call, which is named in errors, against the model.
 func (g *Generator) newTranslationCall(ctx context.Context, name string, opts []Option) (translationCall, error) {
-	s, err := g.defaults.with(translating, name, opts)
+	c, err := g.startCall(ctx, translating, name, opts)
 	if err != nil {
 		return translationCall{}, err
 	}
-	p, err := g.newPlan(ctx, s.forTranslating())
+	c.shareWithinCall()
+	model, err := newTranslationModel(ctx, c)
 	if err != nil {
 		return translationCall{}, err
 	}
-	model, err := newTranslationModel(ctx, p)
-	if err != nil {
-		return translationCall{}, err
-	}
-	call := translationCall{model: model, settings: s, from: p.from, to: p.to, batch: p.batchSize()}
-	if call.to == "" {
-		call.to = p.languages.Pair.To
-	}
-	for _, text := range p.warnings {
-		call.warnings = append(call.warnings, Warning{WarnModel, text})
-	}
-	return call, nil
+	return translationCall{
+		model:    model,
+		settings: c.settings,
+		from:     c.settings.text.From,
+		to:       cmp.Or(c.settings.text.To, g.model.Traits().Languages.Pair.To),
+		batch:    c.batchSize(),
+		warnings: c.modelWarnings(),
+	}, nil
 }
 
-// forTranslating leaves out the defaults that only Generate has.
-func (s settings) forTranslating() settings {
-	s.stream, s.start, s.required, s.choices, s.structure, s.noCopy = nil, "", nil, nil, nil, 0
-	s.truncate, s.readSpecial, s.keepSpecial, s.stops = false, false, false, nil
-	if s.sampling == nil && !s.consensus {
-		s.tune = slices.Insert(slices.Clone(s.tune), 0, func(o *beam.Options) { o.Sampling = nil })
-	}
-	return s
-}
-
-// A translationModel is a Generator as a [translate.Model].
+// A translationModel is a call of a Generator as a [translate.Model].
 type translationModel struct {
-	*plan
-	frameLen int    // the tokens of an input that are not its text
-	longest  int    // the most tokens that are translated as one sentence
-	capitals []rune // see lostCapitals
+	call     *call
+	frameLen int // the tokens of an input that are not its text
+	longest  int // the most tokens that are translated as one sentence
+	mender   mender
 }
 
-func newTranslationModel(ctx context.Context, p *plan) (*translationModel, error) {
-	switch {
-	case p.prefix == "" && len(p.languages.Tasks) > 0:
-		return nil, p.errNoTask()
-	case p.prefix == "" && p.system == "" && p.continues:
-		return nil, failf(ErrOption, "the model must be told to translate: give %v, or %v",
-			optionName("To"), optionName("System"))
+func newTranslationModel(ctx context.Context, c *call) (*translationModel, error) {
+	if err := c.codec.CheckTranslates(); err != nil {
+		return nil, err
 	}
-	frame, err := p.encodeInput(ctx, "")
+	frame, err := c.codec.Prompt(ctx, "")
 	if err != nil {
 		return nil, err
 	}
 	// Translators learn from sentences, and go astray on more than this even if it fits.
 	const usual = 160
-	longest := min(usual, p.maxInput-len(frame), p.maxOutput/3*2)
-	if p.continues {
-		longest = min(usual, (p.maxInput-len(frame))/3)
+	traits := c.model.Traits()
+	longest := min(usual, traits.MaxInput-len(frame), traits.MaxOutput/3*2)
+	if traits.DecoderOnly {
+		longest = min(usual, (traits.MaxInput-len(frame))/3)
 	}
-	if longest < 8 {
+	const shortSentence = 8
+	if longest < shortSentence {
 		return nil, failf(ErrTooLong, "what comes before each sentence has %d tokens, and the model takes at most %d",
-			len(frame), p.maxInput)
+			len(frame), traits.MaxInput)
 	}
-	return &translationModel{plan: p, frameLen: len(frame), longest: longest}, nil
+	return &translationModel{call: c, frameLen: len(frame), longest: longest, mender: mender{call: c}}, nil
 }
 
 func (t *translationModel) Unreadable(ctx context.Context, text string) []string {
-	return t.lostIn(ctx, t.readable(ctx, text), false)
+	return t.call.codec.Unreadable(ctx, text)
 }
 
 func (t *translationModel) Unwritable(ctx context.Context, text string) []string {
-	return t.lostIn(ctx, text, true)
+	return t.call.codec.Unwritable(ctx, text)
 }
 
 func (t *translationModel) Fits(ctx context.Context, text string) bool {
@@ -104,7 +87,7 @@ func (t *translationModel) Fits(ctx context.Context, text string) bool {
 	case len(text) > 32*t.longest:
 		return false
 	}
-	tokens, err := t.model.encode(ctx, text, tokenizer.Options{})
+	tokens, err := t.call.model.Encode(ctx, text, tokenizer.Options{})
 	return err != nil || len(tokens) <= t.longest // the search reports an error
 }
 
@@ -114,7 +97,7 @@ func (t *translationModel) Translate(
 	var first, second []*job
 	index := map[*job]int{}
 	for i, r := range requests {
-		j := t.firstJob(ctx, r.Text)
+		j := t.newJob(ctx, r.Text)
 		index[j] = i
 		if r.Fault == translate.NoFault && len(r.Require) == 0 {
 			first = append(first, j)
@@ -123,35 +106,35 @@ func (t *translationModel) Translate(
 			second = append(second, j)
 		}
 	}
-	if err := t.fitDelta(ctx, first); err != nil {
+	if err := t.call.fitDelta(ctx, first); err != nil {
 		return err
 	}
-	finish := func(j *job) { answer(index[j], t.reply(ctx, j)) }
-	if err := t.runBatches(ctx, first, finish); err != nil {
+	finish := func(j *job) error {
+		result, err := t.call.conclude(ctx, j)
+		// A search that finds nothing, or does not fit, does not end the translation.
+		if err != nil && !errors.Is(err, beam.ErrNoHypothesis) && !errors.Is(err, ErrTooLong) {
+			return err
+		}
+		answer(index[j], t.reply(ctx, j, result))
+		return nil
+	}
+	if err := runInBatches(ctx, t.call.runner, first, finish); err != nil {
 		return err
 	}
-	// Eq. 4 would remove an unlikely token that is now required.
-	unrectified := *t.plan
-	unrectified.threshold = 0
-	unrectified.exact = false
-	unrectified.consensus = false
-	unrectified.risk = 0
-	return unrectified.runBatches(ctx, second, finish)
+	plain := *t.call.runner
+	plain.rectifier.threshold = 0 // Eq. 4 would remove an unlikely token that is now required
+	plain.exact = false
+	return runInBatches(ctx, &plain, second, finish)
 }
 
-// runBatches calls finish for each job, until an error ends the translation.
-// A search that finds nothing, or does not fit, is no such error.
-func (p *plan) runBatches(ctx context.Context, jobs []*job, finish func(*job)) error {
+// runInBatches calls finish for each job. After an error it only ends the batch in hand.
+func runInBatches(ctx context.Context, r *runner, jobs []*job, finish func(*job) error) error {
 	needNoSearch := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !j.done })
-	for _, batch := range append([][]*job{needNoSearch}, p.batches(jobs)...) {
-		p.run(ctx, batch)
+	for _, batch := range append([][]*job{needNoSearch}, r.batches(jobs)...) {
+		r.run(ctx, batch)
 		var failed error
 		for _, j := range batch {
-			if j.err == nil || errors.Is(j.err, beam.ErrNoHypothesis) || errors.Is(j.err, ErrTooLong) {
-				finish(j)
-			} else {
-				failed = j.err
-			}
+			failed = cmp.Or(failed, finish(j))
 		}
 		if failed != nil {
 			return failed
@@ -160,15 +143,18 @@ func (p *plan) runBatches(ctx context.Context, jobs []*job, finish func(*job)) e
 	return nil
 }
 
-func (t *translationModel) firstJob(ctx context.Context, text string) *job {
-	j := t.newJob(ctx, 1, text)
-	if t.maxLen == nil {
+func (t *translationModel) newJob(ctx context.Context, text string) *job {
+	j := t.call.newJob(ctx, 1, text)
+	if !t.call.search.maxLenGiven {
 		// The model's own limit would cut a long sentence, and let a short one run on.
-		j.search.MaxLen = min(t.room(j), 3*len(j.input)+16)
+		j.search.MaxLen = min(t.call.room(j), 3*len(j.input)+16)
 		j.search.MinLen = min(j.search.MinLen, j.search.MaxLen)
 	}
 	return j
 }
+
+// secondWidth is the least width of a second search.
+const secondWidth = 6
 
 // widen makes j a wider search, for the request's phrases and against its fault.
 func (t *translationModel) widen(ctx context.Context, j *job, r translate.Request) {
@@ -176,20 +162,21 @@ func (t *translationModel) widen(ctx context.Context, j *job, r translate.Reques
 		return
 	}
 	o := &j.search
-	o.Width = max(o.Width, 6)
+	o.Width = t.call.runner.withinMaxRows(max(o.Width, secondWidth))
 	o.NBest = 1
 	o.Sampling = nil
 	o.Groups, o.Diversity = 0, 0
-	t.require(ctx, o, r.Require)
+	o.RequiredAny = slices.Concat(o.RequiredAny, t.writableTerms(ctx, r.Require))
 	if len(o.RequiredAny) > 0 {
 		o.LengthPenalty, o.GNMTPenalty, o.WordReward = 0, 0, 0
-		o.Stop, o.Patience = beam.StopSafe, 0
+		o.Stop = beam.StopSafe
+		o.Patience = 0
 	}
 	least := leastLength(len(j.input)-t.frameLen) + 2
 	switch r.Fault {
 	case translate.Wrong:
-		previous, _ := t.model.encode(ctx, r.Previous, tokenizer.Options{Target: true}) // the search reports an error
-		least = leastLength(len(previous) + len(t.head) + 1)
+		previous, _ := t.call.model.Encode(ctx, r.Previous, tokenizer.Options{Target: true}) // the search reports an error
+		least = leastLength(len(previous) + len(t.call.codec.Head()) + 1)
 	case translate.TooLong:
 		o.NoRepeat = 4
 		o.LengthPenalty, o.GNMTPenalty = 0, 0
@@ -200,112 +187,33 @@ func (t *translationModel) widen(ctx context.Context, j *job, r translate.Reques
 	}
 }
 
-// require adds terms to a search, each in those of its forms that the model can write.
-func (t *translationModel) require(ctx context.Context, o *beam.Options, terms [][]string) {
-	o.RequiredAny = slices.Clip(o.RequiredAny)
+// writableTerms returns the tokens of terms, each in those of its forms that the model can write.
+func (t *translationModel) writableTerms(ctx context.Context, terms [][]string) [][][]int {
+	var writable [][][]int
 	for _, forms := range terms {
 		var term [][]int
 		for _, form := range forms {
-			if tokens, err := t.write(ctx, "Glossary", form, true); err == nil && len(tokens) > 0 {
+			if tokens, err := t.call.codec.Within(ctx, "Glossary", form); err == nil && len(tokens) > 0 {
 				term = append(term, tokens)
 			}
 		}
 		if len(term) > 0 {
-			o.RequiredAny = append(o.RequiredAny, term)
+			writable = append(writable, term)
 		}
 	}
+	return writable
 }
 
-func (t *translationModel) reply(ctx context.Context, j *job) translate.Reply {
-	text, gap := t.mend(ctx, j)
-	reply := translate.Reply{Text: text, Confidence: j.result.Confidence, CutOff: j.result.End == EndLength}
-	if reply.CutOff && t.maxLen != nil {
-		text := fmt.Sprintf("the output reached the limit of %d tokens", j.search.MaxLen)
-		reply.Warnings = append(reply.Warnings, translate.Warning{Kind: translate.WarnCutOff, Text: text})
+func (t *translationModel) reply(ctx context.Context, j *job, result Result) translate.Reply {
+	reply := translate.Reply{Text: result.Text, Confidence: result.Confidence, CutOff: result.End == EndLength}
+	mended := false
+	if t.call.unknownIn(result.Tokens) >= 0 {
+		reply.Text, mended = t.mender.mend(ctx, j, result.Tokens)
 	}
-	mended := !gap && slices.Contains(j.result.Tokens, t.unknown)
-	for _, w := range j.result.Warnings {
-		if w.Kind == WarnLost && !mended || w.Kind == WarnSearch {
+	for _, w := range result.Warnings {
+		if w.Kind == WarnSearch || w.Kind == WarnLost && !mended || w.Kind == WarnCutOff && t.call.search.maxLenGiven {
 			reply.Warnings = append(reply.Warnings, translate.Warning{Kind: translate.WarningKind(w.Kind), Text: w.Text})
 		}
 	}
 	return reply
-}
-
-// mend returns the text of j's output with the capitals that the model has no
-// token for, and reports whether a gap is left. T5 knows "ö" and not "Ö", and
-// writes its unknown token before "ffnen".
-func (t *translationModel) mend(ctx context.Context, j *job) (text string, gap bool) {
-	tokens := j.result.Tokens
-	if !slices.Contains(tokens, t.unknown) || slices.Contains(t.search.EOS, t.unknown) {
-		return j.result.Text, false
-	}
-	var out strings.Builder
-	for i, token := range tokens {
-		piece, _ := t.model.piece(ctx, token) // the search has asked for it already
-		if token == t.unknown {
-			piece = t.capitalAt(ctx, j, i)
-			gap = gap || piece == ""
-		}
-		out.WriteString(piece)
-	}
-	return out.String(), gap
-}
-
-// capitalAt returns the capital that the unknown token at some place of j's output
-// stands for, or "". It is the one whose word the model finds clearly likeliest in lower case.
-func (t *translationModel) capitalAt(ctx context.Context, j *job, at int) string {
-	tokens, rest := j.result.Tokens, ""
-	for _, token := range tokens[at+1 : min(len(tokens), at+8)] {
-		piece, _ := t.model.piece(ctx, token)
-		rest += piece
-	}
-	capitals := t.lostCapitals(ctx)
-	if rest = rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLower))]; rest == "" || len(capitals) == 0 {
-		return ""
-	}
-	before, space := tokens[:at], ""
-	if at > 0 {
-		if piece, _ := t.model.piece(ctx, tokens[at-1]); piece == " " {
-			before, space = tokens[:at-1], " "
-		}
-	}
-	trial := &job{input: j.input, search: beam.Options{MaxLen: j.search.MaxLen, Raw: j.search.Raw}}
-	for _, c := range capitals {
-		word, _ := t.write(ctx, "", space+string(unicode.ToLower(c))+rest, true)
-		trial.outputs = append(trial.outputs, slices.Concat(before, word))
-	}
-	plain := plan{Generator: t.Generator, frame: t.frame}
-	found, err := plain.searchAll(ctx, []*job{trial})
-	if err != nil {
-		return "" // and the gap is reported
-	}
-	scores := found[0].Hypotheses
-	best := 0
-	for i, h := range scores {
-		if h.LogProb > scores[best].LogProb {
-			best = i
-		}
-	}
-	const clearly = 1 // nats
-	for i, h := range scores {
-		if i != best && h.LogProb > scores[best].LogProb-clearly {
-			return ""
-		}
-	}
-	return string(capitals[best])
-}
-
-// lostCapitals returns the Latin capitals that the model can write only in lower case.
-func (t *translationModel) lostCapitals(ctx context.Context) []rune {
-	if t.capitals == nil {
-		t.capitals = []rune{}
-		for c := 'À'; c <= 'ț'; c++ {
-			small := unicode.ToLower(c)
-			if small > unicode.MaxASCII && small != c && t.lostIn(ctx, string(c), true) != nil && t.lostIn(ctx, string(small), true) == nil {
-				t.capitals = append(t.capitals, c)
-			}
-		}
-	}
-	return t.capitals
 }

@@ -25,11 +25,8 @@ func (m *Model) Encode(text string) []int {
 	return slices.Concat(frame.Before, m.loaded.Tokenizer.Pieces(text, tokenizer.Options{}), frame.After)
 }
 
-// A Message is one turn of a conversation.
-type Message struct {
-	Role    string `json:"role"` // "system", "user" or "assistant"; some templates take "developer" and "tool"
-	Content string `json:"content"`
-}
+// A Message is one turn of a conversation: a Role and its Content.
+type Message = chat.Message
 
 // Chat returns the prompt for the assistant's next turn, by the checkpoint's chat
 // template. No text in a message can become one of the template's control tokens.
@@ -37,11 +34,7 @@ func (m *Model) Chat(messages ...Message) ([]int, error) {
 	if m.loaded.Chat == nil {
 		return nil, errors.New("lm: the checkpoint has no chat template: use Encode, or a checkpoint that was tuned to chat")
 	}
-	turns := make([]chat.Message, len(messages))
-	for i, message := range messages {
-		turns[i] = chat.Message(message)
-	}
-	prompt, err := m.loaded.Chat.Prompt(turns)
+	prompt, err := m.loaded.Chat.Prompt(messages)
 	if err != nil {
 		return nil, fmt.Errorf("lm: %w", err)
 	}

@@ -191,16 +191,12 @@ func (m *Model) EncodeSpecial(ctx context.Context, text string) ([]int, error) {
 }
 
 // A Message is one turn of a conversation. Its Role is system, user, assistant, developer or tool.
-type Message struct{ Role, Content string }
+type Message = chat.Message
 
 // Chat returns the whole prompt for the assistant's next turn, by the model's chat
 // template. A message's text never becomes a control token.
 func (m *Model) Chat(ctx context.Context, messages ...Message) ([]int, error) {
-	turns := make([]chat.Message, len(messages))
-	for i, message := range messages {
-		turns[i] = chat.Message(message)
-	}
-	return m.server.chat(ctx, turns)
+	return m.server.chat(ctx, messages)
 }
 
 // Decode returns the text of tokens, without the special ones. It keeps a space at

@@ -32,7 +32,7 @@ type Cache struct {
 
 	shelf   *Shelf // or nil
 	sharing Sharing
-	prompts []int  // the rows of the last Plan that have blocks for it
+	prompts []int // the rows of the last Plan that have blocks for it
 
 	tables   []vec.Matrix // by layer and head: a key and a value for each slot
 	width    int          // of a key
