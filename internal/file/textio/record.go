@@ -17,6 +17,7 @@ type Record struct {
 	File   string
 	Line   int // where it starts
 	fields []field
+	isRow  bool
 }
 
 type field struct {
@@ -100,9 +101,13 @@ func (r Record) Decode(name string, dst any) error {
 type NoFieldError struct {
 	Name    string
 	present string
+	inRow   bool
 }
 
 func (e *NoFieldError) Error() string {
+	if e.inRow {
+		return fmt.Sprintf("no column %q; the header, which must be the first row, has %s", e.Name, e.present)
+	}
 	return fmt.Sprintf("no field %q; the record has %s", e.Name, e.present)
 }
 
@@ -123,7 +128,7 @@ func (r Record) find(name string) (json.RawMessage, error) {
 			return found.value, nil
 		}
 	}
-	return nil, r.Errorf("%w", &NoFieldError{Name: name, present: r.names()})
+	return nil, r.Errorf("%w", &NoFieldError{Name: name, present: r.names(), inRow: r.isRow})
 }
 
 func equal(a, b string) bool { return a == b }

@@ -75,7 +75,7 @@ func (t *tableReader) next() (Record, error) {
 
 // readHeader also finds the separator: the one that the header has most of.
 func (t *tableReader) readHeader() error {
-	for strings.Trim(t.line, t.separators+` "`) == "" {
+	for t.precedesHeader() {
 		if err := t.readLine(); err != nil {
 			return err
 		}
@@ -86,6 +86,12 @@ func (t *tableReader) readHeader() error {
 	header, _, err := t.readRow()
 	t.header = header
 	return err
+}
+
+// precedesHeader reports whether the last line is blank, or is Excel's note of the separator.
+func (t *tableReader) precedesHeader() bool {
+	rest := strings.Trim(t.line, t.separators+` "`)
+	return rest == "" || rest == "sep="
 }
 
 // readRow returns the next row's cells and the line that it starts on.
@@ -107,7 +113,7 @@ func (t *tableReader) readRow() (cells []string, line int, err error) {
 }
 
 func (t *tableReader) record(cells []string, line int) (Record, error) {
-	record := Record{File: t.file.name, Line: line}
+	record := Record{File: t.file.name, Line: line, isRow: true}
 	if len(cells) < len(t.header) && !isBlank(t.header[len(cells):]...) ||
 		len(cells) > len(t.header) && !isBlank(cells[len(t.header):]...) {
 		return record, record.Errorf("the row has %d cells, and the header, which must be the first row, has %d: %.80q",

@@ -22,6 +22,7 @@ func TestShapesOfTablesReadAlike(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.csv":         "id,article\n1," + cell + "\n2,",
 		"semicolons.CSV":    "id;Article \n1;" + cell + "\n2;",
+		"excel.csv":         "sep=;\nid;article\n1;" + cell + "\n2;",
 		"tabs.csv":          "id\tarticle\n1\t" + cell + "\n2\t",
 		"tabs.tsv.gz":       "article\tid\n" + cell + "\t1\n\t2",
 		"blank rows.csv":    "\n,\nid,article\n\n1," + cell + "\n , \n2,\n,",
@@ -49,6 +50,7 @@ func TestBadTables(t *testing.T) {
 		"id,article\n1,\"a\nb\"\n2,c,d\n": {"line 4", "3 cells"},
 		"\n\nid,article\n1\n":             {"line 4", "1 cells"},
 		"A title\nid,article\n1,a\n":      {"line 2", `"A title"`},
+		"A title,\nid,article\n1,a\n":     {"line 2", "first row", `"A title"`},
 		"id,article\n1,\"cut\n2,b\n":      {"line 2", "quote"},
 		"id,article\n1,a \"b\"\n":         {"line 2", "quote"},
 		"id,text\n\n1,\"a\nb\"\n":         {"line 3", `"article"`, `"id", "text"`},
