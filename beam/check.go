@@ -23,9 +23,12 @@ const (
 
 // withDefaults fills in the settings that were left at zero.
 func (o Options) withDefaults() Options {
-	o.Width, o.NBest = cmp.Or(o.Width, defaultWidth), cmp.Or(o.NBest, 1)
-	o.MaxLen, o.Groups = cmp.Or(o.MaxLen, defaultMaxLen), cmp.Or(o.Groups, 1)
-	o.RepetitionPenalty, o.Patience = cmp.Or(o.RepetitionPenalty, 1), cmp.Or(o.Patience, 1)
+	o.Width = cmp.Or(o.Width, defaultWidth)
+	o.NBest = cmp.Or(o.NBest, 1)
+	o.MaxLen = cmp.Or(o.MaxLen, defaultMaxLen)
+	o.Groups = cmp.Or(o.Groups, 1)
+	o.RepetitionPenalty = cmp.Or(o.RepetitionPenalty, 1)
+	o.Patience = cmp.Or(o.Patience, 1)
 	return o
 }
 
@@ -95,11 +98,13 @@ func (o *Options) checkCombination() error {
 	case o.MinLen > o.MaxLen:
 		return fault("{MinLen} is %d, above the {MaxLen} of %d", o.MinLen, o.MaxLen)
 	case o.LengthPenalty != 0 && o.GNMTPenalty != 0:
-		return fault("{LengthPenalty} is %v and {GNMTPenalty} is %v, want one of them 0", o.LengthPenalty, o.GNMTPenalty)
+		return fault("{LengthPenalty} is %v and {GNMTPenalty} is %v, want one of them 0",
+			o.LengthPenalty, o.GNMTPenalty)
 	case o.ForceEOS && len(o.EOS) == 0:
 		return fault("{ForceEOS} is set, but {EOS} is empty")
 	case len(o.Prefix) > o.room():
-		return fault("the {Prefix} has %d tokens, but {MaxLen} %d leaves room for %d", len(o.Prefix), o.MaxLen, o.room())
+		return fault("the {Prefix} has %d tokens, but {MaxLen} %d leaves room for %d",
+			len(o.Prefix), o.MaxLen, o.room())
 	case o.NoCopy > 0 && o.Source == nil:
 		return fault("{NoCopy} is %d, but {Source} is nil", o.NoCopy)
 	case o.Width%o.Groups != 0:

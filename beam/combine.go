@@ -36,6 +36,7 @@ func Fusion(members ...Member) Scorer { return newCombined(members, false) }
 
 type combined struct {
 	members []Member
+	called  []int // the members whose weight is not 0
 	average bool
 	total   float64 // of the weights
 	err     error
@@ -53,12 +54,16 @@ func newCombined(members []Member, average bool) *combined {
 		lowest = 0
 	}
 	for i, m := range members {
-		if c.err = within(fmt.Sprintf("the weight of member %d", i), m.Weight, lowest, maxWeight); c.err != nil {
+		c.err = within(fmt.Sprintf("the weight of member %d", i), m.Weight, lowest, maxWeight)
+		if c.err != nil {
 			return c
 		}
 		if m.Scorer == nil {
 			c.err = fmt.Errorf("the Scorer of member %d is nil", i)
 			return c
+		}
+		if m.Weight != 0 {
+			c.called = append(c.called, i)
 		}
 		c.total += math.Abs(m.Weight)
 	}
@@ -72,49 +77,58 @@ func (c *combined) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	if c.err != nil || len(rows) == 0 {
 		return nil, c.err
 	}
-	first, partial, plain := -1, false, true
 	c.tails = scratch.Zeroed(c.tails, len(rows))
-	for i, m := range c.members {
-		if m.Weight == 0 {
-			continue
+	partial := false
+	for _, i := range c.called {
+		if err := c.addMember(ctx, i, rows); err != nil {
+			return nil, err
 		}
-		reply, err := m.Scorer.Score(c.calls[i].Open(ctx), rows)
-		if err != nil {
-			return nil, fmt.Errorf("member %d: %w", i, err)
-		}
-		vocab, err := logits.Vocab(reply, len(rows), 0)
-		if err != nil {
-			return nil, fmt.Errorf("member %d: %w", i, err)
-		}
-		if first < 0 {
-			first, c.out, c.work = i, scratch.Zeroed(c.out, len(reply)), scratch.Sized(c.work, vocab)
-		} else if vocab != len(c.work) {
-			return nil, fmt.Errorf("member %d has a vocabulary of %d tokens and member %d of %d, so they cannot be combined", first, len(c.work), i, vocab)
-		}
-		for row := range rows {
-			values := reply[row*vocab:][:vocab]
-			if err := c.row.Normalize(values, c.work); err != nil {
-				return nil, fmt.Errorf("member %d: row %d: %w", i, row, err)
-			}
-			c.row.Include(c.calls[i].Tail(row, len(rows), values))
-			c.add(c.out[row*vocab:][:vocab], m.Weight)
-			c.addTail(&c.tails[row], m.Weight)
-		}
-		partial, plain = partial || c.calls[i].Partial(), i == first && (c.average || m.Weight == 1)
+		partial = partial || c.calls[i].Partial()
 	}
 	if c.average {
 		vec.LogProbs(c.out, c.out, 0)
 	}
 	if partial {
-		c.declare(ctx, rows, plain)
+		c.declare(ctx, rows)
 	}
 	return c.out, nil
+}
+
+// addMember has member i score the rows, and brings its reply into the result.
+func (c *combined) addMember(ctx context.Context, i int, rows []Row) error {
+	m := c.members[i]
+	reply, err := m.Scorer.Score(c.calls[i].Open(ctx), rows)
+	if err != nil {
+		return fmt.Errorf("member %d: %w", i, err)
+	}
+	vocab, err := logits.Vocab(reply, len(rows), 0)
+	if err != nil {
+		return fmt.Errorf("member %d: %w", i, err)
+	}
+	if first := c.called[0]; i == first {
+		c.out = scratch.Zeroed(c.out, len(reply))
+		c.work = scratch.Sized(c.work, vocab)
+	} else if vocab != len(c.work) {
+		return fmt.Errorf("member %d has a vocabulary of %d tokens and member %d of %d, so they cannot be combined",
+			first, len(c.work), i, vocab)
+	}
+	for row := range rows {
+		values := reply[row*vocab:][:vocab]
+		if err := c.row.Normalize(values, c.work); err != nil {
+			return fmt.Errorf("member %d: row %d: %w", i, row, err)
+		}
+		c.row.Include(c.calls[i].Tail(row, len(rows), values))
+		c.add(c.out[row*vocab:][:vocab], m.Weight)
+		c.addTail(&c.tails[row], m.Weight)
+	}
+	return nil
 }
 
 // addTail brings what a member's row leaves out into the result's.
 func (c *combined) addTail(dst *logits.Tail, weight float64) {
 	tail, share := c.row.Tail(), math.Abs(weight)/c.total
-	if dst.Count = max(dst.Count, tail.Count); c.average {
+	dst.Count = max(dst.Count, tail.Count)
+	if c.average {
 		dst.Mass += share * tail.Mass
 	} else {
 		dst.Mass += share * math.Log1p(-min(tail.Mass, 1-1e-15))
@@ -125,11 +139,12 @@ func (c *combined) addTail(dst *logits.Tail, weight float64) {
 // declare tells the caller that the rows are partial. Unless they are one member's
 // as they came, a token that only some members list has no true score, and a Fusion
 // can only suppose that the listed tokens have the share that they have in its members.
-func (c *combined) declare(ctx context.Context, rows []Row, plain bool) {
+func (c *combined) declare(ctx context.Context, rows []Row) {
+	asTheyCame := len(c.called) == 1 && (c.average || c.members[c.called[0]].Weight == 1)
 	vocab := len(c.work)
 	for i := range c.tails {
 		tail := &c.tails[i]
-		if !plain && tail.Mass != 0 {
+		if !asTheyCame && tail.Mass != 0 {
 			logits.SearchOf[Row](ctx).Unscored(rows[i])
 		}
 		if !c.average {

@@ -71,7 +71,8 @@ func (b *branch) list(row Row) {
 	reply := b.task.Allow(row, b.allowed[:0])
 	b.allowed = append(b.allowed[:0], reply...)
 	slices.Sort(b.allowed)
-	b.allowed, b.listed = slices.Compact(b.allowed), true
+	b.allowed = slices.Compact(b.allowed)
+	b.listed = true
 }
 
 // askMask asks Options.Constraint which tokens may follow.
@@ -95,7 +96,8 @@ const fewTokens = 64
 // appendSpared appends to an empty dst, in order, the tokens that advance a
 // required phrase, and those that a constraint permits if they are few.
 func (b *branch) appendSpared(dst []int) []int {
-	switch dst = b.task.appendAdvancing(dst, b.node()); {
+	dst = b.task.appendAdvancing(dst, b.node())
+	switch {
 	case b.listed && len(b.allowed) <= fewTokens:
 		dst = append(dst, b.allowed...)
 	case b.masked && logits.CountMask(b.mask) <= fewTokens:
@@ -107,7 +109,8 @@ func (b *branch) appendSpared(dst []int) []int {
 
 // adjust applies Bias, RepetitionPenalty and Renormalize to a token's log-probability.
 func (b *branch) adjust(token int, logProb float64) float64 {
-	if logProb = b.penalize(token, logProb); b.task.Renormalize {
+	logProb = b.penalize(token, logProb)
+	if b.task.Renormalize {
 		return min(0, logProb-b.scores.shift)
 	}
 	return logProb

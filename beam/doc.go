@@ -3,9 +3,9 @@
 //
 // [Search] is beam search, and through its [Options] also constrained, diverse
 // and streamed search and sampling. [Exact] proves its result, [Score] scores a
-// given output, and [MinRisk] picks among hypotheses. [Ensemble], [Fusion],
-// [Adjust], [Partial] and [Sparse] make Scorers. Package beamtest checks a Scorer, and
-// package debias undoes label smoothing's pull toward short output.
+// given output, and [MinRisk] picks among hypotheses. [Stateful], [Partial] and [Sparse]
+// make Scorers of models, and [Ensemble], [Fusion] and [Adjust] of other Scorers. Package
+// beamtest checks a Scorer, and package debias undoes label smoothing's pull toward short output.
 //
 // # Rules
 //
@@ -28,4 +28,9 @@
 // length so far, and spreads large replies over the free cores. Storage grows
 // with Width times the length. Once the beam is full, a step does not allocate
 // unless that storage has to grow.
+//
+// Three things save rows or calls, and change no hypothesis. A beam leaves out what can
+// no longer enter the NBest. A wide one in which nothing rewards length learns that early,
+// from a narrow search, and then starts again from the prompt; Stream and MaxCalls turn
+// this off. Greedy search and sampling take several tokens from one call of a [Lookahead].
 package beam

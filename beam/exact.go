@@ -42,7 +42,8 @@ func ExactBatch(ctx context.Context, s Scorer, prompts [][]int, opts Options) ([
 	}
 	return run(ctx, s, prompts, opts, func(t *task) (strategy, error) {
 		if t.Sampling != nil || t.Groups > 1 {
-			return nil, fault("with {Sampling} or {Groups} the outputs are not the best ones, so Exact can prove nothing")
+			return nil, fault("with {Sampling} or {Groups} the outputs are not the best ones, " +
+				"so Exact can prove nothing")
 		}
 		t.MaxCalls = cmp.Or(t.MaxCalls, defaultExactCalls)
 		return &prover{beam: t.beamStrategy()}, nil
@@ -70,8 +71,10 @@ type visit struct {
 func (p *prover) choose(t *task) Reason {
 	if p.beam != nil {
 		if p.beam.choose(t) != 0 {
-			p.beam, p.visiting = nil, append(p.visiting, visit{})
-			t.pool.size, t.pool.entries = t.NBest, t.pool.entries[:min(t.NBest, len(t.pool.entries))]
+			p.beam = nil
+			p.visiting = append(p.visiting, visit{})
+			t.pool.size = t.NBest
+			t.pool.entries = t.pool.entries[:min(t.NBest, len(t.pool.entries))]
 			t.next = append(t.next[:0], successor{root, -1})
 		}
 		return 0
@@ -89,14 +92,16 @@ func (p *prover) choose(t *task) Reason {
 		}
 		s := successor{v.parent, -1}
 		if v.done == nil {
-			if s.node = t.grow(v.parent, v.token, v.logProb, false); s.node == deadEnd {
+			s.node = t.grow(v.parent, v.token, v.logProb, false)
+			if s.node == deadEnd {
 				continue
 			}
 			if v.step == t.result.Steps {
 				s.row = v.row
 			}
 		}
-		t.next, p.visiting = append(t.next, s), append(p.visiting, v)
+		t.next = append(t.next, s)
+		p.visiting = append(p.visiting, v)
 	}
 	if len(t.next) == 0 {
 		return Proven
@@ -112,7 +117,9 @@ func (p *prover) promising(t *task, parent int, logProb float64) bool {
 
 // expand offers the children of a row that end, and stacks those that go on, the best on top.
 func (p *prover) expand(t *task, row int) {
-	b, done, bottom := t.live[row], p.visiting[row].done, len(p.stack)
+	b := t.live[row]
+	done := p.visiting[row].done
+	bottom := len(p.stack)
 	t.merger.reset(t, nil)
 	t.merger.add(row, 0)
 	for {
@@ -137,7 +144,8 @@ func (p *prover) expand(t *task, row int) {
 			}
 			slices.Sort(v.done)
 		}
-		if p.stack = append(p.stack, v); v.done != nil {
+		p.stack = append(p.stack, v)
+		if v.done != nil {
 			break
 		}
 	}

@@ -50,7 +50,8 @@ func (g *gramIndex) push(text []int) {
 		g.links = append(g.links, unlinked)
 	default:
 		head := g.head(text[len(text)-g.n:last], text[last])
-		g.links, *head = append(g.links, *head), int32(len(text))
+		g.links = append(g.links, *head)
+		*head = int32(len(text))
 	}
 }
 

@@ -51,7 +51,9 @@ func (g *groups) chooseFor(t *task, own *group) Reason {
 		}
 		t.merger.add(row, b.total()-g.debts[row])
 	}
-	width, from, firstNode := t.Width/t.Groups, len(t.next), len(t.nodes)
+	width := t.Width / t.Groups
+	from := len(t.next)
+	firstNode := len(t.nodes)
 	t.fill(&own.pool, width, t.merger.next)
 	for _, e := range own.pool.entries {
 		if e.node >= firstNode {

@@ -88,7 +88,9 @@ func (b *batch) appendDraft(t *task, spare int) {
 			d.branches = append(d.branches, newBranch(t))
 		}
 		last = d.branches[d.rows]
-		last.guessed, last.parent, last.notes = true, -1, notes{}
+		last.guessed = true
+		last.parent = -1
+		last.notes = notes{}
 		last.moveTo(id)
 		b.rows = append(b.rows, t.row(last))
 	}

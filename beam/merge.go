@@ -30,7 +30,9 @@ type merger struct {
 }
 
 func (m *merger) reset(t *task, penalty map[int]float64) {
-	m.task, m.heap, m.penalty = t, m.heap[:0], penalty
+	m.task = t
+	m.heap = m.heap[:0]
+	m.penalty = penalty
 	for len(m.offsets) < len(t.live) {
 		m.offsets = append(m.offsets, 0)
 	}
@@ -110,7 +112,8 @@ func (m *merger) push(c candidate) {
 
 func (m *merger) dropTop() {
 	last := m.heap[len(m.heap)-1]
-	if m.heap = m.heap[:len(m.heap)-1]; len(m.heap) > 0 {
+	m.heap = m.heap[:len(m.heap)-1]
+	if len(m.heap) > 0 {
 		m.replaceTop(last)
 	}
 }

@@ -18,7 +18,9 @@ import (
 // Utility is given two indices into hyps, so that the caller can decode each
 // hypothesis once. It is called up to len(hyps)² times. If ctx is done, MinRisk
 // returns the best of those it has weighed, with an error that wraps ctx.Err().
-func MinRisk(ctx context.Context, hyps []Hypothesis, scale float64, utility func(candidate, reference int) float64) (best int, expected []float64, err error) {
+func MinRisk(
+	ctx context.Context, hyps []Hypothesis, scale float64, utility func(candidate, reference int) float64,
+) (best int, expected []float64, err error) {
 	weights, err := posterior(hyps, scale)
 	if err != nil {
 		return 0, nil, fmt.Errorf("beam: %w", err)
@@ -35,11 +37,13 @@ func MinRisk(ctx context.Context, hyps []Hypothesis, scale float64, utility func
 			}
 			u := utility(candidate, reference)
 			if math.IsNaN(u) || math.IsInf(u, 0) {
-				return 0, nil, fmt.Errorf("beam: the utility of hypothesis %d against %d is %v, want a finite number", candidate, reference, u)
+				return 0, nil, fmt.Errorf("beam: the utility of hypothesis %d against %d is %v, want a finite number",
+					candidate, reference, u)
 			}
 			sum += weight * u
 		}
-		if expected = append(expected, sum); sum > expected[best] {
+		expected = append(expected, sum)
+		if sum > expected[best] {
 			best = candidate
 		}
 	}

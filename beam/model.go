@@ -51,13 +51,16 @@ func (m *model) score(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.vocab, err = logits.Vocab(reply, len(m.rows), m.vocab); err != nil {
+	m.vocab, err = logits.Vocab(reply, len(m.rows), m.vocab)
+	if err != nil {
 		return err
 	}
 	for i, row := range m.rows {
 		s := &row.branch.scores
-		s.reply, s.sparse = reply[i*m.vocab:][:m.vocab], false
-		s.partial, s.unlisted = m.call.Partial(), m.call.Tail(i, len(m.rows), s.reply)
+		s.reply = reply[i*m.vocab:][:m.vocab]
+		s.sparse = false
+		s.partial = m.call.Partial()
+		s.unlisted = m.call.Tail(i, len(m.rows), s.reply)
 	}
 	m.longest = m.vocab
 	return nil

@@ -25,12 +25,14 @@ const (
 	noMass = 1e-6
 )
 
+// firstNeed returns the length of list that will most likely do for a row.
 func (s *sparse) firstNeed(row Row, call *logits.Call) Need {
-	b, tokens := row.branch, someTokens
+	b := row.branch
+	tokens := someTokens
 	switch {
 	case call.Whole:
 		return Need{Tokens: s.vocab}
-	case b == nil:
+	case b == nil: // the row is not a search's
 	case b.forced():
 		return Need{}
 	case b.task.Sampling != nil:
@@ -41,8 +43,10 @@ func (s *sparse) firstNeed(row Row, call *logits.Call) Need {
 	if b != nil && b.picky() {
 		tokens += max(tokens, someTokens/4)
 	}
-	if call.Cut.Delta > 0 {
-		tokens = max(tokens, int(min(float64(max(someTokens, s.depth)), 1/call.Cut.Delta+1)))
+	if delta := call.Cut.Delta; delta > 0 {
+		// At most 1/delta tokens can be above delta, so one more is sure to reach it.
+		toFloor := min(float64(max(someTokens, s.depth)), 1/delta+1)
+		tokens = max(tokens, int(toFloor))
 	}
 	return Need{min(tokens, s.vocab), call.Cut.Delta}
 }
@@ -56,13 +60,14 @@ func (b *branch) picky() bool {
 
 // review raises the Need of a row whose list is too short and could be longer, and sets that of any other to 0.
 func (s *sparse) review(i int, row Row, call *logits.Call) {
-	l, b, asked := &s.lists[i], row.branch, s.needs[i].Tokens
+	l, b := &s.lists[i], row.branch
+	asked := s.needs[i].Tokens
 	s.needs[i].Tokens = 0
 	if l.tail.Count == 0 || b != nil && b.forced() {
 		return
 	}
 	starved := b != nil && s.starves(b, l, &call.Cut)
-	shallow := call.Cut.Delta > 0 && l.tail.Top > call.Cut.Delta
+	shallow := call.Cut.Delta > 0 && l.tail.Top > call.Cut.Delta // the rectifier would keep unlisted tokens
 	if s.asks && len(l.tokens) >= asked && (starved || shallow) {
 		s.needs[i].Tokens = min(growth*len(l.tokens), s.vocab)
 	} else if starved {
@@ -85,29 +90,42 @@ func (s *sparse) starves(b *branch, l *list, cut *logits.Cut) bool {
 	t := b.task
 	unlisted := func(token int) bool { return !inSorted(l.tokens, token) }
 	lacks := func(token int) bool { return unlisted(token) && b.allows(token) }
-	removed := l.tail.Top <= cut.Delta && l.keepsAny(b, cut) // every unlisted token is, unless spared
-	if s.wanted = s.wanted[:0]; cut.Sparing {
-		s.wanted = b.appendSpared(s.wanted)
+
+	// The rectifier leaves the tokens that it spares, however unlikely they are.
+	if cut.Sparing {
+		s.wanted = b.appendSpared(s.wanted[:0])
+		if slices.ContainsFunc(s.wanted, unlisted) {
+			return true
+		}
+	}
+	if l.tail.Top <= cut.Delta && l.keepsAny(b, cut) {
+		return false // it removes every other unlisted token
 	}
 	if f, ok := t.strategy.(*follower); ok {
-		return !removed && lacks(f.output[b.length()]) || slices.ContainsFunc(s.wanted, unlisted)
+		return lacks(f.output[b.length()])
 	}
-	if slices.ContainsFunc(s.wanted, unlisted) {
-		return true
-	}
-	if !removed {
-		s.wanted = append(t.appendAdvancing(s.wanted, b.node()), t.boosted...)
-	}
+
+	// These may be taken out of their order in the row.
+	s.wanted = t.appendAdvancing(s.wanted[:0], b.node())
+	s.wanted = append(s.wanted, t.boosted...)
 	switch {
 	case slices.ContainsFunc(s.wanted, lacks):
 		return true
-	case removed, !b.listed && !b.masked && l.tail.Mass < noMass,
-		b.listed && !slices.ContainsFunc(b.allowed, lacks), b.masked && l.covers(b.mask):
+	case l.hasAllPermitted(b):
 		return false
 	case t.Sampling != nil:
 		return !l.servesDraw(b)
 	}
 	return l.ahead(b, false) < t.Width
+}
+
+// hasAllPermitted reports whether no token that may follow b is missing from l.
+func (l *list) hasAllPermitted(b *branch) bool {
+	if !b.listed && !b.masked {
+		return l.tail.Mass < noMass
+	}
+	lacks := func(token int) bool { return !inSorted(l.tokens, token) && b.allows(token) }
+	return b.listed && !slices.ContainsFunc(b.allowed, lacks) || b.masked && l.covers(b.mask)
 }
 
 // keepsAny reports whether a rectifier leaves a permitted token of l.
@@ -120,6 +138,7 @@ func (l *list) keepsAny(b *branch, cut *logits.Cut) bool {
 	return false
 }
 
+// covers reports whether l has every token of a mask.
 func (l *list) covers(mask []uint64) bool {
 	left := logits.CountMask(mask)
 	for _, token := range l.tokens {
@@ -131,10 +150,13 @@ func (l *list) covers(mask []uint64) bool {
 }
 
 // ahead counts the permitted tokens that no unlisted one can overtake, with the end tokens or without.
-func (l *list) ahead(b *branch, ends bool) (count int) {
+func (l *list) ahead(b *branch, withEnds bool) (count int) {
 	for i, token := range l.tokens {
+		if !b.allows(token) || !withEnds && b.task.isEOS(token) {
+			continue
+		}
 		logProb := float64(l.values[i])
-		if b.allows(token) && (ends || !b.task.isEOS(token)) && b.penalize(token, logProb) >= min(logProb, math.Log(l.tail.Top)) {
+		if b.penalize(token, logProb) >= min(logProb, math.Log(l.tail.Top)) {
 			count++
 		}
 	}
@@ -170,8 +192,9 @@ func (l *list) servesDraw(b *branch) bool {
 		each = tail.Mass / float64(tail.Count)
 	}
 	unlisted := tail.Mass / each * weigh(math.Log(each))
-	return unlisted <= unlistedShare*listed || weigh(math.Log(tail.Top)) < s.MinP ||
-		s.TopP > 0 && b.sharesWithTail() && listed >= s.TopP*(listed+unlisted)
+	cutByMinP := weigh(math.Log(tail.Top)) < s.MinP
+	cutByTopP := s.TopP > 0 && b.sharesWithTail() && listed >= s.TopP*(listed+unlisted)
+	return cutByMinP || cutByTopP || unlisted <= unlistedShare*listed
 }
 
 // sharesWithTail reports whether the weight of the unlisted tokens in a draw is known, so that TopP can count it.

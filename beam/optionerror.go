@@ -27,14 +27,15 @@ func (e *OptionError) Message(name func(option string) string) string {
 		var plain, option string
 		plain, rest, _ = strings.Cut(rest, "{")
 		option, rest, _ = strings.Cut(rest, "}")
-		if message.WriteString(plain); option != "" {
+		message.WriteString(plain)
+		if option != "" {
 			message.WriteString(name(option))
 		}
 	}
 	return message.String()
 }
 
-// fault formats an error. If it names options, in braces, it is an OptionError that blames the first.
+// fault formats an error. If it names options, in braces, it is an OptionError for the first.
 func fault(format string, args ...any) error {
 	text := fmt.Sprintf(format, args...)
 	_, rest, found := strings.Cut(text, "{")

@@ -45,6 +45,7 @@ type Options struct {
 	// BannedFirst lists tokens that may not come first after Prefix.
 	BannedFirst []int
 	// Required lists phrases that every output contains, in any order. They may overlap.
+	// No output ends without them, so a length penalty rewards text invented around one.
 	Required [][]int
 	// RequiredAny lists more such phrases, each as forms of which any one will do.
 	RequiredAny [][][]int
@@ -77,7 +78,7 @@ type Options struct {
 	// Sampling, if set, draws NBest outputs at random. Width and Stop then play no part.
 	Sampling *Sampling
 
-	// Stop is the rule that ends a search before MaxLen.
+	// Stop is the rule that ends a search before MaxLen. The zero value is [StopAuto].
 	Stop StopRule
 	// Prune has no effect.
 	Prune bool

@@ -49,7 +49,8 @@ type term struct {
 func (r *rules) require(forms [][]int) {
 	required := term{from: len(r.phrases), to: len(r.phrases) + len(forms)}
 	for _, form := range forms {
-		r.phrases, required.worth = append(r.phrases, newPhrase(form)), max(required.worth, len(form))
+		r.phrases = append(r.phrases, newPhrase(form))
+		required.worth = max(required.worth, len(form))
 	}
 	r.terms = append(r.terms, required)
 }
@@ -69,7 +70,8 @@ func (t *task) lacks(id, token int, required term) (fewest, begun int) {
 		if token != noToken {
 			matched = p.after(matched, token)
 		}
-		if fewest = min(fewest, len(p.tokens)-matched); matched > 0 {
+		fewest = min(fewest, len(p.tokens)-matched)
+		if matched > 0 {
 			begun = min(begun, len(p.tokens)-matched)
 		}
 	}
@@ -143,7 +145,9 @@ func (a *allocator) choose(t *task) Reason {
 	slices.SortFunc(a.candidates, func(c, d banked) int {
 		return cmp.Or(d.bank-c.bank, cmp.Compare(d.key, c.key), c.row-d.row, c.token-d.token)
 	})
-	a.candidates = slices.CompactFunc(a.candidates, func(c, d banked) bool { return c.row == d.row && c.token == d.token })
+	a.candidates = slices.CompactFunc(a.candidates, func(c, d banked) bool {
+		return c.row == d.row && c.token == d.token
+	})
 	for i := 1; i < len(a.candidates); i++ {
 		if previous := a.candidates[i-1]; previous.bank == a.candidates[i].bank {
 			a.candidates[i].turn = previous.turn + 1
@@ -156,10 +160,10 @@ func (a *allocator) choose(t *task) Reason {
 	return t.verdict(&t.pool, t.Width, t.next)
 }
 
-// order puts first the best of the top bank, which sees to it that the phrases get
-// written, and then the likeliest of all, which waits for a better place for them.
-// The rest come by turn, and then by their keys with the required tokens made up
-// for, each at the price that separates those two.
+// order sorts the candidates for filling the beam. First comes the best of the top bank,
+// so that the phrases get written. Next comes the likeliest of all, in case a better place
+// for them follows. The rest come by turn. Within a turn they come by key, after a refund
+// for each required token: what the first candidate has paid for one, against the second.
 func (a *allocator) order() {
 	if len(a.candidates) == 0 {
 		return
@@ -175,8 +179,10 @@ func (a *allocator) order() {
 			c.turn = -1
 		}
 	}
+	// The conversion rounds the product, so that no processor fuses it with the sum.
+	refunded := func(c banked) float64 { return c.key + float64(price*float64(c.bank)) }
 	slices.SortStableFunc(a.candidates, func(c, d banked) int {
-		return cmp.Or(c.turn-d.turn, cmp.Compare(d.key+float64(price*float64(d.bank)), c.key+float64(price*float64(c.bank))))
+		return cmp.Or(c.turn-d.turn, cmp.Compare(refunded(d), refunded(c)))
 	})
 }
 
@@ -190,7 +196,8 @@ func (a *allocator) gather(t *task) {
 		if !ok {
 			break
 		}
-		if a.add(t, c.row, c.token); !t.isEOS(c.token) {
+		a.add(t, c.row, c.token)
+		if !t.isEOS(c.token) {
 			kept++
 		}
 	}

@@ -68,7 +68,8 @@ func (s *sampler) choose(t *task) Reason {
 		case finished || last:
 			t.pool.add(id, d.key)
 		default:
-			t.next, s.live = append(t.next, successor{id, d.row}), append(s.live, d)
+			t.next = append(t.next, successor{id, d.row})
+			s.live = append(s.live, d)
 		}
 	}
 	switch {

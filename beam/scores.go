@@ -23,9 +23,9 @@ type scores struct {
 	penalized bool // whether reply is a copy that has had Options.RepetitionPenalty
 	copied    []float32
 
-	cut    *logits.Cut
-	spared []int // ascending: the tokens from which it takes nothing
-	apart  []int // ascending: those, its end tokens and the tokens with a positive Bias
+	cut    *logits.Cut // the rectifier that the search applies itself
+	spared []int       // ascending: the tokens from which it takes nothing
+	apart  []int       // ascending: those, its end tokens and the tokens with a positive Bias
 
 	gathered []float32
 	first    int     // the index of the best permitted value that is not apart, or -1
@@ -60,7 +60,9 @@ func (s *scores) narrow(tokens []int) {
 	for i, token := range tokens {
 		s.gathered[i] = s.logit(token)
 	}
-	s.reply, s.tokens, s.sparse = s.gathered, tokens, true
+	s.reply = s.gathered
+	s.tokens = tokens
+	s.sparse = true
 }
 
 // logProb returns the rectified log-probability of a token.
@@ -81,7 +83,8 @@ func (b *branch) prepare(cut *logits.Cut, work *[]float32) error {
 		return s.blame(err)
 	}
 	b.notes.bound += s.Bound()
-	if s.shift = 0; b.task.Renormalize {
+	s.shift = 0
+	if b.task.Renormalize {
 		b.renormalize(work)
 	}
 	return nil
@@ -90,14 +93,19 @@ func (b *branch) prepare(cut *logits.Cut, work *[]float32) error {
 // setApart lists the tokens whose place in the row does not tell their rank.
 func (b *branch) setApart(cut *logits.Cut) {
 	s := &b.scores
-	if s.cut, s.spared = cut, s.spared[:0]; cut.Sparing {
+	s.cut = cut
+	s.spared = s.spared[:0]
+	if cut.Sparing {
 		s.spared = b.appendSpared(s.spared)
 	}
-	s.apart = append(append(append(s.apart[:0], b.task.boosted...), cut.EOS...), s.spared...)
+	s.apart = append(s.apart[:0], b.task.boosted...)
+	s.apart = append(s.apart, cut.EOS...)
+	s.apart = append(s.apart, s.spared...)
 	slices.Sort(s.apart)
 	s.apart = slices.Compact(s.apart)
 }
 
+// normalize turns the reply into log-probabilities, rectifies them, and finds the best permitted token.
 func (b *branch) normalize(work *[]float32) error {
 	s := &b.scores
 	if b.task.Raw && !s.cut.Active() {
@@ -112,9 +120,10 @@ func (b *branch) normalize(work *[]float32) error {
 	}
 
 	*work = scratch.Sized(*work, len(s.reply))
-	weights, normalize := *work, s.Measure
+	weights := *work
+	normalize := s.Measure
 	if s.cut.Active() {
-		normalize = s.Normalize
+		normalize = s.Normalize // which leaves the weights for Rectify
 	}
 	if err := normalize(s.reply, weights); err != nil {
 		return err
@@ -137,7 +146,10 @@ func (b *branch) normalize(work *[]float32) error {
 // anySurvives reports whether the rectifier leaves a permitted token without having to spare it.
 func (b *branch) anySurvives() bool {
 	s := &b.scores
-	return s.first >= 0 && !impossible(s.LogProb(s.reply[s.first])) || slices.ContainsFunc(s.apart, func(token int) bool {
+	if s.first >= 0 && !impossible(s.LogProb(s.reply[s.first])) {
+		return true
+	}
+	return slices.ContainsFunc(s.apart, func(token int) bool {
 		return !impossible(s.LogProbAbove(s.logit(token), s.cut.Of(token))) && b.objection(token) == ""
 	})
 }
@@ -150,7 +162,8 @@ func (b *branch) renormalize(work *[]float32) {
 	b.logProbs(*work)
 	s.shift = logits.LogSum(*work)
 	doubt := math.Log1p(s.Tail().Mass * math.Exp(min(700, b.task.gain-s.shift)))
-	if b.notes.bound += doubt; !b.listed && !b.masked {
+	b.notes.bound += doubt
+	if !b.listed && !b.masked {
 		s.shift += doubt
 	}
 }

@@ -45,8 +45,11 @@ type batch struct {
 	maxRows                int
 }
 
+// A planner gives a task its strategy.
+type planner func(*task) (strategy, error)
+
 // run is every kind of search. They differ in the strategy that plan gives each prompt.
-func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func(*task) (strategy, error)) ([]Result, error) {
+func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan planner) ([]Result, error) {
 	if s == nil {
 		return nil, errors.New("beam: the Scorer is nil")
 	}
@@ -72,10 +75,11 @@ func run(ctx context.Context, s Scorer, prompts [][]int, opts Options, plan func
 	return b.results()
 }
 
-func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy, error)) (err error) {
+func (b *batch) start(prompts [][]int, opts Options, plan planner) (err error) {
 	var r *rules
 	if opts.PerInput == nil {
-		if r, err = newRules(opts); err != nil {
+		r, err = newRules(opts)
+		if err != nil {
 			return err
 		}
 	}
@@ -83,13 +87,15 @@ func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy,
 		if opts.PerInput != nil {
 			own := opts
 			opts.PerInput(input, &own)
-			if r, err = newRules(own); err != nil {
+			r, err = newRules(own)
+			if err != nil {
 				return fmt.Errorf("input %d: %w", input, err)
 			}
 		}
 		t := newTask(input, prompt, r, reservedTokens/len(prompts))
 		b.tasks = append(b.tasks, t)
-		if t.strategy, err = plan(t); err != nil {
+		t.strategy, err = plan(t)
+		if err != nil {
 			return err
 		}
 		if t.result.Reason == 0 {
@@ -101,13 +107,15 @@ func (b *batch) start(prompts [][]int, opts Options, plan func(*task) (strategy,
 
 // admit starts the waiting tasks that there is room for, and returns them.
 func (b *batch) admit() []*task {
-	before, room := len(b.active), b.maxRows
+	before := len(b.active)
+	room := b.maxRows
 	for _, t := range b.active {
 		room -= t.mostRows()
 	}
 	for len(b.waiting) > 0 && (b.waiting[0].mostRows() <= room || len(b.active) == 0) {
 		room -= b.waiting[0].mostRows()
-		b.active, b.waiting = append(b.active, b.waiting[0]), b.waiting[1:]
+		b.active = append(b.active, b.waiting[0])
+		b.waiting = b.waiting[1:]
 	}
 	return b.active[before:]
 }

@@ -76,41 +76,54 @@ func (s *sparse) fetch(ctx context.Context, rows []Row) error {
 		return err
 	}
 	call := logits.Caller(ctx)
-	s.lists, s.needs = slices.Grow(s.lists[:0], len(rows))[:len(rows)], s.needs[:0]
+	s.lists = scratch.Sized(s.lists, len(rows))
+	s.needs = s.needs[:0]
 	for _, row := range rows {
 		s.needs = append(s.needs, s.firstNeed(row, call))
 	}
-	for ask, first := rows, true; ; first = false {
-		lists, err := s.top(ctx, ask, s.needs)
-		if err != nil {
-			return err
-		}
-		if len(lists) != len(rows) {
-			return fmt.Errorf("the Scorer returned %d lists for %d rows", len(lists), len(rows))
-		}
-		for i, row := range rows {
-			if !first && s.needs[i].Tokens == 0 {
-				continue
-			}
-			if err := s.take(&s.lists[i], lists[i]); err != nil {
-				return fmt.Errorf("row %d: %w", i, err)
-			}
-			s.review(i, row, call)
-		}
-		if !slices.ContainsFunc(s.needs, func(n Need) bool { return n.Tokens > 0 }) {
-			break
-		}
+	if err := s.ask(ctx, rows, false); err != nil {
+		return err
+	}
+	for slices.ContainsFunc(s.needs, func(n Need) bool { return n.Tokens > 0 }) {
 		s.again = append(s.again[:0], rows...)
 		for i := range s.again {
 			s.again[i].Parent = -1
 		}
-		ask = s.again
+		if err := s.ask(ctx, s.again, true); err != nil {
+			return err
+		}
 	}
-	s.tails, s.depth = s.tails[:0], s.depth*3/4
+
+	s.tails = s.tails[:0]
+	s.depth = s.depth * 3 / 4 // so that one flat row is forgotten in time
 	for i := range s.lists {
-		s.tails, s.depth = append(s.tails, s.lists[i].tail), max(s.depth, 2*s.lists[i].above(call.Cut.Delta))
+		s.tails = append(s.tails, s.lists[i].tail)
+		s.depth = max(s.depth, 2*s.lists[i].above(call.Cut.Delta))
 	}
 	call.Declare(s.tails)
+	return nil
+}
+
+// ask calls top once, and leaves in s.needs what is still wanted. In a repeated
+// call, a row that needs nothing keeps the list that it has.
+func (s *sparse) ask(ctx context.Context, rows []Row, repeated bool) error {
+	lists, err := s.top(ctx, rows, s.needs)
+	if err != nil {
+		return err
+	}
+	if len(lists) != len(rows) {
+		return fmt.Errorf("the Scorer returned %d lists for %d rows", len(lists), len(rows))
+	}
+	call := logits.Caller(ctx)
+	for i, row := range rows {
+		if repeated && s.needs[i].Tokens == 0 {
+			continue
+		}
+		if err := s.take(&s.lists[i], lists[i]); err != nil {
+			return fmt.Errorf("row %d: %w", i, err)
+		}
+		s.review(i, row, call)
+	}
 	return nil
 }
 
@@ -129,7 +142,8 @@ func (s *sparse) take(l *list, choices []Choice) error {
 	}
 	const rounding = 0.05 // a server may work in 16 bits
 	if sum > 1+rounding {
-		return fmt.Errorf("the listed probabilities sum to %.4g, want at most 1: a list holds log-probabilities, not logits", sum)
+		return fmt.Errorf("the listed probabilities sum to %.4g, want at most 1: "+
+			"a list holds log-probabilities, not logits", sum)
 	}
 	l.tail = logits.TailOf(l.values, s.vocab)
 	if l.tail.Count == 0 || slices.Contains(l.values, logits.Impossible) {
@@ -142,12 +156,14 @@ func (s *sparse) take(l *list, choices []Choice) error {
 	return inVocab("the reply", s.vocab, l.tokens)
 }
 
+// Score fills in whole rows, for a wrapper.
 func (s *sparse) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	if err := s.fetch(ctx, rows); err != nil {
 		return nil, err
 	}
 	if len(rows) > math.MaxInt32/s.vocab {
-		return nil, fmt.Errorf("%d full rows of %d tokens are above the limit of %d values", len(rows), s.vocab, math.MaxInt32)
+		return nil, fmt.Errorf("%d full rows of %d tokens are above the limit of %d values",
+			len(rows), s.vocab, math.MaxInt32)
 	}
 	s.full = scratch.Sized(s.full, len(rows)*s.vocab)
 	for i := range s.full {
@@ -161,6 +177,7 @@ func (s *sparse) Score(ctx context.Context, rows []Row) ([]float32, error) {
 	return s.full, nil
 }
 
+// scoreSparse is model.score for lists, which it hands to the branches as they are.
 func (m *model) scoreSparse(ctx context.Context, s *sparse) error {
 	if err := s.fetch(ctx, m.rows); err != nil {
 		return err
@@ -168,7 +185,11 @@ func (m *model) scoreSparse(ctx context.Context, s *sparse) error {
 	m.vocab, m.longest = s.vocab, 0
 	for i, row := range m.rows {
 		l, dst := &s.lists[i], &row.branch.scores
-		dst.reply, dst.tokens, dst.unlisted, dst.sparse, dst.partial = l.values, l.tokens, l.tail, true, true
+		dst.reply = l.values
+		dst.tokens = l.tokens
+		dst.unlisted = l.tail
+		dst.sparse = true
+		dst.partial = true
 		m.longest = max(m.longest, len(l.values))
 	}
 	return nil

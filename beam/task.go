@@ -122,7 +122,8 @@ func (t *task) advance() {
 func (t *task) grow(parent, token int, logProb float64, finished bool) int {
 	var state Constraint
 	if t.states != nil && t.states[parent] != nil && !t.isEOS(token) {
-		if state = t.states[parent].Next(token); state == nil {
+		state = t.states[parent].Next(token)
+		if state == nil {
 			return deadEnd
 		}
 	}
@@ -134,7 +135,11 @@ func (t *task) addNode(parent, token int, logProb float64, finished bool, state 
 		t.nodes = slices.Grow(t.nodes, len(t.nodes)) // append's smaller steps would copy five times as much
 	}
 	p := &t.nodes[parent]
-	t.nodes = append(t.nodes, node{parent, token, p.length + 1, logProb, p.logProb + logProb, p.bound, finished})
+	t.nodes = append(t.nodes, node{
+		parent: parent, token: token, length: p.length + 1,
+		tokenLogProb: logProb, logProb: p.logProb + logProb,
+		bound: p.bound, finished: finished,
+	})
 	for i, phrase := range t.phrases {
 		t.progress = append(t.progress, phrase.after(t.matched(parent)[i], token))
 	}
@@ -145,8 +150,8 @@ func (t *task) addNode(parent, token int, logProb float64, finished bool, state 
 }
 
 // moveOn makes t.next the live hypotheses. A first child takes over its parent's
-// branch. The others take the branches that are left, in order: these are their
-// nearest kin, of the same group, and so have the fewest tokens to rewrite.
+// branch. The others take the branches that are left, in order, since those lie
+// near them in the beam and so mostly differ in few tokens.
 func (t *task) moveOn() {
 	t.heirs = t.heirs[:0]
 	for _, s := range t.next {

@@ -28,7 +28,8 @@ func (u *urn) fill(b *branch) {
 	} else {
 		u.weigh(b.task.Sampling)
 	}
-	u.blocks, u.total = scratch.Sized(u.blocks, vec.Blocks(len(u.weights))), 0
+	u.blocks = scratch.Sized(u.blocks, vec.Blocks(len(u.weights)))
+	u.total = 0
 	for i := range u.blocks {
 		u.blocks[i] = vec.Sum(u.block(i))
 		u.total += float64(u.blocks[i])
@@ -75,7 +76,10 @@ func (u *urn) weigh(s *Sampling) {
 
 // keepTop makes all but the k highest log-probabilities -Inf.
 func (u *urn) keepTop(k int) {
-	u.keepWhile(logits.Impossible, func(float32) bool { k--; return k >= 0 })
+	u.keepWhile(logits.Impossible, func(float32) bool {
+		k--
+		return k >= 0
+	})
 }
 
 // keepShare keeps the fewest weights whose sum reaches share.
@@ -114,7 +118,8 @@ func locate(weights []float32, point float64) (index int, rest float64) {
 	for i, w := range weights {
 		if w > 0 {
 			index, rest = i, point
-			if point -= float64(w); point < 0 {
+			point -= float64(w)
+			if point < 0 {
 				break
 			}
 		}

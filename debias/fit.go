@@ -11,7 +11,7 @@ import (
 	"github.com/plumb/plumb/smoothing"
 )
 
-// These were chosen on validation text: see docs/results/label-smoothing.md and sampling.md.
+// These were chosen on validation text: see docs/papers.md.
 const (
 	// leastFitted lies between what one short input shows of alpha 0.05, from 0.015 up, and of none.
 	leastFitted = 0.01

@@ -14,9 +14,12 @@ import (
 // It never changes, so goroutines may share it. The zero value does nothing.
 type ReLU struct{ delta float64 }
 
-// New returns the ReLU for a delta in [0, 1). For a vocabulary of V tokens,
-// alpha/V undoes smoothing by alpha, and the paper finds 1/V good at width 4.
-// A bad delta is reported on first use.
+// New returns the ReLU for a delta in [0, 1). A bad delta is reported on first use.
+//
+// For a vocabulary of V tokens, alpha/V undoes ideal smoothing by alpha. A trained
+// model's floor is uneven, and highest for the end token, so it takes more: 10/V for
+// the translator in examples/debias, where 1/V still leaves outputs empty. [Fit]
+// finds what a model needs.
 func New(delta float64) ReLU { return ReLU{delta} }
 
 func (r ReLU) check() error {

@@ -56,7 +56,8 @@ func (t *Setting) UnmarshalText(text []byte) error {
 		for part := range strings.SplitSeq(whole, ",") {
 			name, digits, _ := strings.Cut(strings.TrimSpace(part), "=")
 			if unset[name] == nil {
-				return fmt.Errorf("debias: the setting has %.40q, want search=, sample= or end=, each at most once", part)
+				return fmt.Errorf("debias: the setting has %.40q, want search=, sample= or end=, each at most once",
+					part)
 			}
 			delta, err := strconv.ParseFloat(digits, 64)
 			if err != nil || !(delta >= 0 && delta < 1) {

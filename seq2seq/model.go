@@ -66,10 +66,12 @@ func (m *Model) TokenBytes() [][]byte { return m.loaded.TokenBytes() }
 func (m *Model) Warnings() []string {
 	warnings := slices.Clone(m.loaded.Warnings)
 	if _, err := m.loaded.Tokenizer.Frame("", ""); err != nil && m.frame == nil && m.SearchOptions().Prefix == nil {
-		warnings = append(warnings, "the model is multilingual and has no default languages: choose them with Model.Languages")
+		warnings = append(warnings,
+			"the model is multilingual and has no default languages: choose them with Model.Languages")
 	}
 	if n := m.loaded.NoCopy(); n > 0 {
-		warnings = append(warnings, fmt.Sprintf("encoder_no_repeat_ngram_size (%d) is not in SearchOptions: set NoCopy to it, and Source to the source", n))
+		warnings = append(warnings, fmt.Sprintf("encoder_no_repeat_ngram_size (%d) is not in SearchOptions: "+
+			"set NoCopy to it, and Source to the source", n))
 	}
 	return warnings
 }

@@ -16,7 +16,8 @@ import (
 var ErrPartial = errors.New("the model lists only its likeliest tokens, and smoothing shows in the others")
 
 // ErrNoFloor reports rows in which every possible token is as likely as the rest.
-var ErrNoFloor = errors.New("smoothing: the model's rows show no floor to estimate alpha from: no token is less likely than a blind guess")
+var ErrNoFloor = errors.New("smoothing: the model's rows show no floor to estimate alpha from: " +
+	"no token is less likely than a blind guess")
 
 // An Estimate is the label smoothing that shows in a model's output.
 type Estimate struct {
@@ -56,13 +57,22 @@ func EstimateAlpha(ctx context.Context, s beam.Scorer, prompts [][]int, opts bea
 		return Estimate{}, ErrNoFloor
 	}
 	slices.Sort(reader.alphas)
-	return Estimate{Alpha: reader.alphas[n/2], Low: reader.alphas[n/4], High: reader.alphas[3*n/4], Vocab: len(reader.probs), Rows: n}, nil
+	return Estimate{
+		Alpha: reader.alphas[n/2],
+		Low:   reader.alphas[n/4],
+		High:  reader.alphas[3*n/4],
+		Vocab: len(reader.probs),
+		Rows:  n,
+	}, nil
 }
 
 // greedy keeps the options that say what an output may be, and drops those that say how to search.
 func greedy(opts beam.Options) beam.Options {
-	opts.Width, opts.NBest, opts.Stop, opts.Patience = 1, 1, beam.StopEarly, 0
-	opts.Groups, opts.Diversity, opts.Sampling, opts.Stream = 0, 0, nil, nil
+	opts.Width, opts.NBest = 1, 1
+	opts.Stop, opts.Patience = beam.StopEarly, 0
+	opts.Groups, opts.Diversity = 0, 0
+	opts.Sampling = nil
+	opts.Stream = nil
 	if perInput := opts.PerInput; perInput != nil {
 		opts.PerInput = func(input int, o *beam.Options) {
 			perInput(input, o)
@@ -123,7 +133,8 @@ func (r *floorReader) rowAlpha(values []float32) (float64, bool) {
 	sum, count := 0.0, 0
 	for _, p := range possible {
 		if p <= limit {
-			sum, count = sum+float64(p), count+1
+			sum += float64(p)
+			count++
 		}
 	}
 	return float64(len(possible)) * sum / float64(count), count > 0

@@ -31,7 +31,8 @@ func (s Scheme) Invert(p []float32) error {
 	floor, kept := s.Floor(len(p)), s.kept(len(p))
 	for token, v := range p {
 		if !(float64(v) >= floor*(1-rounding) && v <= 1+rounding) {
-			return fmt.Errorf("smoothing: token %d has the probability %v, want the floor of %.6g to 1", token, v, floor)
+			return fmt.Errorf("smoothing: token %d has the probability %v, want the floor of %.6g to 1",
+				token, v, floor)
 		}
 	}
 	for i, v := range p {

@@ -93,7 +93,8 @@ func (t *tester) call(ctx context.Context, rows []beam.Row) ([][]int, error) {
 			err = t.compare(got[i], want)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("row %d (input %d, parent %d, tokens %v): %w", i, row.Input, row.Parent, row.Tokens, err)
+			return nil, fmt.Errorf("row %d (input %d, parent %d, tokens %v): %w",
+				i, row.Input, row.Parent, row.Tokens, err)
 		}
 		followers[i] = t.likeliest(want)
 	}
@@ -128,7 +129,8 @@ func (t *tester) score(ctx context.Context, scorer beam.Scorer, rows []beam.Row)
 	if err != nil {
 		return nil, err
 	}
-	if t.vocab, err = logits.Vocab(reply, len(rows), t.vocab); err != nil {
+	t.vocab, err = logits.Vocab(reply, len(rows), t.vocab)
+	if err != nil {
 		return nil, err
 	}
 	logProbs := make([][]float32, len(rows))
@@ -163,7 +165,8 @@ func scoreWithoutPanic(ctx context.Context, scorer beam.Scorer, rows []beam.Row)
 func (t *tester) compare(got, want []float32) error {
 	for token := range want {
 		if got[token] != want[token] && !(math.Abs(float64(got[token]-want[token])) <= t.tolerance) {
-			return fmt.Errorf("token %d has the log-probability %.4f, but %.4f from Tokens alone", token, got[token], want[token])
+			return fmt.Errorf("token %d has the log-probability %.4f, but %.4f from Tokens alone",
+				token, got[token], want[token])
 		}
 	}
 	return nil

@@ -64,8 +64,9 @@ func testWrapper(ctx context.Context, wrap func(beam.Scorer) beam.Scorer, vocab 
 		}
 		for i, want := range whole.TokenLogProbs {
 			if got := h.TokenLogProbs[i]; !(math.Abs(got-want) <= cmp.Or(opts.Tolerance, 1e-3)+result.ErrorBound) {
-				return fmt.Errorf("after %v, token %d has the log-probability %.4f in a partial row, but %.4f in a whole one: "+
-					"the wrapper must not normalise, shift or reorder rows", h.Tokens[:i], h.Tokens[i], got, want)
+				return fmt.Errorf("after %v, token %d has the log-probability %.4f in a partial row, "+
+					"but %.4f in a whole one: the wrapper must not normalise, shift or reorder rows",
+					h.Tokens[:i], h.Tokens[i], got, want)
 			}
 		}
 	}
@@ -87,7 +88,8 @@ func madeUp(vocab, n int) beam.Scorer {
 				if rank < listed {
 					p = (1 - rest) * float64(2*listed-rank) / (listed * (3*listed + 1) / 2)
 				}
-				lists[i] = append(lists[i], beam.Choice{Token: (last + 1 + rank) % vocab, LogProb: float32(math.Log(p))})
+				token := (last + 1 + rank) % vocab
+				lists[i] = append(lists[i], beam.Choice{Token: token, LogProb: float32(math.Log(p))})
 			}
 		}
 		return lists, nil
@@ -103,7 +105,8 @@ type watched struct {
 
 func (w *watched) Score(ctx context.Context, rows []beam.Row) (_ []float32, err error) {
 	if slices.ContainsFunc(rows, func(r beam.Row) bool { return r.Allows(w.banned) }) {
-		return nil, errors.New("a row has lost the search's constraints: the wrapper must pass on the rows or copies, and not build them anew")
+		return nil, errors.New("a row has lost the search's constraints: " +
+			"the wrapper must pass on the rows or copies, and not build them anew")
 	}
 	w.reply, err = w.Scorer.Score(ctx, rows)
 	w.kept = append(w.kept[:0], w.reply...)

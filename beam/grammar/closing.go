@@ -43,7 +43,8 @@ func (g *Grammar) cost(t *thread) cost {
 func (g *Grammar) cheapestWord(t *thread) (rest string, c cost) {
 	c = never
 	for _, word := range t.value.words[t.lo:t.hi] {
-		if word = word[t.length:]; cost(len(word)) < c {
+		word = word[t.length:]
+		if cost(len(word)) < c {
 			if d := g.costOf(word); d < c {
 				rest, c = word, d
 			}
@@ -91,7 +92,8 @@ func (g *Grammar) appendClosing(dst []byte, t thread) []byte {
 		}
 	case inKey, inOtherKey:
 		m, _ := g.endKey(&t)
-		if f = g.withMember(f, m); m.key == anyKey {
+		f = g.withMember(f, m)
+		if m.key == anyKey {
 			dst, m.key = t.text.appendEnding(dst, t.cursor), ""
 		} else {
 			m.key = m.key[int(t.length)+len(t.key):]

@@ -43,7 +43,12 @@ var utf8Ranges = []struct {
 // text is a JSON string, and ends in the state that follows those of the DFA.
 func encode(b *refusal.Budget, key lexerKey) (edges [][]byteEdge, start int32) {
 	d, quoted := key.dfa, key.quoted
-	e := encoder{budget: b, edges: make([][]byteEdge, len(d.States)+1), known: map[string]int32{}, tails: map[[2]int32]int32{}}
+	e := encoder{
+		budget: b,
+		edges:  make([][]byteEdge, len(d.States)+1),
+		known:  map[string]int32{},
+		tails:  map[[2]int32]int32{},
+	}
 	for i := 0; i < len(d.States) && b.Spend(128); i++ {
 		s := &d.States[i]
 		var out []byteEdge
@@ -58,7 +63,8 @@ func encode(b *refusal.Budget, key lexerKey) (edges [][]byteEdge, start int32) {
 			out = e.digits(out, s, u.lo, u.hi, u.lead, u.following)
 		}
 		if quoted {
-			if out = extend(out, '\\', e.escapes(s, key.anyEscape)); s.Accept {
+			out = extend(out, '\\', e.escapes(s, key.anyEscape))
+			if s.Accept {
 				out = extend(out, '"', int32(len(d.States)))
 			}
 		}

@@ -92,7 +92,8 @@ func (g *Grammar) openObject(o *object, parent *frame) thread {
 	for _, i := range o.required {
 		f.owed = f.owed.plus(o.properties[i].cost())
 	}
-	if f.rest = g.objectRest(f); o.max < max(o.min, f.missing) {
+	f.rest = g.objectRest(f)
+	if o.max < max(o.min, f.missing) {
 		f.rest = never
 	}
 	return thread{mode: afterOpen, up: f}
@@ -153,11 +154,13 @@ func (f *frame) preferred(lo, hi int32, optionalOnly bool) int32 {
 // with returns f after a member, but for its rest.
 func (f *frame) with(m member) frame {
 	next, o := *f, f.object
-	if next.count++; o.max == schema.Unbounded {
+	next.count++
+	if o.max == schema.Unbounded {
 		next.count = min(next.count, o.min)
 	}
 	if m.property < 0 {
-		if next.rank = o.otherRank; m.key != anyKey {
+		next.rank = o.otherRank
+		if m.key != anyKey {
 			next.others = &keyList{m.key, f.others}
 		}
 		return next
@@ -165,7 +168,8 @@ func (f *frame) with(m member) frame {
 	seen := []byte(f.seen)
 	seen[m.property>>3] |= 1 << (m.property & 7)
 	p := &o.properties[m.property]
-	if next.seen, next.rank = string(seen), p.rank; p.required {
+	next.seen, next.rank = string(seen), p.rank
+	if p.required {
 		next.missing, next.owed = f.missing-1, f.owed-p.cost()
 		for next.missing > 0 && next.hasSeen(o.required[next.due]) {
 			next.due++
@@ -288,7 +292,8 @@ func (g *Grammar) freshKey(f *frame, t *text, at cursor, start string) (key stri
 		return start, e.cost
 	}
 	var buffer [64]byte
-	if key = start + string(t.appendEnding(buffer[:0], at)); !f.taken(key) {
+	key = start + string(t.appendEnding(buffer[:0], at))
+	if !f.taken(key) {
 		return key, e.cost
 	}
 	added = never

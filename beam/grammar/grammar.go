@@ -56,8 +56,10 @@ func (g *Grammar) compilePattern(b *refusal.Budget, pattern string) *text {
 	}
 	// A counted class needs one state, and so one mask.
 	least, most, counted := 0, schema.Unbounded, false
-	if re.Op == syntax.OpRepeat && slices.Contains([]syntax.Op{syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL}, re.Sub[0].Op) {
-		if least, counted = re.Min, true; re.Max >= 0 {
+	classes := []syntax.Op{syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL}
+	if re.Op == syntax.OpRepeat && slices.Contains(classes, re.Sub[0].Op) {
+		least, counted = re.Min, true
+		if re.Max >= 0 {
 			most = re.Max
 		}
 		re = &syntax.Regexp{Op: syntax.OpStar, Sub: re.Sub}
@@ -189,7 +191,8 @@ func (s *state) Next(token int) beam.Constraint {
 		}
 		threads, next = g.distinct(next), threads[:0]
 	}
-	if threads = slices.DeleteFunc(threads, func(t thread) bool { return g.cost(&t) >= never }); len(threads) == 0 {
+	threads = slices.DeleteFunc(threads, func(t thread) bool { return g.cost(&t) >= never })
+	if len(threads) == 0 {
 		return nil
 	}
 	return &state{g: g, threads: slices.Clone(threads)}

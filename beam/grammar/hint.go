@@ -32,7 +32,8 @@ func (g *Grammar) forcedByte(threads []thread) (forced byte, next []thread) {
 	if first.gap == 0 && first.up != nil && (first.mode == afterComma || first.mode == beforeValue) {
 		return ' ', g.stepAll(threads, ' ')
 	}
-	optionalSpace := g.json && slices.Contains([]mode{beforeSpace, beforeValue, afterValue, afterOpen, afterComma}, first.mode)
+	between := []mode{beforeSpace, beforeValue, afterValue, afterOpen, afterComma}
+	optionalSpace := g.json && slices.Contains(between, first.mode)
 	var expected byteSet
 	for i := range threads {
 		expected = expected.or(g.expects(&threads[i]))

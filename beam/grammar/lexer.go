@@ -55,7 +55,8 @@ func (v *Vocabulary) newLexer(b *refusal.Budget, key lexerKey) *lexer {
 	l.accepts, l.counts = make([]bool, len(l.edges)), make([]int32, len(l.edges))
 	l.accepts[len(key.dfa.States)] = key.quoted
 	for i, s := range key.dfa.States {
-		if l.accepts[i] = s.Accept && !key.quoted; key.counted {
+		l.accepts[i] = s.Accept && !key.quoted
+		if key.counted {
 			l.counts[i] = 1
 		}
 	}
@@ -66,11 +67,13 @@ func (v *Vocabulary) newLexer(b *refusal.Budget, key lexerKey) *lexer {
 		}
 	}
 	for c := 1; c < 256; c++ {
-		if l.class[c] = l.class[c-1]; starts[c] {
+		l.class[c] = l.class[c-1]
+		if starts[c] {
 			l.class[c]++
 		}
 	}
-	if l.classes = int(l.class[255]) + 1; !b.SpendEach(len(l.edges), 64+2*l.classes) {
+	l.classes = int(l.class[255]) + 1
+	if !b.SpendEach(len(l.edges), 64+2*l.classes) {
 		return nil
 	}
 	l.table = make([]int32, len(l.edges)*l.classes)
@@ -199,7 +202,8 @@ func (t *text) ending(c cursor) ending {
 
 // advance returns the cursor in a state some characters later, and whether the text can end from there.
 func (t *text) advance(c cursor, state, chars int32) (cursor, bool) {
-	if c = (cursor{state, c.count + chars}); t.max == schema.Unbounded {
+	c = (cursor{state, c.count + chars})
+	if t.max == schema.Unbounded {
 		c.count = min(c.count, t.min)
 	}
 	return c, t.ending(c).cost < never

@@ -45,14 +45,18 @@ type searchNode struct {
 }
 
 func (w *walker) newSearch(most int) *search {
-	return &search{walker: w, most: most, index: map[thread]int{}, frames: map[frame]*frame{}, same: map[*frame]*frame{}}
+	return &search{
+		walker: w, most: most,
+		index: map[thread]int{}, frames: map[frame]*frame{}, same: map[*frame]*frame{},
+	}
 }
 
 // add returns the node of a thread.
 func (s *search) add(t thread) int {
 	t.up = s.canonical(t.up)
 	i, ok := s.index[t]
-	if s.work++; !ok {
+	s.work++
+	if !ok {
 		i = len(s.nodes)
 		s.index[t] = i
 		s.nodes = append(s.nodes, searchNode{thread: t})
@@ -97,12 +101,14 @@ func (s *search) run(n, goal, work int) {
 					return
 				}
 				to := s.add(*t)
-				if edges = append(edges, [2]int{from, to}); !expanded[to] {
+				edges = append(edges, [2]int{from, to})
+				if !expanded[to] {
 					next, expanded[to] = append(next, to), true
 				}
 			}
 			// Only whole levels count, so that the search of the next step finds what this one did.
-			if s.successors(s.nodes[from].thread); s.work > work {
+			s.successors(s.nodes[from].thread)
+			if s.work > work {
 				return
 			}
 		}

@@ -81,7 +81,8 @@ func (w *scanner) walk(node, state, chars int32) {
 
 func (w *scanner) add(state, chars int32, tokens []int32) {
 	if state != w.lastState {
-		if w.lastState, w.lastRow = state, w.rows[state]; w.lastRow == nil {
+		w.lastState, w.lastRow = state, w.rows[state]
+		if w.lastRow == nil {
 			w.lastRow = new([]int32)
 			w.rows[state] = w.lastRow
 		}
@@ -96,7 +97,8 @@ func (w *scanner) add(state, chars int32, tokens []int32) {
 	}
 	set := &w.groups[*index-1].tokens
 	if set.mask == nil {
-		if set.list = append(set.list, tokens...); len(set.list) <= max(16, w.v.words()/2) {
+		set.list = append(set.list, tokens...)
+		if len(set.list) <= max(16, w.v.words()/2) {
 			return
 		}
 		tokens, *set = set.list, tokenSet{mask: make([]uint64, w.v.words())}

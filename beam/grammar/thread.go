@@ -157,7 +157,8 @@ func (g *Grammar) step(dst []thread, t thread, b byte) []thread {
 
 // movedTo returns t at another place of its text. A closed string is forgotten.
 func (t thread) movedTo(at cursor) thread {
-	if t.cursor = at; t.mode == inText && t.text.quoted && t.text.accepts[at.state] {
+	t.cursor = at
+	if t.mode == inText && t.text.quoted && t.text.accepts[at.state] {
 		return thread{mode: afterValue, up: t.up}
 	}
 	return t

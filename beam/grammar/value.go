@@ -122,7 +122,8 @@ func (b *builder) bind(sources []*schema.Value) *value {
 	for _, s := range sources {
 		v := values[s]
 		for _, t := range s.Texts {
-			if v.texts = append(v.texts, b.text(t)); b.Err() != nil {
+			v.texts = append(v.texts, b.text(t))
+			if b.Err() != nil {
 				b.Locate(s.Where())
 				return nil
 			}
@@ -155,12 +156,15 @@ func (b *builder) object(o *schema.Object, values map[*schema.Value]*value) *obj
 	bound := &object{otherRank: o.OtherRank, min: o.Min, max: o.Max}
 	for i, p := range o.Properties {
 		bound.keys = append(bound.keys, p.Key)
-		bound.properties = append(bound.properties, property{values[p.Value], b.costOf(p.Key) + b.costOf(",:"), p.Rank, p.Required})
+		keyCost := b.costOf(p.Key) + b.costOf(",:")
+		bound.properties = append(bound.properties, property{values[p.Value], keyCost, p.Rank, p.Required})
 		if p.Required {
 			bound.required = append(bound.required, int32(i))
 		}
 	}
-	slices.SortStableFunc(bound.required, func(i, j int32) int { return cmp.Compare(o.Properties[i].Rank, o.Properties[j].Rank) })
+	slices.SortStableFunc(bound.required, func(i, j int32) int {
+		return cmp.Compare(o.Properties[i].Rank, o.Properties[j].Rank)
+	})
 	for _, class := range o.Others {
 		if key := b.text(class.Key); b.Err() == nil {
 			bound.others = append(bound.others, other{key, values[class.Value], b.cheapestKeys(bound, key)})
@@ -192,7 +196,8 @@ func (b *builder) price(v *value) {
 		}
 		c := b.cost(&t).plus(first)
 		if c < never && c.bytes() > maxShortest {
-			b.Fail(refusal.Because(ErrTooLarge, "the shortest value has more than %d bytes, in %s", maxShortest, v.source.Where()))
+			b.Fail(refusal.Because(ErrTooLarge,
+				"the shortest value has more than %d bytes, in %s", maxShortest, v.source.Where()))
 		}
 		if c < v.cost {
 			v.cost, v.best = c, t

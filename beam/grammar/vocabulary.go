@@ -139,7 +139,8 @@ func (v *Vocabulary) spell(text []byte, scratch *[]int32) (tokens, reached int) 
 		reached = i
 		var node int32
 		for j := i; j < len(text); j++ {
-			if node = v.child(node, text[j]); node == 0 {
+			node = v.child(node, text[j])
+			if node == 0 {
 				break
 			}
 			if n := &v.nodes[node]; n.token < n.tokenEnd {

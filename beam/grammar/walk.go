@@ -50,7 +50,8 @@ func (w *walker) successors(t thread) {
 			tokens, ok = tokens.without(w.marks)
 		}
 		if ok {
-			if w.moved = t.movedTo(at); t.mode == inOtherKey {
+			w.moved = t.movedTo(at)
+			if t.mode == inOtherKey {
 				w.moved.key = anyKey
 			}
 			w.visit(&w.moved, tokens)
@@ -80,7 +81,8 @@ func (w *walker) exit(t thread, node int32) {
 		}
 		t.key = extendKey(t.key, w.bytesAt(node))
 	}
-	if w.moved = t; len(tokens) > 0 {
+	w.moved = t
+	if len(tokens) > 0 {
 		w.visit(&w.moved, tokenSet{list: tokens})
 	}
 	w.descend(t, node)
@@ -120,7 +122,8 @@ func (w *walker) visitNearTaken(t thread) (marked bool) {
 		for i := 0; ok && i < len(rest)-1; i++ {
 			w.work++
 			at, ok = t.text.step(at, rest[i])
-			if node = w.child(node, rest[i]); !ok || node == 0 {
+			node = w.child(node, rest[i])
+			if !ok || node == 0 {
 				return
 			}
 			tokens := tokenSet{list: w.tokensAt(node)}

@@ -97,7 +97,9 @@ func fit(ctx context.Context, model *seq2seq.Model, sentences []sentence) (debia
 }
 
 // compare prints each sentence's translations without the rectifier and with it, and then their BLEU.
-func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences []sentence, setting debias.Setting) error {
+func compare(
+	ctx context.Context, w io.Writer, model *seq2seq.Model, sentences []sentence, setting debias.Setting,
+) error {
 	metric, err := bleu.New(bleu.Options{})
 	if err != nil {
 		return err
@@ -112,7 +114,8 @@ func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences [
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "\n%s\n  plain:     %s\n  debiased:  %s\n", s.source, cmp.Or(plain, "(empty)"), cmp.Or(debiased, "(empty)"))
+		fmt.Fprintf(w, "\n%s\n  plain:     %s\n  debiased:  %s\n",
+			s.source, cmp.Or(plain, "(empty)"), cmp.Or(debiased, "(empty)"))
 		if s.reference != "" {
 			plainTotal.Add(metric.Stats(plain, s.reference))
 			debiasedTotal.Add(metric.Stats(debiased, s.reference))
@@ -122,7 +125,8 @@ func compare(ctx context.Context, w io.Writer, model *seq2seq.Model, sentences [
 		fmt.Fprintln(w, "\nFor BLEU, give references: \"English = German\".")
 		return nil
 	}
-	fmt.Fprintf(w, "\nBLEU: plain %.1f, debiased %.1f\n", metric.Corpus(plainTotal).BLEU, metric.Corpus(debiasedTotal).BLEU)
+	fmt.Fprintf(w, "\nBLEU: plain %.1f, debiased %.1f\n",
+		metric.Corpus(plainTotal).BLEU, metric.Corpus(debiasedTotal).BLEU)
 	return nil
 }
 

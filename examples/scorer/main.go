@@ -86,7 +86,8 @@ func run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "The text has %d tokens, and smoothing allows %.0f.\n", len(text), smoothing.MaxLength(scheme.Alpha, vocab))
+	fmt.Fprintf(out, "The text has %d tokens, and smoothing allows %.0f.\n",
+		len(text), smoothing.MaxLength(scheme.Alpha, vocab))
 	for _, delta := range []float64{0, scheme.Floor(vocab)} {
 		s := debias.New(delta).Wrap(m.scorer())
 		result, err := beam.Search(ctx, s, nil, beam.Options{Width: 16, EOS: []int{end}})

@@ -1,4 +1,4 @@
-"""The cases of parity_features.py: each setting in docs/migrating.md, beside what plumb is given for it.
+"""The cases of parity_features.py: each setting in docs/search.md, beside what plumb is given for it.
 
 Words stand for their tokens wherever tokens are wanted.
 """
@@ -50,7 +50,7 @@ def recipe(name: str, *numbers: float, **rest: Any) -> Settings:
 
 
 def drawing(sampling: Settings) -> Settings:
-    return options(Sampling=sampling, NBest=DRAWS["plumb"], MaxLen=1)
+    return options(Sampling={"Seed": 1, **sampling}, NBest=DRAWS["plumb"], MaxLen=1)
 
 
 def sampled(plumb: Settings, **settings: Any) -> Case:
@@ -81,7 +81,7 @@ CASES = {
     "no-repeat": Case("-no-repeat 1", {"no_repeat_ngram_size": 1}),
     "no-copy": Case("-no-copy 1", {"encoder_no_repeat_ngram_size": 1}),
     "repetition-penalty": Case("-repetition-penalty 5", {"repetition_penalty": 5.0}),
-    "ban": Case("-ban Haus -ban 'Vielen Dank'", {"bad_words_ids": ["Haus", "Vielen Dank"]}),
+    "ban": Case(options(Banned=["Haus", "Vielen Dank"]), {"bad_words_ids": ["Haus", "Vielen Dank"]}),
     "bias": Case("-bias ist=-4 -bias sehr=2", {"sequence_bias": {"ist": -4.0, "sehr": 2.0}}),
     "choices": Case("-choices CHOICES", {"prefix_allowed_tokens_fn": CHOICES}),
     "start": Case(f"-length-penalty 0 -start '{START}'", {"length_penalty": 0.0, "decoder_input_ids": START}),
@@ -91,8 +91,8 @@ CASES = {
     "end-tokens": Case(options(EOS=[1, 5]), {"eos_token_id": [1, 5]}),
     "forced-start": Case("-start Ja", {"forced_bos_token_id": "Ja"}),
     "prompt": Case({"Prompt": START, **options(MaxLen=MAX_LEN - 3)}, {"decoder_input_ids": START}),
-    "ban-end-token": Case("-ban Haus", {"bad_words_ids": ["Haus", "</s>"]}),
-    "suppress": Case("-ban Haus -ban ist", {"suppress_tokens": "Haus ist"}),
+    "ban-end-token": Case(options(Banned=["Haus"]), {"bad_words_ids": ["Haus", "</s>"]}),
+    "suppress": Case(options(Banned=["Haus", "ist"]), {"suppress_tokens": "Haus ist"}),
     "suppress-first": Case(options(BannedFirst="Das Der"), {"begin_suppress_tokens": "Das Der"}),
     "penalize-logits": Case(
         options(RepetitionPenalty=5, PenalizeLogits=True, **ONE), {"repetition_penalty": 5.0, **GREEDY}
@@ -101,7 +101,10 @@ CASES = {
         options(Renormalize=True, MinLen=13, NoRepeat=2, RepetitionPenalty=2),
         {"renormalize_logits": True, "min_new_tokens": 12, "no_repeat_ngram_size": 2, "repetition_penalty": 2.0},
     ),
-    "bias-sequence": Case(recipe("sequence_bias", -6, Tokens="Haus ist"), {"sequence_bias": {"Haus ist": -6.0}}),
+    "bias-sequence": Case(
+        options(SequenceBias=[{"Tokens": "Haus ist", "Bias": -6}, {"Tokens": "Das Haus", "Bias": 1}]),
+        {"sequence_bias": {"Haus ist": -6.0, "Das Haus": 1.0}},
+    ),
     "source-penalty": Case(recipe("encoder_repetition_penalty", 2), {"encoder_repetition_penalty": 2.0}),
     "processor": Case(recipe("encoder_repetition_penalty", 3), {"logits_processor": 3.0}),
     "decay": Case(recipe("exponential_decay_length_penalty", 1, 1.02), {"exponential_decay_length_penalty": (1, 1.02)}),

@@ -1,8 +1,8 @@
 """Compare plumb with transformers, token for token.
 
-    python scripts/parity/parity.py --data DATA --work WORK [CASE...]
+    python scripts/parity/parity.py --data DATA --work WORK [--inputs N] [CASE...]
 
-DATA holds wmt/ and cnndm/, as docs/data.md describes. What transformers generates
+DATA holds wmt/, multi30k/ and cnndm/, as internal/testkit/doc.go describes. What transformers generates
 is kept in WORK, so a second run costs only plumb's share. The exit status is 1 if a case
 falls short of its bar.
 """
@@ -21,6 +21,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import snapshot_download
+from plumb_search import search
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "fixtures"))
@@ -28,6 +29,7 @@ from make_fixtures import save_opus_shape
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = "wmt/newstest2019.en-de.src.en"
+CAPTIONS = "multi30k/test_2016_flickr.en"
 SCORE_TOLERANCE = 1e-3
 MARIAN = "marian"  # not a hub name: a random model that transformers saves into WORK
 
@@ -44,6 +46,7 @@ class Case:
     max_len: int = 200
     rectified: bool = False  # with delta = 1/V
     no_repeat: int = 0  # left to itself, a random model writes one token over and over
+    bare: bool = False  # Multi30k captions through beam.Search, with only EOS and LengthPenalty set
 
 
 T5 = Case("google-t5/t5-small", 200, 198, "translate English to German: ")
@@ -51,6 +54,7 @@ BART = Case("facebook/bart-large-cnn", 10, 10, articles=True)
 CASES = {
     "t5-small": T5,
     "t5-small-rectified": replace(T5, rectified=True),
+    "t5-small-bare": replace(T5, at_least=200, max_len=256, bare=True),
     "flan-t5-small": replace(T5, model="google/flan-t5-small", inputs=50, at_least=49),
     "bart-large-cnn": BART,
     "bart-large-cnn-rectified": replace(BART, inputs=3, at_least=3, rectified=True),
@@ -65,7 +69,7 @@ def read_lines(path: Path) -> list[str]:
 
 def inputs_of(case: Case, data: Path) -> list[str]:
     if not case.articles:
-        return read_lines(data / SOURCES)[: case.inputs]
+        return read_lines(data / (CAPTIONS if case.bare else SOURCES))[: case.inputs]
     with gzip.open(data / "cnndm/raw-test-sample.jsonl.gz", "rt", encoding="utf-8") as lines:
         return [" ".join(json.loads(x)["article"].split()) for x in islice(lines, case.inputs)]
 
@@ -123,9 +127,8 @@ def generate(case: Case, folder: Path, texts: list[str]) -> list[dict[str, Any]]
     return [results[i] for i in range(len(texts))]
 
 
-def reference(name: str, folder: Path, texts: list[str], work: Path) -> list[dict[str, Any]]:
+def reference(name: str, case: Case, folder: Path, texts: list[str], work: Path) -> list[dict[str, Any]]:
     """Return generate's result, from the work folder if nothing it depends on has changed."""
-    case = CASES[name]
     key = json.dumps([repr(replace(case, at_least=0)), texts, transformers.__version__])
     path = work / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:12]}.json"
     if not path.exists():
@@ -141,15 +144,28 @@ def run_json(command: list[str | Path], lines: list[str]) -> list[dict[str, Any]
     return [json.loads(line) for line in stdout.splitlines()]
 
 
-def compare_generation(name: str, data: Path, work: Path) -> bool:
-    case = CASES[name]
-    folder, texts = folder_of(case.model, work), inputs_of(case, data)
-    wanted = reference(name, folder, texts, work)
+def run_plumb(case: Case, folder: Path, texts: list[str], work: Path) -> list[dict[str, Any]]:
+    """Return plumb's tokens, text and score for each input."""
+    if case.bare:
+        job = {"model": str(folder), "bare": True, "inputs": [{"text": case.prefix + text} for text in texts]}
+        reply = search([job], work)[0]
+        if reply["error"]:
+            raise RuntimeError(reply["error"])
+        return list(reply["outputs"])
     flags = ["-width", "4", "-max-len", str(case.max_len), "-no-repeat", str(case.no_repeat)]
     if case.articles:
         flags = ["-truncate"]
     flags += ["-prefix", case.prefix, "-delta", "1/V" if case.rectified else "0"]
-    found = run_json([work / "plumb", "generate", "-json", "-model", folder, *flags], texts)
+    return run_json([work / "plumb", "generate", "-json", "-model", folder, *flags], texts)
+
+
+def compare_generation(name: str, data: Path, work: Path, inputs: int | None) -> bool:
+    case = CASES[name]
+    if inputs is not None and inputs < case.inputs:
+        case = replace(case, inputs=inputs, at_least=inputs)
+    folder, texts = folder_of(case.model, work), inputs_of(case, data)
+    wanted = reference(name, case, folder, texts, work)
+    found = run_plumb(case, folder, texts, work)
     gaps = []
     for line, (want, got) in enumerate(zip(wanted, found, strict=True), start=1):
         if (got["tokens"], got["text"]) == (want["tokens"], want["text"]):
@@ -166,21 +182,22 @@ def compare_generation(name: str, data: Path, work: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Compare plumb with transformers.")
-    parser.add_argument("--data", type=Path, required=True, help="the folder of wmt/ and cnndm/")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of wmt/, multi30k/ and cnndm/")
     parser.add_argument("--work", type=Path, default=ROOT / ".cache/parity")
+    parser.add_argument("--inputs", type=int, help="compare only the first so many of each case")
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     args = parser.parse_args()
     if unknown := set(args.cases) - set(CASES):
         parser.error(f"unknown case {min(unknown)}: want one of {', '.join(CASES)}")
     if not (args.data / SOURCES).exists():
-        parser.error(f"{args.data} has no {SOURCES}: docs/data.md says where to get it")
+        parser.error(f"{args.data} has no {SOURCES}: docs/papers.md says where to get it")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     work = args.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", work, "./cmd/plumb"], cwd=ROOT, check=True)
 
-    results = [compare_generation(name, args.data, work) for name in args.cases or CASES]
+    results = [compare_generation(name, args.data, work, args.inputs) for name in args.cases or CASES]
     return 0 if all(results) else 1
 
 

@@ -1,4 +1,4 @@
-"""Run every row of docs/migrating.md in plumb and in transformers or CTranslate2, on t5-small.
+"""Run every setting that docs/search.md maps in plumb and in transformers or CTranslate2, on t5-small.
 
     python scripts/parity/parity_features.py [--model FOLDER] [--work FOLDER] [CASE...]
 
@@ -232,9 +232,10 @@ def compare(name: str, peers: Peers) -> bool:
 
 
 def rows_without_a_case() -> list[str]:
-    """Return the settings in the first column of the page's tables that no case gives to a peer."""
-    lines = (ROOT / "docs/migrating.md").read_text(encoding="utf-8").splitlines()
-    cells = [line.split("|")[1] for line in lines if line.startswith("| `") and "`beam.Options`" not in line]
+    """Return the peers' settings in the page's last section that no case gives to a peer."""
+    page = (ROOT / "docs/search.md").read_text(encoding="utf-8")
+    section = page[page.index("## Coming from") :]
+    cells = [cell for line in section.splitlines() if line.startswith("| `") for cell in line.split("|")[2:]]
     named = {name for cell in cells for name in re.findall(r"`([a-z_]+)`", cell)}
     return sorted(named - ALWAYS - {name for case in CASES.values() for name in case.settings})
 
@@ -257,7 +258,7 @@ def main() -> int:
     peers = Peers(args.model or folder_of("google-t5/t5-small", work), work)
     results = [compare(name, peers) for name in args.cases or CASES]
     if missing := rows_without_a_case():
-        print("docs/migrating.md has no case for", ", ".join(missing))
+        print("docs/search.md has no case for", ", ".join(missing))
     return 0 if all(results) and not missing else 1
 
 

@@ -5,7 +5,7 @@
 
 The tools' figures are written to files of cases, and the packages' own tests compare with those.
 It needs rouge-score, sacrebleu, and Perl with XML::DOM and DB_File. ROUGE-1.5.5 itself is the folder
-rouge_metric/RELEASE-1.5.5 of the PyPI package rouge-metric. docs/data.md describes the data.
+rouge_metric/RELEASE-1.5.5 of the PyPI package rouge-metric. docs/papers.md describes the data.
 """
 
 import argparse

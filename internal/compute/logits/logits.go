@@ -38,8 +38,7 @@ func (r *Row) Normalize(values, weights []float32) error {
 func (r *Row) Measure(values, work []float32) error { return r.normalize(values, work, vec.SumExp) }
 
 func (r *Row) normalize(values, weights []float32, sumExp func(dst, x []float32, shift float32) float64) error {
-	r.Reset(values)
-	r.peak, r.logSum, r.tail, r.rectified = 0, 0, Tail{}, false
+	r.start(values, Tail{})
 	if !(math.Abs(float64(r.top)) <= math.MaxFloat32) {
 		return firstAbove(values, math.MaxFloat32)
 	}
@@ -51,10 +50,17 @@ func (r *Row) normalize(values, weights []float32, sumExp func(dst, x []float32,
 	return nil
 }
 
+// start makes r a row of values that are log-probabilities as they stand.
+func (r *Row) start(values []float32, tail Tail) {
+	r.Reset(values)
+	r.peak, r.logSum = 0, 0
+	r.tail = tail
+	r.rectified = false
+}
+
 // Accept takes log-probabilities as they are, and reports one that is NaN or positive.
 func (r *Row) Accept(values []float32, tail Tail) error {
-	r.Reset(values)
-	r.peak, r.logSum, r.tail, r.rectified = 0, 0, tail, false
+	r.start(values, tail)
 	if r.top > 0 || math.IsNaN(float64(vec.Sum(values))) {
 		return firstAbove(values, 0)
 	}
@@ -69,7 +75,8 @@ type ValueError struct {
 
 func (e *ValueError) Error() string {
 	if e.Value <= math.MaxFloat32 {
-		return fmt.Sprintf("token %d has the value %v, but with Raw a row holds log-probabilities, which are at most 0", e.Token, e.Value)
+		return fmt.Sprintf("token %d has the value %v, but with Raw a row holds log-probabilities, which are at most 0",
+			e.Token, e.Value)
 	}
 	return fmt.Sprintf("token %d has the value %v, want a finite number or -Inf", e.Token, e.Value)
 }

@@ -77,7 +77,8 @@ func (r *Ranking) best(block int, word uint64) (index int, value float32) {
 func (r *Ranking) left(block int) uint64 {
 	in, _ := split(r.mask, block, len(r.values))
 	for word := in; r.last >= 0 && word != 0; word &= word - 1 {
-		if i := 64*block + bits.TrailingZeros64(word); r.values[i] > r.lastValue || r.values[i] == r.lastValue && i <= r.last {
+		i := 64*block + bits.TrailingZeros64(word)
+		if r.values[i] > r.lastValue || r.values[i] == r.lastValue && i <= r.last {
 			in &^= word & -word
 		}
 	}

@@ -21,7 +21,9 @@ type Ranking struct {
 
 // Reset starts to rank values, which must not change meanwhile.
 func (r *Ranking) Reset(values []float32) {
-	r.values, r.last, r.masked = values, -1, false
+	r.values = values
+	r.last = -1
+	r.masked = false
 	r.peaks = scratch.Sized(r.peaks, vec.Blocks(len(values)))
 	vec.BlockMax(r.peaks, values)
 	r.top = vec.Max(r.peaks)

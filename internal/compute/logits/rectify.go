@@ -52,28 +52,35 @@ func (r *Row) Rectify(c *Cut, weights []float32, spared []int, logit func(token 
 	if r.Dead() || r.surplus(r.top, c.Delta) == 0 {
 		return false
 	}
-	lost, unlistedEnds := 0.0, 0.0
+	lost := 0.0 // by the end tokens, beyond Delta
+	unlistedEnds := 0.0
 	for _, token := range c.EOS {
 		x := logit(token)
-		if lost += r.surplus(x, c.Delta) - r.surplus(x, c.End); x == Impossible {
+		lost += r.surplus(x, c.Delta) - r.surplus(x, c.End)
+		if x == Impossible {
 			unlistedEnds++
 		}
 	}
 	sum := math.Exp(r.logSum)
 	mass := vec.Excess(weights, float32(c.Delta*sum))/sum - lost
 	if !(mass >= littleMass) {
-		if mass = r.exactMass(c.Delta) - lost; mass <= lost*1e-12 {
+		mass = r.exactMass(c.Delta) - lost
+		if mass <= lost*1e-12 {
 			return false
 		}
 	}
 	low, high := r.tail.excess(c.Delta, unlistedEnds*(min(c.End, r.tail.Top)-c.Delta))
 	for _, token := range spared {
 		x, delta := logit(token), c.Of(token)
-		if mass += math.Exp(r.plain(x)) - r.surplus(x, delta); x == Impossible {
+		mass += math.Exp(r.plain(x)) - r.surplus(x, delta)
+		if x == Impossible {
 			high += min(delta, r.tail.Top)
 		}
 	}
-	r.rectified, r.delta, r.logMass, r.unlisted, r.bound = true, c.Delta, math.Log(mass), 0, 0
+	r.rectified = true
+	r.delta = c.Delta
+	r.logMass = math.Log(mass)
+	r.unlisted, r.bound = 0, 0
 	if high > 0 {
 		r.bound = math.Log((mass+high)/(mass+low)) / 2
 		r.logMass = math.Log(mass+low) + r.bound

@@ -39,7 +39,8 @@ func (t Tail) excess(delta, extra float64) (low, high float64) {
 
 // Include makes a row that has just been normalised share its probability with a Tail.
 func (r *Row) Include(tail Tail) {
-	if r.tail = tail; tail.Mass > 0 && !r.Dead() {
+	r.tail = tail
+	if tail.Mass > 0 && !r.Dead() {
 		listed, unlisted := r.peak+r.logSum, math.Log(tail.Mass)
 		whole := max(listed, unlisted) + math.Log1p(math.Exp(-math.Abs(listed-unlisted)))
 		r.logSum = whole - r.peak
@@ -83,7 +84,8 @@ func (r *Row) Gather(probs []float32) {
 	r.tail.Mass, r.tail.Top = 0, 1
 	for i, x := range r.values {
 		if x == Impossible {
-			r.tail.Mass, probs[i] = r.tail.Mass+float64(probs[i]), 0
+			r.tail.Mass = r.tail.Mass + float64(probs[i])
+			probs[i] = 0
 		} else {
 			r.tail.Top = min(r.tail.Top, float64(probs[i]))
 		}

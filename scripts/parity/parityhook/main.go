@@ -1,5 +1,5 @@
 // Parityhook is plumb's side of the cases in parity_features.py that have no flag.
-// It runs the Go that docs/migrating.md gives for each, and prints a line of JSON for each hypothesis.
+// It runs the Go that docs/search.md gives for each, and prints a line of JSON for each hypothesis.
 //
 //	parityhook MODEL REQUEST SOURCE...
 package main

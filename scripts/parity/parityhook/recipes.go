@@ -25,14 +25,6 @@ var recipes = map[string]func(*job){
 			}
 		})
 	},
-	"sequence_bias": func(j *job) {
-		before, last := j.Tokens[:len(j.Tokens)-1], j.Tokens[len(j.Tokens)-1]
-		j.adjust(func(r beam.Row, logProbs []float32) {
-			if slices.Equal(r.Tokens[max(0, len(r.Tokens)-len(before)):], before) {
-				logProbs[last] += float32(j.Numbers[0])
-			}
-		})
-	},
 	"exponential_decay_length_penalty": func(j *job) {
 		start, factor, end := j.Numbers[0], j.Numbers[1], j.opts.EOS[0]
 		j.adjust(func(r beam.Row, logProbs []float32) {

@@ -1,5 +1,5 @@
-// Paritysearch is plumb's side of parity_lm.py and differential.py. It answers
-// each job on standard input with a line of JSON.
+// Paritysearch is plumb's side of parity.py, parity_lm.py and differential.py. It
+// answers each job on standard input with a line of JSON.
 package main
 
 import (
@@ -16,14 +16,16 @@ import (
 )
 
 type job struct {
-	Model       string  `json:"model"`
-	DecoderOnly bool    `json:"decoder_only"`
-	From        string  `json:"from"`
-	To          string  `json:"to"`
-	Width       int     `json:"width"`   // 0 is the checkpoint's
-	MaxLen      int     `json:"max_len"` // likewise
-	NoCopy      int     `json:"no_copy"` // which seq2seq leaves to its caller
-	Inputs      []input `json:"inputs"`
+	Model       string `json:"model"`
+	DecoderOnly bool   `json:"decoder_only"`
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Width       int    `json:"width"`   // 0 is the checkpoint's
+	MaxLen      int    `json:"max_len"` // likewise
+	NoCopy      int    `json:"no_copy"` // which seq2seq leaves to its caller
+	// Bare leaves out the checkpoint's settings, and sets only EOS and a LengthPenalty of 1.
+	Bare   bool    `json:"bare"`
+	Inputs []input `json:"inputs"`
 }
 
 type input struct {
@@ -76,6 +78,9 @@ func (j job) translate(r *reply) error {
 	for _, in := range j.Inputs {
 		source, opts := model.Encode(in.Text), model.SearchOptions()
 		opts.NoCopy, opts.Source = j.NoCopy, source
+		if j.Bare {
+			opts = beam.Options{EOS: opts.EOS, LengthPenalty: 1}
+		}
 		scorer, err := model.Scorer(source)
 		if err != nil {
 			return err

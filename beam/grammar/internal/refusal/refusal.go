@@ -36,7 +36,8 @@ func (b *Budget) Spend(n int) bool { return b.SpendEach(n, 1) }
 
 // SpendEach is Spend for n things that cost the same.
 func (b *Budget) SpendEach(n, units int) bool {
-	if b.spent += int64(n) * int64(units); b.spent > MaxWork && b.err == nil {
+	b.spent += int64(n) * int64(units)
+	if b.spent > MaxWork && b.err == nil {
 		b.err = Because(ErrTooLarge, "its automata take more than %d steps to build", MaxWork)
 	}
 	return b.err == nil

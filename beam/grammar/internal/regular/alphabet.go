@@ -103,7 +103,8 @@ func characterSets(prog *syntax.Prog) (sets [][]rune, setOf map[int]int, asserts
 	}
 	known, setOf := map[identity]int{}, map[int]int{}
 	for pc, inst := range prog.Inst {
-		if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0 {
+		const textEnds = syntax.EmptyBeginText | syntax.EmptyEndText
+		if inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^textEnds != 0 {
 			asserts = true
 		}
 		if len(inst.Rune) == 0 {

@@ -19,7 +19,8 @@ const (
 // Parse reads a pattern in Go's syntax. It returns nil once b has failed.
 func Parse(b *refusal.Budget, pattern string) *syntax.Regexp {
 	if len(pattern) > MaxPatternBytes {
-		b.Fail(refusal.Because(refusal.ErrTooLarge, "a pattern has %d bytes, and the limit is %d", len(pattern), MaxPatternBytes))
+		b.Fail(refusal.Because(refusal.ErrTooLarge,
+			"a pattern has %d bytes, and the limit is %d", len(pattern), MaxPatternBytes))
 	}
 	if !b.SpendEach(len(pattern), 16) {
 		return nil
@@ -30,7 +31,8 @@ func Parse(b *refusal.Budget, pattern string) *syntax.Regexp {
 		if e, ok := errors.AsType[*syntax.Error](err); ok {
 			switch e.Code {
 			case syntax.ErrLarge, syntax.ErrNestingDepth:
-				reason, err = refusal.ErrTooLarge, errors.New(e.Code.String())
+				reason = refusal.ErrTooLarge
+				err = errors.New(e.Code.String())
 			case syntax.ErrInvalidRepeatSize:
 				reason, err = refusal.ErrTooLarge, errors.New("counts must be in order, and multiply to at most 1000: "+e.Expr)
 			}
@@ -39,7 +41,8 @@ func Parse(b *refusal.Budget, pattern string) *syntax.Regexp {
 		return nil
 	}
 	if instructions(b, re) > maxInstructions {
-		b.Fail(refusal.Because(refusal.ErrTooLarge, "a pattern has more than %d parts once its repetitions are written out", maxInstructions))
+		b.Fail(refusal.Because(refusal.ErrTooLarge,
+			"a pattern has more than %d parts once its repetitions are written out", maxInstructions))
 	}
 	if b.Err() != nil {
 		return nil
@@ -100,7 +103,11 @@ func determinize(b *refusal.Budget, re *syntax.Regexp, search bool) *DFA {
 		return &DFA{}
 	}
 	b.SpendEach(len(prog.Inst), 16)
-	d := determinizer{budget: b, prog: prog, search: search, alphabet: newAlphabet(b, prog), visited: make([]int, len(prog.Inst))}
+	d := determinizer{
+		budget: b, prog: prog, search: search,
+		alphabet: newAlphabet(b, prog),
+		visited:  make([]int, len(prog.Inst)),
+	}
 	d.next = make([][]uint32, len(d.alphabet.context))
 	d.targets = make([]subset, len(d.next))
 	return explore(b, subset{previous: -1}, d.expand)

@@ -59,7 +59,8 @@ func (d *DFA) Match(text string) bool {
 	}
 	var at int32
 	for _, r := range text {
-		if at = d.States[at].Next(r); at < 0 {
+		at = d.States[at].Next(r)
+		if at < 0 {
 			return false
 		}
 	}

@@ -22,10 +22,11 @@ const (
 )
 
 var (
-	ecmaCodePoint = regexp.MustCompile(`^(?:u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})|u([[:xdigit:]]{4})|u\{([[:xdigit:]]{1,6})\}|x([[:xdigit:]]{2}))`)
-	ecmaProperty  = regexp.MustCompile(`^([pP])\{(?:(?:General_Category|gc|Script|sc)=)?(\w+)\}`)
-	ecmaGroup     = regexp.MustCompile(`^\(\?(?::|<[A-Za-z_$][\w$]*>)`)
-	ecmaCounted   = regexp.MustCompile(`^\^(\[(?:[^\]\\]|\\.)*\]|\\[dDwWsS]|\.)\{(\d{1,9})(,?)(\d{0,9})\}\$$`)
+	ecmaCodePoint = regexp.MustCompile(`^(?:u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})` +
+		`|u([[:xdigit:]]{4})|u\{([[:xdigit:]]{1,6})\}|x([[:xdigit:]]{2}))`)
+	ecmaProperty = regexp.MustCompile(`^([pP])\{(?:(?:General_Category|gc|Script|sc)=)?(\w+)\}`)
+	ecmaGroup    = regexp.MustCompile(`^\(\?(?::|<[A-Za-z_$][\w$]*>)`)
+	ecmaCounted  = regexp.MustCompile(`^\^(\[(?:[^\]\\]|\\.)*\]|\\[dDwWsS]|\.)\{(\d{1,9})(,?)(\d{0,9})\}\$$`)
 )
 
 // ECMA returns the automaton of a JSON Schema's pattern: ECMA-262's syntax, read
@@ -51,7 +52,8 @@ func CountedECMA(pattern string) (uncounted string, least, most int, ok bool) {
 		return "", 0, 0, false
 	}
 	least, _ = strconv.Atoi(m[2])
-	switch most, _ = strconv.Atoi(m[4]); {
+	most, _ = strconv.Atoi(m[4])
+	switch {
 	case m[3] == "":
 		most = least
 	case m[4] == "":

@@ -38,7 +38,8 @@ const (
 	fullTime = clock + `:[0-5]\d(?:\.\d{1,9})?(?:Z|[+-]` + clock + `)`
 
 	durationTime = `T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)`
-	duration     = `P(?:(?:\d+D|\d+M(?:\d+D)?|\d+Y(?:\d+M(?:\d+D)?)?)(?:` + durationTime + `)?|` + durationTime + `|\d+W)`
+	duration     = `P(?:(?:\d+D|\d+M(?:\d+D)?|\d+Y(?:\d+M(?:\d+D)?)?)(?:` + durationTime + `)?|` +
+		durationTime + `|\d+W)`
 )
 
 // RFC 1123, RFC 5321 and RFC 3986.
@@ -86,7 +87,8 @@ var Formats = func() map[string]Format {
 	}
 	authority := `//(?:(?:` + plainChar + `|:)*@)?(?:` + plainChar + `*|\[` + ipv6() + `\])(?::\d*)?` + segments
 	absolute := scheme + `(?:` + authority + `|/?(?:` + pathChar + `+` + segments + `)?)` + query
-	relative := `(?:` + authority + `|/(?:` + pathChar + `+` + segments + `)?|(?:` + plainChar + `|@|%[[:xdigit:]]{2})+` + segments + `)?` + query
+	relative := `(?:` + authority + `|/(?:` + pathChar + `+` + segments + `)?` +
+		`|(?:` + plainChar + `|@|%[[:xdigit:]]{2})+` + segments + `)?` + query
 	uri, reference := format(absolute, scheme+`.*`, 0), format(absolute+`|`+relative, `.*`, 0)
 	// 63 is the limit of one label, and 64 that of what precedes the @.
 	host, mailbox := format(hostname, `.+`, 63), format(email, `.*@.*`, 64)

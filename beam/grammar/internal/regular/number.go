@@ -66,7 +66,9 @@ func Compare(b *refusal.Budget, bound *big.Rat, keep func(order int) bool) *DFA 
 		case !s.fraction && s.digits >= len(whole):
 			s.digits, s.order, s.nonzero = len(whole)+1, 0, true
 		case !s.fraction:
-			s.order, s.digits, s.nonzero = cmp.Or(s.order, cmp.Compare(c, whole[s.digits])), s.digits+1, s.nonzero || c != '0'
+			s.order = cmp.Or(s.order, cmp.Compare(c, whole[s.digits]))
+			s.digits++
+			s.nonzero = s.nonzero || c != '0'
 		case s.order == 0 && s.digits < len(fraction):
 			s.order, s.digits, s.nonzero = cmp.Compare(c, fraction[s.digits]), s.digits+1, s.nonzero || c != '0'
 		default:
@@ -78,7 +80,8 @@ func Compare(b *refusal.Budget, bound *big.Rat, keep func(order int) bool) *DFA 
 		return s, true
 	}
 	return spell(b, step, func(s comparison) bool {
-		if s = endWhole(s); s.order == 0 && s.digits < len(fraction) {
+		s = endWhole(s)
+		if s.order == 0 && s.digits < len(fraction) {
 			s.order = -1
 		}
 		sign := 0

@@ -89,7 +89,8 @@ func (r *membersRule) violate(c *compiler, s shape) (shapes []shape) {
 	if len(r.patterns) > 0 || !c.trivial(r.other) {
 		open := func(class keyClass) bool { return !c.none(class.terms) }
 		if slices.ContainsFunc(c.keyClasses(s, c.keys(s)), open) {
-			s.refused = unsupported("additionalProperties or patternProperties that not, oneOf or if needs to be false", r.at)
+			const what = "additionalProperties or patternProperties that not, oneOf or if needs to be false"
+			s.refused = unsupported(what, r.at)
 			shapes = append(shapes, s)
 		}
 	}
@@ -125,7 +126,8 @@ func (r keysRule) obey(_ *compiler, s shape, sg sign) []shape {
 }
 
 func (r keysRule) violate(c *compiler, s shape) []shape {
-	return refusedRule{only(kindObject), 1, unsupported("propertyNames that not, oneOf or if needs to be false", r.schema.parent)}.violate(c, s)
+	refused := unsupported("propertyNames that not, oneOf or if needs to be false", r.schema.parent)
+	return refusedRule{only(kindObject), 1, refused}.violate(c, s)
 }
 
 // An orderRule is propertyOrdering. It says how a value is written, so no value breaks it.

@@ -37,7 +37,8 @@ const maxIdentifier = 2048
 
 func (c *compiler) read(document []byte) {
 	if len(document) > MaxBytes {
-		c.Fail(refusal.Because(refusal.ErrTooLarge, "the schema has %d bytes, and the limit is %d", len(document), MaxBytes))
+		c.Fail(refusal.Because(refusal.ErrTooLarge,
+			"the schema has %d bytes, and the limit is %d", len(document), MaxBytes))
 		return
 	}
 	document = bytes.TrimPrefix(document, []byte("\ufeff"))
@@ -60,7 +61,8 @@ func (c *compiler) read(document []byte) {
 	}
 	dialect, _ := c.root.object()["$schema"].(string)
 	c.draft = 2020
-	for name, draft := range map[string]int{"/draft-03/": 3, "/draft-04/": 4, "/draft-06/": 6, "/draft-07/": 7, "/2019-09/": 2019} {
+	drafts := map[string]int{"/draft-03/": 3, "/draft-04/": 4, "/draft-06/": 6, "/draft-07/": 7, "/2019-09/": 2019}
+	for name, draft := range drafts {
 		if strings.Contains(dialect, name) {
 			c.draft = min(c.draft, draft)
 		}
@@ -158,11 +160,13 @@ func (c *compiler) resolve(n *node, reference string) *node {
 	at := n.resource
 	if address != "" {
 		u, err := at.url.Parse(address)
-		if at = nil; err == nil {
+		at = nil
+		if err == nil {
 			at = c.named(u.String())
 		}
 		if at == nil {
-			c.Fail(refusal.Because(refusal.ErrUnsupported, "$ref %q is outside the schema, and is not fetched", reference))
+			c.Fail(refusal.Because(refusal.ErrUnsupported,
+				"$ref %q is outside the schema, and is not fetched", reference))
 			return nothing
 		}
 	}
@@ -212,7 +216,8 @@ func (c *compiler) addToIndex(n *node, isSchema bool) {
 		if isSchema && slices.Contains([]string{"const", "enum", "default", "examples"}, name) || c.Err() != nil {
 			continue
 		}
-		holdsSchemas := isSchema && slices.Contains([]string{"properties", "patternProperties", "$defs", "definitions"}, name)
+		holdsSchemas := isSchema &&
+			slices.Contains([]string{"properties", "patternProperties", "$defs", "definitions"}, name)
 		c.addToIndex(c.child(n, name), !holdsSchemas)
 	}
 }

@@ -57,7 +57,9 @@ func (c *compiler) normalize(terms []term) (normal []term, key string) {
 			normal = append(normal, t)
 		}
 	}
-	slices.SortFunc(normal, func(a, b term) int { return cmp.Or(cmp.Compare(a.sign, b.sign), cmp.Compare(a.schema.id, b.schema.id)) })
+	slices.SortFunc(normal, func(a, b term) int {
+		return cmp.Or(cmp.Compare(a.sign, b.sign), cmp.Compare(a.schema.id, b.schema.id))
+	})
 	normal = slices.Compact(normal)
 	var packed []byte
 	for _, t := range normal {
@@ -89,7 +91,8 @@ func (c *compiler) apply(shapes []shape, t term) []shape {
 	c.depth++
 	defer func() { c.depth-- }()
 	if c.depth > MaxDepth {
-		c.Fail(refusal.Because(refusal.ErrTooLarge, "references go round in a circle, or more than %d deep, in %s", MaxDepth, t.schema.path()))
+		c.Fail(refusal.Because(refusal.ErrTooLarge,
+			"references go round in a circle, or more than %d deep, in %s", MaxDepth, t.schema.path()))
 	}
 	if !c.Spend(8) || len(shapes) == 0 {
 		return nil
@@ -98,7 +101,8 @@ func (c *compiler) apply(shapes []shape, t term) []shape {
 		return c.each(shapes, func(s shape) []shape { return c.exclude(s, t.schema) })
 	}
 	for _, k := range c.parse(t.schema).rules {
-		if shapes = c.each(shapes, func(s shape) []shape { return k.rule.obey(c, s, t.sign) }); len(shapes) == 0 {
+		shapes = c.each(shapes, func(s shape) []shape { return k.rule.obey(c, s, t.sign) })
+		if len(shapes) == 0 {
 			if k.name != "$ref" && k.name != "allOf" || c.why == "" {
 				c.why = k.name
 			}
@@ -146,7 +150,8 @@ func (c *compiler) union(shapes, more []shape) []shape {
 		}
 	}
 	if len(shapes) > MaxAlternatives {
-		c.Fail(refusal.Because(refusal.ErrTooLarge, "anyOf, oneOf, not, if or dependencies give one value more than %d alternatives", MaxAlternatives))
+		c.Fail(refusal.Because(refusal.ErrTooLarge,
+			"anyOf, oneOf, not, if or dependencies give one value more than %d alternatives", MaxAlternatives))
 		return nil
 	}
 	return shapes

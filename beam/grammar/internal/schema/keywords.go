@@ -52,7 +52,8 @@ func (c *compiler) parse(n *node) *node {
 			continue
 		}
 		p.at = c.child(n, name)
-		if p.keyword(name); c.Err() != nil {
+		p.keyword(name)
+		if c.Err() != nil {
 			c.Locate(p.at.path())
 			break
 		}
@@ -246,7 +247,8 @@ func (p *parser) enum(values []any) rule {
 			for _, name := range members.names {
 				members.named[name] = p.derive(p.enum([]any{v[name]}))
 			}
-			choices = append(choices, p.derive(only(kindObject), sizeRule{kindObject, 0, len(v)}, requiredRule(members.names), members))
+			size := sizeRule{kindObject, 0, len(v)}
+			choices = append(choices, p.derive(only(kindObject), size, requiredRule(members.names), members))
 		}
 	}
 	for k := range scalars {
@@ -285,7 +287,8 @@ func (p *parser) automaton(pattern string) *regular.DFA {
 
 func (p *parser) pattern(pattern string) {
 	if uncounted, least, most, ok := regular.CountedECMA(pattern); ok {
-		if pattern = uncounted; most < 0 {
+		pattern = uncounted
+		if most < 0 {
 			most = Unbounded
 		}
 		p.add(sizeRule{kindString, least, most})

@@ -39,7 +39,8 @@ func (c *compiler) refuseMisplaced() {
 	if _, typed := c.root.object()["type"]; c.root.object() != nil && !typed {
 		c.Fail(refusal.Because(refusal.ErrSyntax,
 			"the top level constrains nothing. If %.60[1]q is a member of the output, the schema is "+
-				`{"type": "object", "properties": {%.60[1]q: {"type": ...}}, "required": [%.60[1]q]}. For any value it is {}`,
+				`{"type": "object", "properties": {%.60[1]q: {"type": ...}}, "required": [%.60[1]q]}. `+
+				`For any value it is {}`,
 			names[stray]))
 	}
 }

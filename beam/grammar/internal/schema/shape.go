@@ -108,7 +108,8 @@ func (c *compiler) cut(s shape, d *regular.DFA, in bool) []shape {
 	default:
 		c.products[key] = regular.Subtract(c.Budget, s.dfa, d)
 	}
-	if s.dfa = c.products[key]; s.dfa.Empty() {
+	s.dfa = c.products[key]
+	if s.dfa.Empty() {
 		return nil
 	}
 	return []shape{s}
@@ -119,7 +120,8 @@ func (c *compiler) resize(s shape, least, most int) []shape {
 	if s.listed {
 		return c.filter(s, shape{dfa: regular.Any, min: least, max: most}.has)
 	}
-	if s.min, s.max = max(s.min, least), min(s.max, most); s.min > s.max {
+	s.min, s.max = max(s.min, least), min(s.max, most)
+	if s.min > s.max {
 		return nil
 	}
 	return []shape{s}
@@ -187,7 +189,8 @@ func (c *compiler) schemasFor(r *membersRule, name string) (schemas []*node) {
 func (c *compiler) keys(s shape) (keys []shape) {
 	for _, k := range c.expand(s.keys).shapes {
 		if k.kind == kindString {
-			if keys = append(keys, k); k.refused != nil {
+			keys = append(keys, k)
+			if k.refused != nil {
 				c.Fail(k.refused())
 			}
 		}
@@ -221,15 +224,18 @@ func (c *compiler) keyClasses(s shape, keys []shape) (classes []keyClass) {
 					split = append(split, keyClass{out, class.terms, class.matched})
 				}
 			}
-			if classes = split; len(classes) > MaxAlternatives {
-				c.Fail(refusal.Because(refusal.ErrTooLarge, "patternProperties makes more than %d classes of keys", MaxAlternatives))
+			classes = split
+			if len(classes) > MaxAlternatives {
+				c.Fail(refusal.Because(refusal.ErrTooLarge,
+					"patternProperties makes more than %d classes of keys", MaxAlternatives))
 			}
 			if !c.SpendEach(len(classes), 64) {
 				return nil
 			}
 		}
 		for i, class := range classes {
-			if classes[i].matched = false; !class.matched && members.rule.other != anything {
+			classes[i].matched = false
+			if !class.matched && members.rule.other != anything {
 				classes[i].terms = with(class.terms, term{members.rule.other, members.sign})
 			}
 		}

@@ -179,7 +179,8 @@ func (c *compiler) object(s shape, v *Value) *Object {
 	case s.min > len(required) && s.order != nil:
 		c.Fail(refusal.Because(refusal.ErrUnsupported, "minProperties beside propertyOrdering, in %s", v.Where()))
 	case s.min > len(required)+MaxUnrequired:
-		c.Fail(refusal.Because(refusal.ErrTooLarge, "minProperties is more than %d above the required properties, in %s", MaxUnrequired, v.Where()))
+		c.Fail(refusal.Because(refusal.ErrTooLarge,
+			"minProperties is more than %d above the required properties, in %s", MaxUnrequired, v.Where()))
 	}
 	keys := c.keys(s)
 	for _, name := range s.names() {
@@ -190,7 +191,8 @@ func (c *compiler) object(s shape, v *Value) *Object {
 		if !slices.ContainsFunc(keys, func(k shape) bool { return k.has(name) }) {
 			terms = []term{{nothing, holds}}
 		}
-		o.Properties = append(o.Properties, Property{Quote(name), c.value(terms), required[name], o.OtherRank + rank[name]})
+		property := Property{Quote(name), c.value(terms), required[name], o.OtherRank + rank[name]}
+		o.Properties = append(o.Properties, property)
 	}
 	slices.SortFunc(o.Properties, func(a, b Property) int { return cmp.Compare(a.Key, b.Key) })
 	for _, class := range c.keyClasses(s, keys) {
