@@ -13,6 +13,18 @@ import (
 	"github.com/plumb/plumb/seq2seq/hub"
 )
 
+// With the safe stop this caption goes on for a hundred tokens of junk.
+func TestPublishedT5SmallStopsUnderALengthPenalty(t *testing.T) {
+	testkit.Published(t)
+	dir := testkit.Must(hub.Download(t.Context(), "google-t5/t5-small", hub.Options{}))
+	m := testkit.Must(seq2seq.Load(dir, seq2seq.Options{}))
+	scorer := testkit.Must(m.Scorer(m.Encode("translate English to German: A boat race is taking place with people watching.")))
+	result := testkit.Must(beam.Search(t.Context(), scorer, m.Prompt(), beam.Options{EOS: []int{1}, LengthPenalty: 1}))
+	if got := result.Hypotheses[0].Tokens; len(got) != 16 {
+		t.Errorf("got %d tokens, want transformers' 16: %q", len(got), m.Decode(got))
+	}
+}
+
 // The cases run at the same time, so that they share passes.
 func TestPublishedT5SmallEqualsTransformers(t *testing.T) {
 	testkit.Published(t)

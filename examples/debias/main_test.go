@@ -6,6 +6,10 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/debias"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func output(t *testing.T, args ...string) string {
@@ -57,5 +61,26 @@ func TestTheModelIsUnder4MB(t *testing.T) {
 	})
 	if err != nil || size >= 4e6 {
 		t.Errorf("the model takes %d bytes; error %v", size, err)
+	}
+}
+
+// The README teaches 10/V, so that must work on this model where the paper's 1/V does not.
+func TestTheDeltaThatIsTaughtLeavesNoOutputEmpty(t *testing.T) {
+	model := testkit.Must(loadModel())
+	sentences := parse(strings.Split(strings.TrimSpace(ownSentences), "\n"))
+	empty := func(perVocab float64) (count int) {
+		rectifier := debias.New(perVocab / float64(model.VocabSize()))
+		for _, s := range sentences {
+			scorer := rectifier.Wrap(testkit.Must(model.Scorer(model.Encode(s.source))))
+			opts := beam.Options{Width: 32, EOS: model.SearchOptions().EOS}
+			result := testkit.Must(beam.Search(t.Context(), scorer, model.Prompt(), opts))
+			if model.Decode(result.Hypotheses[0].Tokens) == "" {
+				count++
+			}
+		}
+		return count
+	}
+	if small, taught := empty(1), empty(10); small == 0 || taught > 0 {
+		t.Errorf("%d outputs are empty at 1/V and %d at 10/V, want some and none", small, taught)
 	}
 }
