@@ -12,36 +12,37 @@ import (
 
 // A builder gathers runs from the readers of each format. Its methods take offsets into view.
 type builder struct {
-	view view
-	// decodings lead from the text that view is of back to the source, the first step last.
-	decodings []view
-	place     place
-	text      []byte
-	anchors   anchors
-	runs      []Run
-	links     links
-	encoded   bool
-	warnings  []string
-	open      elements
+	budget
+	layouts
+	format Format
+
+	view   view
+	embeds []embed // in view
+	place  place
+	open   elements
+
+	text     []byte
+	anchors  anchors
+	runs     []Run
+	code     []CodeBlock
+	insets   []inset // still to be read
+	encoded  bool
+	warnings []string
 
 	run      Run  // under way
 	flushes  int  // tells one run under way from the next
 	begun    bool // whether run has its kind
 	unlinked bool // whether run has a word outside links
+
+	// These are set when output is read back to check it.
+	rewritten []span // the runs, whose lines begin with prose whatever they look like
+	undivided bool   // the view is one run, so nothing in it ends the run
 }
 
-func newBuilder() *builder {
-	return &builder{open: elements{stack: []element{{}}, innermost: map[string]int{}}}
-}
+func newBuilder() *builder { return &builder{open: newElements()} }
 
 // source maps an offset into view back to the source.
-func (b *builder) source(at int) int {
-	at = b.view.source(at)
-	for _, v := range slices.Backward(b.decodings) {
-		at = v.source(at)
-	}
-	return at
-}
+func (b *builder) source(at int) int { return b.view.source(at) }
 
 // add appends a part, or extends the last if both are Prose or both are Kept.
 func (b *builder) add(kind PartKind, from, to int) {
@@ -52,7 +53,9 @@ func (b *builder) add(kind PartKind, from, to int) {
 		b.run.Parts[n-1].End = b.source(to)
 		return
 	}
-	b.run.Parts = append(b.run.Parts, Part{Kind: kind, Start: b.source(from), End: b.source(to), at: len(b.text)})
+	b.spend(1)
+	part := Part{Kind: kind, Start: b.source(from), End: b.source(to), Struck: b.open.top().struck, at: len(b.text)}
+	b.run.Parts = append(b.run.Parts, part)
 }
 
 // show gives the last part more text, which view.text[from:to] spells.
@@ -73,9 +76,21 @@ func (b *builder) show(text string, from, to int) {
 	b.run.Parts[len(b.run.Parts)-1].size += len(text)
 	if !b.unlinked && script.HasWord(text) {
 		if !b.begun {
-			b.run.Kind, b.begun = top.kind, true
+			b.begin(top)
 		}
 		b.unlinked = !top.linked
+	}
+}
+
+// begin gives the run under way the traits of the element that its first word is in.
+func (b *builder) begin(e *element) {
+	b.begun = true
+	b.run.Kind = e.kind
+	b.run.Row = e.row
+	b.run.depth = e.depth
+	b.run.main = e.main
+	if e.kind == Heading {
+		b.run.Level = int(e.level)
 	}
 }
 
@@ -86,6 +101,7 @@ func (b *builder) tie(text string, from, to int) {
 	if n := len(b.anchors); n > 0 && a.verbatim && b.anchors[n-1].verbatim && b.anchors[n-1].end == a.start {
 		b.anchors[n-1].end = a.end
 	} else {
+		b.spend(1)
 		b.anchors = append(b.anchors, a)
 	}
 	b.text = append(b.text, text...)
@@ -96,54 +112,66 @@ func (b *builder) lineBreak(from, to int) {
 	b.show("\n", from, to)
 }
 
-// An unescaper decodes the escape or entity that begins text. A size of 0 means there is none.
-type unescaper func(text string) (decoded string, size int)
+// divide ends the run at markup that no sentence crosses. Within emphasis, a link or a
+// cell of Markdown, which must stay whole, it breaks the line instead.
+func (b *builder) divide(from, to int) {
+	if b.undivided || b.place.isMarkdown() && b.open.top().whole {
+		b.lineBreak(from, to)
+	} else {
+		b.flush()
+	}
+}
 
 const spaces = " \t\r\n\f"
 
 // prose adds text as a reader sees it. Plain text keeps its spaces but for line wraps.
 func (b *builder) prose(from, to int, unescape unescaper) {
 	text := b.view.text[:to]
-	for i := from; i < to; {
-		n := plainLen(text[i:])
-		decoded := text[i : i+n]
+	for from < to {
+		b.spend(0)
+		decoded, size := b.decode(text, from, unescape)
 		switch {
-		case n > 0:
-		case isSpace(text[i]):
-			n = spaceLen(text[i:])
-			if len(b.run.Parts) == 0 {
-				i += n
-				continue
-			}
-			if b.place == inParagraph && isHardBreak(text[i:i+n]) {
-				b.lineBreak(i, i+n)
-				i += n
-				continue
-			}
-			decoded = b.space(i, i+n)
-		case b.place == inParagraph && (strings.HasPrefix(text[i:], "\\\n") || strings.HasPrefix(text[i:], "\\\r")):
-			n = 1 + spaceLen(text[i+1:])
-			b.lineBreak(i, i+n)
-			i += n
-			continue
+		case len(b.run.Parts) == 0 && isSpace(text[from]):
+		case decoded == "\n":
+			b.lineBreak(from, from+size)
 		default:
-			if decoded, n = unescape(text[i:]); n == 0 {
-				decoded, n = text[i:i+1], 1
-			}
+			b.add(Prose, from, from+size)
+			b.show(decoded, from, from+size)
 		}
-		b.add(Prose, i, i+n)
-		b.show(decoded, i, i+n)
-		i += n
+		from += size
 	}
 }
 
-func noEscapes(string) (string, int) { return "", 0 }
+// decode returns what a reader sees of the words, space or escape at an offset, and their size.
+func (b *builder) decode(text string, at int, unescape unescaper) (string, int) {
+	rest := text[at:]
+	if size := plainLen(rest); size > 0 {
+		return rest[:size], size
+	}
+	if size := spaceLen(rest); size > 0 {
+		if b.place == inParagraph && isHardBreak(rest[:size]) {
+			return "\n", size
+		}
+		return b.space(at, at+size), size
+	}
+	if b.place == inParagraph && len(rest) > 1 && rest[0] == '\\' && isLineEnd(rest[1]) {
+		return "\n", 1 + spaceLen(rest[1:])
+	}
+	if decoded, size := unescape(rest); size > 0 {
+		return decoded, size
+	}
+	return rest[:1], 1
+}
 
 // plainLen measures the start of text that no format decodes: words, and single spaces between them.
 func plainLen(text string) int {
 	for i := range len(text) {
 		c := text[i]
-		if c == '&' || c == '\\' || isSpace(c) && (c != ' ' || i == 0 || i+1 == len(text) || isSpace(text[i+1])) {
+		if c > '\'' && c != '\\' {
+			continue
+		}
+		singleSpace := c == ' ' && i > 0 && i+1 < len(text) && !isSpace(text[i+1])
+		if c == '&' || c == '\\' || isSpace(c) && !singleSpace || strings.HasPrefix(text[i:], "''") {
 			return i
 		}
 	}
@@ -154,7 +182,7 @@ func plainLen(text string) int {
 func (b *builder) space(from, to int) string {
 	text := b.view.text
 	if !strings.ContainsAny(text[from:to], "\r\n") {
-		if b.place == inText {
+		if b.place.keepsSpaces() {
 			return text[from:to]
 		}
 		return " "
@@ -174,16 +202,19 @@ func isHardBreak(space string) bool {
 
 // flush ends the run under way, and keeps it if a reader sees a word in it.
 func (b *builder) flush() {
-	run := b.run
 	if b.begun {
+		b.spend(1)
+		run := b.run
 		run.Parts = slices.Clone(b.trim(settle(run.Parts)))
-		run.Start, run.End, run.place = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End, b.place
+		run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
+		run.place = b.place
 		if !b.unlinked && run.Kind <= Cell {
 			run.Kind = Navigation
 		}
 		b.runs = append(b.runs, run)
 	}
-	b.run, b.begun, b.unlinked = Run{Parts: b.run.Parts[:0]}, false, false
+	b.run = Run{Parts: b.run.Parts[:0]}
+	b.begun, b.unlinked = false, false
 	b.flushes++
 }
 
@@ -195,7 +226,8 @@ func settle(parts []Part) []Part {
 			p.Kind = Kept
 		}
 		if n := len(out); n > 0 && p.Kind == Kept && out[n-1].Kind == Kept {
-			out[n-1].End, out[n-1].size = p.End, out[n-1].size+p.size
+			out[n-1].End = p.End
+			out[n-1].size += p.size
 		} else {
 			out = append(out, p)
 		}
@@ -203,12 +235,14 @@ func settle(parts []Part) []Part {
 	return out
 }
 
-// trim drops the space around a run. In HTML it also drops what shows nothing,
-// where Markdown needs that to escape what stands next to it.
+func (b *builder) textOf(p Part) []byte { return b.text[p.at : p.at+p.size] }
+
+// trim drops the space around a run. Outside Markdown, which needs it to escape
+// what stands next to it, it also drops markup that shows nothing.
 func (b *builder) trim(parts []Part) []Part {
-	textOf := func(p Part) []byte { return b.text[p.at : p.at+p.size] }
 	spare := func(p Part) bool {
-		return (p.Kind == Prose || b.place < inParagraph && p.Kind <= Break) && len(bytes.Trim(textOf(p), spaces)) == 0
+		droppable := p.Kind == Prose || p.Kind <= Break && !b.place.isMarkdown()
+		return droppable && len(bytes.Trim(b.textOf(p), spaces)) == 0
 	}
 	for spare(parts[0]) {
 		parts = parts[1:]
@@ -216,22 +250,33 @@ func (b *builder) trim(parts []Part) []Part {
 	for spare(parts[len(parts)-1]) {
 		parts = parts[:len(parts)-1]
 	}
-	if p := &parts[0]; p.Kind == Prose {
-		if n := p.size - len(bytes.TrimLeft(textOf(*p), spaces)); n > 0 {
-			p.Start, p.at, p.size = b.anchors.startOf(p.at+n), p.at+n, p.size-n
-		}
+	first, last := &parts[0], &parts[len(parts)-1]
+	if n := first.size - len(bytes.TrimLeft(b.textOf(*first), spaces)); first.Kind == Prose && n > 0 {
+		first.at += n
+		first.size -= n
+		first.Start = b.anchors.startOf(first.at)
 	}
-	if p := &parts[len(parts)-1]; p.Kind == Prose {
-		if n := len(bytes.TrimRight(textOf(*p), spaces)); n < p.size {
-			p.End, p.size = b.anchors.startOf(p.at+n), n
-		}
+	if n := len(bytes.TrimRight(b.textOf(*last), spaces)); last.Kind == Prose && n < last.size {
+		last.size = n
+		last.End = b.anchors.startOf(last.at + n)
 	}
 	return parts
 }
 
 func (b *builder) finish(source string) *Document {
-	d := &Document{Source: source, Runs: b.runs, text: string(b.text), anchors: b.anchors, links: b.links, encoded: b.encoded}
-	d.Warnings = b.warnings
+	b.readInsets()
+	d := &Document{
+		Source:   source,
+		Runs:     b.runs,
+		Code:     b.code,
+		Warnings: b.warnings,
+		format:   b.format,
+		parsed:   len(b.runs),
+		text:     string(b.text),
+		anchors:  b.anchors,
+		encoded:  b.encoded,
+		layouts:  b.layouts,
+	}
 	for i := range d.Runs {
 		run := &d.Runs[i]
 		for j := range run.Parts {

@@ -90,7 +90,8 @@ func (d *Document) layoutOf(r *Run, parts []Part) layout {
 	l.indent = sentence.Columns(before[strings.LastIndexAny(before, "\r\n")+1:])
 	indent := l.indent
 	for line := range strings.FieldsFuncSeq(d.Source[r.Start:r.End], func(r rune) bool { return r == '\n' || r == '\r' }) {
-		l.margin, indent = max(l.margin, indent+sentence.Columns(line), narrowest), 0
+		l.margin = max(l.margin, indent+sentence.Columns(line), narrowest)
+		indent = 0
 	}
 	return l
 }
@@ -112,8 +113,8 @@ func (d *Document) wrapAt(p Part, start int) string {
 	return wrap[last:]
 }
 
-// marker matches a word that would be taken for markup at the start of a line.
-var marker = regexp.MustCompile(`^([<>]|\[\^|([-+*=_~#|:•‣◦▪●` + "`" + `]+|[0-9.]+[.)])(\s|$))`)
+// marker matches a word that would be taken for markup at the start of a line, though it begins as prose does.
+var marker = regexp.MustCompile(`^(<|\[[\^!]|\*\*|\*\[|([*_~•‣◦▪●` + "`" + `]+|[0-9.]+[.)])(\s|$))`)
 
 // wrapped returns the draft with its lines filled to the margin, by breaking at spaces in new prose.
 func (d draft) wrapped(l layout) draft {
@@ -129,15 +130,18 @@ func (d draft) wrapped(l layout) draft {
 			end++
 		}
 		word := string(d.text[start:end])
-		head := word[:strings.IndexAny(word+"\n", "\r\n")]
-		if start > 0 && column+sentence.Columns(head) > l.margin {
+		firstLine := word[:strings.IndexAny(word+"\n", "\r\n")]
+		if start > 0 && column+sentence.Columns(firstLine) > l.margin {
 			out.write(l.newline[:len(l.newline)-len(prefix)], ofBreak)
 			out.write(prefix, ofMargin)
-			column, word, start = sentence.Columns(prefix), word[1:], start+1
+			column = sentence.Columns(prefix)
+			word = word[1:] // the line break stands for the space
+			start++
 		}
 		out.copy(d, start, end)
 		if last := strings.LastIndexAny(word, "\r\n"); last >= 0 {
-			column, word = 0, word[last+1:]
+			column = 0
+			word = word[last+1:]
 		}
 		column += sentence.Columns(word)
 		start = end
@@ -145,11 +149,17 @@ func (d draft) wrapped(l layout) draft {
 	return out
 }
 
+// breaksAt reports whether a line may end at an offset: at a lone space in new prose, before a plain word.
 func (d draft) breaksAt(i int) bool {
 	const longestMarker = 80
-	return d.text[i] == ' ' && d.origins[i] == ofNewProse && i+1 < len(d.text) && !isSpace(d.text[i+1]) &&
-		!isSpace(d.text[i-1]) && d.text[i-1] != '\\' && d.origins[i-1] != ofMargin &&
-		!marker.Match(d.text[i+1:min(len(d.text), i+longestMarker)])
+	if d.text[i] != ' ' || d.origins[i] != ofNewProse || i+1 == len(d.text) || isSpace(d.text[i+1]) {
+		return false
+	}
+	if isSpace(d.text[i-1]) || d.text[i-1] == '\\' || d.origins[i-1] == ofMargin {
+		return false
+	}
+	next := string(d.text[i+1 : min(len(d.text), i+longestMarker)])
+	return openingOf(next) == withWord && !marker.MatchString(next)
 }
 
 // blank keeps a line of Markdown from being empty, or from beginning with what follows, and shows nothing.
@@ -177,7 +187,8 @@ func (d draft) guarded(startsBlock func(line string, first bool) bool, first boo
 		if end == len(d.text) {
 			return out
 		}
-		if start = end + 1; bytes.HasPrefix(d.text[end:], []byte("\r\n")) {
+		start = end + 1
+		if bytes.HasPrefix(d.text[end:], []byte("\r\n")) {
 			start++
 		}
 		out.copy(d, end, start)

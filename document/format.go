@@ -78,6 +78,8 @@ var evidence = []struct {
 	{"a msgid", PO, regexp.MustCompile(`(?m)^msgid ".*"\r?\nmsgstr "`)},
 }
 
+var texPreamble = regexp.MustCompile(`^\x{FEFF}?(\s|%.*\n)*\\documentclass\b`)
+
 // FormatOf returns the format that a file's extension stands for, or else Text.
 func FormatOf(filename string) Format {
 	return formatsByExtension[strings.ToLower(filepath.Ext(filename))]
@@ -93,6 +95,9 @@ func FormatOf(filename string) Format {
 func Detect(filename, content string) (Format, error) {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(filename), ".gz"))
 	if extension == "" {
+		if texPreamble.MatchString(content) {
+			return Text, fmt.Errorf("%w: the input is TeX", ErrUnsupportedFormat)
+		}
 		for _, e := range evidence {
 			if e.pattern.MatchString(content) {
 				return Text, fmt.Errorf("%w: the input holds %s, so it may be %v", ErrFormatNeeded, e.name, e.format)

@@ -1,15 +1,12 @@
 package document
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -18,182 +15,148 @@ type links struct {
 	references map[string]parser.Reference
 	footnotes  map[string]bool
 	// labels has, by the offset of its Close, the label of each link whose text is its label.
-	labels    map[int]string
-	fragments []string
+	labels map[int]string
 }
 
-var frontMatter = regexp.MustCompile(`^(?s:---[ \t]*\r?\n[^\r\n].*?\n(?:---|\.\.\.)|\+\+\+[ \t]*\r?\n.*?\n\+\+\+)[ \t]*(?:\r?\n|$)`)
+// A markdownReader adds the runs of goldmark's blocks, whose offsets count from start.
+type markdownReader struct {
+	*builder
+	whole string
+	start int
+}
 
 // readMarkdown finds the blocks first, and then reads the inline content of each by itself.
 func (b *builder) readMarkdown(source string, start int) {
-	start += len(frontMatter.FindString(source[start:]))
-	context := parser.NewContext()
-	root := blockParser.Parse(text.NewReader(withLineFeeds(source[start:])), parser.WithContext(context))
-	b.links = links{map[string]parser.Reference{}, map[string]bool{}, map[int]string{}, nil}
-	for _, reference := range context.References() {
+	root, references := b.parseBlocks(source[start:])
+	b.links = links{map[string]parser.Reference{}, map[string]bool{}, map[int]string{}}
+	for _, reference := range references {
 		b.links.references[util.ToLinkReference(reference.Label())] = reference
 	}
-	eachBlock(root, func(n ast.Node) {
-		if note, ok := n.(*extast.Footnote); ok {
-			b.links.footnotes[string(note.Ref)] = true
-		}
-	})
-	eachBlock(root, func(n ast.Node) {
-		var lines []span
-		for i := range n.Lines().Len() {
-			lines = append(lines, span{start + n.Lines().At(i).Start, start + n.Lines().At(i).Stop})
-		}
-		if block, ok := n.(*ast.HTMLBlock); ok && block.HasClosure() {
-			lines = append(lines, span{start + block.ClosureLine.Start, start + block.ClosureLine.Stop})
-		}
-		if len(lines) > 0 {
-			b.readBlock(n, source, joinedView(source, lines))
-		}
-	})
+	noteFootnotes(root, b.links.footnotes)
+	markdownReader{b, source, start}.readChildren(root, element{})
 }
 
-// withLineFeeds returns source with a line feed for each lone carriage return, which goldmark takes for text.
-func withLineFeeds(source string) []byte {
-	out := []byte(source)
-	for i, c := range out {
-		if c == '\r' && !strings.HasPrefix(source[i:], "\r\n") {
-			out[i] = '\n'
-		}
-	}
-	return out
-}
-
-func eachBlock(parent ast.Node, visit func(ast.Node)) {
+func noteFootnotes(parent ast.Node, labels map[string]bool) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if n.Type() == ast.TypeBlock {
-			visit(n)
-			eachBlock(n, visit)
+		if note, ok := n.(*extast.Footnote); ok {
+			labels[string(note.Ref)] = true
 		}
+		noteFootnotes(n, labels)
 	}
 }
 
-// What stands at the edge of a block's content and is no prose.
-var (
-	taskBox    = regexp.MustCompile(`^\[[ xX]\](\s+|$)`)
-	alertLine  = regexp.MustCompile(`^(\[![A-Za-z]+\][ \t]*|:::.*)(\r?\n\s*|$)`)
-	closingBar = regexp.MustCompile(`\n:::+$`)
-	headingID  = regexp.MustCompile(`\s\{#[^{}\s]+\}$`)
-)
+// readChildren reads the blocks in parent, and lets go of each. Of the traits, it uses the depth and the row.
+func (r markdownReader) readChildren(parent ast.Node, traits element) {
+	traits.depth++
+	for n, first := parent.FirstChild(), true; n != nil; n, first = parent.FirstChild(), false {
+		if n.Kind() == extast.KindTableRow || n.Kind() == extast.KindTableHeader {
+			r.open.rows++
+			traits.row = r.open.rows
+		}
+		if v, ok := r.viewOf(n); ok {
+			r.view = v
+			r.readBlock(n, traits, first)
+		}
+		r.readChildren(n, traits)
+		parent.RemoveChild(parent, n)
+	}
+}
 
-func (b *builder) readBlock(n ast.Node, source string, v view) {
-	from, to := spaceLen(v.text), len(strings.TrimRight(v.text, spaces))
-	if from >= to {
+// viewOf returns the lines of a block, if it has any.
+func (r markdownReader) viewOf(n ast.Node) (view, bool) {
+	lines := make([]span, 0, n.Lines().Len()+1)
+	for _, line := range n.Lines().Sliced(0, n.Lines().Len()) {
+		lines = append(lines, span{r.start + line.Start, r.start + line.Stop})
+	}
+	if block, ok := n.(*ast.HTMLBlock); ok && block.HasClosure() {
+		lines = append(lines, span{r.start + block.ClosureLine.Start, r.start + block.ClosureLine.Stop})
+	}
+	return joinedView(r.whole, lines), len(lines) > 0
+}
+
+var taskBox = regexp.MustCompile(`^\[[ xX]\](\s+|$)`)
+
+// readBlock reads the view as the content of a block, which may be the first in its parent.
+func (r markdownReader) readBlock(n ast.Node, traits element, first bool) {
+	content := span{0, len(r.view.text)}.trimmed(r.view.text)
+	if content.start == content.end {
 		return
 	}
-	content := v.text[from:to]
-	marks := strings.TrimRight(source[:v.source(from)], " \t")
-	kind, where := Paragraph, inParagraph
-	switch n.(type) {
+	marks := strings.TrimRight(r.whole[:r.source(content.start)], " \t")
+	r.place = inParagraph
+	switch n := n.(type) {
 	case *ast.HTMLBlock:
-		b.readHTML(v, inHTMLBlock)
-		for b.open.top().mode == asHidden { // the blocks that follow are Markdown again
-			b.open.popTo(len(b.open.stack) - 1)
+		r.readHTML(r.view, inHTMLBlock)
+		for r.open.top().mode == asHidden { // the blocks that follow are Markdown again
+			r.open.popTo(len(r.open.stack) - 1)
 		}
-		return
+	case *ast.CodeBlock, *ast.FencedCodeBlock:
+		r.addCode(r.view.text, span{r.source(content.start), r.source(content.end)})
+	case *ast.LinkReferenceDefinition:
+		if len(n.Title) > 0 {
+			r.addLinkTitle(content.end, len(n.Title))
+		}
+	case *dialectBlock:
+		r.readDialectBlock(n, content, traits)
 	case *ast.Heading:
-		if kind = Heading; strings.HasSuffix(marks, "#") {
-			where = inHeading
+		if strings.HasSuffix(marks, "#") {
+			r.place = inHeading
 		}
-		to -= len(headingID.FindString(content))
+		traits.kind, traits.level = Heading, uint8(n.Level)
+		r.readInline(traits, content)
+		r.noteHeading(span{r.source(content.start), r.source(content.end)})
 	case *extast.TableCell:
-		if kind, where = Cell, inCell; !strings.HasSuffix(marks, "|") {
-			where = inLeadingCell
+		r.place = inLeadingCell
+		if strings.HasSuffix(marks, "|") {
+			r.place = inCell
 		}
-	case *ast.Paragraph, *ast.TextBlock:
-		if strings.HasPrefix(content, "$$") && strings.HasSuffix(content, "$$") {
-			return
-		}
-		if _, ok := n.Parent().(*ast.ListItem); ok {
-			if kind = Item; n.PreviousSibling() == nil {
-				from += len(taskBox.FindString(content))
+		traits.kind = Cell
+		r.readInline(traits, content)
+	case *ast.Paragraph, *ast.TextBlock, *extast.DefinitionTerm:
+		switch n.Parent().(type) {
+		case *ast.ListItem:
+			traits.kind = Item
+			if first {
+				content.start += len(taskBox.FindString(head(r.view.text[content.start:content.end])))
 			}
+		case *extast.DefinitionList, *extast.DefinitionDescription:
+			traits.kind = Item
 		}
-		from += len(alertLine.FindString(v.text[from:to]))
-		if strings.HasSuffix(content, ":::") {
-			to -= len(closingBar.FindString(v.text[from:to]))
-		}
-	default:
+		r.readInline(traits, content)
+	}
+}
+
+// readDialectBlock reads a line that begins with markup of a dialect, and may go on with prose.
+func (r markdownReader) readDialectBlock(n *dialectBlock, content span, traits element) {
+	if n.isTitle {
+		r.addInset(content.start, content.end, inArgument)
 		return
 	}
-	b.view, b.place = v, where
-	b.readInline(kind, from, to)
-	b.flush()
+	r.place = inHTMLBlock // so that an element stays open for the blocks that follow
+	scanner := r.newEmbedScanner(r.view.text)
+	for content.start < content.end {
+		e, found := scanner.embedAt(content.start)
+		if !found {
+			break
+		}
+		if e.role != asTag {
+			e.role = asStatement
+		}
+		r.addEmbed(e)
+		r.flush()
+		content = span{min(e.end, content.end), content.end}.trimmed(r.view.text)
+	}
+	r.place = inParagraph
+	r.readInline(traits, content)
 }
 
-// blockParser is goldmark's, with bounds on the cases that would take it quadratic time.
-var blockParser = func() parser.Parser {
-	parsers := append(parser.DefaultBlockParsers(), util.Prioritized(footnoteInPlace{extension.NewFootnoteBlockParser()}, 999))
-	for i, p := range parsers {
-		if p := p.Value.(parser.BlockParser); bytes.ContainsAny(p.Trigger(), ">+[") {
-			parsers[i].Value = shallow{p}
-		}
+// addLinkTitle notes the title of a link, given its size and the offset after its closing quote.
+func (b *builder) addLinkTitle(end, size int) {
+	start := end - 1 - size
+	if start < 1 || b.open.top().mode != asProse {
+		return
 	}
-	return parser.NewParser(parser.WithBlockParsers(parsers...), parser.WithParagraphTransformers(
-		util.Prioritized(definitionsInBatches{}, 100), util.Prioritized(denseTables{}, 200)))
-}()
-
-// footnoteInPlace leaves a footnote where it is written, which keeps the runs in order.
-type footnoteInPlace struct{ parser.BlockParser }
-
-func (footnoteInPlace) Close(ast.Node, text.Reader, parser.Context) {}
-
-// maxDepth bounds the nesting of quotes and lists, where a list counts twice. Deeper marks are text.
-const maxDepth = 64
-
-type shallow struct{ parser.BlockParser }
-
-func (s shallow) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if _, inList := parent.(*ast.List); depth > maxDepth && !inList {
-		return nil, parser.NoChildren
-	}
-	return s.BlockParser.Open(parent, reader, context)
-}
-
-// definitionsInBatches takes link definitions off a paragraph some lines at a time.
-type definitionsInBatches struct{}
-
-func (definitionsInBatches) Transform(p *ast.Paragraph, reader text.Reader, context parser.Context) {
-	const batch = 64
-	lines := p.Lines()
-	for n := batch; n < lines.Len(); n++ {
-		if line := lines.At(n); !bytes.HasPrefix(bytes.TrimSpace(line.Value(reader.Source())), []byte("[")) {
-			continue
-		}
-		head := ast.NewParagraph()
-		head.Lines().AppendAll(lines.Sliced(0, n))
-		p.Parent().InsertBefore(p.Parent(), p, head)
-		parser.LinkReferenceParagraphTransformer.Transform(head, reader, context)
-		if head.Parent() != nil { // the definitions end in this batch
-			lines.SetSliced(n-head.Lines().Len(), lines.Len())
-			p.Parent().RemoveChild(p.Parent(), head)
-			return
-		}
-		lines.SetSliced(n, lines.Len())
-		n = batch - 1
-	}
-	parser.LinkReferenceParagraphTransformer.Transform(p, reader, context)
-}
-
-// denseTables leaves as a paragraph what would be a table with far more cells than bytes.
-type denseTables struct{}
-
-func (denseTables) Transform(p *ast.Paragraph, reader text.Reader, context parser.Context) {
-	const spareCells = 1000
-	columns, size := 0, 0
-	for _, line := range p.Lines().Sliced(0, p.Lines().Len()) {
-		columns = max(columns, bytes.Count(line.Value(reader.Source()), []byte("|")))
-		size += line.Len()
-	}
-	if columns <= (size+spareCells)/max(1, p.Lines().Len()) {
-		extension.NewTableParagraphTransformer().Transform(p, reader, context)
+	if quote := b.view.text[end-1]; (quote == '"' || quote == '\'') && b.view.text[start-1] == quote {
+		b.addInset(start, end-1, inLinkValue)
 	}
 }

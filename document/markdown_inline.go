@@ -21,18 +21,38 @@ const inlineMarks = "*_~`[]<("
 // Giving it no more at once keeps its time linear.
 const window = 512
 
-// readInline adds the parts of a block's inline content.
-func (b *builder) readInline(kind Kind, from, to int) {
-	block := b.open.child("")
-	block.become(kind)
-	b.open.push(block)
-	for from < to {
-		middle := from + afterMarks(b.view.text[from:to], window)
-		end := middle + afterMarks(b.view.text[middle:to], window)
-		if end == to {
-			middle = to
+// readInline adds the runs of a block's inline content. Of the traits, it uses the kind, level, depth and row.
+func (b *builder) readInline(traits element, content span) {
+	first := len(b.runs)
+	b.addInline(traits, content)
+	b.flush()
+	if len(b.runs) > first+1 {
+		for i := first; i < len(b.runs); i++ {
+			b.runs[i].shared = true
 		}
-		from = b.readWindow(from, middle, end)
+	}
+}
+
+// addInline is readInline but for ending the last run.
+func (b *builder) addInline(traits element, content span) {
+	b.view = b.view.slice(content.start, content.end)
+	b.embeds = b.newEmbedScanner(b.view.text).inline()
+	text := masked(b.view.text, b.embeds, '%')
+
+	block := b.open.child("")
+	block.become(traits.kind)
+	block.level = traits.level
+	block.depth += traits.depth
+	block.row = max(block.row, traits.row)
+	block.whole = b.place.isCell()
+	b.open.push(block)
+	for from := 0; from < len(text); {
+		middle := from + afterMarks(text[from:], window)
+		end := middle + afterMarks(text[middle:], window)
+		if end == len(text) {
+			middle = end
+		}
+		from = b.readWindow(text, from, middle, end)
 	}
 	b.open.popTo(block.floor)
 }
@@ -40,21 +60,27 @@ func (b *builder) readInline(kind Kind, from, to int) {
 // afterMarks returns the offset of the mark that follows the first n, or else the end.
 func afterMarks(text string, n int) int {
 	for i := range len(text) {
-		if strings.IndexByte(inlineMarks, text[i]) >= 0 {
-			if n--; n < 0 {
-				return i
-			}
+		if strings.IndexByte(inlineMarks, text[i]) < 0 {
+			continue
 		}
+		if n == 0 {
+			return i
+		}
+		n--
 	}
 	return len(text)
 }
 
-// readWindow parses view.text[from:to], adds it up to a point near middle that
-// is inside no markup, and returns that point.
-func (b *builder) readWindow(from, middle, to int) int {
-	r := inlineReader{builder: b, at: from, base: from, extents: map[ast.Node]extent{}}
+// readWindow parses source[from:to], adds it up to a point near middle that is inside
+// no markup, and returns that point. The source is the view with its embeds masked.
+func (b *builder) readWindow(source string, from, middle, to int) int {
+	if !strings.ContainsAny(source[from:to], inlineMarks) {
+		b.content(from, to, unescapeMarkdown)
+		return to
+	}
+	r := inlineReader{builder: b, source: source, at: from, base: from, extents: map[ast.Node]extent{}}
 	r.Context = parser.NewContext()
-	root := inlineParser.Parse(text.NewReader(withLineFeeds(b.view.text[from:to])), parser.WithContext(&r))
+	root := inlineParser.Parse(text.NewReader(withLineFeeds(source[from:to])), parser.WithContext(&r))
 	if root.HasChildren() {
 		for n := root.FirstChild().FirstChild(); n != nil; n = n.NextSibling() {
 			if e, ok := r.extents[n]; ok && e.open.start >= middle {
@@ -66,9 +92,9 @@ func (b *builder) readWindow(from, middle, to int) int {
 	end := max(r.at, middle)
 	if end < to {
 		// A delimiter means what it does by its neighbours, so cut before a word.
-		if space := strings.LastIndexByte(b.view.text[r.at:end], ' '); space > 0 {
-			end = r.at + space + 1
-		} else if end > r.at+1 && b.view.text[end-1] == '\\' {
+		if space := strings.LastIndexByte(source[r.at:end], ' '); space > 0 {
+			end = b.afterEmbed(r.at + space + 1)
+		} else if end > r.at+1 && source[end-1] == '\\' {
 			end--
 		}
 	}
@@ -76,7 +102,7 @@ func (b *builder) readWindow(from, middle, to int) int {
 	return end
 }
 
-// An extent is where a node's markup stands. Only emphasis and links have a close.
+// An extent is where a node's markup stands. Only emphasis, links and images have a close.
 type extent struct{ open, close span }
 
 // An inlineReader turns goldmark's nodes to parts. It is also the parser's
@@ -84,6 +110,7 @@ type extent struct{ open, close span }
 type inlineReader struct {
 	parser.Context
 	builder  *builder
+	source   string // the view, with its embeds masked
 	base, at int
 	extents  map[ast.Node]extent
 }
@@ -94,7 +121,7 @@ func (r *inlineReader) Reference(label string) (parser.Reference, bool) {
 }
 
 func (r *inlineReader) proseTo(end int) {
-	r.builder.prose(r.at, end, unescapeMarkdown)
+	r.builder.content(r.at, end, unescapeMarkdown)
 	r.at = end
 }
 
@@ -107,9 +134,12 @@ func (r *inlineReader) read(n ast.Node) {
 	r.proseTo(e.open.start)
 	from, to := e.open.start, e.open.end
 	r.at = to
-	switch raw := b.view.text[from:to]; n.(type) {
-	case *ast.Image, *extast.FootnoteLink:
+	switch raw := r.source[from:to]; n := n.(type) {
+	case *extast.FootnoteLink:
 		b.add(Kept, from, to)
+	case *ast.Image:
+		b.add(Kept, from, to)
+		r.readImage(n, e)
 	case *ast.CodeSpan:
 		inner := strings.TrimLeft(raw, "`")
 		ticks := len(raw) - len(inner)
@@ -119,13 +149,35 @@ func (r *inlineReader) read(n ast.Node) {
 		if raw[0] == '<' {
 			r.keep(from, from+1, to-1, to)
 		} else {
-			b.prose(from, to, noEscapes)
+			b.content(from, to, noEscapes)
 		}
 	case *ast.RawHTML:
 		z := html.NewTokenizer(strings.NewReader(raw))
-		b.markup(z, z.Next(), from, to)
+		b.markup(z, z.Next(), r.source, e.open)
 	default:
 		r.readPair(n, e)
+	}
+}
+
+// readImage notes an image's description, unless that has markup or is the image's label, and its title.
+func (r *inlineReader) readImage(image *ast.Image, e extent) {
+	b := r.builder
+	isPlain := image.Reference == nil || image.Reference.Type == ast.ReferenceLinkFull
+	for child := image.FirstChild(); child != nil; child = child.NextSibling() {
+		isPlain = isPlain && child.Kind() == ast.KindText
+	}
+	if isPlain && b.open.top().mode == asProse {
+		b.addInset(e.open.start+len("!["), e.close.start, inLinkValue)
+	}
+	if image.Reference == nil {
+		r.readTitle(image.Title, e.close)
+	}
+}
+
+// readTitle notes the title that stands in the end of a link or an image.
+func (r *inlineReader) readTitle(title []byte, end span) {
+	if len(title) > 0 {
+		r.builder.addLinkTitle(len(strings.TrimRight(r.source[:end.end-len(")")], spaces)), len(title))
 	}
 }
 
@@ -146,6 +198,8 @@ func (r *inlineReader) readPair(n ast.Node, e extent) {
 	pair := b.open.child("")
 	link, isLink := n.(*ast.Link)
 	pair.linked = pair.linked || isLink
+	pair.struck = pair.struck || n.Kind() == extast.KindStrikethrough
+	pair.whole = true
 	b.openInline(pair, e.open.start, e.open.end)
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
 		r.read(child)
@@ -153,7 +207,11 @@ func (r *inlineReader) readPair(n ast.Node, e extent) {
 	r.proseTo(e.close.start)
 	b.closeInline(pair.floor, e.close.start, e.close.end)
 	r.at = e.close.end
-	if isLink && link.Reference != nil && link.Reference.Type != ast.ReferenceLinkFull && b.links.labels != nil {
+	switch {
+	case !isLink || b.undivided:
+	case link.Reference == nil:
+		r.readTitle(link.Title, e.close)
+	case link.Reference.Type != ast.ReferenceLinkFull:
 		b.links.labels[b.view.source(e.close.start)] = strings.Join(strings.Fields(string(link.Reference.Value)), " ")
 	}
 }
@@ -164,7 +222,7 @@ func unescapeMarkdown(text string) (string, int) {
 	if text[0] == '\\' && len(text) > 1 && util.IsPunct(text[1]) {
 		return text[1:2], 2
 	}
-	raw := markdownEntity.FindString(text)
+	raw := markdownEntity.FindString(head(text))
 	if raw == "" {
 		return "", 0
 	}
@@ -201,14 +259,14 @@ func (m measured) Parse(parent ast.Node, block text.Reader, context parser.Conte
 	r := context.(*inlineReader)
 	_, after := block.Position()
 	read := span{r.base + before.Start, r.base + after.Start}
-	read.end = read.start + len(strings.TrimRight(r.builder.view.text[read.start:read.end], spaces))
+	read.end = read.start + len(strings.TrimRight(r.source[read.start:read.end], spaces))
 	switch n := n.(type) {
 	case *parser.Delimiter:
 		n.Processor = &delimiter{DelimiterProcessor: n.Processor, reader: r, unused: read}
 	case *ast.Link:
 		r.extents[n] = extent{span{r.base + n.Pos(), r.base + n.Pos() + 1}, read}
 	case *ast.Image:
-		r.extents[n] = extent{open: span{r.base + n.Pos(), read.end}}
+		r.extents[n] = extent{span{r.base + n.Pos(), read.end}, read}
 	case *ast.AutoLink:
 		if line[0] != '<' { // a bare address, with the character before it
 			read.start = read.end - len(n.Label(block.Source()))

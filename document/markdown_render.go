@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"github.com/plumb/plumb/internal/text/script"
@@ -25,18 +24,22 @@ const (
 	escapeURLs         // in bare addresses too, which stop being links
 )
 
-func (d *Document) renderMarkdown(r *Run, parts []Part) string {
-	segments := d.withLabels(tightened(d.segments(r, parts)))
-	layout := d.layoutOf(r, parts)
-	for c := asWritten; ; c++ {
+func (d *Document) renderMarkdown(r *Run, segments []segment, l layout) (text string, readsBack bool) {
+	segments = d.withLabels(tightened(segments))
+	c := asWritten
+	if r.shared || d.format == MDX { // a mark could pair with one in another run, and a lone '{' is an error in MDX
+		c = escapeNew
+	}
+	for ; ; c++ {
 		var out draft
 		written := escaped(segments, c, r.place)
 		for _, s := range written {
 			out.add(s, true)
 		}
-		out = out.wrapped(layout).guarded(startsBlock, r.place == inParagraph || r.place == inLeadingCell)
-		if c == escapeURLs || d.readsAs(out.withoutMargins(), r.place, written) {
-			return string(out.text)
+		out = out.wrapped(l).guarded(d.startsBlock, r.place == inParagraph || r.place == inLeadingCell)
+		readsBack = d.readsAs(out.withoutMargins(), r.place, written)
+		if readsBack || c == escapeURLs {
+			return string(out.text), readsBack
 		}
 	}
 }
@@ -89,7 +92,8 @@ func (d *Document) withLabels(segments []segment) []segment {
 	intact := 0 // how many segments before this one follow each other as in the source
 	var opens []int
 	for i, s := range segments {
-		if intact++; i == 0 || s.fresh || segments[i-1].End != s.Start {
+		intact++
+		if i == 0 || s.fresh || segments[i-1].End != s.Start {
 			intact = 0
 		}
 		if s.Kind == Open {
@@ -100,8 +104,10 @@ func (d *Document) withLabels(segments []segment) []segment {
 		}
 		changed := i-opens[len(opens)-1] > intact
 		opens = opens[:len(opens)-1]
-		if label, ok := d.links.labels[s.Start]; ok && (changed || i+1 < len(segments) && segments[i+1].raw[0] == '[') {
-			segments[i].raw = "][" + label + "]"
+		beforeBracket := i+1 < len(segments) && segments[i+1].raw[0] == '['
+		if label, ok := d.links.labels[s.Start]; ok && (changed || beforeBracket) {
+			attributes := strings.TrimPrefix(s.raw[len("]"):], "[]")
+			segments[i].raw = "][" + label + "]" + attributes
 		}
 	}
 	return segments
@@ -109,37 +115,19 @@ func (d *Document) withLabels(segments []segment) []segment {
 
 // escaped returns the segments as they are written with a given caution.
 func escaped(segments []segment, c caution, p place) []segment {
-	out := make([]segment, 0, len(segments))
-	for _, s := range segments {
-		n := len(out)
-		if c >= escapeOwn {
-			if s.Kind == Prose && s.Text == "" {
-				continue
-			}
-			if s = withoutDelimiters(s); s.fresh && n > 0 && out[n-1].fresh {
-				out[n-1] = newProse(out[n-1].Text + s.Text)
-				continue
-			}
-		}
-		if n > 0 && collide(out[n-1], s, c) {
-			out = append(out, newProse(" "))
-		}
-		out = append(out, s)
-	}
+	out := separated(segments, c)
 	for i, s := range out {
+		last := i+1 == len(out)
 		if s.fresh {
-			out[i].raw = escapeProse(s.Text, c, i > 0 && strings.HasSuffix(out[i-1].raw, "]"), i+1 < len(out) && out[i+1].raw[0] == '[')
-			if p >= inCell {
-				out[i].raw = strings.ReplaceAll(out[i].raw, "|", `\|`)
-				if rest, ok := strings.CutSuffix(out[i].raw, `\|`); ok && i+1 == len(out) { // or goldmark ends the row with it
-					out[i].raw = rest + entity('|')
-				}
-			}
+			afterBracket := i > 0 && strings.HasSuffix(out[i-1].raw, "]")
+			out[i].raw = escapeProse(s.Text, c, afterBracket, !last && out[i+1].raw[0] == '[')
+		}
+		if s.fresh && p.isCell() {
+			out[i].raw = escapePipes(out[i].raw, last)
 		}
 		// Parsers differ on an escaped backslash before a cell's '|' or a hard break's backslash.
-		if s.Kind == Prose && (i+1 == len(out) && p >= inCell || i+1 < len(out) && out[i+1].Kind == Break) {
-			backslashes := len(s.Text) - len(strings.TrimRight(s.Text, `\`))
-			out[i].raw = strings.TrimRight(out[i].raw, `\`) + strings.Repeat(entity('\\'), backslashes)
+		if s.Kind == Prose && (last && p.isCell() || !last && out[i+1].Kind == Break) {
+			out[i].raw = withFinalBackslashesAsEntities(out[i])
 		}
 	}
 	if c == escapeNew {
@@ -153,29 +141,71 @@ func escaped(segments []segment, c caution, p place) []segment {
 	return out
 }
 
+// separated returns a copy of the segments with a space between markup that would
+// collide. From escapeOwn on, all prose in it is new, and emphasis is HTML.
+func separated(segments []segment, c caution) []segment {
+	out := make([]segment, 0, len(segments))
+	for _, s := range segments {
+		if c >= escapeOwn {
+			s = withoutDelimiters(s)
+		}
+		switch n := len(out); {
+		case s.raw == "":
+		case n > 0 && s.fresh && out[n-1].fresh:
+			out[n-1] = newProse(out[n-1].Text + s.Text)
+		case n > 0 && collide(out[n-1], s, c):
+			out = append(out, newProse(" "), s)
+		default:
+			out = append(out, s)
+		}
+	}
+	return out
+}
+
+func withFinalBackslashesAsEntities(s segment) string {
+	if !strings.HasSuffix(s.raw, `\`) {
+		return s.raw
+	}
+	backslashes := len(s.Text) - len(strings.TrimRight(s.Text, `\`))
+	return strings.TrimRight(s.raw, `\`) + strings.Repeat(entity('\\'), backslashes)
+}
+
+func escapePipes(raw string, endsCell bool) string {
+	raw = strings.ReplaceAll(raw, "|", `\|`)
+	if rest, ok := strings.CutSuffix(raw, `\|`); ok && endsCell { // or goldmark ends the row with it
+		return rest + entity('|')
+	}
+	return raw
+}
+
 // withoutDelimiters makes own prose new, and emphasis HTML.
 func withoutDelimiters(s segment) segment {
 	if s.Kind == Prose {
 		return newProse(s.Text)
 	}
-	if s.isEmphasis(Open) || s.isEmphasis(Close) {
-		name := "em>"
-		if s.raw[0] == '~' {
-			name = "del>"
-		} else if len(s.raw) == 2 {
-			name = "strong>"
-		}
-		if s.raw = "<" + name; s.Kind == Close {
-			s.raw = "</" + name
-		}
+	if !s.isEmphasis(Open) && !s.isEmphasis(Close) {
+		return s
 	}
+	attributes := strings.TrimLeft(s.raw, "*_~")
+	name := "em"
+	if s.raw[0] == '~' {
+		name = "del"
+	} else if len(s.raw)-len(attributes) == 2 {
+		name = "strong"
+	}
+	if s.Kind == Close {
+		name = "/" + name
+	}
+	s.raw = "<" + name + ">" + attributes
 	return s
 }
 
 // collide reports whether two pieces of markup would read as one with no space between them.
 func collide(a, b segment, c caution) bool {
 	last := a.raw[len(a.raw)-1]
-	return a.Kind == Kept && b.Kind != Prose && (last == '`' && b.raw[0] == '`' || c >= escapeOwn && last == ']' && b.raw[0] == '[')
+	fences := last == b.raw[0] && (last == '`' || last == '$')
+	brackets := c >= escapeOwn && last == ']' && b.raw[0] == '['
+	return a.Kind == Kept && b.Kind != Prose && (fences || brackets)
 }
 
 var bareAddress = regexp.MustCompile(`\b(https?://|ftp://|www\.)[^\s<>\[\]\\*` + "`" + `]*[0-9A-Za-z/]`)
@@ -193,12 +223,18 @@ func escapeProse(prose string, c caution, afterBracket, beforeBracket bool) stri
 	for i := 0; i < len(prose); i++ {
 		if len(addresses) > 0 && addresses[0][0] == i {
 			out.WriteString(prose[i:addresses[0][1]])
-			i, addresses = addresses[0][1]-1, addresses[1:]
+			i = addresses[0][1] - 1
+			addresses = addresses[1:]
 			continue
 		}
 		char := prose[i]
-		if mayBeMarkup(prose, i) || char == '(' && i == 0 && afterBracket || char == '!' && i+1 == len(prose) && beforeBracket ||
-			c == escapeURLs && strings.IndexByte(":.@_", char) >= 0 {
+		if c >= escapeOwn && strings.IndexByte(`$]\`, char) >= 0 { // with a backslash, these may still make math
+			out.WriteString(entity(rune(char)))
+			continue
+		}
+		makesLink := char == '(' && i == 0 && afterBracket || char == '!' && i+1 == len(prose) && beforeBracket
+		makesAddress := c == escapeURLs && strings.IndexByte(":.@_", char) >= 0
+		if mayBeMarkup(prose, i) || makesLink || makesAddress {
 			out.WriteByte('\\')
 		}
 		out.WriteByte(char)
@@ -210,7 +246,7 @@ func mayBeMarkup(prose string, i int) bool {
 	before, _ := utf8.DecodeLastRuneInString(prose[:i])
 	after, size := utf8.DecodeRuneInString(prose[i+1:])
 	switch prose[i] {
-	case '`', '[', ']':
+	case '`', '[', ']', '{':
 		return true
 	case '*', '~':
 		return before != ' ' || after != ' '
@@ -254,18 +290,21 @@ var (
 )
 
 // startsBlock reports whether a line would be anything but a paragraph's.
-func startsBlock(line string, first bool) bool {
-	if line == "" {
+func (d *Document) startsBlock(line string, first bool) bool {
+	switch {
+	case line == "" || first && d.format == MDX && moduleLine.MatchString(line):
 		return true
-	}
-	if line[0] == '\\' || !isPunctuation(line[0]) && (line[0] < '0' || line[0] > '9') {
+	case line[0] == '\\' || !isPunctuation(line[0]) && !isDigit(line[0]):
 		return false
-	}
-	if ruleLine.MatchString(line) || first && (taskBox.MatchString(line) || definitionStart.MatchString(line)) {
+	case ruleLine.MatchString(line) || strings.HasPrefix(line, ": ") || strings.HasPrefix(line, "$$"):
+		return true
+	case first && (taskBox.MatchString(line) || definitionStart.MatchString(line)):
 		return true
 	}
-	_, paragraph := blockParser.Parse(text.NewReader([]byte(line))).FirstChild().(*ast.Paragraph)
-	return !paragraph
+	b := newBuilder()
+	b.format = d.format
+	root, _ := b.parseBlocks(line)
+	return !ast.IsParagraph(root.FirstChild())
 }
 
 func isPunctuation(c byte) bool { return util.IsPunct(c) }
@@ -273,11 +312,13 @@ func isPunctuation(c byte) bool { return util.IsPunct(c) }
 // readsAs reports whether inline content has the prose and markup of segments, space aside.
 func (d *Document) readsAs(content string, p place, segments []segment) bool {
 	b := newBuilder()
-	b.view, b.place, b.links = viewOf(content, 0), p, links{references: d.links.references, footnotes: d.links.footnotes}
-	b.readInline(Paragraph, 0, len(content))
+	b.format, b.links = d.format, d.links
+	b.view, b.place = viewOf(content, 0), p
+	b.undivided = true
+	b.addInline(element{}, span{0, len(content)})
 	var got, want []byte
 	for _, part := range settle(b.run.Parts) {
-		got = appendGist(got, part.Kind, string(b.text[part.at:part.at+part.size]), content[part.Start:part.End])
+		got = appendGist(got, part.Kind, string(b.textOf(part)), content[part.Start:part.End])
 	}
 	for _, s := range segments {
 		want = appendGist(want, s.Kind, s.Text, s.raw)
@@ -289,6 +330,9 @@ func (d *Document) readsAs(content string, p place, segments []segment) bool {
 func appendGist(gist []byte, kind PartKind, text, raw string) []byte {
 	if kind != Prose {
 		text = strings.ReplaceAll(raw, ">", "")
+	}
+	if kind == Break { // a template's tag is one or the other by what else is in its block
+		kind = Kept
 	}
 	for i := range len(text) {
 		if !isSpace(text[i]) {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"iter"
 	"sort"
 	"strings"
 )
@@ -58,11 +59,12 @@ func (d *Document) Slice(p Part, from, to int) Part {
 	if p.Kind != Prose {
 		panic("document: Slice of a " + p.Kind.String() + " part")
 	}
-	slice := Part{Text: p.Text[from:to]}
+	slice := Part{Text: p.Text[from:to], Struck: p.Struck}
 	if from == to || !d.owns(p) || d.splitsUnit(p.at+from) || d.splitsUnit(p.at+to) {
 		return slice
 	}
-	slice.Start, slice.End, slice.at, slice.size = p.Start, p.End, p.at+from, to-from
+	slice.Start, slice.End = p.Start, p.End
+	slice.at, slice.size = p.at+from, to-from
 	if from > 0 {
 		slice.Start = d.anchors.startOf(p.at + from)
 	}
@@ -95,6 +97,9 @@ func viewOf(source string, start int) view { return view{source[start:], []piece
 type span struct{ start, end int }
 
 func joinedView(source string, spans []span) view {
+	if len(spans) == 1 {
+		return viewOf(source[:spans[0].end], spans[0].start)
+	}
 	var text strings.Builder
 	pieces := make([]piece, len(spans))
 	for i, s := range spans {
@@ -108,4 +113,59 @@ func joinedView(source string, spans []span) view {
 func (v view) source(at int) int {
 	p := v.pieces[sort.Search(len(v.pieces), func(i int) bool { return v.pieces[i].at > at })-1]
 	return p.start + at - p.at
+}
+
+// slice returns the view of text[from:to].
+func (v view) slice(from, to int) view {
+	pieces := []piece{{0, v.source(from)}}
+	next := sort.Search(len(v.pieces), func(i int) bool { return v.pieces[i].at > from })
+	for ; next < len(v.pieces) && v.pieces[next].at <= to; next++ {
+		pieces = append(pieces, piece{v.pieces[next].at - from, v.pieces[next].start})
+	}
+	return view{v.text[from:to], pieces}
+}
+
+// trimmed returns the span without the space at its ends.
+func (s span) trimmed(text string) span {
+	s.start += spaceLen(text[s.start:s.end])
+	s.end = s.start + len(strings.TrimRight(text[s.start:s.end], spaces))
+	return s
+}
+
+// lineEnd returns the offset of the end of the line that holds an offset, before its line break.
+func lineEnd(text string, at int) int {
+	for at < len(text) && !isLineEnd(text[at]) {
+		at++
+	}
+	return at
+}
+
+// lineSpans yields the lines of text[start:], without their line breaks.
+func lineSpans(text string, start int) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for start < len(text) {
+			end := lineEnd(text, start)
+			if !yield(span{start, end}) {
+				return
+			}
+			start = afterLineBreak(text, end)
+		}
+	}
+}
+
+// afterLineBreak returns the offset after the line break at an offset, or else the end of text.
+func afterLineBreak(text string, at int) int {
+	if strings.HasPrefix(text[at:], "\r\n") {
+		return at + 2
+	}
+	return min(at+1, len(text))
+}
+
+// newlineOf returns the line break that text uses.
+func newlineOf(text string) string {
+	end := lineEnd(text, 0)
+	if end == len(text) {
+		return "\n"
+	}
+	return text[end:afterLineBreak(text, end)]
 }

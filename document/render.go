@@ -22,25 +22,43 @@ import (
 // Where escaping the new prose is not enough, own prose is escaped too, and
 // emphasis is written as HTML.
 func (d *Document) Render(run int, parts []Part) string {
-	r := &d.Runs[run]
+	text, _ := d.render(&d.Runs[run], parts, nil)
+	return text
+}
+
+// render is Render with the edits made that lie within the run's markup. It reports whether the text reads back right.
+func (d *Document) render(r *Run, parts []Part, inner []edit) (text string, readsBack bool) {
+	whole := span{r.Start, r.End}
 	if d.unchanged(r, parts) {
-		return d.Source[r.Start:r.End]
+		return edited(d.Source, whole, inner), true
 	}
-	if r.place >= inParagraph {
-		return d.renderMarkdown(r, parts)
-	}
+	segments := d.segments(r, parts, inner)
 	var out draft
-	for _, s := range d.segments(r, parts) {
-		if r.place != inText {
-			s.raw = escapeHTML(s, out.text)
+	switch {
+	case r.place.isMarkdown():
+		return d.renderMarkdown(r, segments, d.layoutOf(r, parts))
+	case r.place == inCue || r.place == inSubRip:
+		return edited(d.Source, whole, d.cueEdits(r, parts)), true
+	case r.place.isHTML():
+		for i, s := range segments {
+			s.raw = escapeHTML(segments, i, out.text)
+			out.add(s, r.place == inHTMLBlock)
 		}
-		out.add(s, r.place == inHTMLBlock)
+	default:
+		for _, s := range segments {
+			if s.fresh {
+				s.raw = spellings[r.place].escape(s.raw)
+			}
+			out.add(s, false)
+		}
 	}
-	out = out.wrapped(d.layoutOf(r, parts))
+	if r.place == inText || r.place.isHTML() {
+		out = out.wrapped(d.layoutOf(r, parts))
+	}
 	if r.place == inHTMLBlock {
 		out = out.guarded(func(line string, _ bool) bool { return line == "" }, true)
 	}
-	return string(out.text)
+	return r.place.quoted(string(out.text)), true
 }
 
 func (d *Document) unchanged(r *Run, parts []Part) bool {
@@ -73,24 +91,24 @@ var (
 
 // segments joins neighbouring new prose, and takes from it the space that would
 // double its neighbour's or stand at the edge of a line.
-func (d *Document) segments(r *Run, parts []Part) []segment {
+func (d *Document) segments(r *Run, parts []Part, inner []edit) []segment {
+	space := whiteSpace
+	if r.place.keepsSpaces() {
+		space = lineEnds
+	}
 	var out []segment
 	for i := 0; i < len(parts); {
-		if p := parts[i]; d.owns(p) {
-			out = append(out, segment{Part: p, raw: d.Source[p.Start:p.End]})
+		if p := parts[i]; d.keeps(r, p) {
+			out = append(out, segment{Part: p, raw: edited(d.Source, span{p.Start, p.End}, inner)})
 			i++
 			continue
 		}
 		var joined strings.Builder
-		for ; i < len(parts) && !d.owns(parts[i]); i++ {
+		for ; i < len(parts) && !d.keeps(r, parts[i]); i++ {
 			joined.WriteString(parts[i].Text)
 		}
-		space := whiteSpace
-		if r.place == inText {
-			space = lineEnds
-		}
 		text := space.ReplaceAllString(joined.String(), " ")
-		if n := len(out); n == 0 || out[n-1].Kind == Break && r.place == inParagraph || isSpace(out[n-1].raw[len(out[n-1].raw)-1]) {
+		if len(out) == 0 || out[len(out)-1].absorbsSpace(r.place) {
 			text = strings.TrimLeft(text, spaces)
 		}
 		if i == len(parts) || isSpace(d.Source[parts[i].Start]) {
@@ -103,19 +121,46 @@ func (d *Document) segments(r *Run, parts []Part) []segment {
 	return out
 }
 
+// keeps reports whether a part is written as the source spells it. In a cue or a scalar
+// of YAML, prose is not: it may hold the times between two cues, or come to stand in quotes.
+func (d *Document) keeps(r *Run, p Part) bool {
+	respelled := r.place == inCue || r.place == inSubRip || r.place == inPlainScalar
+	return d.owns(p) && (p.Kind != Prose || !respelled)
+}
+
+// absorbsSpace reports whether a space after the segment would be one too many.
+func (s segment) absorbsSpace(p place) bool {
+	isLineBreak := s.Kind == Break && (strings.ContainsAny(s.raw, "\r\n") || strings.EqualFold(s.raw, "<br>"))
+	return isLineBreak && p == inParagraph || isSpace(s.raw[len(s.raw)-1])
+}
+
 var (
-	htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	// halfMarkup is own prose that what follows could make a tag or an entity.
-	halfMarkup = regexp.MustCompile(`(<|&#?[0-9A-Za-z]*)$`)
+	htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
+		"{{", "&#123;&#123;", "{%", "&#123;%", "{#", "&#123;#")
+	// halfMarkup is the end of prose that what follows could make an entity or a template's tag.
+	halfMarkup = regexp.MustCompile(`(\{|&#?[0-9A-Za-z]*)$`)
 )
 
-func escapeHTML(s segment, before []byte) string {
+// escapeHTML returns segment i as it is written after some text. Prose from
+// the source is safe where it stood, but not beside what it never touched.
+func escapeHTML(segments []segment, i int, before []byte) string {
 	const longestEntity = 34
-	if !s.fresh {
-		return s.raw
+	s := segments[i]
+	follows := func(i int) bool { return !segments[i].fresh && segments[i-1].End == segments[i].Start }
+	raw := s.raw
+	switch {
+	case s.Kind != Prose:
+		return raw
+	case s.fresh:
+		raw = htmlEscaper.Replace(raw)
 	}
-	raw := htmlEscaper.Replace(s.raw)
-	if c := raw[0]; (isAlphanumeric(c) || strings.IndexByte("#;/!?", c) >= 0) && halfMarkup.Match(before[max(0, len(before)-longestEntity):]) {
+	if i+1 == len(segments) || !follows(i+1) {
+		if rest, ok := strings.CutSuffix(raw, "<"); ok {
+			raw = rest + "&lt;"
+		}
+	}
+	joins := isAlphanumeric(raw[0]) || strings.IndexByte("#;{%", raw[0]) >= 0
+	if i > 0 && !follows(i) && joins && halfMarkup.Match(before[max(0, len(before)-longestEntity):]) {
 		return firstAsEntity(raw)
 	}
 	return raw

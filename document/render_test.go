@@ -15,6 +15,7 @@ import (
 	mdhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/internal/text/script"
 )
 
@@ -82,6 +83,19 @@ func TestRenderKeepsSlicesAndTakesChangedText(t *testing.T) {
 	}
 }
 
+func TestOwnProseNeverJoinsIntoMarkup(t *testing.T) {
+	d := parse(t, "<p>a < b{ &c img <b>d</b>", HTML)
+	own := d.Runs[0].Parts
+	slice := func(text string) Part {
+		at := strings.Index(own[0].Text, text)
+		return d.Slice(own[0], at, at+len(text))
+	}
+	parts := []Part{slice("<"), slice("img"), slice("{"), {Text: "{"}, slice("&c"), slice("img"), own[1], slice("<"), own[3]}
+	if got, want := d.Render(0, parts), "&lt;img{&#123;&c&#105;mg<b>&lt;</b>"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 var reference = goldmark.New(goldmark.WithRendererOptions(mdhtml.WithUnsafe()),
 	goldmark.WithExtensions(extension.Table, extension.TaskList, extension.Strikethrough, extension.Footnote))
 
@@ -97,6 +111,9 @@ func tree(t testing.TB, source string, f Format) []string {
 	var out []string
 	for z, inCode := html.NewTokenizer(strings.NewReader(source)), false; z.Next() != html.ErrorToken; {
 		token := z.Token()
+		token.Attr = slices.DeleteFunc(token.Attr, func(a html.Attribute) bool {
+			return shownAttributes[a.Key] || a.Key == "content" || a.Key == "value" || a.Key == "label"
+		})
 		if token.Type == html.TextToken && !inCode || slices.Contains([]string{"em", "strong", "del"}, token.Data) {
 			continue
 		}
@@ -151,7 +168,7 @@ func checkHostile(t testing.TB, d *Document, f Format, rng *rand.Rand) {
 		for _, p := range parts {
 			text.WriteString(p.Text)
 		}
-		if script.HasWord(text.String()) {
+		if script.HasWord(text.String()) && !d.Runs[run].inset {
 			want.WriteString(text.String())
 		}
 		return parts
@@ -160,12 +177,22 @@ func checkHostile(t testing.TB, d *Document, f Format, rng *rand.Rand) {
 		t.Fatalf("%.2000q became %.2000q (-before +after):\n%.2000s", d.Source, out, diff)
 	}
 	var got strings.Builder
-	for _, run := range parse(t, out, f).Runs {
-		got.WriteString(run.Text)
+	for _, run := range readBack(t, out, f).Runs {
+		if !run.inset {
+			got.WriteString(run.Text)
+		}
 	}
 	if diff := cmp.Diff(strings.Join(strings.Fields(want.String()), ""), strings.Join(strings.Fields(got.String()), "")); diff != "" {
 		t.Fatalf("%.2000q became %.2000q, which reads (-want +got):\n%.2000s", d.Source, out, diff)
 	}
+}
+
+// readBack parses output, taking the start of every line for prose.
+func readBack(t testing.TB, output string, f Format) *Document {
+	t.Helper()
+	b := newBuilder()
+	b.rewritten = []span{{0, len(output)}}
+	return testkit.Must(b.parse(output, f))
 }
 
 var wellFormed = map[Format][]string{
@@ -189,18 +216,6 @@ func TestHostileProseKeepsTheTree(t *testing.T) {
 			}
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for _, c := range outlines {
-		f.Add(c.source, uint8(c.format))
-	}
-	f.Fuzz(func(t *testing.T, source string, format uint8) {
-		d := parse(t, source, Format(format)%Mail) // which has FuzzMail
-		checkInvariants(t, d)
-		rng := rand.New(rand.NewPCG(uint64(format), 0))
-		replace(t, d, func(run int) []Part { return withProse(d.Runs[run], func() string { return hostileText(rng) }) })
-	})
 }
 
 func FuzzRender(f *testing.F) {

@@ -29,7 +29,8 @@ func (b *builder) readParagraphs(v view, of Kind) {
 		}
 		b.open.top().kind = kind
 		b.run.Speaker = p.Speaker
-		b.prose(p.Body, p.End, noEscapes)
+		b.open.top().level = uint8(min(strings.Count(p.Marker, "#"), 6))
+		b.proseLines(p.Body, p.End, noEscapes)
 		b.flush()
 	}
 	for _, turn := range turns {

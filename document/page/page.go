@@ -3,8 +3,10 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,35 +24,75 @@ var ErrNoArticle = document.ErrNoArticle
 // Parse reads a page in UTF-8 as [document.Parse] does, and keeps the runs of its
 // article. Offsets are into source. Headings, captions and lists of links inside the
 // article are kept, and told by their Kind. Parse fetches nothing. For a page
-// with no running text, the error is [ErrNoArticle].
+// with no running text, the error is [ErrNoArticle]. For one with more tags than
+// 20,000 and one for every 32 bytes, it is [document.ErrTooDense].
 func Parse(source string) (*document.Document, error) {
 	return ParseContext(context.Background(), source)
 }
 
-// ParseContext is like [Parse], and gives up when ctx is done.
+// ParseContext is like [Parse], and returns when ctx is done. Readability cannot be
+// interrupted, so its work on the page may go on for a while on a goroutine of its own.
 func ParseContext(ctx context.Context, source string) (*document.Document, error) {
+	if tags := strings.Count(source, "<"); tags > maxTags(source) {
+		return nil, fmt.Errorf("page: %w: %d tags, over the limit of %d", document.ErrTooDense, tags, maxTags(source))
+	}
 	d, err := document.ParseContext(ctx, source, document.HTML)
 	if err != nil {
 		return nil, err
 	}
 	if len(d.Runs) > maxRuns {
-		return nil, fmt.Errorf("page: %d blocks of text, over the limit of %d", len(d.Runs), maxRuns)
+		return nil, fmt.Errorf("page: %w: %d blocks of text, over the limit of %d", document.ErrTooDense, len(d.Runs), maxRuns)
 	}
-	root, err := html.Parse(strings.NewReader(tagged(d)))
+	d.Runs = slices.DeleteFunc(d.Runs, func(run document.Run) bool {
+		return run.Kind == document.Attribute || run.Kind == document.Hidden
+	})
+	article, err := findArticle(ctx, tagged(d))
 	if err != nil {
 		return nil, fmt.Errorf("page: %w", err)
 	}
-	parser := readability.NewParser()
-	article, err := parser.ParseAndMutate(root, nil)
-	if err != nil {
-		return nil, fmt.Errorf("page: %w", err)
-	}
-	d.Runs = runsIn(article.Node, d.Runs)
+	d.Runs = runsIn(article, d.Runs)
 	reclaim(d.Runs)
 	if !hasRunningText(d.Runs) {
 		return nil, ErrNoArticle
 	}
+	d.Code = slices.DeleteFunc(d.Code, func(code document.CodeBlock) bool { return code.End < d.Runs[0].Start })
 	return d, nil
+}
+
+// maxTags bounds the memory that Readability takes, which is some kilobytes for each element.
+func maxTags(source string) int {
+	const allowance, bytesPerTag = 20_000, 32
+	return allowance + len(source)/bytesPerTag
+}
+
+// findArticle returns the root of the article in a page, which is nil if there is none.
+func findArticle(ctx context.Context, source string) (*html.Node, error) {
+	type result struct {
+		article *html.Node
+		err     error
+	}
+	done := make(chan result, 1)
+	go func() {
+		defer func() {
+			if r := recover(); r != nil { // no caller could recover it
+				done <- result{err: fmt.Errorf("readability failed: %v", r)}
+			}
+		}()
+		root, err := html.Parse(strings.NewReader(source))
+		if err != nil || ctx.Err() != nil {
+			done <- result{err: cmp.Or(err, ctx.Err())}
+			return
+		}
+		parser := readability.NewParser()
+		article, err := parser.ParseAndMutate(root, nil)
+		done <- result{article.Node, err}
+	}()
+	select {
+	case r := <-done:
+		return r.article, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Readability keeps no offsets and copies nodes, so each run carries its index
@@ -79,7 +121,8 @@ func tagged(d *document.Document) string {
 		at, best, longest := 0, 0, 0
 		for _, p := range run.Parts {
 			if text := strings.TrimLeftFunc(p.Text, unicode.IsSpace); len(text) > longest {
-				best, longest = at+len(p.Text)-len(text), len(text)
+				best = at + len(p.Text) - len(text)
+				longest = len(text)
 			}
 			at += len(p.Text)
 		}

@@ -1,0 +1,81 @@
+package document
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// frontMatter matches YAML, TOML or JSON at the start of a page.
+	frontMatter = regexp.MustCompile(`^(?s:---[ \t]*\r?\n[^\r\n].*?\n(?:---|\.\.\.)|\+\+\+[ \t]*\r?\n.*?\n\+\+\+|` +
+		`\{[ \t]*\r?\n\s*"\w+"\s*:.*?\n\})[ \t]*(?:\r?\n|$)`)
+	frontMatterKey = regexp.MustCompile(`^(?:(\w+)|[ \t]{0,4}"(\w+)")[ \t]*[:=][ \t]*`)
+	shownKeys      = setOf("description linktitle sidebar_label subtitle summary title")
+
+	doubleQuoted = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"`)
+	singleQuoted = regexp.MustCompile(`^'((?:[^']|'')*)'`)
+	blockScalar  = regexp.MustCompile(`^[|>][-+]?[ \t]*\r?\n`)
+	indented     = regexp.MustCompile(`^(?:\s*\n[ \t][^\r\n]*)*`)
+	paragraphs   = regexp.MustCompile(`\S[^\r\n]*(?:\r?\n[ \t]*\S[^\r\n]*)*`)
+)
+
+// readFrontMatter notes the values in a page's front matter that a reader sees, and returns where the page goes on.
+func (b *builder) readFrontMatter(source string, start int) int {
+	end := start + len(frontMatter.FindString(source[start:]))
+	text := source[:end]
+	b.view = viewOf(text, 0)
+	done := start
+	for line := range lineSpans(text, start) {
+		b.spend(0)
+		if text[start] == '+' && text[line.start] == '[' { // the keys of a table of TOML are not the page's
+			break
+		}
+		match := frontMatterKey.FindStringSubmatch(text[line.start:line.end])
+		if match == nil || line.start < done {
+			continue
+		}
+		key := strings.ToLower(match[1] + match[2])
+		if !shownKeys[key] && key != "lang" {
+			continue
+		}
+		value, p := scalarAt(text, line.start+len(match[0]), text[start] == '-')
+		done = value.end
+		switch {
+		case key == "lang" && value.start < value.end:
+			b.declare(value, ofLanguage)
+		case p == inBlockScalar:
+			for _, at := range paragraphs.FindAllStringIndex(text[value.start:value.end], -1) {
+				b.addInset(value.start+at[0], value.start+at[1], p)
+			}
+		default:
+			b.addInset(value.start, value.end, p)
+		}
+	}
+	return end
+}
+
+// scalarAt returns the text of the string at an offset of front matter, which is empty for any other value.
+func scalarAt(text string, at int, isYAML bool) (span, place) {
+	rest := text[at:]
+	if match := doubleQuoted.FindStringSubmatch(rest); match != nil {
+		return span{at + 1, at + 1 + len(match[1])}, inString
+	}
+	if match := singleQuoted.FindStringSubmatch(rest); match != nil && isYAML {
+		return span{at + 1, at + 1 + len(match[1])}, inSingleQuotes
+	} else if match != nil && !strings.HasPrefix(rest, "'''") {
+		return span{at + 1, at + 1 + len(match[1])}, inLiteral
+	}
+	if !isYAML || strings.IndexByte("\r\n\"'&*![{#%@`", rest[0]) >= 0 {
+		return span{at, at}, inString
+	}
+	end := lineEnd(text, at)
+	end += len(indented.FindString(text[end:]))
+	if header := blockScalar.FindString(rest); header != "" {
+		return span{min(at+len(header), end), end}, inBlockScalar
+	}
+	value, _, _ := strings.Cut(text[at:end], " #")
+	if rest[0] == '|' || rest[0] == '>' || strings.Contains(value, "{{") || strings.Contains(value, "{%") {
+		return span{at, at}, inString
+	}
+	return span{at, at + len(value)}.trimmed(text), inPlainScalar
+}
