@@ -162,14 +162,15 @@ func (r *Reader) readRawLine() (string, error) {
 	var line strings.Builder
 	for {
 		piece, err := r.readPiece()
-		if err != nil && (line.Len() == 0 || !errors.Is(err, io.EOF)) {
+		lacksEnd := errors.Is(err, io.EOF) && line.Len() > 0
+		if err != nil && !lacksEnd {
 			return "", err
 		}
 		line.Write(piece)
 		if line.Len() > r.maxText+len("\r\n") {
 			return "", r.tooLong(r.line, "line")
 		}
-		if err != nil || !r.midLine {
+		if lacksEnd || !r.midLine {
 			return strings.TrimRight(line.String(), "\r\n"), nil
 		}
 	}

@@ -97,8 +97,8 @@ func (in *pairInput) read(ctx context.Context, take func(textPair) bool) error {
 	holdsRecords := make([]bool, len(files))
 	for i, file := range files {
 		// -num-refs says that the references are lines with tabs, though their file may be named .tsv.
-		isLines := in.perLine > 1 && i >= len(in.systems)
-		holdsRecords[i] = file.HoldsRecords() && !(isLines && file.NamedAsTable())
+		isLines := in.perLine > 1 && i >= len(in.systems) && file.NamedAsTable()
+		holdsRecords[i] = !isLines && file.HoldsRecords()
 	}
 	if len(in.references) == 0 && !holdsRecords[0] {
 		return in.refuseLoneText(files[0])
