@@ -130,8 +130,11 @@ func (b *batch) followDraft(ctx context.Context, t *task) error {
 		taken := t.live[0].node()
 		right := t.nodes[taken].token == g.token
 		d.predictor.learn(g, right)
-		if !right || i == d.rows || ctx.Err() != nil {
+		if !right || i == d.rows {
 			break
+		}
+		if err := ctx.Err(); err != nil { // Stream or Done may have cancelled it
+			return err
 		}
 		// The guessed branch has the same tokens, and holds their scores.
 		t.live[0], d.branches[i] = d.branches[i], t.live[0]

@@ -17,7 +17,7 @@ type lookahead struct {
 	t      *testing.T
 	cheap  int
 	source []int
-	logits func(tokens []int) ([]float32, error)
+	logits func(tokens []int) []float32 // nil where it fails
 
 	previous []beam.Row
 }
@@ -38,9 +38,9 @@ func (l *lookahead) Score(_ context.Context, rows []beam.Row) (reply []float32, 
 		if row.Parent >= 0 && !extends(row, l.previous[row.Parent]) {
 			l.t.Errorf("row %v has the parent %v", row.Tokens, l.previous[row.Parent].Tokens)
 		}
-		values, err := l.logits(row.Tokens)
-		if err != nil {
-			return nil, err
+		values := l.logits(row.Tokens)
+		if values == nil {
+			return nil, errors.New("the context is full")
 		}
 		reply = append(reply, values...)
 		kept = append(kept, beam.Row{Input: row.Input, Tokens: slices.Clone(row.Tokens)})
@@ -76,7 +76,7 @@ func TestLookaheadChangesNoResult(t *testing.T) {
 			}
 		}
 		// Rows that depend on the last two tokens make an output that repeats itself.
-		logits := func(tokens []int) ([]float32, error) { return p.model.logits(tokens[max(0, len(tokens)-2):]), nil }
+		logits := func(tokens []int) []float32 { return p.model.logits(tokens[max(0, len(tokens)-2):]) }
 		search := func(cheap int) (results []beam.Result, streamed [3][]int, steps int) {
 			p.opts.Stream = func(input int, tokens []int) { streamed[input] = append(streamed[input], tokens...) }
 			scorer := wrap(&lookahead{t: t, cheap: cheap, source: []int{1, -7, 1, 1, 99}, logits: logits})
@@ -100,11 +100,11 @@ func TestLookaheadChangesNoResult(t *testing.T) {
 }
 
 // reciting returns the logits of a model that writes text, whatever came before.
-func reciting(text []int) func([]int) ([]float32, error) {
-	return func(tokens []int) ([]float32, error) {
+func reciting(text []int) func([]int) []float32 {
+	return func(tokens []int) []float32 {
 		row := make([]float32, 300)
 		row[text[len(tokens)]] = 9
-		return row, nil
+		return row
 	}
 }
 
@@ -136,21 +136,43 @@ func TestLookaheadGuessesOnlyWhereItPays(t *testing.T) {
 
 func TestAFaultInAWrongGuessDoesNoHarm(t *testing.T) {
 	text, source := append(counting(1, 20), 0), counting(1, 40)
-	for name, fault := range map[string]func() ([]float32, error){
-		"an error": func() ([]float32, error) { return nil, errors.New("the context is full") },
-		"NaN":      func() ([]float32, error) { return slices.Repeat([]float32{float32(math.NaN())}, 300), nil },
+	for name, fault := range map[string][]float32{
+		"an error": nil,
+		"NaN":      slices.Repeat([]float32{float32(math.NaN())}, 300),
 	} {
 		faults := 0
-		scorer := &lookahead{t: t, cheap: 8, source: source, logits: func(tokens []int) ([]float32, error) {
+		scorer := &lookahead{t: t, cheap: 8, source: source, logits: func(tokens []int) []float32 {
 			if len(tokens) >= len(text) {
 				faults++
-				return fault()
+				return fault
 			}
 			return reciting(text)(tokens)
 		}}
 		got, err := beam.Search(t.Context(), scorer, nil, beam.Options{Width: 1, EOS: []int{0}})
 		if err != nil || faults == 0 || !slices.Equal(got.Hypotheses[0].Tokens, text) {
 			t.Errorf("%s: got %v and %v after %d faults", name, got, err, faults)
+		}
+	}
+}
+
+func TestCancellingFromTheStreamStopsWithinADraft(t *testing.T) {
+	text := counting(1, 100)
+	for stopAt := 1; stopAt < 30; stopAt++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		opts := beam.Options{Width: 1, Stream: func(input int, tokens []int) {
+			if input == 1 && slices.Contains(tokens, stopAt) {
+				cancel()
+			}
+		}}
+		opts.PerInput = func(input int, o *beam.Options) { o.MaxLen = []int{12, len(text)}[input] }
+		scorer := &lookahead{t: t, cheap: 12, source: text, logits: reciting(text)}
+		got, err := beam.SearchBatch(ctx, scorer, [][]int{nil, nil}, opts)
+		cancel()
+		if !errors.Is(err, context.Canceled) || !slices.Equal(got[1].Hypotheses[0].Tokens, text[:stopAt]) {
+			t.Fatalf("got %v and %v, want %d tokens", got[1], err, stopAt)
+		}
+		if whole := len(got[0].Hypotheses[0].Tokens) == 12; len(got[0].Hypotheses) != 1 || whole == (got[0].Reason == beam.Canceled) {
+			t.Fatalf("the other prompt got %v", got[0])
 		}
 	}
 }

@@ -142,6 +142,8 @@ func (b *batch) step(ctx context.Context) error {
 	if err := b.prepare(); err != nil {
 		return err
 	}
+	// A cancellation must not cut short the tasks that have ended before it.
+	defer b.dropFinished()
 	for _, t := range b.active {
 		t.result.Steps++
 		t.result.Rows += len(t.live) + t.draft.rows
@@ -150,8 +152,11 @@ func (b *batch) step(ctx context.Context) error {
 			return err
 		}
 	}
-	b.active = slices.DeleteFunc(b.active, func(t *task) bool { return t.result.Reason != 0 })
 	return nil
+}
+
+func (b *batch) dropFinished() {
+	b.active = slices.DeleteFunc(b.active, func(t *task) bool { return t.result.Reason != 0 })
 }
 
 // gatherRows makes b.rows the rows of the next call.

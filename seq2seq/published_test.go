@@ -25,6 +25,25 @@ func TestPublishedT5SmallStopsUnderALengthPenalty(t *testing.T) {
 	}
 }
 
+func TestPublishedT5SmallHasNoCheapRowsBesideOtherCallers(t *testing.T) {
+	testkit.Published(t)
+	dir := testkit.Must(hub.Download(t.Context(), "google-t5/t5-small", hub.Options{}))
+	m := testkit.Must(seq2seq.Load(dir, seq2seq.Options{}))
+	step := func() beam.Lookahead {
+		scorer := testkit.Must(m.Scorer(m.Encode("The wall.")))
+		testkit.Must(scorer.Score(t.Context(), []beam.Row{{Parent: -1, Tokens: m.Prompt()}}))
+		return scorer.(beam.Lookahead)
+	}
+	first := step()
+	alone := first.CheapRows()
+	for range 7 {
+		step()
+	}
+	if busy := first.CheapRows(); alone < 2 || busy > 1 {
+		t.Errorf("%d rows are cheap alone and %d beside seven callers, want several and at most 1", alone, busy)
+	}
+}
+
 // The cases run at the same time, so that they share passes.
 func TestPublishedT5SmallEqualsTransformers(t *testing.T) {
 	testkit.Published(t)

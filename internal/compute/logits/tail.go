@@ -84,7 +84,7 @@ func (r *Row) Gather(probs []float32) {
 	r.tail.Mass, r.tail.Top = 0, 1
 	for i, x := range r.values {
 		if x == Impossible {
-			r.tail.Mass = r.tail.Mass + float64(probs[i])
+			r.tail.Mass += float64(probs[i])
 			probs[i] = 0
 		} else {
 			r.tail.Top = min(r.tail.Top, float64(probs[i]))
