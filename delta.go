@@ -58,7 +58,8 @@ func (d deltaSetting) rectifier(vocab int) (rectifier, error) {
 	if r.threshold >= 0 && r.threshold < 1 {
 		return r, nil
 	}
-	return r, failf(ErrOption, "%v is %g for this model, want less than 1 and at least 0", optionName("Delta"), r.threshold)
+	return r, failf(ErrOption, "%v is %g for this model, want less than 1 and at least 0",
+		optionName("Delta"), r.threshold)
 }
 
 func (r rectifier) wrap(s beam.Scorer, o beam.Options) beam.Scorer {

@@ -28,6 +28,8 @@
 //     [github.com/plumb/plumb/lm] decoder-only ones.
 //     [github.com/plumb/plumb/seq2seq/hub] downloads both.
 //   - [github.com/plumb/plumb/lm/remote] searches a model behind llama.cpp's server or vLLM.
+//   - [github.com/plumb/plumb/tokenizer] is a checkpoint's tokenizer and chat template, without its weights.
+//   - The modules adapter/llamacpp and adapter/onnx run a model in llama.cpp or ONNX Runtime.
 //
 // # Scoring
 //
@@ -36,11 +38,12 @@
 //
 // # Reading and summarizing
 //
-//   - [github.com/plumb/plumb/document] finds the prose in text, Markdown, HTML and mail,
+//   - [github.com/plumb/plumb/summarize] is [Summarize], for programs that need nothing else.
+//   - [github.com/plumb/plumb/document] finds the prose in text, Markdown, HTML, mail and subtitles,
 //     and [github.com/plumb/plumb/document/page] the article in a web page.
 //   - [github.com/plumb/plumb/extractive] splits documents, picks sentences,
 //     trains policies and audits them for lead bias.
-//   - [github.com/plumb/plumb/extractive/news] is a trained summarizer for English news, and
+//   - [github.com/plumb/plumb/extractive/news] is a trained summarizer for English, and
 //     [github.com/plumb/plumb/extractive/anytext] one for any language.
 //   - [github.com/plumb/plumb/extractive/embed] runs sentence encoders.
 //   - [github.com/plumb/plumb/extractive/banditsum] and

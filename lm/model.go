@@ -71,7 +71,8 @@ func (m *Model) SearchOptions(prompt []int) (beam.Options, error) {
 		return beam.Options{}, errors.New("lm: the prompt has no tokens, and the model needs at least one")
 	}
 	if over := len(prompt) - m.ContextLen(); over > 0 {
-		return beam.Options{}, fmt.Errorf("lm: the prompt has %d tokens, and the model's context holds %d: shorten it by at least %d",
+		return beam.Options{}, fmt.Errorf(
+			"lm: the prompt has %d tokens, and the model's context holds %d: shorten it by at least %d",
 			len(prompt), m.ContextLen(), over)
 	}
 	opts := m.loaded.SearchOptions()

@@ -8,15 +8,15 @@ import (
 )
 
 // Precision says how a Model keeps its matrices.
-type Precision int
+type Precision = checkpoint.Precision
 
 const (
 	// Full computes in float32 from the checkpoint's exact weights. A matrix
 	// takes 16 bits a value in memory where that loses nothing.
-	Full Precision = iota
+	Full = checkpoint.Full
 	// Int8 rounds each matrix to 8 bits a value, with a scale for each row and column.
 	// It is faster and smaller, and its output can differ from Full's.
-	Int8
+	Int8 = checkpoint.Int8
 )
 
 // Options are the settings for loading a Model. The zero value works.
@@ -41,7 +41,7 @@ func LoadFS(fsys fs.FS, opts Options) (*Model, error) {
 }
 
 func (o Options) forLoading() checkpoint.Options {
-	return checkpoint.Options{Precision: checkpoint.Precision(o.Precision), Want: checkpoint.EncoderDecoder}
+	return checkpoint.Options{Precision: o.Precision, Want: checkpoint.EncoderDecoder}
 }
 
 func (o Options) model(c *checkpoint.Checkpoint, err error) (*Model, error) {

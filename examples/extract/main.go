@@ -38,7 +38,7 @@ var prompt = []plumb.Option{
 }
 
 func main() {
-	model := flag.String("model", "HuggingFaceTB/SmolLM2-135M-Instruct", "a chat model's name on the hub, its folder, or a server's URL")
+	model := flag.String("model", "HuggingFaceTB/SmolLM2-135M-Instruct", "a chat model's name, folder or URL")
 	flag.Parse()
 	if flag.NArg() == 0 {
 		log.Fatal("give the sentences as arguments")

@@ -13,8 +13,6 @@ import (
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/bleu"
 	"github.com/plumb/plumb/document"
-	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/rouge"
 )
 
@@ -60,13 +58,15 @@ func (s *service) translate(ctx context.Context, request translateRequest, out *
 	}
 	var text strings.Builder
 	sent := 0
-	result, err := s.model.Translate(ctx, request.Text, plumb.Format(request.Format), plumb.Glossary(terms...), plumb.Stream(func(piece string) {
+	stream := plumb.Stream(func(piece string) {
+		text.WriteString(piece)
 		// Each line repeats the last, so there is one only for each tenth that the text grows.
-		if text.WriteString(piece); text.Len() > sent+sent/10 {
+		if text.Len() > sent+sent/10 {
 			sent = text.Len()
 			out.send(translation{Text: text.String()})
 		}
-	}))
+	})
+	result, err := s.model.Translate(ctx, request.Text, plumb.Format(request.Format), plumb.Glossary(terms...), stream)
 	if err == nil {
 		out.send(translation{result.Text, true, result.Warnings})
 	}
@@ -84,13 +84,15 @@ type summary struct {
 }
 
 func summarize(ctx context.Context, request summarizeRequest, out *reply) error {
-	picked, err := news.Summarize(ctx, request.Text, extractive.Options{Sentences: int(request.Sentences)})
-	if errors.Is(err, news.ErrLanguage) || errors.Is(err, news.ErrTooLong) {
-		return badRequestError{err}
-	} else if err != nil {
+	picked, err := plumb.Summarize(ctx, request.Text, plumb.SummaryOptions{Sentences: int(request.Sentences)})
+	if err != nil {
 		return err
 	}
-	out.send(summary{Summary: picked.Text, Indices: picked.Indices})
+	answer := summary{Summary: picked.Text, Indices: []int{}}
+	for _, sentence := range picked.Sentences {
+		answer.Indices = append(answer.Indices, sentence.Index)
+	}
+	out.send(answer)
 	return nil
 }
 

@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/plumb/plumb"
-	"github.com/plumb/plumb/extractive"
-	"github.com/plumb/plumb/extractive/news"
 )
 
 var roomy = limits{bodyBytes: 4096, upload: time.Minute, timeout: time.Minute}
@@ -104,14 +102,14 @@ func exchanges(t *testing.T, s *service) []exchange {
 	for _, text := range []string{"A dog runs.", "Two men cook.", "A girl jumps."} {
 		result, searchErr := s.model.Translate(t.Context(), text)
 		story := "Rain fell all week. " + text + " Nobody was hurt. The council meets in May."
-		picked, summaryErr := news.Summarize(t.Context(), story, extractive.Options{Sentences: 2})
+		picked, summaryErr := plumb.Summarize(t.Context(), story, plumb.SummaryOptions{Sentences: 2})
 		if err := errors.Join(searchErr, summaryErr); err != nil {
 			t.Fatal(err)
 		}
 		overlap := s.rouge.Score(text, story)
 		all = append(all,
 			exchange{"/translate", asJSON(translateRequest{Text: text}), asJSON(translation{result.Text, true, result.Warnings})},
-			exchange{"/summarize", asJSON(summarizeRequest{story, 2}), asJSON(summary{picked.Text, picked.Indices})},
+			exchange{"/summarize", asJSON(summarizeRequest{story, 2}), asJSON(summary{picked.Text, indicesOf(picked)})},
 			exchange{"/score", asJSON(scoreRequest{text, []string{story}}), asJSON(scores{overlap.Rouge1, overlap.Rouge2, overlap.RougeLsum, s.bleu.Score(text, story).BLEU})},
 		)
 	}
@@ -157,4 +155,11 @@ func TestBadRequests(t *testing.T) {
 			t.Errorf("%s %.40s: got %d %q, want %d %q", c.path, c.body, status, lines, c.status, c.want)
 		}
 	}
+}
+
+func indicesOf(s plumb.Summary) (indices []int) {
+	for _, sentence := range s.Sentences {
+		indices = append(indices, sentence.Index)
+	}
+	return indices
 }

@@ -34,7 +34,7 @@ func (c *Codec) Decoder(form Form, eos []int, stops []string) *Decoder {
 	return &Decoder{codec: c, form: form, eos: eos, stops: stops}
 }
 
-// Text returns what tokens write. It ends before the first stop that follows the forced tokens, of which there are so many.
+// Text returns what tokens write, of which the first so many were forced. It ends before the first stop after those.
 func (d *Decoder) Text(ctx context.Context, tokens []int, forced int) (text string, stopped bool, err error) {
 	text, err = d.decode(ctx, tokens)
 	if err != nil || len(d.stops) == 0 {

@@ -43,7 +43,7 @@ func Folder(dir string) (fs.FS, error) {
 	return os.DirFS(dir), nil
 }
 
-// Precision has the values of the types of that name in packages seq2seq and lm.
+// Precision says how matrices are kept. Packages seq2seq and lm export and describe it.
 type Precision int
 
 // The precisions.
