@@ -80,8 +80,6 @@ type Options struct {
 
 	// Stop is the rule that ends a search before MaxLen. The zero value is [StopAuto].
 	Stop StopRule
-	// Prune has no effect.
-	Prune bool
 	// Patience makes [StopEarly] and [StopCTranslate2] wait for Width*Patience
 	// hypotheses to end, and not for Width. 0 means 1.
 	Patience float64
