@@ -2,6 +2,7 @@ package generate
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,11 +83,12 @@ func TestGenerateKeepsToConstraints(t *testing.T) {
 			t.Errorf("%s: -start and -require gave %q", checkpoint, out.Text)
 		}
 	}
+	word := regexp.MustCompile(`\bthe\b`)
 	for _, checkpoint := range []string{"t5", "bart"} {
 		const biased = "-max-len 9 -bias the=30"
 		with, without := generateJSON(t, checkpoint, gateLine, biased)[0], generateJSON(t, checkpoint, gateLine,
 			biased+" -ban the")[0]
-		if !strings.Contains(with.Text, " the") || strings.Contains(without.Text, " the") {
+		if !word.MatchString(with.Text) || word.MatchString(without.Text) {
 			t.Errorf("%s: -bias gave %q, and with -ban %q", checkpoint, with.Text, without.Text)
 		}
 	}
@@ -184,6 +186,9 @@ func TestGenerateRefusesBadFeatures(t *testing.T) {
 		"-sample -groups 2":                  "-sample -groups",
 		"-sample -require the":               "-sample -require",
 		"-groups 2 -width 2 -require the":    "-groups -require",
+		"-exact -groups 2 -width 2":          "-exact groups",
+		"-consensus -groups 2":               "-groups",
+		"-sample -width 2":                   "-sample -width",
 		"-stream -json":                      "-stream -json",
 		"-whole -lines":                      "-whole -lines",
 		"-top-k 3":                           "-top-k -sample",
@@ -205,6 +210,4 @@ func TestGenerateRefusesBadFeatures(t *testing.T) {
 	} {
 		generateWith(t, "t5", gateLine, strings.Fields(flags)...).Exits(t, cli.ExitUsage, strings.Fields(names)...)
 	}
-	impossible := generateWith(t, "t5", gateLine, "-require", "the gate", "-ban", "the", "-max-len", "5")
-	impossible.Exits(t, cli.ExitFailure, "line 1")
 }

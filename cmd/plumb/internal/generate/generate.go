@@ -103,7 +103,7 @@ func (c *generation) run(ctx context.Context, args []string) error {
 	return c.showAll(ctx, in, g.GenerateAll(ctx, in.texts, model.When(c.stream, plumb.Stream(p.piece))), p.print)
 }
 
-// check refuses the flags that would have no effect beside -stream or -score.
+// check refuses the flags that would have no effect beside another.
 func (c *generation) check() error {
 	flags := c.env.Flags
 	return cmp.Or(

@@ -23,7 +23,8 @@ type detailed struct {
 	End           plumb.Ending `json:"end,omitempty"`
 	Confidence    *float64     `json:"confidence,omitempty"`
 	Share         *float64     `json:"share,omitempty"`
-	Seed          uint64       `json:"seed,omitempty"` // of a run that draws
+	Coverage      float64      `json:"coverage,omitempty"` // the probability that the choices have together
+	Seed          uint64       `json:"seed,omitempty"`     // of a run that draws
 	Words         []plumb.Word `json:"words,omitempty"`
 	warned
 }
@@ -60,7 +61,8 @@ func (c *generation) printJSON(from origin, result plumb.Result) error {
 			line.End = r.End
 			line.Confidence = &r.Confidence
 			line.Share = &r.Share
-			line.Seed = c.search.Seed()
+			line.Coverage = r.Coverage
+			line.Seed = r.Seed
 			line.Words = r.Words
 			line.warned = warnedOf(r)
 		}

@@ -62,6 +62,7 @@ func (f *Flags) Open(ctx context.Context, opts ...plumb.Option) (*plumb.Generato
 	opts = append(opts,
 		plumb.Hub(hubOptions(f.env.Log)),
 		plumb.Server(remote.Options{Key: os.Getenv("PLUMB_API_KEY"), Tokenizer: f.tokenizer}),
+		plumb.CacheKey("command"), // a run is one caller, so its inputs may share cached prompts
 		When(f.precision == seq2seq.Int8, plumb.Int8()))
 	defer f.env.Log.EndProgress()
 	g, err := plumb.Open(ctx, f.Name, opts...)

@@ -23,8 +23,7 @@ type SearchFlags struct {
 	plain    *OptionFlags
 	ensemble []string
 	sampling beam.Sampling
-	draws    atomic.Bool  // whether the search samples, by a flag or by the model's own settings
-	newSeed  bool         // whether the seed was drawn for this run
+	untold   atomic.Bool  // the seed was drawn for this run, and the user has yet to hear of it
 	tuned    beam.Options // the values of the flags that only plumb.Tune can set
 }
 
@@ -156,14 +155,10 @@ func (f *SearchFlags) Outputs() int {
 	return f.tuned.NBest
 }
 
-// Check finds what is wrong with the flags as flags. The library checks their values.
+// Check refuses the flags that would have no effect. The library checks values, and options that clash.
 func (f *SearchFlags) Check() error {
 	flags := f.env.Flags
-	err := cmp.Or(
-		flags.Exclude("exact", "sample", "groups"),
-		flags.Exclude("sample", "groups", "require", "width", "stop"),
-		flags.Exclude("consensus", "groups", "width", "stop"),
-		flags.Exclude("groups", "require"))
+	err := cmp.Or(flags.Exclude("sample", "width", "stop"), flags.Exclude("consensus", "width", "stop"))
 	if err != nil {
 		return err
 	}
@@ -190,14 +185,6 @@ func (f *SearchFlags) samples() bool {
 // maxNewSeed keeps a seed short to type, and exact in any reader of JSON.
 const maxNewSeed = 1e9
 
-// Seed returns the seed that repeats the run, or 0 if it has drawn nothing.
-func (f *SearchFlags) Seed() uint64 {
-	if !f.draws.Load() {
-		return 0
-	}
-	return f.sampling.Seed
-}
-
 // Open returns the Generator of -model, with the flags' settings and some more as its defaults.
 func (f *SearchFlags) Open(ctx context.Context, model *Flags, more ...plumb.Option) (*plumb.Generator, error) {
 	var others []*plumb.Generator
@@ -211,7 +198,7 @@ func (f *SearchFlags) Open(ctx context.Context, model *Flags, more ...plumb.Opti
 	// The seed is drawn here rather than by the library, so that one serves all the calls of a run.
 	if f.sampling.Seed == 0 {
 		f.sampling.Seed = 1 + rand.Uint64N(maxNewSeed)
-		f.newSeed = true
+		f.untold.Store(true)
 	}
 	flags := f.env.Flags
 	return model.Open(ctx, slices.Concat(f.plain.Options, more, []plumb.Option{
@@ -258,7 +245,7 @@ func (f *SearchFlags) tune(o *beam.Options) {
 
 func (f *SearchFlags) tuneSampling(s *beam.Sampling) {
 	s.Seed = f.sampling.Seed
-	if alreadyKnown := f.draws.Swap(true); f.newSeed && !alreadyKnown {
+	if f.untold.Swap(false) {
 		f.env.Log.Notef("-seed %d repeats these draws", s.Seed)
 	}
 	// 0 turns these off, where in plumb.Sample it stands for the model's own.

@@ -47,7 +47,7 @@ var optionName = regexp.MustCompile(`\bplumb\.[A-Z]\w*`)
 
 // WarningText returns the text of a warning, with flags in place of the options that it recommends.
 func WarningText(w plumb.Warning) string {
-	if w.Kind != plumb.WarnCutOff && w.Kind != "empty" {
+	if w.Kind != plumb.WarnCutOff && w.Kind != plumb.WarnEmpty {
 		return w.Text // it may quote the user's text
 	}
 	return optionName.ReplaceAllStringFunc(w.Text, func(option string) string {
