@@ -324,37 +324,3 @@ func TestLongBlocks(t *testing.T) {
 		t.Error(cmp.Diff(want, got))
 	}
 }
-
-// BenchmarkParse gives each input at two sizes, whose speeds should be equal.
-func BenchmarkParse(b *testing.B) {
-	for _, c := range []struct {
-		name       string
-		format     Format
-		head, unit string
-	}{
-		{"text", Text, "", "The council voted on Monday to ask\nMayor Lind to reopen the harbour.\n\n"},
-		{"html", HTML, "", "<p>The council <a href=/v>voted</a> on Monday &amp; asked the mayor to reopen it.</p>\n"},
-		{"markdown", Markdown, "", "## Vote\n\nThe council [voted](/v) on *Monday* to ask\nthe mayor to `reopen` it.\n\n- Soon\n\n"},
-		{"open tags", HTML, "", "<b><div>a</i>"},
-		{"quotes", Markdown, "", ">"},
-		{"lists", Markdown, "", "- "},
-		{"links", Markdown, "", "[a]("},
-		{"brackets", Markdown, "", "[a"},
-		{"emphasis", Markdown, "", "*a_ "},
-		{"lines", Markdown, "", "a [b]\n"},
-		{"definitions", Markdown, "", "[a]: b\n"},
-		{"footnotes", Markdown, "", "[^a]: b[^a]\n"},
-		{"wide table", Markdown, strings.Repeat("a|", 5000) + "\n" + strings.Repeat("-|", 5000) + "\n", "a\n"},
-	} {
-		for _, size := range []int{1e5, 1e6} {
-			source := c.head + strings.Repeat(c.unit, size/len(c.unit)) + "z"
-			b.Run(fmt.Sprintf("%s/%dKB", c.name, size/1000), func(b *testing.B) {
-				b.SetBytes(int64(len(source)))
-				b.ReportAllocs()
-				for b.Loop() {
-					parse(b, source, c.format)
-				}
-			})
-		}
-	}
-}
