@@ -6,38 +6,45 @@ import (
 	"fmt"
 )
 
-// ErrTooDense is the error for a source that has more pieces than 100,000 and one for
-// every four of its bytes. Blocks, runs, parts, escapes and lines of Markdown each count as one.
+// ErrTooDense is the error for a source whose pieces would take more memory than 8 MB and
+// 64 bytes for each of its own, as hundreds of thousands of one-word paragraphs would.
+// Real documents take a third of that at most.
 var ErrTooDense = errors.New("document: the markup is too dense")
+
+// What each piece takes, in bytes, with the room that its slice grows by.
+const (
+	anchorCost = 64
+	partCost   = 128
+	noteCost   = 128 // an embed, an inset, a cue's line or the like
+	blockCost  = 256 // a line, a cell or a container of Markdown, or an element while it is open
+	runCost    = 288
+)
 
 // A budget bounds the memory and the time of one parse. The zero budget has no bounds.
 type budget struct {
 	ctx          context.Context
-	limit, spent int
-	calls        int
+	limit, spent int64
 }
 
 func budgetFor(ctx context.Context, source string) budget {
-	const allowance, bytesPerPiece = 100_000, 4
-	return budget{ctx: ctx, limit: allowance + len(source)/bytesPerPiece}
+	const allowance, bytesPerByte = 8e6, 64
+	return budget{ctx: ctx, limit: allowance + bytesPerByte*int64(len(source))}
 }
 
 // An abort carries an error out of the readers, and out of goldmark, which has no way to return one.
 type abort struct{ err error }
 
-// spend counts pieces. It aborts the parse if they pass the limit, or if the context is done.
-func (b *budget) spend(pieces int) {
-	const callsPerLook = 256
+// spend counts bytes of memory. It aborts the parse if they pass the limit, or if the context is done.
+func (b *budget) spend(bytes int) {
 	if b.ctx == nil {
 		return
 	}
-	b.spent += pieces
+	b.spent += int64(bytes)
 	if b.spent > b.limit {
-		panic(abort{fmt.Errorf("%w: over %d pieces, the limit for its size", ErrTooDense, b.limit)})
+		panic(abort{fmt.Errorf("%w: its pieces would take over %d MB, the limit for its size", ErrTooDense, b.limit/1e6)})
 	}
-	b.calls++
-	if b.calls%callsPerLook == 0 && b.ctx.Err() != nil {
-		panic(abort{fmt.Errorf("document: %w", b.ctx.Err())})
+	if err := b.ctx.Err(); err != nil {
+		panic(abort{fmt.Errorf("document: %w", err)})
 	}
 }
 

@@ -42,6 +42,9 @@ var dense = []struct {
 	{"links", Markdown, "", "[a](", ""},
 	{"brackets", Markdown, "", "[[a", ""},
 	{"emphasis", Markdown, "", "*a_ ", ""},
+	{"pairs", Markdown, "", "*a* ", ""},
+	{"pairs", HTML, "", "<b>a</b>", ""},
+	{"escapes", Markdown, "", "\\*", "a"},
 	{"lines", Markdown, "", "a [b]\n", ""},
 	{"terms", Markdown, "", "a\n: b\n", ""},
 	{"definitions", Markdown, "", "[a]: b\n", ""},
@@ -68,7 +71,7 @@ func denseSource(i, size int) string {
 
 func TestDenseMarkupIsRefused(t *testing.T) {
 	for f, unit := range map[Format]string{Text: "a\n\n", Markdown: "- a\n", HTML: "<p>a"} {
-		if _, err := Parse(strings.Repeat(unit, 80_000), f); !errors.Is(err, ErrTooDense) {
+		if _, err := Parse(strings.Repeat(unit, 150_000), f); !errors.Is(err, ErrTooDense) {
 			t.Errorf("%v: got %v", f, err)
 		}
 		if d := parse(t, strings.Repeat(unit, 10_000), f); len(d.Runs) != 10_000 {
@@ -77,13 +80,13 @@ func TestDenseMarkupIsRefused(t *testing.T) {
 	}
 }
 
-// doneOnSecondLook is a context that is done once a parse is under way.
-type doneOnSecondLook struct {
+// doneSoon is a context that is done once a parse is under way.
+type doneSoon struct {
 	context.Context
 	looks int
 }
 
-func (c *doneOnSecondLook) Err() error {
+func (c *doneSoon) Err() error {
 	c.looks++
 	if c.looks > 1 {
 		return context.DeadlineExceeded
@@ -93,10 +96,7 @@ func (c *doneOnSecondLook) Err() error {
 
 func TestParseStopsAtTheDeadline(t *testing.T) {
 	for i, c := range dense {
-		if !strings.HasPrefix(c.name, "p") && c.format <= HTML || c.name == "imports" {
-			continue
-		}
-		_, err := ParseContext(&doneOnSecondLook{Context: t.Context()}, denseSource(i, 50_000), c.format)
+		_, err := ParseContext(&doneSoon{Context: t.Context()}, denseSource(i, 5000), c.format)
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%v %s: got %v", c.format, c.name, err)
 		}

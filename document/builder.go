@@ -53,7 +53,7 @@ func (b *builder) add(kind PartKind, from, to int) {
 		b.run.Parts[n-1].End = b.source(to)
 		return
 	}
-	b.spend(1)
+	b.spend(partCost)
 	part := Part{Kind: kind, Start: b.source(from), End: b.source(to), Struck: b.open.top().struck, at: len(b.text)}
 	b.run.Parts = append(b.run.Parts, part)
 }
@@ -101,7 +101,7 @@ func (b *builder) tie(text string, from, to int) {
 	if n := len(b.anchors); n > 0 && a.verbatim && b.anchors[n-1].verbatim && b.anchors[n-1].end == a.start {
 		b.anchors[n-1].end = a.end
 	} else {
-		b.spend(1)
+		b.spend(anchorCost)
 		b.anchors = append(b.anchors, a)
 	}
 	b.text = append(b.text, text...)
@@ -203,7 +203,7 @@ func isHardBreak(space string) bool {
 // flush ends the run under way, and keeps it if a reader sees a word in it.
 func (b *builder) flush() {
 	if b.begun {
-		b.spend(1)
+		b.spend(runCost)
 		run := b.run
 		run.Parts = slices.Clone(b.trim(settle(run.Parts)))
 		run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End

@@ -26,7 +26,7 @@ const (
 func (b *builder) declare(s span, t topic) {
 	value := b.view.text[s.start:s.end]
 	if !strings.ContainsAny(value, "{<") {
-		b.spend(1)
+		b.spend(noteCost)
 		b.declarations = append(b.declarations, declaration{span{b.source(s.start), b.source(s.end)}, t, value})
 	}
 }

@@ -158,6 +158,7 @@ func (b *builder) parse(source string, f Format) (d *Document, err error) {
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
+		b.spend(strings.Count(source, "\n") * anchorCost) // as much as a line takes
 		b.readText(source, linesOf(source, start))
 	case Markdown, MDX:
 		b.readMarkdown(source, b.readFrontMatter(source, start))

@@ -64,21 +64,21 @@ var (
 	ErrFormatNeeded      = errors.New("document: the format must be given")
 )
 
-// evidence is what plain text does not hold.
+// evidence lists the lines that plain text does not hold.
 var evidence = []struct {
-	name    string
-	format  Format
-	pattern *regexp.Regexp
+	name   string
+	format Format
+	line   *regexp.Regexp
 }{
-	{"a code fence", Markdown, regexp.MustCompile("(?m)^\uFEFF?[ \t]*(```+[^`\n]*|~~~+[ \t]*[a-z].*)$")},
-	{"a doctype", HTML, regexp.MustCompile(`(?i)<!doctype\s+html`)},
-	{"an html element", HTML, regexp.MustCompile(`(?im)^\x{FEFF}?[ \t]*<html[\s>]`)},
-	{"a WEBVTT header", VTT, regexp.MustCompile(`^\x{FEFF}?WEBVTT\b`)},
-	{"the times of subtitles", SRT, regexp.MustCompile(`(?m)^\d+:\d\d:\d\d,\d+ --> \d`)},
-	{"a msgid", PO, regexp.MustCompile(`(?m)^msgid ".*"\r?\nmsgstr "`)},
+	{"a code fence", Markdown, regexp.MustCompile("^(```+[^`]*|~~~+[ \t]*[a-z].*)$")},
+	{"a doctype", HTML, regexp.MustCompile(`<!(?i:doctype\s+html)`)},
+	{"an html element", HTML, regexp.MustCompile(`^<(?i:html)(\s|>|$)`)},
+	{"a WEBVTT header", VTT, regexp.MustCompile(`^WEBVTT\b`)},
+	{"the times of subtitles", SRT, regexp.MustCompile(`^\d+:\d\d:\d\d,\d+ --> \d`)},
+	{"a msgstr", PO, regexp.MustCompile(`^msgstr(\[0\])? "`)},
 }
 
-var texPreamble = regexp.MustCompile(`^\x{FEFF}?(\s|%.*\n)*\\documentclass\b`)
+var texPreamble = regexp.MustCompile(`^(\s|%.*\n)*\\documentclass\b`)
 
 // FormatOf returns the format that a file's extension stands for, or else Text.
 func FormatOf(filename string) Format {
@@ -95,14 +95,7 @@ func FormatOf(filename string) Format {
 func Detect(filename, content string) (Format, error) {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(filename), ".gz"))
 	if extension == "" {
-		if texPreamble.MatchString(content) {
-			return Text, fmt.Errorf("%w: the input is TeX", ErrUnsupportedFormat)
-		}
-		for _, e := range evidence {
-			if e.pattern.MatchString(content) {
-				return Text, fmt.Errorf("%w: the input holds %s, so it may be %v", ErrFormatNeeded, e.name, e.format)
-			}
-		}
+		return Text, checkPlain(strings.TrimPrefix(content, byteOrderMark))
 	}
 	for name, extensions := range unsupported {
 		if slices.Contains(strings.Fields(extensions), extension) {
@@ -110,6 +103,22 @@ func Detect(filename, content string) (Format, error) {
 		}
 	}
 	return formatsByExtension[extension], nil
+}
+
+// checkPlain returns an error if content is plainly not plain text.
+func checkPlain(content string) error {
+	if texPreamble.MatchString(content) {
+		return fmt.Errorf("%w: the input is TeX", ErrUnsupportedFormat)
+	}
+	for line := range strings.Lines(content) {
+		line = strings.TrimSpace(line)
+		for _, e := range evidence {
+			if e.line.MatchString(line) {
+				return fmt.Errorf("%w: the input holds %s, so it may be %v", ErrFormatNeeded, e.name, e.format)
+			}
+		}
+	}
+	return nil
 }
 
 // String returns the format's name, such as "markdown".

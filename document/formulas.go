@@ -45,10 +45,11 @@ type mathNode struct {
 }
 
 // linearMath returns MathML as one line of text, such as x^2 or (a+b)/2.
-func linearMath(markup string) string {
+func (b *builder) linearMath(markup string) string {
 	const deepest = 32 // beyond this, layouts are ignored
 	stack := []mathNode{{}}
 	add := func(text string) {
+		b.spend(anchorCost)
 		top := &stack[len(stack)-1]
 		top.children = append(top.children, text)
 	}

@@ -2,13 +2,11 @@ package document
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var (
-	// frontMatter matches YAML, TOML or JSON at the start of a page.
-	frontMatter = regexp.MustCompile(`^(?s:---[ \t]*\r?\n[^\r\n].*?\n(?:---|\.\.\.)|\+\+\+[ \t]*\r?\n.*?\n\+\+\+|` +
-		`\{[ \t]*\r?\n\s*"\w+"\s*:.*?\n\})[ \t]*(?:\r?\n|$)`)
 	frontMatterKey = regexp.MustCompile(`^(?:(\w+)|[ \t]{0,4}"(\w+)")[ \t]*[:=][ \t]*`)
 	shownKeys      = setOf("description linktitle sidebar_label subtitle summary title")
 
@@ -19,9 +17,37 @@ var (
 	paragraphs   = regexp.MustCompile(`\S[^\r\n]*(?:\r?\n[ \t]*\S[^\r\n]*)*`)
 )
 
+var jsonStart = regexp.MustCompile(`^\s*"\w+"\s*:`)
+
+// frontMatterEnd returns the end of the YAML, TOML or JSON that a page begins with, or else its start.
+func frontMatterEnd(source string, start int) int {
+	first := lineEnd(source, start)
+	body := afterLineBreak(source, first)
+	var closers []string
+	switch strings.TrimRight(source[start:first], " \t") {
+	case "---":
+		closers = []string{"---", "..."}
+	case "+++":
+		closers = []string{"+++"}
+	case "{":
+		if jsonStart.MatchString(head(source[body:])) {
+			closers = []string{"}"}
+		}
+	}
+	if closers == nil || source[start] == '-' && lineEnd(source, body) == body { // a rule has a blank line after it
+		return start
+	}
+	for line := range lineSpans(source, body) {
+		if slices.Contains(closers, strings.TrimRight(source[line.start:line.end], " \t")) {
+			return afterLineBreak(source, line.end)
+		}
+	}
+	return start
+}
+
 // readFrontMatter notes the values in a page's front matter that a reader sees, and returns where the page goes on.
 func (b *builder) readFrontMatter(source string, start int) int {
-	end := start + len(frontMatter.FindString(source[start:]))
+	end := frontMatterEnd(source, start)
 	text := source[:end]
 	b.view = viewOf(text, 0)
 	done := start

@@ -22,7 +22,7 @@ type headings struct {
 }
 
 func (b *builder) noteHeading(content span) {
-	b.spend(1)
+	b.spend(noteCost)
 	b.headings.spans = append(b.headings.spans, content)
 }
 

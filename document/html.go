@@ -109,8 +109,7 @@ func (b *builder) readTag(t tag) {
 	case isEmpty:
 		b.add(Kept, t.start, t.end)
 	case isBlock:
-		b.spend(1)
-		b.open.push(e)
+		b.push(e)
 	default:
 		b.openInline(e, t.start, t.end)
 	}
@@ -155,7 +154,7 @@ func (b *builder) readPassed(e element, end span) {
 	case readAsInset:
 		b.addInset(e.content, end.start, b.place)
 	case readAsMath:
-		b.show(linearMath(content), e.content, end.start)
+		b.show(b.linearMath(content), e.content, end.start)
 	case readAsIndex:
 		b.show(indexText(e.name, content), e.content, end.start)
 	case readAsCode:
@@ -166,7 +165,7 @@ func (b *builder) readPassed(e element, end span) {
 // addCode adds a block of code, given its span in the source.
 func (b *builder) addCode(text string, s span) {
 	if strings.TrimSpace(text) != "" && !b.open.mail {
-		b.spend(1)
+		b.spend(noteCost)
 		b.code = append(b.code, CodeBlock{strings.Trim(text, "\r\n"), s.start, s.end})
 	}
 }
@@ -185,11 +184,17 @@ func textContent(markup string) string {
 	return text.String()
 }
 
+// push opens an element, and pays for the room that the stack grows by.
+func (b *builder) push(e element) {
+	before := cap(b.open.stack)
+	b.open.push(e)
+	b.spend(blockCost * (cap(b.open.stack) - before))
+}
+
 func (b *builder) openInline(e element, from, to int) {
 	e.part = len(b.run.Parts)
 	e.flushes = b.flushes
-	b.spend(1)
-	b.open.push(e)
+	b.push(e)
 	b.add(unpaired, from, to)
 }
 

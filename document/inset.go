@@ -16,7 +16,7 @@ type inset struct {
 // addInset notes that view.text[from:to] is an inset. In HTML its runs are Hidden, and otherwise Attribute.
 func (b *builder) addInset(from, to int, p place) {
 	if from < to && !b.open.mail && !b.undivided {
-		b.spend(1)
+		b.spend(noteCost)
 		b.insets = append(b.insets, inset{b.view, span{from, to}, p})
 	}
 }

@@ -99,6 +99,8 @@ func markupLen(line string, p place, beginsParagraph bool) int {
 	size += spaceLen(line[size:])
 	rest := line[size:]
 	switch {
+	case p != inText && beginsParagraph && how == withSigns && callout.MatchString(head(rest)):
+		return size + len(callout.FindString(head(rest)))
 	case p == inText && (how == withSigned || script.HasWord(line[:size]) || strings.ContainsAny(line[:size], "{[<")):
 		return 0 // such as a placeholder, which must stay in one piece
 	case how == withSigns && line[0] == '{':

@@ -107,7 +107,7 @@ func (rootParser) Continue(_ ast.Node, reader text.Reader, context parser.Contex
 	if line, _ := reader.PeekLine(); util.IsBlank(line) {
 		context.(*blockContext).spend(0)
 	} else {
-		context.(*blockContext).spend(1)
+		context.(*blockContext).spend(blockCost)
 	}
 	return parser.Continue | parser.HasChildren
 }
@@ -139,7 +139,7 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, context parser.Contex
 	}
 	n, state := s.BlockParser.Open(parent, reader, context)
 	if n != nil {
-		context.(*blockContext).spend(1)
+		context.(*blockContext).spend(blockCost)
 	}
 	return n, state
 }
@@ -154,7 +154,7 @@ func (definitionsInBatches) Transform(p *ast.Paragraph, reader text.Reader, cont
 		if line := lines.At(n); !bytes.HasPrefix(bytes.TrimSpace(line.Value(reader.Source())), []byte("[")) {
 			continue
 		}
-		context.(*blockContext).spend(batch)
+		context.(*blockContext).spend(batch * noteCost)
 		first := ast.NewParagraph()
 		first.Lines().AppendAll(lines.Sliced(0, n))
 		p.Parent().InsertBefore(p.Parent(), p, first)
@@ -186,6 +186,18 @@ func (denseTables) Transform(p *ast.Paragraph, reader text.Reader, context parse
 	if !hasRule || columns > (size+spareCells)/p.Lines().Len() {
 		return
 	}
-	context.(*blockContext).spend(columns * p.Lines().Len())
-	extension.NewTableParagraphTransformer().Transform(p, reader, context)
+	b := &context.(*blockContext).budget
+	extension.NewTableParagraphTransformer().Transform(p, paidRows{reader, b, (columns + 1) * blockCost}, context)
+}
+
+// paidRows keeps the making of a table to the budget, since goldmark asks for the source once for each row.
+type paidRows struct {
+	text.Reader
+	budget *budget
+	cost   int
+}
+
+func (r paidRows) Source() []byte {
+	r.budget.spend(r.cost)
+	return r.Reader.Source()
 }

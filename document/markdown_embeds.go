@@ -53,7 +53,7 @@ func (s *embedScanner) inline() []embed {
 			at = s.skip(at)
 			continue
 		}
-		s.spend(1)
+		s.spend(noteCost)
 		if e.role == asValue && s.standsApart(e.span) {
 			e.role = asStatement
 		}

@@ -129,7 +129,7 @@ func (r *catalogueReader) readStrings(line span) error {
 		if r.source[line.start] != '"' || end < 0 {
 			return errors.New("a string lacks a quote")
 		}
-		r.spend(1)
+		r.spend(noteCost)
 		r.field.strings = append(r.field.strings, span{line.start + 1, end})
 		r.field.end = end + 1
 		line = span{end + 1, line.end}.trimmed(r.source)

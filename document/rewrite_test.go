@@ -59,6 +59,7 @@ var dialects = []struct {
 	{Markdown, "{{% details \"«Why not»?\" open %}}\n1. «Because»\n{{% /details %}}\n"},
 	{Markdown, "«See» [«the guide»]({{< ref \"my guide.md\" >}}) «or» {{ site.some_name | upcase }}, `{{` «and» `}}`.\n"},
 	{Markdown, "{% if a > b %}\n«Yes» *«it» {% if c %}«is»{% endif %}*\n{% else %}«No»{% endif %}\n{# a remark #}\n"},
+	{Markdown, "{{< katex />}}\n\n«Use» {{< katex >}}x{{< /katex >}}\n\n>? EXAMPLE: **«Folded».**\n"},
 	{Markdown, "«Name» | «Value»\n-|-\n{{ a | default: none }} | {{< katex >}}\\pi(x){{< /katex >}} «each»\n"},
 	{Markdown, "«So»\n$$\na *b* c\n\n- d\n$$\n«and» $a_b * c_d$ «too»\n\n\\[\nx = y\n\\]\n\\begin{align}\nthe rest\n\\end{align}\n"},
 	{Markdown, ":::tip «Before you start»\n«Save».\n:::\n\n::: some.module\n    :key: some value\n\n:::note[«Mind»]\n- «this»\n:::\n"},

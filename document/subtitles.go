@@ -44,7 +44,7 @@ func (b *builder) cuesOf(source string, start int) ([]cue, error) {
 	for whole := range lineSpans(source, start) {
 		line := whole.trimmed(source)
 		text := source[line.start:line.end]
-		b.spend(min(len(text), 1))
+		b.spend(min(len(text), 1) * noteCost)
 		var match []string
 		if strings.Contains(text, "-->") {
 			match = timing.FindStringSubmatch(text)

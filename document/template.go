@@ -20,14 +20,18 @@ func (b *builder) templatesIn(text string) []embed {
 		if text[at] != '{' && text[at] != '<' {
 			continue
 		}
+		b.spend(0)
 		size := templateLen(text[at:])
 		if size == 0 {
 			continue
 		}
-		b.spend(1)
+		b.spend(noteCost)
 		raw := text[at : at+size]
 		tag := embed{span{at, at + size}, roleOfTemplate(raw)}
 		name, closes := shortcodeName(raw)
+		if standsAlone.MatchString(raw[max(0, len(raw)-len("/>}}")):]) {
+			name = ""
+		}
 		if i, ok := opened[name]; ok && closes {
 			tags[i] = paired(text, name, tags[i], tag)
 			delete(opened, name)
@@ -82,6 +86,8 @@ var (
 	control = regexp.MustCompile(`^(\{#|\{\{[-~<%]?\s*[#/^!]|\{%-?\s*(/|end)|\{[{%][-~]?\s*` +
 		`(if|elif|elsif|else|end|unless|case|when|for|range|with|block|define|set|assign|capture|trans|plural|raw)\b)`)
 	shortcode = regexp.MustCompile(`^(?:\{\{[<%]|\{%-?)\s*(/\s*|end)?([A-Za-z][\w./-]*)`)
+	// standsAlone matches the end of a shortcode that closes itself, or is only shown as an example.
+	standsAlone = regexp.MustCompile(`/[>%]\}\}?$`)
 	// codeName matches the names of shortcodes and components whose body is never prose.
 	codeName = regexp.MustCompile(`(?i)^(highlight|code|code-?block|(ka|la)?tex|math|mermaid|` +
 		`(raw)?html|comment|schema|style(sheet)?|(java)?script|file-?tree)$`)
