@@ -2,14 +2,13 @@ package translate
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/plumb/plumb/internal/file/textio"
 	"github.com/plumb/plumb/internal/text/bitext"
@@ -27,13 +26,16 @@ type Term struct {
 // ReadTerms reads a term a line: its source and then its target forms, with
 // tabs between them. Blank lines and those that begin with "#" are passed over.
 // A bad line is refused by its number, in an error that calls the file name.
-func ReadTerms(name string, r io.Reader) (terms []Term, err error) {
-	file, number := textio.NewReader(name, r), 0
+func ReadTerms(name string, r io.Reader) ([]Term, error) {
+	file := textio.NewReader(name, r)
+	var terms []Term
+	number := 0
 	for line, err := range file.Lines() {
 		if err != nil {
 			return nil, err
 		}
-		if number++; line == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
+		number++
+		if line == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
 		fields := strings.Split(line, "\t")
@@ -44,9 +46,11 @@ func ReadTerms(name string, r io.Reader) (terms []Term, err error) {
 		switch {
 		case len(term.Targets) == 0 && script.AllBlank(term.Source): // a spreadsheet's empty row
 		case len(term.Targets) == 0:
-			return nil, file.Errorf(number, "%.60q has no translation: want the term, a tab, and its forms with tabs between them", line)
+			return nil, file.Errorf(number,
+				"%.60q has no translation: want the term, a tab, and its forms with tabs between them", line)
 		case len(terms) == 0 && term.isHeader():
-			return nil, file.Errorf(number, "%.60q looks like a header: put # before it, or if it is a term, move it down", line)
+			return nil, file.Errorf(number,
+				"%.60q looks like a header: put # before it, or if it is a term, move it down", line)
 		case term.fault() != "":
 			return nil, file.Errorf(number, "%s", term.fault())
 		default:
@@ -72,12 +76,13 @@ const maxTermBytes = 256
 
 // fault says what is wrong with a term, if anything.
 func (t Term) fault() string {
+	tooLong := func(text string) bool { return len(text) > maxTermBytes }
 	switch {
 	case !strings.ContainsFunc(t.Source, script.InWord):
 		return "a term has no word in its source"
 	case len(t.Targets) == 0 || slices.ContainsFunc(t.Targets, script.AllBlank):
-		return "the term " + quoteSome([]string{t.Source}) + " lacks a translation"
-	case len(t.Source) > maxTermBytes || slices.ContainsFunc(t.Targets, func(form string) bool { return len(form) > maxTermBytes }):
+		return fmt.Sprintf("the term %q lacks a translation", t.Source)
+	case tooLong(t.Source) || slices.ContainsFunc(t.Targets, tooLong):
 		return "a term is longer than the limit of 256 bytes"
 	}
 	return ""
@@ -93,8 +98,6 @@ type Glossary struct {
 // However many terms begin with one word, they have few extents.
 type extent struct{ size, word int }
 
-func plainText(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
-
 // Add adds a term, or says what is wrong with it. Terms that have the same source share their forms.
 func (g *Glossary) Add(term Term) error {
 	if fault := term.fault(); fault != "" {
@@ -108,7 +111,9 @@ func (g *Glossary) Add(term Term) error {
 		g.terms[term.Source] = append(g.terms[term.Source], plainText(form))
 	}
 	for start, end := range script.Words(term.Source) {
-		if word, e := strings.ToLower(term.Source[start:end]), (extent{len(term.Source), start}); !slices.Contains(g.extents[word], e) {
+		word := strings.ToLower(term.Source[start:end])
+		e := extent{size: len(term.Source), word: start}
+		if !slices.Contains(g.extents[word], e) {
 			g.extents[word] = append(g.extents[word], e)
 		}
 		break
@@ -129,7 +134,8 @@ func termsIn(glossaries []Glossary, text string) iter.Seq2[bitext.Span, Term] {
 			for _, g := range glossaries {
 				for _, e := range g.extents[strings.ToLower(text[start:end])] {
 					span := bitext.Span{Start: start - e.word, End: start - e.word + e.size}
-					if span.Start < covered || span.End > len(text) || e.size < len(best.Source) || !script.Edge(text, span.End) {
+					fits := span.Start >= covered && span.End <= len(text) && script.Edge(text, span.End)
+					if !fits || e.size < len(best.Source) {
 						continue
 					}
 					if term, ok := g.find(text[span.Start:span.End]); ok {
@@ -138,7 +144,8 @@ func termsIn(glossaries []Glossary, text string) iter.Seq2[bitext.Span, Term] {
 				}
 			}
 			if best.Source != "" {
-				if covered = at.End; !yield(at, best) {
+				covered = at.End
+				if !yield(at, best) {
 					return
 				}
 			}

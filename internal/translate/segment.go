@@ -2,323 +2,330 @@ package translate
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/internal/text/bitext"
 	"github.com/plumb/plumb/internal/text/script"
-	"github.com/plumb/plumb/internal/text/sentence"
 )
 
-// A segment is a stretch of a passage that is translated as one: a sentence, or
-// a clause of a long one. Every link and emphasis among its marks is closed among them.
+// A segment is a sentence, a clause of a long one, or what lies between two of those.
+// In a sentence, every link and emphasis that opens also closes.
 type segment struct {
-	*passage
-	bitext.Span
-	first, last int // its marks
+	source     []piece
+	isSentence bool
+	letter     string // a marker is this and a number
 
-	letter  string      // a marker is this and a number
-	markers map[int]int // by mark, the number of its marker
-
-	parts []document.Part // the translation; nil until it is made
-	pair  Sentence
+	piecewise bool // whether its markup must stay in the source's order
+	withheld  bool // whether it is written as its source for now, to see if the document is then whole
+	outcome   *outcome
 }
 
-// segment cuts a passage into segments.
-func (t *translator) segment(ctx context.Context, p *passage) {
-	from := 0
-	for _, m := range append(slices.Clip(p.marks), mark{kind: breaks, at: len(p.text)}) {
-		if m.kind == breaks {
-			for _, s := range t.splitter.Split(p.text[from:m.at]) {
-				t.addSentence(ctx, p, from+s.Start, from+s.End)
+// A segmenter cuts the pieces of one run into segments.
+type segmenter struct {
+	*translator
+	doc  *document.Document
+	text string // the run's
+	// sentences are all that were found, those within an ICU choice too.
+	sentences []*segment
+}
+
+// A pair is an opening whose closing has not been met.
+type pair struct {
+	at       int  // in the pieces so far
+	hasWords bool // or a boundary
+}
+
+// nest pairs the openings and closings. A pair around no words becomes one piece, and so does an ICU
+// choice, with its arms inside. A tag or a brace that finds no partner is left where it is.
+func (s *segmenter) nest(ctx context.Context, pieces []piece) []piece {
+	var out []piece
+	open := []pair{{}} // the first stands for the run
+	for _, p := range pieces {
+		if p.kind == closing && p.name == "" { // the document's own pairs always nest
+			for out[open[len(open)-1].at].name != "" {
+				open = unpair(out, open)
 			}
-			from = m.at
+		}
+		top := &open[len(open)-1]
+		if p.kind == closing && (len(open) == 1 || out[top.at].name != p.name) {
+			p.kind = unpairedKind(p)
+		}
+		out = append(out, p)
+		switch p.kind {
+		case opening:
+			open = append(open, pair{at: len(out) - 1})
+		case closing:
+			open = open[:len(open)-1]
+			out = s.closePair(ctx, out, *top)
+			if out[len(out)-1].kind == closing {
+				open[len(open)-1].hasWords = true
+			}
+		case boundary, words:
+			top.hasWords = top.hasWords || p.kind == boundary || script.HasWord(p.text)
 		}
 	}
+	for len(open) > 1 {
+		open = unpair(out, open)
+	}
+	return out
 }
 
-// maxMarks is the most marks in a segment.
-const maxMarks = 64
-
-// addSentence adds the segments of text[start:end].
-func (t *translator) addSentence(ctx context.Context, p *passage, start, end int) {
-	trimmed := sentence.Trim(p.text, start, end)
-	start, end = trimmed.Start, trimmed.End
-	if start >= end {
-		return
+// unpair gives up on the innermost opening.
+func unpair(pieces []piece, open []pair) []pair {
+	last := open[len(open)-1]
+	open = open[:len(open)-1]
+	pieces[last.at].kind = unpairedKind(pieces[last.at])
+	if last.hasWords {
+		open[len(open)-1].hasWords = true
 	}
-	first, last := p.markFrom(start+1), p.markFrom(end)
-	cut := start
-	if last-first > maxMarks || !t.model.Fits(ctx, p.text[start:end]) {
-		cut = start + bitext.Clause(p.text[start:end])
-		if i := p.markFrom(cut) - 1; i >= 0 && cut < p.marks[i].end() {
-			cut = p.marks[i].end()
+	return open
+}
+
+func unpairedKind(p piece) kind {
+	if p.name == bitext.ChoiceName {
+		return boundary
+	}
+	return kept
+}
+
+// closePair makes one piece of the pair that ends pieces, if it is a choice or has no words.
+func (s *segmenter) closePair(ctx context.Context, pieces []piece, closed pair) []piece {
+	isChoice := pieces[closed.at].name == bitext.ChoiceName
+	if closed.hasWords && !isChoice {
+		return pieces
+	}
+	before, inner := pieces[:closed.at], slices.Clone(pieces[closed.at:])
+	if isChoice {
+		inner[0].kind, inner[len(inner)-1].kind = boundary, boundary
+		return append(before, group(kept, s.text, s.segments(ctx, inner)))
+	}
+	whole := group(floating, s.text, []*segment{{source: inner}})
+	standsAlone := len(before) > 0 && before[len(before)-1].kind == space && !script.AllBlank(whole.text)
+	if standsAlone || hasWords(inner) {
+		whole.kind = kept
+	}
+	return append(before, whole)
+}
+
+// segments cuts nested pieces at their boundaries, and between those into sentences.
+func (s *segmenter) segments(ctx context.Context, pieces []piece) []*segment {
+	pieces = s.joinKept(hugWords(pieces))
+	var found []*segment
+	start := 0
+	for i := range len(pieces) + 1 {
+		if i < len(pieces) && pieces[i].kind != boundary && !startsLabel(pieces, i) {
+			continue
 		}
-	} else if i := slices.IndexFunc(p.marks[first:last], func(m mark) bool { return !p.staysWithin(m, start, end) }); i >= 0 {
-		cut = p.marks[first+i].at
-	}
-	if cut > start && cut < end {
-		t.addSentence(ctx, p, start, cut)
-		t.addSentence(ctx, p, cut, end)
-		return
-	}
-
-	if first > 0 && p.marks[first-1].kind == held && p.marks[first-1].at == start {
-		first--
-	}
-	// The marks at its edges belong to it only if their partners are within.
-	for _, m := range p.marks[first:last] {
-		if m.kind == opens || m.kind == closes {
-			first, last = min(first, m.partner), max(last, m.partner+1)
+		for _, sentence := range s.cut(pieces[start:i], s.sentenceStarts(pieces[start:i])) {
+			found = s.appendSentence(ctx, found, sentence)
 		}
-	}
-	s := &segment{passage: p, Span: bitext.Span{Start: start, End: end}, first: first, last: last}
-	if s.nameMarkers(); s.hasProse(start, end) || slices.ContainsFunc(p.marks[first:last], func(m mark) bool { return m.unread || m.term }) {
-		from, to := p.inRun(start, first), p.inRun(end, last)
-		s.pair.Source = t.doc.Runs[p.run].Text[from:to]
-		s.pair.Start, s.pair.End = t.doc.Span(p.run, from, to)
-		p.segments = append(p.segments, s)
-	}
-}
-
-// staysWithin reports whether a mark can move about in the translation of text[start:end].
-// A link or an emphasis cannot if it goes on beyond that, or has no words to follow.
-func (p *passage) staysWithin(m mark, start, end int) bool {
-	if m.kind != opens && m.kind != closes {
-		return true
-	}
-	own := p.marks[m.partner].partner
-	pair := p.marks[min(own, m.partner) : max(own, m.partner)+1]
-	from, to := pair[0].at, pair[len(pair)-1].at
-	return from >= start && to <= end && p.hasWords(from, to) && !slices.ContainsFunc(pair, func(m mark) bool { return m.kind == breaks })
-}
-
-func (p *passage) hasWords(from, to int) bool {
-	return strings.ContainsFunc(p.text[from:to], script.InWord)
-}
-
-// inRun returns the place in the run's Text of a place in the passage that has so many marks before it.
-func (p *passage) inRun(at, marks int) int {
-	if marks == 0 {
-		return at
-	}
-	return at + p.marks[marks-1].skew
-}
-
-// nameMarkers gives each held mark a name such as X1, which translators copy well.
-func (s *segment) nameMarkers() {
-	text := s.text[s.Start:s.End]
-	for _, s.letter = range []string{"X", "Y", "Z", "Q", "XQ"} {
-		if len(markersIn(text, s.letter)) == 0 {
-			break
+		start = i
+		if i < len(pieces) && pieces[i].kind == boundary {
+			found = appendGap(found, pieces[i:i+1])
+			start++
 		}
 	}
-	s.markers = map[int]int{}
-	for i := s.first; i < s.last; i++ {
-		if s.marks[i].kind == held {
-			s.markers[i] = len(s.markers) + 1
+	return found
+}
+
+// hugWords moves the spaces at the inner edges of links and emphasis outside them.
+func hugWords(pieces []piece) []piece {
+	rank := map[kind]int{closing: -1, opening: 1}
+	for start := 0; start < len(pieces); start++ {
+		// Between two words, pairs close and then others open, since none is around spaces alone.
+		end := start
+		for end < len(pieces) && (pieces[end].kind == space || rank[pieces[end].kind] != 0) {
+			end++
+		}
+		slices.SortStableFunc(pieces[start:end], func(a, b piece) int { return rank[a.kind] - rank[b.kind] })
+		start = end
+	}
+	return pieces
+}
+
+// joinKept makes one piece of kept ones that touch, or have only floating ones between them.
+func (s *segmenter) joinKept(pieces []piece) []piece {
+	var out []piece
+	for len(pieces) > 0 {
+		n := 1
+		for i := 1; pieces[0].kind == kept && i < len(pieces); i++ {
+			if pieces[i].kind == kept {
+				n = i + 1
+			} else if pieces[i].kind != floating {
+				break
+			}
+		}
+		if n == 1 {
+			out = append(out, pieces[0])
+		} else {
+			out = append(out, group(kept, s.text, []*segment{{source: pieces[:n]}}))
+		}
+		pieces = pieces[n:]
+	}
+	return out
+}
+
+// startsLabel reports whether pieces[i] opens the second of two labels that stand side by side, as buttons do.
+func startsLabel(pieces []piece, i int) bool {
+	return i > 1 && i+1 < len(pieces) && pieces[i-1].kind == closing && pieces[i].kind == opening &&
+		!unicode.IsUpper(script.Last(pieces[i-2].text)) && unicode.IsUpper(script.First(pieces[i+1].text))
+}
+
+// outline returns what a piece is to the sentence splitter. A kept one looks like a name.
+func (p piece) outline() string {
+	switch p.kind {
+	case words, space:
+		return p.text
+	case kept:
+		return "Xxx"
+	case floating:
+		if strings.HasPrefix(p.text, " ") {
+			return " "
 		}
 	}
+	return ""
 }
 
-// A marker is a held mark's name in a text that the model read or wrote.
-type marker struct {
-	bitext.Span
-	number int
-}
-
-func markersIn(text, letter string) (found []marker) {
-	for at := 0; ; {
-		i := strings.Index(text[at:], letter)
-		if i < 0 {
-			return found
-		}
-		start, digits := at+i, at+i+len(letter)
-		at = len(text) - len(strings.TrimLeft(text[digits:], "0123456789"))
-		if number, err := strconv.Atoi(text[digits:at]); err == nil {
-			found = append(found, marker{bitext.Span{Start: start, End: at}, number})
-		}
-	}
-}
-
-// shown returns what the model is given for text[from:to].
-func (s *segment) shown(from, to int) string {
+func outline(pieces []piece) string {
 	var text strings.Builder
-	for i := max(s.first, s.markFrom(from)); i < s.last && s.marks[i].at < to; i++ {
-		if m := s.marks[i]; m.kind == held {
-			fmt.Fprintf(&text, "%s%s%d", s.text[from:m.at], s.letter, s.markers[i])
-			if from = m.end(); unicode.IsDigit(script.First(s.text[from:to])) {
-				text.WriteByte(' ')
-			}
-		}
+	for _, p := range pieces {
+		text.WriteString(p.outline())
 	}
-	text.WriteString(s.text[from:to])
-	return plainText(text.String())
+	return text.String()
 }
 
-// hasProse reports whether text[from:to] has a letter that is not held.
-func (s *segment) hasProse(from, to int) bool {
-	for i := s.markFrom(from); i < s.last && s.marks[i].at < to; i++ {
-		if strings.ContainsFunc(s.text[from:s.marks[i].at], unicode.IsLetter) {
+// sentenceStarts returns the places in the outline of pieces where a sentence follows another.
+func (s *segmenter) sentenceStarts(pieces []piece) []int {
+	var starts []int
+	for i, sentence := range s.splitter.Split(outline(pieces)) {
+		if i > 0 {
+			starts = append(starts, sentence.Start)
+		}
+	}
+	return starts
+}
+
+// cut divides pieces at ascending places in their outline. An opening goes with what follows it,
+// and a place within a piece that is not words counts as its end.
+func (s *segmenter) cut(pieces []piece, places []int) [][]piece {
+	var lists [][]piece
+	var list []piece
+	at := 0
+	for _, p := range pieces {
+		end := at + len(p.outline())
+		followsCut := p.kind == opening || p.kind == words || p.kind == kept
+		for len(places) > 0 && places[0] <= at && followsCut {
+			lists, list = append(lists, list), nil
+			places = places[1:]
+		}
+		if p.kind != words {
+			list = append(list, p)
+			at = end
+			continue
+		}
+		done := 0
+		for ; len(places) > 0 && places[0] < end; places = places[1:] {
+			list = appendProse(list, s.doc, p.slice(s.doc, words, done, places[0]-at))
+			lists, list = append(lists, list), nil
+			done = places[0] - at
+		}
+		list = appendProse(list, s.doc, p.slice(s.doc, words, done, len(p.text)))
+		at = end
+	}
+	return append(lists, list)
+}
+
+// maxPieces is the most pieces in a sentence. Placing its links takes more than linear time.
+const maxPieces = 128
+
+// appendSentence appends the segments of a sentence. A link or an emphasis that goes on beyond it
+// cannot move within it, so it is cut there. It is cut at a clause if it is too long for the model.
+func (s *segmenter) appendSentence(ctx context.Context, found []*segment, pieces []piece) []*segment {
+	start := 0
+	for i, partner := range partners(pieces) {
+		if partner < 0 && (pieces[i].kind == opening || pieces[i].kind == closing) {
+			found = s.appendBalanced(ctx, found, pieces[start:i])
+			found = appendGap(found, pieces[i:i+1])
+			start = i + 1
+		}
+	}
+	return s.appendBalanced(ctx, found, pieces[start:])
+}
+
+// appendBalanced is appendSentence for pieces whose every opening is closed.
+func (s *segmenter) appendBalanced(ctx context.Context, found []*segment, pieces []piece) []*segment {
+	start, end := core(pieces)
+	found = appendGap(found, pieces[:start])
+	inner := pieces[start:end]
+	if clauses := s.clauses(ctx, inner); len(clauses) > 1 {
+		for _, clause := range clauses {
+			found = s.appendSentence(ctx, found, clause)
+		}
+	} else if isWorthReporting(inner) {
+		sentence := newSentence(inner)
+		s.sentences = append(s.sentences, sentence)
+		found = append(found, sentence)
+	} else {
+		found = appendGap(found, inner)
+	}
+	return appendGap(found, pieces[end:])
+}
+
+// core returns the bounds of pieces without the spaces, the floating pieces and the pairs around them all.
+func core(pieces []piece) (start, end int) {
+	partner := partners(pieces)
+	isMargin := func(p piece) bool { return p.kind == space || p.kind == floating }
+	end = len(pieces)
+	for start < end {
+		switch {
+		case isMargin(pieces[start]):
+			start++
+		case isMargin(pieces[end-1]):
+			end--
+		case partner[start] == end-1:
+			start++
+			end--
+		default:
+			return start, end
+		}
+	}
+	return start, end
+}
+
+// clauses returns the two halves of a sentence that is too long, and otherwise nothing.
+func (s *segmenter) clauses(ctx context.Context, pieces []piece) [][]piece {
+	text := outline(pieces)
+	if !hasLetters(pieces) || len(pieces) <= maxPieces && s.model.Fits(ctx, text) {
+		return nil
+	}
+	halves := s.cut(pieces, []int{bitext.Clause(text)})
+	if len(halves) < 2 || outline(halves[0]) == "" || outline(halves[1]) == "" {
+		return nil
+	}
+	return halves
+}
+
+// isWorthReporting reports whether pieces have words, even ones that cannot go through the model.
+func isWorthReporting(pieces []piece) bool {
+	for p := range leaves(pieces) {
+		if p.reason != notProse {
 			return true
 		}
-		from = s.marks[i].end()
 	}
-	return strings.ContainsFunc(s.text[from:to], unicode.IsLetter)
+	return hasLetters(pieces)
 }
 
-// unread returns the words that the model has no tokens for.
-func (s *segment) unread() (words []string) {
-	for _, m := range s.marks[s.first:s.last] {
-		if m.unread {
-			words = append(words, textOf(m.parts))
-		}
+func appendGap(found []*segment, pieces []piece) []*segment {
+	n := len(found)
+	switch {
+	case len(pieces) == 0:
+		return found
+	case n > 0 && !found[n-1].isSentence:
+		found[n-1].source = append(found[n-1].source, pieces...)
+		return found
 	}
-	return words
-}
-
-// request returns what to ask of the model for text[from:to].
-func (s *segment) request(from, to int) request {
-	r := request{text: s.shown(from, to)}
-	if len(s.markers) > 0 {
-		r.letter = s.letter
-	}
-	return r
-}
-
-func (s *segment) warn(kind WarningKind, format string, args ...any) {
-	text := fmt.Sprintf("the translation of %q ", brief(s.pair.Source)) + fmt.Sprintf(format, args...)
-	s.pair.Warnings = append(s.pair.Warnings, Warning{kind, text})
-}
-
-// brief returns the start of a sentence, for a message.
-func brief(text string) string {
-	if short := fmt.Sprintf("%.40s", text); short != text {
-		return short + "…"
-	}
-	return text
-}
-
-// translateSegments gives each segment its parts. Each round is one batch of searches.
-func (t *translator) translateSegments(ctx context.Context, segments []*segment) error {
-	rounds := []func(*segment) []request{t.askWhole, t.askPhrases, t.askQuoted, t.askPieces}
-	for _, ask := range rounds {
-		var requests []request
-		for _, s := range segments {
-			if s.parts == nil {
-				requests = append(requests, ask(s)...)
-			}
-		}
-		if err := t.render(ctx, requests); err != nil {
-			return err
-		}
-	}
-	for _, s := range segments {
-		if s.parts == nil {
-			t.joinPieces(s)
-		}
-		if words := s.unread(); len(words) > 0 {
-			s.warn(WarnLost, "keeps %s as written, since the model has no tokens for it", brief(quoteSome(words)))
-		}
-		s.pair.Text = textOf(s.parts)
-	}
-	return nil
-}
-
-func (t *translator) askWhole(s *segment) []request {
-	if !s.hasProse(s.Start, s.End) {
-		s.parts = s.original(s.Start, s.End, s.first, s.last)
-		return nil
-	}
-	return []request{s.request(s.Start, s.End)}
-}
-
-// Above sureLikeness, words are taken for those of a link with no more ado. Below fairLikeness they are a guess.
-const sureLikeness, fairLikeness = 0.75, 0.4
-
-// askPhrases translates by themselves the words of each link or emphasis that cannot be found as they are.
-func (t *translator) askPhrases(s *segment) (requests []request) {
-	for _, i := range t.tryWhole(s, sureLikeness) {
-		if from, to := s.marks[i].at, s.marks[s.marks[i].partner].at; s.hasProse(from, to) {
-			requests = append(requests, request{text: s.shown(from, to), hint: true})
-		}
-	}
-	return requests
-}
-
-// askQuoted translates the sentence with such words in quotes, which a translator keeps around them.
-func (t *translator) askQuoted(s *segment) (requests []request) {
-	for _, i := range t.tryWhole(s, sureLikeness) {
-		requests = append(requests, s.quoting(i))
-	}
-	return requests
-}
-
-// quoting returns the request for the sentence with the words of an opening mark, and no others, in quotes.
-func (s *segment) quoting(opening int) request {
-	from, to := s.marks[opening].at, s.marks[s.marks[opening].partner].at
-	bare := strings.NewReplacer(`"`, "", "“", "", "”", "", "„", "", "«", "", "»", "").Replace
-	text := bare(s.shown(s.Start, from)) + ` "` + bare(s.shown(from, to)) + `" ` + bare(s.shown(to, s.End))
-	return request{text: plainText(text), hint: true}
-}
-
-// askPieces is the last resort: the prose between the marks is translated piece by piece.
-func (t *translator) askPieces(s *segment) (requests []request) {
-	if t.tryWhole(s, 0); s.parts != nil {
-		return nil
-	}
-	for _, part := range s.original(s.Start, s.End, s.first, s.last) {
-		if words, ok := s.pieceOf(part); ok {
-			requests = append(requests, request{text: plainText(words)})
-		}
-	}
-	return requests
-}
-
-// pieceOf returns the words of a part that is prose of the segment's.
-func (s *segment) pieceOf(part document.Part) (words string, ok bool) {
-	isMark := slices.ContainsFunc(s.marks[s.first:s.last], func(m mark) bool { return slices.Contains(m.parts, part) })
-	words = strings.TrimFunc(part.Text, func(r rune) bool { return !script.InWord(r) })
-	return words, !isMark && strings.ContainsFunc(words, unicode.IsLetter)
-}
-
-func (t *translator) joinPieces(s *segment) {
-	s.parts, s.pair.Confidence = s.original(s.Start, s.End, s.first, s.last), 1
-	for i, part := range s.parts {
-		if words, ok := s.pieceOf(part); ok {
-			r := t.known[request{text: plainText(words)}]
-			text := r.text
-			if !strings.ContainsAny(words, ".!?") {
-				text = strings.TrimRight(text, ".") // a translator makes a sentence of anything
-			}
-			s.parts[i] = prose(strings.Replace(part.Text, words, text, 1))
-			s.take(r, s.pair.Confidence)
-		}
-	}
-	s.warn(WarnLayout, "was made piece by piece, to keep its links and placeholders")
-}
-
-// take notes a rendering's confidence, as a share of so much, and its warnings.
-func (s *segment) take(r *rendering, share float64) {
-	s.pair.Confidence = share * r.confidence
-	for _, w := range r.warnings {
-		s.warn(w.Kind, "%s", w.Text)
-	}
-}
-
-// quoteSome lists the first few items for a message.
-func quoteSome(items []string) string {
-	const most = 12
-	var quoted []string
-	for _, item := range items[:min(len(items), most)] {
-		quoted = append(quoted, strconv.Quote(item))
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(items)-most)
-	}
-	return strings.Join(quoted, ", ")
+	return append(found, &segment{source: slices.Clone(pieces)})
 }

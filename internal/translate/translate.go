@@ -1,23 +1,46 @@
 // Package translate translates documents with a [Model] that knows only plain sentences.
+//
+// Only words reach the model, and nothing that it writes is used unchecked. A run of a document goes through
+// these steps, each with a file of its own:
+//
+//   - read.go cuts it into pieces: words, and all that is held back from the model.
+//   - segment.go groups those into sentences. In each, a marker such as X1 stands for what is held back.
+//   - draft.go asks the model, checks the answer, and searches again against its flaws.
+//   - place.go puts the markup into the translation. Where it cannot, sentence.go goes piece by piece.
+//   - passage.go makes the run's new parts, and job.go has package document check and write them.
+//
+// A sentence that fails a step twice stays as it was, with a warning.
 package translate
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/internal/text/sentence"
 )
 
-// Options are the settings of a translation.
+// Options are the settings of a translation. The zero value is useful.
 type Options struct {
-	From, To   string // the languages, or ""
+	From, To   string // the languages, in the model's own codes
 	Glossaries []Glossary
-	Batch      int // how many sentences the model searches together
-	Stream     func(piece string)
-	Progress   func(done, total int)
+	Batch      int           // how many sentences the model searches together
+	Journal    io.ReadWriter // of the model's replies, which are read from it and added to it
+
+	// These tell of each document in turn.
+	Stream   func(piece string)
+	Progress func(done, total int)
+}
+
+// A Source is a document to translate.
+type Source struct {
+	Text   string
+	Format document.Format
+	Skip   bool // whether it is only read for its links to the others
 }
 
 // A Translation is a document in another language.
@@ -34,98 +57,121 @@ type Sentence struct {
 	Warnings     []Warning
 }
 
-// Document translates doc. After an error, the Translation holds the paragraphs that were finished.
-func Document(ctx context.Context, model Model, doc *document.Document, opts Options) (Translation, error) {
-	t := &translator{model: model, glossaries: opts.Glossaries, batch: opts.Batch, doc: doc}
-	t.send, t.progress = opts.Stream, opts.Progress
-	t.known = map[request]*rendering{}
-	t.splitter, _ = sentence.New(opts.From, nil) // a code of the model's own gets the rules for all languages
-	err := t.translateAll(ctx)
-	t.result.Text = t.text.String()
-	return t.result, err
-}
-
-// A translator is one call of Document.
+// A translator is one call of All.
 type translator struct {
-	model      Model
-	glossaries []Glossary
-	batch      int
-	send       func(piece string)
-	progress   func(done, total int)
-	splitter   sentence.Splitter
-	known      map[request]*rendering
+	model    Model
+	opts     Options
+	splitter sentence.Splitter
+	target   document.Target
+	replies  replies
 
-	doc     *document.Document
-	written int // the bytes of the source that text stands for
-	text    strings.Builder
-	result  Translation
+	yield  func(Translation, error) bool
+	jobs   []*job     // that are begun and not yet yielded
+	window []*segment // the sentences that wait for the model
+	size   int        // of a full window
 }
 
+// Windows start small, so that output begins at once, and grow, so that batches are full.
 const firstWindow, batchesPerWindow = 8, 4
 
-// translateAll works through the sentences a window at a time. Windows start
-// small, so that output begins at once, and grow, so that batches are full.
-func (t *translator) translateAll(ctx context.Context) error {
-	var waiting []*passage // read, and not yet written
-	var window []*segment
-	size := firstWindow
-	flush := func() error {
-		if err := t.translateSegments(ctx, window); err != nil {
-			return err
+// errStopped ends the work when the caller wants no more.
+var errStopped = errors.New("stopped")
+
+// All yields the translation of each source, in order, and searches sentences of several together.
+// A source that cannot be read or written yields an [ErrDocument], and the rest go on. Any other
+// error is the last thing yielded, with what was finished of the document under way.
+func All(ctx context.Context, model Model, sources []Source, opts Options) iter.Seq2[Translation, error] {
+	return func(yield func(Translation, error) bool) {
+		t := &translator{model: model, opts: opts, yield: yield, size: firstWindow}
+		t.splitter, _ = sentence.New(opts.From, nil) // a code of the model's own gets the rules for all languages
+		t.target = document.Target{Language: languageTag(opts.To), Anchors: anchorsOf(ctx, sources)}
+		t.replies.known = map[string]*Reply{}
+		err := t.run(ctx, sources)
+		if err == nil || errors.Is(err, errStopped) {
+			return
 		}
-		for len(waiting) > 0 && waiting[0].translated() {
-			t.writePassage(waiting[0])
-			waiting = waiting[1:]
+		var finished Translation
+		if len(t.jobs) > 0 {
+			finished = t.abandon(t.jobs[0])
 		}
-		if len(window) > 0 {
-			t.report(window[len(window)-1].pair.End)
-		}
-		window, size = window[:0], min(2*size, max(firstWindow, batchesPerWindow*t.batch))
+		yield(finished, err)
+	}
+}
+
+// anchorsOf returns the fragments that the sources' links name, since those may lead to each other's headings.
+func anchorsOf(ctx context.Context, sources []Source) []string {
+	if len(sources) < 2 {
 		return nil
 	}
-	for run := range t.doc.Runs {
+	var anchors []string
+	for _, s := range sources {
+		if doc, err := document.ParseContext(ctx, s.Text, s.Format); err == nil { // its job reports an error
+			anchors = append(anchors, doc.Anchors()...)
+		}
+	}
+	slices.Sort(anchors)
+	return slices.Compact(anchors)
+}
+
+func (t *translator) run(ctx context.Context, sources []Source) error {
+	if t.opts.Journal != nil {
+		if err := t.replies.resume(t.opts.Journal, t.opts.From, t.opts.To); err != nil {
+			return err
+		}
+	}
+	for _, source := range sources {
+		j := t.newJob(ctx, source)
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("plumb: %w", err)
 		}
-		p := t.readPassage(ctx, run)
-		waiting = append(waiting, p)
-		for _, s := range p.segments {
-			if window = append(window, s); len(window) >= size {
-				if err := flush(); err != nil {
-					return err
-				}
+		t.jobs = append(t.jobs, j)
+		for run := range j.runCount {
+			if err := t.add(ctx, j, run); err != nil {
+				return err
 			}
 		}
 	}
-	if err := flush(); err != nil {
-		return err
+	return t.flush(ctx)
+}
+
+// add reads a run, and translates each window that its sentences fill.
+func (t *translator) add(ctx context.Context, j *job, run int) error {
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("plumb: %w", err)
 	}
-	t.put(t.doc.Source[t.written:])
-	t.report(len(t.doc.Source))
+	p := t.readPassage(ctx, j.doc, run)
+	j.waiting = append(j.waiting, p)
+	for _, s := range p.sentences {
+		t.window = append(t.window, s)
+		if len(t.window) < t.size {
+			continue
+		}
+		if err := t.flush(ctx); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (t *translator) writePassage(p *passage) {
-	for _, s := range p.segments {
-		t.result.Sentences = append(t.result.Sentences, s.pair)
+// flush translates the window, and yields the documents that are then whole.
+func (t *translator) flush(ctx context.Context) error {
+	if err := t.translateSentences(ctx, t.window); err != nil {
+		return err
 	}
-	run := t.doc.Runs[p.run]
-	text := t.doc.Source[run.Start:run.End]
-	if slices.ContainsFunc(p.segments, func(s *segment) bool { return s.pair.Text != s.pair.Source }) {
-		text = t.doc.Render(p.run, p.assemble(t.doc.Source))
+	t.window = t.window[:0]
+	t.size = min(2*t.size, max(firstWindow, batchesPerWindow*t.opts.Batch))
+	for len(t.jobs) > 0 {
+		j := t.jobs[0]
+		if err := t.advance(ctx, j); err != nil {
+			return err
+		}
+		if len(j.runs) < j.runCount {
+			return nil
+		}
+		t.jobs = t.jobs[1:]
+		if !t.yield(t.finish(j)) {
+			return errStopped
+		}
 	}
-	t.put(t.doc.Source[t.written:run.Start] + text)
-	t.written = run.End
-}
-
-func (t *translator) put(piece string) {
-	if t.text.WriteString(piece); t.send != nil && piece != "" {
-		t.send(piece)
-	}
-}
-
-func (t *translator) report(done int) {
-	if t.progress != nil {
-		t.progress(done, len(t.doc.Source))
-	}
+	return nil
 }

@@ -1,9 +1,11 @@
 package bitext
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/plumb/plumb/internal/text/script"
 )
@@ -12,48 +14,39 @@ import (
 type Phrase struct {
 	Text     string   // as the source has it
 	Hints    []string // what it may have become
-	From, To float64  // its place in the source, from 0 to 1
+	From, To float64  // where it is expected, from 0 to 1
+	// Recurs is whether its words are elsewhere in the sentence too, so that their place must tell them apart.
+	Recurs bool
 }
 
-// Find returns the whole words of text[within] that are most like the phrase or
-// one of its hints, among those that fits accepts, and how alike they are, from 0
-// to 1. Where the words say little, the phrase's place decides. The likeness is -1 if nothing fits.
+// Find returns the whole words of text[within] that are most like the phrase or one of its hints, among
+// those that fits accepts, and how alike they are, from 0 to 1: Dice's coefficient over runs of three
+// letters. Where the words say little, the phrase's place decides. The likeness is -1 if nothing fits.
 func (p Phrase) Find(text string, within Span, fits func(Span) bool) (best Span, likeness float64) {
 	var words []Span
-	for start, end := range script.Words(text[within.Start:within.End]) {
+	for start, end := range script.Words(within.In(text)) {
 		words = append(words, Span{within.Start + start, within.Start + end})
 	}
 	wanted, longest := []grams{gramsOf(p.Text)}, len(p.Text)
 	for _, hint := range p.Hints {
-		wanted, longest = append(wanted, gramsOf(hint)), max(longest, len(hint))
+		wanted = append(wanted, gramsOf(hint))
+		longest = max(longest, len(hint))
 	}
-	const placeWeight = 0.25
-	likeness, top := -1, math.Inf(-1)
+	likeness = -1
+	top := math.Inf(-1)
 	for i, first := range words {
-		// The counts grow with the window, a word at a time.
-		have, shared := grams{counts: map[[3]rune]int{}}, make([]int, len(wanted))
+		w := window{wanted: wanted, shared: make([]int, len(wanted)), have: gramsOf("")}
 		for _, last := range words[i:] {
-			have.add(text[last.Start:last.End], func(g [3]rune) {
-				for k, w := range wanted {
-					if have.counts[g] <= w.counts[g] {
-						shared[k]++
-					}
-				}
-			})
-			window := Span{first.Start, last.End}
-			if !fits(window) {
+			w.add(last.In(text))
+			span := Span{first.Start, last.End}
+			if !fits(span) {
 				continue
 			}
-			dice := 0.0
-			for k, w := range wanted {
-				dice = max(dice, 2*float64(shared[k])/float64(have.total+w.total))
+			if score := w.likeness() - p.costOfPlace(span, len(text)); score > top {
+				top = score
+				best, likeness = span, w.likeness()
 			}
-			size := float64(len(text))
-			off := math.Abs(float64(window.Start)/size-p.From) + math.Abs(float64(window.End)/size-p.To)
-			if score := dice - placeWeight*off; score > top {
-				best, likeness, top = window, dice, score
-			}
-			if window.End-window.Start > 3*longest {
+			if span.End-span.Start > 3*longest {
 				break
 			}
 		}
@@ -64,26 +57,77 @@ func (p Phrase) Find(text string, within Span, fits func(Span) bool) (best Span,
 	return best, likeness
 }
 
-// withPunctuation widens a window over the marks beside it, as far as the phrase has such marks at its ends.
-func (p Phrase) withPunctuation(text string, window, within Span, fits func(Span) bool) Span {
+// costOfPlace is how much likeness a span loses for lying elsewhere than expected, in a text of some size.
+func (p Phrase) costOfPlace(span Span, size int) float64 {
+	weight := 0.25
+	if p.Recurs {
+		weight = 1
+	}
+	from, to := float64(span.Start)/float64(size), float64(span.End)/float64(size)
+	return weight * (math.Abs(from-p.From) + math.Abs(to-p.To))
+}
+
+// A window compares some words with the wanted texts, and grows a word at a time.
+type window struct {
+	wanted []grams
+	shared []int // with each that is wanted
+	have   grams
+}
+
+func (w *window) add(word string) {
+	w.have.add(word, func(gram [3]rune) {
+		for i, wanted := range w.wanted {
+			if w.have.counts[gram] <= wanted.counts[gram] {
+				w.shared[i]++
+			}
+		}
+	})
+}
+
+func (w *window) likeness() (best float64) {
+	for i, wanted := range w.wanted {
+		best = max(best, 2*float64(w.shared[i])/float64(w.have.total+wanted.total))
+	}
+	return best
+}
+
+// SharesWords reports whether most letters of a phrase are in words that the rest of its sentence has too,
+// perhaps with other endings.
+func SharesWords(phrase, rest string) bool {
+	const stem = 5 // letters
+	stemOf := func(word string) string { return fmt.Sprintf("%.*s", stem, strings.ToLower(word)) }
+	elsewhere := map[string]bool{}
+	for start, end := range script.Words(rest) {
+		elsewhere[stemOf(rest[start:end])] = true
+	}
+	shared, all := 0, 0
+	for start, end := range script.Words(phrase) {
+		all += end - start
+		if elsewhere[stemOf(phrase[start:end])] {
+			shared += end - start
+		}
+	}
+	return 2*shared > all
+}
+
+// withPunctuation widens a span of words over the marks beside it, as far as the phrase has such marks at its ends.
+func (p Phrase) withPunctuation(text string, words, within Span, fits func(Span) bool) Span {
 	isMark := func(r rune) bool { return !script.InWord(r) && !unicode.IsSpace(r) }
-	wider := window
-	for _, r := range p.Text {
-		if before := script.Last(text[within.Start:wider.Start]); isMark(r) && wider.Start > within.Start && isMark(before) {
-			wider.Start -= len(string(before))
-		} else {
-			break
+	wider := words
+	for range p.Text[:len(p.Text)-len(strings.TrimLeftFunc(p.Text, isMark))] {
+		if before, size := utf8.DecodeLastRuneInString(text[within.Start:wider.Start]); isMark(before) {
+			wider.Start -= size
 		}
 	}
 	for range p.Text[len(strings.TrimRightFunc(p.Text, isMark)):] {
-		if after := script.First(text[wider.End:within.End]); wider.End < within.End && isMark(after) {
-			wider.End += len(string(after))
+		if after, size := utf8.DecodeRuneInString(text[wider.End:within.End]); isMark(after) {
+			wider.End += size
 		}
 	}
 	if fits(wider) {
 		return wider
 	}
-	return window
+	return words
 }
 
 // grams counts the runs of three letters in some words, in lower case and with their edges.
@@ -127,20 +171,16 @@ func After(text string, within Span, before string, place float64) int {
 	return best
 }
 
-// Quoted returns what stands between the first two quotation marks of a text, or "".
-func Quoted(text string) string {
-	const marks = `"“”„«»「」`
-	_, rest, _ := cutAny(text, marks)
-	if inner, _, closed := cutAny(rest, marks); closed {
-		return strings.TrimSpace(inner)
-	}
-	return ""
-}
+// QuotationMarks are those of the common languages.
+const QuotationMarks = `"“”„«»「」`
 
-func cutAny(text, marks string) (before, after string, found bool) {
-	i := strings.IndexAny(text, marks)
-	if i < 0 {
-		return text, "", false
+// Quoted returns what stands between the first two quotation marks of a text, if it has two.
+func Quoted(text string) (inner Span, ok bool) {
+	first := strings.IndexAny(text, QuotationMarks)
+	if first < 0 {
+		return Span{}, false
 	}
-	return text[:i], text[i+len(string(script.First(text[i:]))):], true
+	start := first + utf8.RuneLen(script.First(text[first:]))
+	size := strings.IndexAny(text[start:], QuotationMarks)
+	return Span{start, start + max(size, 0)}, size > 0
 }

@@ -11,7 +11,8 @@ import (
 // Clause returns the best place to cut a sentence in two: the strongest break
 // that is not near an end, and of those the nearest to the middle. It is 0 only for a single character.
 func Clause(sentence string) int {
-	best, bestStrength, bestDistance := 0, -1, 0
+	best := 0
+	bestStrength, bestDistance := -1, 0
 	for at, r := range sentence {
 		if at == 0 {
 			continue
@@ -30,7 +31,8 @@ func Clause(sentence string) int {
 			strength = 2
 		}
 		if strength > bestStrength || strength == bestStrength && distance < bestDistance {
-			best, bestStrength, bestDistance = at, strength, distance
+			best = at
+			bestStrength, bestDistance = strength, distance
 		}
 	}
 	return best

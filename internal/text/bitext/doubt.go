@@ -1,13 +1,15 @@
 package bitext
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/plumb/plumb/internal/text/script"
 )
 
-// A Doubt is what looks wrong with a translation. A graver one is greater.
+// A Doubt is what looks wrong with a translation.
 type Doubt int
 
 // The doubts.
@@ -22,7 +24,12 @@ const (
 
 func (d Doubt) String() string {
 	return [...]string{
-		"is sound", "is the same as its source", "is far longer than its source", "is far shorter than its source", "repeats itself", "is empty",
+		Sound:  "is sound",
+		Copied: "is the same as its source",
+		Long:   "is far longer than its source",
+		Short:  "is far shorter than its source",
+		Loops:  "repeats itself",
+		Empty:  "is empty",
 	}[d]
 }
 
@@ -38,7 +45,7 @@ func Judge(source, translation string) Doubt {
 		return Short
 	case out > 2*in+12:
 		return Long
-	case source == translation && smallWords(source) >= 4: // and so no list of names
+	case slices.Equal(wordsOf(source), wordsOf(translation)):
 		return Copied
 	}
 	return Sound
@@ -61,23 +68,32 @@ func length(text string) (n int) {
 	return n
 }
 
-// repeats returns how often the commonest three words in a row occur.
+// repeats returns how often the commonest three words in a row occur. A sign by itself counts as a word.
 func repeats(text string) (most int) {
 	var last [3]string
 	counts := map[[3]string]int{}
-	for start, end := range script.Words(text) {
-		last = [3]string{last[1], last[2], text[start:end]}
+	add := func(word string) {
+		last = [3]string{last[1], last[2], word}
 		counts[last]++
 		most = max(most, counts[last])
+	}
+	for field := range strings.FieldsSeq(text) {
+		if !script.HasWord(field) {
+			add(field)
+		}
+		for start, end := range script.Words(field) {
+			add(field[start:end])
+		}
 	}
 	return most
 }
 
-func smallWords(text string) (n int) {
-	for start := range script.Words(text) {
-		if unicode.IsLower(script.First(text[start:])) {
-			n++
-		}
+// wordsOf returns the words of a text, each with a small first letter.
+func wordsOf(text string) []string {
+	var words []string
+	for start, end := range script.Words(text) {
+		first, size := utf8.DecodeRuneInString(text[start:])
+		words = append(words, string(unicode.ToLower(first))+text[start+size:end])
 	}
-	return n
+	return words
 }
