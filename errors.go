@@ -3,7 +3,7 @@ package plumb
 import "github.com/plumb/plumb/internal/failure"
 
 // The errors of a [Generator] wrap one of these, the context's own error if the
-// call was cancelled or timed out, or [beam.ErrNoHypothesis] if no output meets
+// call was cancelled or timed out, [ErrDocument], or [beam.ErrNoHypothesis] if no output meets
 // the constraints. Anything else is a failure of the model or its server.
 var (
 	// ErrOption reports an option that is out of range, contradicts another, or does not suit the model.
