@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func spans(requests []request) (spans []string) {
@@ -172,19 +174,19 @@ func TestResumesAnInterruptedRun(t *testing.T) {
 		h.checkNothingBroken(t)
 		partials := filepath.Join(h.opts.CacheDir, "*", "blobs", "*"+partialSuffix)
 		if left != "" {
-			if err := os.WriteFile(must(filepath.Glob(partials))[0], []byte(left), 0o600); err != nil {
+			if err := os.WriteFile(testkit.Must(filepath.Glob(partials))[0], []byte(left), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
 		h.download(t, testModel)
-		if got := spans(h.requests(toStorage)); !slices.Equal(got, want) || must(filepath.Glob(partials)) != nil {
+		if got := spans(h.requests(toStorage)); !slices.Equal(got, want) || testkit.Must(filepath.Glob(partials)) != nil {
 			t.Errorf("with %.10q left: ranges %q, want %q and no partial file", left, got, want)
 		}
 	}
 }
 
 func TestTwoProcesses(t *testing.T) {
-	self := must(os.Executable())
+	self := testkit.Must(os.Executable())
 	if runtime.GOARCH == "wasm" || exec.CommandContext(t.Context(), self, "-test.list=^$").Run() != nil {
 		t.Skip("the test cannot start itself, as under an emulator")
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // roundTripper answers requests in memory.
@@ -76,7 +78,7 @@ func TestShardNamesStayInTheCache(t *testing.T) {
 	for _, name := range []string{"../../../../escaped", `..\..\escaped`, "sub/file", "..", "C:escaped", ""} {
 		h := newFakeHub(t, "t5")
 		h.files["escaped"] = []byte("content")
-		h.files["model.safetensors.index.json"] = must(json.Marshal(map[string]map[string]string{"weight_map": {"w": name}}))
+		h.files["model.safetensors.index.json"] = testkit.Must(json.Marshal(map[string]map[string]string{"weight_map": {"w": name}}))
 		_ = h.fails(t, testModel, "not a plain file name")
 	}
 }

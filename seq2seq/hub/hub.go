@@ -1,8 +1,3 @@
-// Package hub downloads checkpoints from the Hugging Face Hub: encoder-decoders,
-// decoder-only models and sentence encoders.
-//
-// It keeps them in the cache of the Hub's Python client, in the same layout and
-// under the same locks, so that neither fetches what the other already has.
 package hub
 
 import (

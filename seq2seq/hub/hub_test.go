@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -95,7 +96,7 @@ func TestCacheOfAnotherProgram(t *testing.T) {
 func TestDeletedBlobsAreFetchedAgain(t *testing.T) {
 	h := newFakeHub(t, "t5")
 	shard := filepath.Join(h.download(t, testModel), "model-00002-of-00002.safetensors")
-	if err := os.Remove(must(filepath.EvalSymlinks(shard))); err != nil {
+	if err := os.Remove(testkit.Must(filepath.EvalSymlinks(shard))); err != nil {
 		t.Fatal(err)
 	}
 	h.download(t, testModel)
@@ -159,12 +160,12 @@ func TestSettingsFromTheEnvironment(t *testing.T) {
 		{"HF_HUB_DISABLE_IMPLICIT_TOKEN", "1", "models", "", "mirror"},
 	} {
 		t.Setenv(c.variable, c.value)
-		got := must(Options{}.withDefaults())
+		got := testkit.Must(Options{}.withDefaults())
 		if filepath.Clean(got.CacheDir) != filepath.Join(user, c.cache) || got.Token != c.token || got.Endpoint != c.endpoint {
 			t.Errorf("with %s=%s: %+v", c.variable, c.value, got)
 		}
 	}
-	if got := must(Options{Endpoint: "e", Token: "t", CacheDir: "c"}.withDefaults()); got.Endpoint+got.Token+got.CacheDir != "etc" {
+	if got := testkit.Must(Options{Endpoint: "e", Token: "t", CacheDir: "c"}.withDefaults()); got.Endpoint+got.Token+got.CacheDir != "etc" {
 		t.Errorf("the environment overrides the options: %+v", got)
 	}
 }

@@ -13,10 +13,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 func (h *fakeHub) absenceNotes() []string {
-	return must(filepath.Glob(filepath.Join(h.opts.CacheDir, "*", ".no_exist", "*", "*")))
+	return testkit.Must(filepath.Glob(filepath.Join(h.opts.CacheDir, "*", ".no_exist", "*", "*")))
 }
 
 func TestOnlyTheHubsWordIsNotedForPython(t *testing.T) {

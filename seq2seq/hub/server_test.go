@@ -19,6 +19,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 const (
@@ -43,17 +45,10 @@ func TestMain(m *testing.M) {
 			_ = os.Unsetenv(name)
 		}
 	}
-	home := must(os.MkdirTemp("", "hub"))
+	home := testkit.Must(os.MkdirTemp("", "hub"))
 	defer os.RemoveAll(home) //nolint:errcheck // a temporary folder
 	_ = os.Setenv("HF_HOME", home)
 	m.Run()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // A fakeHub serves one model as the Hub does: a large file lies on a second
@@ -79,8 +74,8 @@ type request struct {
 
 func newFakeHub(t *testing.T, fixture string) *fakeHub {
 	h := &fakeHub{files: map[string][]byte{}, commit: testCommit}
-	for _, file := range must(filepath.Glob(filepath.Join("..", "testdata", fixture, "*"))) {
-		h.files[filepath.Base(file)] = must(os.ReadFile(file))
+	for _, file := range testkit.Must(filepath.Glob(filepath.Join("..", "testdata", fixture, "*"))) {
+		h.files[filepath.Base(file)] = testkit.Must(os.ReadFile(file))
 	}
 	h.hub, h.storage = httptest.NewServer(h), httptest.NewServer(h)
 	t.Cleanup(h.hub.Close)
@@ -197,7 +192,7 @@ func (h *fakeHub) checkNothingBroken(t *testing.T) {
 		if !strings.HasPrefix(file, h.opts.CacheDir) || !strings.Contains(file, "models--owner--tiny") {
 			t.Errorf("%s is outside the model's cache", file)
 		}
-		if !strings.HasSuffix(file, partialSuffix) && !good[string(must(os.ReadFile(file)))] {
+		if !strings.HasSuffix(file, partialSuffix) && !good[string(testkit.Must(os.ReadFile(file)))] {
 			t.Errorf("%s is broken", file)
 		}
 		return nil
