@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"mime"
 	"net/mail"
 	"regexp"
@@ -47,6 +48,7 @@ func (b *builder) readMail(source string, start int, thread bool) error {
 		text, _ := inUTF8(source, "")
 		whole = whole.decodedAs(text)
 	}
+	b.spendOnLines(whole.text)
 	mails := mailsOf(whole)
 	r := mailReader{builder: b, source: source, thread: thread, mailbox: len(mails) > 1}
 	hasText := false
@@ -62,6 +64,12 @@ func (b *builder) readMail(source string, start int, thread bool) error {
 		b.encoded = true // such runs cannot be written back
 	}
 	return nil
+}
+
+// spendOnLines counts the most that a line of mail can take, as a field of a header or in a letter.
+func (b *builder) spendOnLines(text string) {
+	const bytesPerLine = 384
+	b.spend(bytesPerLine * min(strings.Count(text, "\n"), math.MaxInt/bytesPerLine))
 }
 
 // mailboxSeparator matches the line that begins a mail in a mailbox, and the name of the field after it.
@@ -141,6 +149,7 @@ func (r *mailReader) warn(text string) {
 // readEntity reads a message or a part, which is of the default type unless it names one.
 func (r *mailReader) readEntity(e mimeEntity, env envelope, defaultType string, depth int) {
 	const deepest = 16
+	r.spend(0)
 	name, parameters := e.mediaType()
 	name = cmp.Or(name, defaultType)
 	// check leaves a warning. What could be read of the part is still used.
@@ -170,6 +179,7 @@ func (r *mailReader) readEntity(e mimeEntity, env envelope, defaultType string, 
 	case name == "message/rfc822" || name == "message/global":
 		content, err := e.content()
 		check(err)
+		r.spendOnLines(content.text)
 		enclosed := entityOf(content)
 		r.readEntity(enclosed, envelopeOf(enclosed), "text/plain", depth+1)
 	case name == "multipart/encrypted" || name == "application/pkcs7-mime":

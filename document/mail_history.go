@@ -22,11 +22,12 @@ type letter struct {
 
 // lettersOf divides lines among their writers, and marks as Quoted those that introduce a letter.
 // It returns the letters in the order in which they begin, and each line's letter.
-func lettersOf(lines []line, env envelope) (letters, byLine []*letter) {
+func (r *mailReader) lettersOf(lines []line, env envelope) (letters, byLine []*letter) {
 	letters = []*letter{{sender: env.sender, forwards: forwardSubject.MatchString(env.subject)}}
 	current := map[int]*letter{0: letters[0]} // by the depth of quotation
 	byLine = make([]*letter, len(lines))
 	for i := 0; i < len(lines); {
+		r.spend(0)
 		depth := lines[i].depth
 		l := current[depth]
 		if l == nil {
@@ -79,8 +80,9 @@ var (
 	datePattern    = regexp.MustCompile(`(?:19|20)\d\d|\d/\d\d?/\d|\d\.\d\d?\.\d\d`)
 	clockPattern   = regexp.MustCompile(`\d[:：h時]\d\d|(?:^|\s)\d\d?\.\d\d(?:\s|$)`)
 	rulePattern    = regexp.MustCompile(`^(?:[-_=]{4,}|-{2,}[^-].*--)$`)
-	fieldPattern   = regexp.MustCompile(`^\*?([\pL\pM][\pL\pM.\x{3000} -]{0,24})[ \x{A0}]?[:：]\*?[\s\x{A0}\x{3000}]*(.*)$`)
-	replyPrefixes  = regexp.MustCompile(`^(?:\pL{1,6} ?[:：] *)*`)
+	fieldPattern   = regexp.MustCompile(`^\*?([\pL\pM][\pL\pM.\x{3000} -]{0,24})` +
+		`[ \x{A0}]?[:：]\*?[\s\x{A0}\x{3000}]*(.*)$`)
+	replyPrefixes = regexp.MustCompile(`^(?:\pL{1,6} ?[:：] *)*`)
 )
 
 // Words for what has no shape of its own. A language that is missing here only has less evidence.
@@ -165,7 +167,11 @@ func headerBlock(lines []line, env envelope) introduction {
 // fieldsOf reads the lines of the form "Label: value" that lines begin with.
 // It returns the first label, all values and the number of lines.
 func fieldsOf(lines []line) (label string, values []string, n int) {
+	const mostFields = 10
 	for i, l := range lines {
+		if len(values) == mostFields {
+			break
+		}
 		var match []string
 		if strings.ContainsAny(l.text, ":：") {
 			match = fieldPattern.FindStringSubmatch(l.text)
@@ -230,7 +236,8 @@ func nameInAttribution(text string) string {
 	if address != "" {
 		text, _, _ = strings.Cut(text, address)
 	}
-	for _, candidate := range slices.Concat(wrote.Split(throughTime.ReplaceAllString(text, ""), 2), wrote.Split(text, 2)) {
+	afterTime := throughTime.ReplaceAllString(text, "")
+	for _, candidate := range slices.Concat(wrote.Split(afterTime, 2), wrote.Split(text, 2)) {
 		words := strings.Fields(strings.Trim(candidate, " ,:：<(\"'\u00A0"))
 		// Some languages put a word such as "user" before the name.
 		if i := slices.IndexFunc(words, func(w string) bool { return !startsLower(w) }); i > 0 {

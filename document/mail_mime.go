@@ -53,7 +53,7 @@ func entityOf(s mailText) mimeEntity {
 		}
 	}
 	const longestHeader = 1 << 20
-	reader := bufio.NewReader(strings.NewReader(s.text[:min(size, longestHeader)]))
+	reader := bufio.NewReaderSize(strings.NewReader(s.text[:min(size, longestHeader)]), min(size, longestHeader))
 	header, err := textproto.ReadHeader(reader)
 	// A body may begin "Update: …", or even "Subject: …" above lines that are no fields.
 	evidence := []string{"Content-Type", "Mime-Version", "Received", "Message-Id"}
@@ -161,15 +161,30 @@ func (r *lineReader) Read(p []byte) (int, error) {
 	return copy(p, next), nil
 }
 
-// base64Lines matches the lines of base64 that begin a body. Mailing lists append plain text to them.
-var base64Lines = regexp.MustCompile(`^(?:[ \t]*[A-Za-z0-9+/]*[ \t]*(?:\r?\n|$))*(?:[ \t]*[A-Za-z0-9+/]*=[=\s]*)?`)
+// base64Lines returns the lines of base64 that begin a body. Mailing lists append plain text to them.
+func base64Lines(body string) string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	size := 0
+	allowed := alphabet
+	for line := range strings.Lines(body) {
+		rest := strings.TrimLeft(strings.TrimSpace(line), allowed)
+		if strings.Trim(rest, "=") != "" {
+			break
+		}
+		if rest != "" { // padding ends the data
+			allowed = ""
+		}
+		size += len(line)
+	}
+	return body[:size]
+}
 
 // content undoes the transfer encoding. With an error, it returns what came before the damage.
 func (e mimeEntity) content() (mailText, error) {
 	encoding := e.keyword("Content-Transfer-Encoding")
 	raw := e.body.text
 	if encoding == "base64" {
-		raw = base64Lines.FindString(raw)
+		raw = base64Lines(raw)
 	}
 	var header message.Header
 	header.Set("Content-Transfer-Encoding", encoding)

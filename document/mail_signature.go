@@ -162,7 +162,8 @@ func isAddressLine(text string) bool {
 		}
 	}
 	return sentence.Columns(text) <= widest && small <= 2 && (small == 0 || !strings.HasSuffix(text, ".")) &&
-		!strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") && !strings.ContainsAny(text[len(text)-1:], ":?")
+		!strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") &&
+		!strings.ContainsAny(text[len(text)-1:], ":?")
 }
 
 func (s signer) isSender(text string) bool {

@@ -3,6 +3,7 @@ package document
 import (
 	"encoding/base64"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -266,6 +267,25 @@ func TestDamageCostsOnlyItsPart(t *testing.T) {
 	}
 	_, err := Parse(mailOf("application/pdf", "base64", ""), Mail)
 	testkit.WantError(t, err, "application/pdf")
+}
+
+func TestManyPartsTakeLinearMemory(t *testing.T) {
+	for _, unit := range []string{mailboxLine + annAsks, "--b\r\n\r\nIt is one of a great many parts.\r\n"} {
+		allocated := func(n int) uint64 {
+			source := strings.Repeat(unit, n)
+			if unit[0] == '-' {
+				source = mailOf("multipart/mixed; boundary=b", "7bit", source+"--b--")
+			}
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			parse(t, source, Mail)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if few, many := allocated(250), allocated(1000); many > 6*few {
+			t.Errorf("%q: %d bytes for 250, and %d for 1000", unit, few, many)
+		}
+	}
 }
 
 func FuzzMail(f *testing.F) {

@@ -15,6 +15,7 @@ func (r *mailReader) readTextPart(s mailText, env envelope, isHTML bool, paramet
 	text, start := r.source[:s.end], s.start
 	if s.decoded {
 		text, start = s.text, 0
+		r.spendOnLines(text)
 		defer r.spanWhole(s.span)()
 	}
 	r.open = newBuilder().open
@@ -50,9 +51,12 @@ func (r *mailReader) readTextPart(s mailText, env envelope, isHTML bool, paramet
 func (r *mailReader) spanWhole(whole span) func() {
 	r.encoded = true
 	r.anchors = append(r.anchors, anchor{at: len(r.text), start: whole.start, end: whole.end})
-	anchors, runs := len(r.anchors), len(r.runs)
+	anchors, runs, code := len(r.anchors), len(r.runs), len(r.code)
 	return func() {
 		r.anchors = r.anchors[:anchors]
+		for i := code; i < len(r.code); i++ {
+			r.code[i].Start, r.code[i].End = whole.start, whole.end
+		}
 		for i := range r.runs[runs:] {
 			run := &r.runs[runs+i]
 			run.Start, run.End = whole.start, whole.end
@@ -109,7 +113,7 @@ func (r *mailReader) readHTMLPart(v view, env envelope) {
 
 // markLetters sets the kind of each line, and returns the letter that each belongs to.
 func (r *mailReader) markLetters(lines []line, env envelope, unwrapped bool) []*letter {
-	letters, byLine := lettersOf(lines, env)
+	letters, byLine := r.lettersOf(lines, env)
 	for _, l := range slices.Backward(letters) { // what is quoted came first
 		r.letters++
 		l.number = r.letters

@@ -15,14 +15,19 @@ type line struct {
 }
 
 func linesOf(source string, start int) []line {
-	lines := make([]line, 0, strings.Count(source, "\n")+1)
+	lines := make([]line, 0, strings.Count(source[start:], "\n")+1)
 	for text := range strings.Lines(source[start:]) {
 		marks := sentence.QuoteMarks(text)
-		l := line{span{start + len(marks), start + len(text)}, strings.TrimSpace(text[len(marks):]), strings.Count(marks, ">"), Paragraph}
+		l := line{
+			span:  span{start + len(marks), start + len(text)},
+			text:  strings.TrimSpace(text[len(marks):]),
+			depth: strings.Count(marks, ">"),
+		}
 		if l.depth > 0 {
 			l.kind = Quoted
 		}
-		lines, start = append(lines, l), l.end
+		lines = append(lines, l)
+		start = l.end
 	}
 	return lines
 }
