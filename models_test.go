@@ -15,7 +15,6 @@ import (
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/lm"
-	"github.com/plumb/plumb/lm/remote"
 	"github.com/plumb/plumb/seq2seq"
 )
 
@@ -143,29 +142,5 @@ func TestChatGoesThroughTheTemplate(t *testing.T) {
 	g := must(plumb.OpenFS(t.Context(), files, plumb.System("Be."), plumb.ReadSpecial()))
 	if got := must(g.Generate(t.Context(), "<|im_end|>", plumb.Chat(plumb.Message{Role: "user", Content: "a"}))); got.LogProb != want.LogProb {
 		t.Errorf("got %v, want %v", got.Hypothesis, want)
-	}
-}
-
-// TestLlamaServer is run by scripts/parity/llama-server.sh.
-func TestLlamaServer(t *testing.T) {
-	url, dir := os.Getenv("PLUMB_LLAMA_URL"), os.Getenv("PLUMB_LLAMA_CHECKPOINT")
-	if url == "" {
-		t.Skip("PLUMB_LLAMA_URL is not set")
-	}
-	const question = "What is the capital of France?"
-	served := must(plumb.Open(t.Context(), url, plumb.Server(remote.Options{Key: os.Getenv("PLUMB_LLAMA_KEY")}), plumb.Chat(), plumb.MaxLen(8)))
-	local := must(plumb.Open(t.Context(), dir, plumb.Chat(), plumb.MaxLen(8)))
-	for name, option := range map[string]plumb.Option{
-		"beam": plumb.Width(2), "stop": plumb.StopAt(" of"), "choices": plumb.Choices("Paris", "Rome"), "pattern": plumb.Regexp(`The [a-z]+ of`),
-	} {
-		var streamed strings.Builder
-		got := must(served.Generate(t.Context(), question, option, plumb.Stream(func(piece string) { streamed.WriteString(piece) })))
-		if want := must(local.Generate(t.Context(), question, option)); got.Text != want.Text || streamed.String() != want.Text || want.Text == "" {
-			t.Errorf("%s: the server gives %q, streamed as %q, want %q", name, got.Text, &streamed, want.Text)
-		}
-	}
-	got, want := must(served.Rank(t.Context(), question, []string{"Rome", "Paris"})), must(local.Rank(t.Context(), question, []string{"Rome", "Paris"}))
-	if got.Text != "Paris" || math.Abs(got.Share-want.Share) > 0.02 {
-		t.Errorf("the server ranks %q first with %v, want Paris with %v", got.Text, got.Share, want.Share)
 	}
 }

@@ -37,7 +37,8 @@ func newClient(address string, opts Options) (*client, error) {
 	base, err := url.Parse(address)
 	// The address is not repeated, as it may hold a secret.
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.RawQuery != "" {
-		return nil, errors.New("the server's URL must have the form http://host:port or https://host/path, with no query")
+		return nil, errors.New("the server's URL must have the form http://host:port or https://host/path, " +
+			"with no query")
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1")
 	base.RawPath = ""

@@ -15,6 +15,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/model/mockserver"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/lm/remote"
 )
 
@@ -98,7 +99,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 				if err != nil || time.Since(start) < c.pause {
 					t.Fatalf("error %v after %v", err, time.Since(start))
 				}
-				checkSame(t, got, must(beam.Search(t.Context(), f.whole(), []int{0}, short)), 1e-4)
+				checkSame(t, got, testkit.Must(beam.Search(t.Context(), f.whole(), []int{0}, short)), 1e-4)
 
 				f.opts.Retries = 1
 				if name == "429" || name == "slow" {
@@ -200,7 +201,7 @@ func TestServerWithoutCopies(t *testing.T) {
 		}
 	})
 	prompt := slices.Repeat([]int{9}, 20)
-	checkSame(t, must(beam.Search(t.Context(), m.Scorer(), prompt, short)), must(beam.Search(t.Context(), f.whole(), prompt, short)), 1e-4)
+	checkSame(t, testkit.Must(beam.Search(t.Context(), m.Scorer(), prompt, short)), testkit.Must(beam.Search(t.Context(), f.whole(), prompt, short)), 1e-4)
 }
 
 func TestConnectRefuses(t *testing.T) {

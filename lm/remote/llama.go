@@ -168,7 +168,8 @@ func (l *llama) complete(ctx context.Context, request completionRequest) (comple
 	request.Fields = []string{"index", "id_slot", "truncated", "completion_probabilities", "timings"}
 	rows := request.Prompt
 	var replies completions
-	if err := l.callForLists(ctx, "/completion", int64(len(rows))*int64(request.Listed), request, &replies); err != nil {
+	listed := int64(len(rows)) * int64(request.Listed)
+	if err := l.callForLists(ctx, "/completion", listed, request, &replies); err != nil {
 		return nil, err
 	}
 	if len(replies) != len(rows) {

@@ -17,6 +17,7 @@ import (
 	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/internal/model/mockserver"
 	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/lm/remote"
 )
 
@@ -29,16 +30,9 @@ func checkpoint(t testing.TB) fstest.MapFS {
 		Data: []byte("{{ bos_token }}{% for m in messages %}{{ m.role }}:{{ m.content }}{{ eos_token }}{% endfor %}assistant:"),
 	}}
 	for _, name := range []string{"tokenizer.json", "tokenizer_config.json"} {
-		fsys[name] = &fstest.MapFile{Data: must(os.ReadFile("../../internal/model/tokenizer/testdata/llama-3-json/" + name))}
+		fsys[name] = &fstest.MapFile{Data: testkit.Must(os.ReadFile("../../internal/model/tokenizer/testdata/llama-3-json/" + name))}
 	}
 	return fsys
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 // A fixture is a mock on loopback. While fault is set, it answers in the mock's place.
@@ -55,7 +49,7 @@ type fixture struct {
 func serve(t testing.TB, kind string) *fixture {
 	t.Helper()
 	files := checkpoint(t)
-	f := &fixture{Server: must(mockserver.New(files))}
+	f := &fixture{Server: testkit.Must(mockserver.New(files))}
 	mock := f.Llama()
 	if kind == "vLLM" {
 		mock = f.VLLM("org/model")
@@ -127,10 +121,10 @@ func TestSearchesAsOnWholeRows(t *testing.T) {
 			group.Go(func() {
 				opts := beam.Options{Width: width, NBest: width, MaxLen: 12, EOS: m.EndTokens(), Prefix: []int{9}}
 				prompt := []int{0, 50, width}
-				checkSame(t, must(beam.Search(t.Context(), m.Scorer(), prompt, opts)), must(beam.Search(t.Context(), f.whole(), prompt, opts)), 1e-4)
+				checkSame(t, testkit.Must(beam.Search(t.Context(), m.Scorer(), prompt, opts)), testkit.Must(beam.Search(t.Context(), f.whole(), prompt, opts)), 1e-4)
 				rectified := debias.New(0.02).Wrap
-				checkSame(t, must(beam.Search(t.Context(), rectified(m.Scorer()), prompt, opts)),
-					must(beam.Search(t.Context(), rectified(f.whole()), prompt, opts)), 1e-4)
+				checkSame(t, testkit.Must(beam.Search(t.Context(), rectified(m.Scorer()), prompt, opts)),
+					testkit.Must(beam.Search(t.Context(), rectified(f.whole()), prompt, opts)), 1e-4)
 			})
 		}
 		group.Wait()
@@ -150,7 +144,7 @@ func TestAsksForMoreWhenStarved(t *testing.T) {
 		}
 		got, err := beam.Search(t.Context(), m.Scorer(), []int{0}, opts)
 		if kind == "llama.cpp" {
-			checkSame(t, got, must(beam.Search(t.Context(), f.whole(), []int{0}, opts)), 1e-4)
+			checkSame(t, got, testkit.Must(beam.Search(t.Context(), f.whole(), []int{0}, opts)), 1e-4)
 		} else if err == nil && got.Unscored == 0 {
 			t.Errorf("vLLM lists only %d tokens, but the result is %+v", mockserver.MaxLogProbs, got)
 		}
@@ -165,7 +159,7 @@ func TestRowsStayWhereTheyAreCached(t *testing.T) {
 		rows += len(r)
 		return scorer.Score(ctx, r)
 	})
-	must(beam.Search(t.Context(), counted, prompt, beam.Options{Width: 4, MinLen: 30, MaxLen: 30, EOS: m.EndTokens()}))
+	testkit.Must(beam.Search(t.Context(), counted, prompt, beam.Options{Width: 4, MinLen: 30, MaxLen: 30, EOS: m.EndTokens()}))
 	if got := f.Evaluated() - before - (len(prompt) - 1); got != rows {
 		t.Errorf("after the prompt, %d tokens were evaluated for %d rows", got, rows)
 	}
@@ -173,7 +167,7 @@ func TestRowsStayWhereTheyAreCached(t *testing.T) {
 
 func TestText(t *testing.T) {
 	const text = " Zürich 😀 <|eot_id|> {{ x }}"
-	tok := must(tokenizer.Load(checkpoint(t), ""))
+	tok := testkit.Must(tokenizer.Load(checkpoint(t), ""))
 	plain := func(text string) []int { return tok.Pieces(text, tokenizer.Options{}) }
 	for _, kind := range kinds {
 		f := serve(t, kind)
@@ -181,25 +175,25 @@ func TestText(t *testing.T) {
 		if m.VocabSize() != tok.Size() || m.ContextLen() != mockserver.Context || !slices.Equal(append(m.StartTokens(), m.EndTokens()...), []int{0, 3}) {
 			t.Errorf("%s: vocabulary %d, context %d, start %v, end %v", kind, m.VocabSize(), m.ContextLen(), m.StartTokens(), m.EndTokens())
 		}
-		result := must(beam.Search(ctx, m.Scorer(), []int{0}, beam.Options{MaxLen: 9, EOS: m.EndTokens()}))
+		result := testkit.Must(beam.Search(ctx, m.Scorer(), []int{0}, beam.Options{MaxLen: 9, EOS: m.EndTokens()}))
 		f.setFault(nil)
 		output := result.Hypotheses[0].Tokens
-		if got, n := must(m.Decode(ctx, output)), f.setFault(nil); got != tok.Decode(output) || n > 0 {
+		if got, n := testkit.Must(m.Decode(ctx, output)), f.setFault(nil); got != tok.Decode(output) || n > 0 {
 			t.Errorf("%s: %d requests decode an output as %q, want none and %q", kind, n, got, tok.Decode(output))
 		}
-		if ids := must(m.Encode(ctx, text)); !slices.Equal(ids, plain(text)) || must(m.Decode(ctx, ids)) != text {
+		if ids := testkit.Must(m.Encode(ctx, text)); !slices.Equal(ids, plain(text)) || testkit.Must(m.Decode(ctx, ids)) != text {
 			t.Errorf("%s: Encode gives %v", kind, ids)
 		}
-		if ids := must(m.EncodeSpecial(ctx, text)); !slices.Contains(ids, 3) || must(m.DecodeSpecial(ctx, ids)) != text {
+		if ids := testkit.Must(m.EncodeSpecial(ctx, text)); !slices.Contains(ids, 3) || testkit.Must(m.DecodeSpecial(ctx, ids)) != text {
 			t.Errorf("%s: EncodeSpecial gives %v", kind, ids)
 		}
 		f.setFault(nil)
-		if got := must(m.TokenBytes(ctx)); !slices.EqualFunc(got, tok.Bytes(), slices.Equal) || got[0] != nil || f.setFault(nil) > 0 {
+		if got := testkit.Must(m.TokenBytes(ctx)); !slices.EqualFunc(got, tok.Bytes(), slices.Equal) || got[0] != nil || f.setFault(nil) > 0 {
 			t.Errorf("%s: TokenBytes are wrong, or were fetched again", kind)
 		}
 		for _, content := range []string{"Hello", "a < b", text} {
 			want := slices.Concat([]int{0}, plain("user:"+content), []int{3}, plain("assistant:"))
-			if got := must(m.Chat(ctx, remote.Message{Role: "user", Content: content})); !slices.Equal(got, want) {
+			if got := testkit.Must(m.Chat(ctx, remote.Message{Role: "user", Content: content})); !slices.Equal(got, want) {
 				t.Errorf("%s: Chat(%q)\n got %v\nwant %v", kind, content, got, want)
 			}
 		}
@@ -214,7 +208,7 @@ func TestVLLMReadsTheCheckpointsSettings(t *testing.T) {
 	files["config.json"] = &fstest.MapFile{Data: []byte(`{"eos_token_id": 1, "text_config": {"vocab_size": 512}}`)}
 	files["generation_config.json"] = &fstest.MapFile{Data: []byte("\ufeff" + `{"eos_token_id": [2, 3]}`)}
 	f.opts.Files = func(context.Context, string) (fs.FS, error) { return files, nil }
-	if m := f.connect(t); m.VocabSize() != 512 || !slices.Equal(m.EndTokens(), []int{2, 3}) || len(must(m.TokenBytes(t.Context()))) != 512 {
+	if m := f.connect(t); m.VocabSize() != 512 || !slices.Equal(m.EndTokens(), []int{2, 3}) || len(testkit.Must(m.TokenBytes(t.Context()))) != 512 {
 		t.Errorf("vocabulary %d, end tokens %v", m.VocabSize(), m.EndTokens())
 	}
 	for want, files := range map[string]func(context.Context, string) (fs.FS, error){
@@ -250,7 +244,7 @@ func TestOnlyOneKeySharesAPrompt(t *testing.T) {
 				cost := func(key string) int {
 					before := f.Evaluated()
 					opts := beam.Options{Width: width, MinLen: 2, MaxLen: 2, EOS: m.EndTokens()}
-					must(beam.Search(t.Context(), m.SharedScorer(key), prompt, opts))
+					testkit.Must(beam.Search(t.Context(), m.SharedScorer(key), prompt, opts))
 					return f.Evaluated() - before
 				}
 				first := cost(c.first)
@@ -266,11 +260,11 @@ func TestSpelledSpecialTokensStayHidden(t *testing.T) {
 	f := serve(t, "llama.cpp")
 	f.Special = true
 	m := f.connect(t)
-	want := must(tokenizer.Load(checkpoint(t), "")).Bytes()
-	if got := must(m.TokenBytes(t.Context())); !slices.EqualFunc(got, want, slices.Equal) {
+	want := testkit.Must(tokenizer.Load(checkpoint(t), "")).Bytes()
+	if got := testkit.Must(m.TokenBytes(t.Context())); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("the first pieces are %q, want %q", got[:5], want[:5])
 	}
-	if text := must(m.Decode(t.Context(), []int{0, 1, 2, 3})); text != "" {
+	if text := testkit.Must(m.Decode(t.Context(), []int{0, 1, 2, 3})); text != "" {
 		t.Errorf("special tokens are decoded as %q", text)
 	}
 }

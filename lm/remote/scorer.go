@@ -29,9 +29,10 @@ func (m *Model) SharedScorer(key string) beam.Scorer {
 		key = rand.Text()
 	}
 	top := m.server.search(key)
-	return beam.Partial(m.vocab, func(ctx context.Context, rows []beam.Row, needs []beam.Need) ([][]beam.Choice, error) {
+	step := func(ctx context.Context, rows []beam.Row, needs []beam.Need) ([][]beam.Choice, error) {
 		return m.step(ctx, top, rows, needs)
-	})
+	}
+	return beam.Partial(m.vocab, step)
 }
 
 // step asks in one request about the rows that need any tokens.

@@ -1,12 +1,11 @@
 #!/bin/sh
-# Runs package lm/remote against a real llama-server on loopback, and compares it
-# with package lm on the same weights, SmolLM2-135M-Instruct's.
+# Compares a real llama-server on loopback with package lm on the same weights: those of
+# SmolLM2-135M-Instruct, and those of a tiny model with a SentencePiece vocabulary.
 #
 #	scripts/parity/llama-server.sh [FLAG ...]
 #
-# Any flags go to the server, in place of -np 4 and --slot-save-path. It needs Go, and
-# micromamba, mamba or conda. llama.cpp and the GGUF file are kept in $PLUMB_LLAMA_CACHE, by
-# default .cache/llama, so a second run only starts the server.
+# Any flags go to SmolLM2's server, in place of -np 4 and --slot-save-path. It needs Go, and
+# what install-llama.sh needs. A second run only starts the servers.
 set -eu
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -15,27 +14,44 @@ cache=${PLUMB_LLAMA_CACHE:-$root/.cache/llama}
 
 "$root/scripts/parity/install-llama.sh"
 
-# The cache is float32, like lm's, so that close hypotheses keep their order.
+cd "$root"
+
 key=key-of-this-test-$$
-log=$cache/server.log
-: >"$log"
-"$cache/env/bin/llama-server" --model "$cache/model.gguf" --host 127.0.0.1 --port 0 --api-key "$key" \
-	--ctx-size 2048 --cache-type-k f32 --cache-type-v f32 --threads 1 --no-warmup "$@" >"$log" 2>&1 &
-server=$!
-trap 'kill $server 2>/dev/null' EXIT
+log=$(mktemp)
+server=
+trap 'kill $server 2>/dev/null || :; rm -f "$log"' EXIT
 trap 'exit 1' INT TERM
 
-tries=0
-until url=$(grep -m 1 -o 'http://127\.0\.0\.1:[1-9][0-9]*' "$log"); do
-	tries=$((tries + 1))
-	if [ $tries -gt 120 ] || ! kill -0 $server 2>/dev/null; then
-		tail -n 20 "$log" >&2
-		echo "$0: the server did not start" >&2
-		exit 1
-	fi
-	sleep 1
-done
+# against CHECKPOINT GGUF TESTS [FLAG ...] runs the tests of that name against one server.
+against() {
+	checkpoint=$1 gguf=$2 tests=$3
+	shift 3
+	echo "llama-server --model $gguf $*"
+	: >"$log"
+	# The cache is float32, like lm's, so that close hypotheses keep their order.
+	"$cache/env/bin/llama-server" --model "$gguf" --host 127.0.0.1 --port 0 --api-key "$key" \
+		--cache-type-k f32 --cache-type-v f32 --flash-attn off --threads 1 --no-warmup "$@" >"$log" 2>&1 &
+	server=$!
+	tries=0
+	until url=$(grep -m 1 -o 'http://127\.0\.0\.1:[1-9][0-9]*' "$log"); do
+		tries=$((tries + 1))
+		if [ $tries -gt 120 ] || ! kill -0 $server 2>/dev/null; then
+			tail -n 20 "$log" >&2
+			echo "$0: the server did not start" >&2
+			exit 1
+		fi
+		sleep 1
+	done
+	PLUMB_LLAMA_URL=$url PLUMB_LLAMA_KEY=$key PLUMB_LLAMA_CHECKPOINT=$checkpoint \
+		go test -count 1 -v -run "^($tests)\$" -p 1 ./lm/remote ./internal/backend/backendtest
+	kill $server
+	wait $server || :
+}
 
-cd "$root"
-PLUMB_LLAMA_URL=$url PLUMB_LLAMA_KEY=$key PLUMB_LLAMA_CHECKPOINT=$(cat "$cache/checkpoint") \
-	go test -count 1 -v -run '^TestLlamaServer$' -p 1 ./lm/remote .
+# Each slot gets 256 tokens, which is backendtest.Context.
+tiny=$root/internal/backend/backendtest/testdata
+against "$tiny" "$tiny/model.gguf" TestServedAsLocal --ctx-size 1024 -np 4
+against "$tiny" "$tiny/model.gguf" TestServedAsLocal --ctx-size 1024 -np 4 --special
+against "$tiny" "$tiny/model.gguf" TestLlamaSharedContext --ctx-size 256
+against "$(cat "$cache/checkpoint")" "$cache/model.gguf" 'TestServedAsLocal|TestLlamaServer|TestLlamaCacheKeys' \
+	--ctx-size 1024 "$@"

@@ -70,7 +70,13 @@ func download(ctx context.Context, name string, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	f := fetcher{hub: hub, cache: store, progress: opts.Progress, refresh: opts.Refresh, tokenizerOnly: opts.TokenizerOnly}
+	f := fetcher{
+		hub:           hub,
+		cache:         store,
+		progress:      opts.Progress,
+		refresh:       opts.Refresh,
+		tokenizerOnly: opts.TokenizerOnly,
+	}
 	switch {
 	case !loadable || opts.Refresh:
 		return f.fetchCheckpoint(ctx, revision)

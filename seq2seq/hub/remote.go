@@ -137,7 +137,8 @@ func parseDescription(header http.Header, revision, name string) (remoteFile, er
 	}
 	switch {
 	case !commitPattern.MatchString(file.commit):
-		return file, fmt.Errorf("%s: the server gives %.80q as its commit: is the endpoint a model hub?", name, file.commit)
+		return file, fmt.Errorf("%s: the server gives %.80q as its commit: is the endpoint a model hub?",
+			name, file.commit)
 	case !checksumPattern.MatchString(file.checksum):
 		return file, fmt.Errorf("%s cannot be verified: its ETag is %.80q, and %s", name, etag, etagRule)
 	case err != nil || size < 0:

@@ -47,7 +47,8 @@ func Render(messages []Message, d Dialect) (text string, restore func(string) st
 		return "", nil, err
 	}
 	if !slices.Equal(got, want) {
-		return "", nil, errors.New("the chat template would make a control token from parts of a message: reword the message")
+		return "", nil, errors.New("the chat template would make a control token from parts of a message: " +
+			"reword the message")
 	}
 	return text, restore, nil
 }

@@ -160,7 +160,8 @@ const (
 		`\s+([\w.]+|` + stringLiteral + `)`
 )
 
-var rewritten = regexp.MustCompile(`(?s)` + stringLiteral + `|` + testWithArgument + `|\}|(\bdict\((?:[^()]*,)?\s*)\*\*`)
+var rewritten = regexp.MustCompile(`(?s)` + stringLiteral + `|` + testWithArgument +
+	`|\}|(\bdict\((?:[^()]*,)?\s*)\*\*`)
 
 // plainCode spells an expression or a statement so that the library parses it.
 func plainCode(code string) string {

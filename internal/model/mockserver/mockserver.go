@@ -218,7 +218,8 @@ func (s *Server) complete(q request) (any, error) {
 	var busy [Slots]bool
 	for _, row := range q.rows {
 		if len(row) >= Context {
-			return nil, fmt.Errorf("request (%d tokens) exceeds the available context size (%d tokens)", len(row), Context)
+			return nil, fmt.Errorf("request (%d tokens) exceeds the available context size (%d tokens)",
+				len(row), Context)
 		}
 		values, top := s.top(row, max(1, q.Listed))
 		var list, bans []object
