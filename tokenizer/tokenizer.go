@@ -1,8 +1,3 @@
-// Package tokenizer turns text into a checkpoint's tokens and back, without its weights.
-//
-// It reads the files that transformers saves: tokenizer.json, or the older
-// SentencePiece, BPE and WordPiece layouts, and the chat template. Use it beside a
-// Scorer of your own, or hand it to plumb.New in a ModelInfo.
 package tokenizer
 
 import (
@@ -17,7 +12,7 @@ import (
 )
 
 // A Tokenizer comes from [Load] or [LoadFS]. It never changes, and goroutines may
-// share it. Its time and memory are linear in the length of a text.
+// share it.
 type Tokenizer vocabulary.Handle
 
 // Load reads the tokenizer in a checkpoint's folder, which needs no weights.

@@ -3,8 +3,8 @@
 // A tokenizer is the pipeline that its files describe: added tokens are cut out,
 // the rest is normalized and split into words, a model encodes each word, and a
 // frame goes around the whole. tokenizer.json spells these stages out; the older
-// layouts of files are translated into them. docs/tokenizers.md says which
-// reference is followed where transformers, the tokenizers library and
+// layouts of files are translated into them. The public package tokenizer says
+// which reference is followed where transformers, the tokenizers library and
 // SentencePiece disagree.
 package tokenizer
 
