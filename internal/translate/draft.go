@@ -14,8 +14,8 @@ import (
 
 // A query is a text that is to be translated, with what its translation is checked against.
 type query struct {
-	text   string
-	letter string // of its markers, if it has any
+	text    string
+	markers markerSet
 	// isFormat is whether it stands in a string that has placeholders such as %s, where a new % would be one more.
 	isFormat bool
 }
@@ -108,7 +108,7 @@ func (q query) judgeRequiredNumbers(first, second *draft) {
 }
 
 func (q query) matchNumbers(translation string) (found []bitext.Number, surplus int) {
-	return bitext.MatchNumbers(withoutMarkers(q.text, q.letter), withoutMarkers(translation, q.letter))
+	return bitext.MatchNumbers(q.markers.hiddenIn(q.text), q.markers.hiddenIn(translation))
 }
 
 // judge checks a reply against its query.
@@ -165,16 +165,17 @@ func tidy(source, translation string) string {
 func (q query) hasMarkers(translation string) bool {
 	names := func(text string) []string {
 		var found []string
-		for _, m := range markersIn(text, q.letter) {
-			if !script.Edge(text, m.Start) || !script.Edge(text, m.End) {
-				return nil
-			}
+		for _, m := range q.markers.in(text) {
 			found = append(found, m.In(text))
 		}
 		slices.Sort(found)
 		return found
 	}
-	return slices.Equal(names(q.text), names(translation))
+	touchesWord := func(m bitext.Span) bool {
+		return !script.Edge(translation, m.Start) || !script.Edge(translation, m.End)
+	}
+	return slices.Equal(names(q.text), names(translation)) &&
+		!slices.ContainsFunc(q.markers.in(translation), touchesWord)
 }
 
 // inventedSign returns a character of a translation that its source lacks, and that markup or a
@@ -204,7 +205,7 @@ func (t *translator) secondRequest(ctx context.Context, q query, first *draft) R
 	for at, term := range termsIn(t.opts.Glossaries, q.text) {
 		r.Require = append(r.Require, asWritten(q.text, at, t.writable(ctx, term.forms())...))
 	}
-	for _, m := range markersIn(q.text, q.letter) {
+	for _, m := range q.markers.in(q.text) {
 		r.Require = append(r.Require, asWritten(q.text, m, m.In(q.text)))
 	}
 	if first.has(numberChanged) {

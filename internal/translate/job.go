@@ -117,6 +117,14 @@ func (j *job) takePassage() {
 	j.sentences = append(j.sentences, p.report())
 }
 
+// takeUnmended takes n passages when the model can no longer be asked.
+func (j *job) takeUnmended(n int) {
+	for range n {
+		j.waiting[0].rejectDamaging()
+		j.takePassage()
+	}
+}
+
 // write returns as much of the translation as a job's runs settle, and streams what is new of that.
 // Package document compares the whole with its source, and leaves alone a run that would damage it.
 func (t *translator) write(j *job) string {
@@ -177,10 +185,7 @@ func (t *translator) abandon(j *job) Translation {
 			begun = i + 1
 		}
 	}
-	for range begun {
-		j.waiting[0].rejectDamaging()
-		j.takePassage()
-	}
+	j.takeUnmended(begun)
 	text := t.write(j)
 	return Translation{text, slices.Concat(j.sentences...)}
 }

@@ -72,7 +72,7 @@ func newPlacer(s *segment, translation string) *placer {
 	p := &placer{source: s.source, partner: partners(s.source), target: translation}
 	p.markers = map[int]bitext.Span{}
 	p.phrases = map[int]*bitext.Phrase{}
-	for _, m := range markersIn(translation, s.letter) {
+	for _, m := range s.markers.in(translation) {
 		p.markers[slices.IndexFunc(s.source, func(kept piece) bool { return kept.marker == m.In(translation) })] = m
 	}
 	for i, piece := range s.source {

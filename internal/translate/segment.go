@@ -16,7 +16,7 @@ import (
 type segment struct {
 	source     []piece
 	isSentence bool
-	letter     string // a marker is this and a number
+	markers    markerSet
 
 	piecewise bool // whether its markup must stay in the source's order
 	withheld  bool // whether it is written as its source for now, to see if the document is then whole
@@ -265,7 +265,7 @@ func (s *segmenter) appendBalanced(ctx context.Context, found []*segment, pieces
 			found = s.appendSentence(ctx, found, clause)
 		}
 	} else if isWorthReporting(inner) {
-		sentence := newSentence(inner)
+		sentence := newSentence(inner, s.text[:inner[0].start])
 		s.sentences = append(s.sentences, sentence)
 		found = append(found, sentence)
 	} else {

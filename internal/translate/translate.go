@@ -86,16 +86,26 @@ func All(ctx context.Context, model Model, sources []Source, opts Options) iter.
 		t.splitter, _ = sentence.New(opts.From, nil) // a code of the model's own gets the rules for all languages
 		t.target = document.Target{Language: languageTag(opts.To), Anchors: anchorsOf(ctx, sources)}
 		t.replies.known = map[string]*Reply{}
-		err := t.run(ctx, sources)
-		if err == nil || errors.Is(err, errStopped) {
+		if err := t.run(ctx, sources); err != nil && !errors.Is(err, errStopped) {
+			t.fail(err)
+		}
+	}
+}
+
+// fail yields the documents that are whole, and then err with what is finished of the next.
+func (t *translator) fail(err error) {
+	for i, j := range t.jobs {
+		isWhole := i+1 < len(t.jobs) && !slices.ContainsFunc(j.waiting, func(p *passage) bool { return !p.isFinished() })
+		if !isWhole {
+			t.yield(t.abandon(j), err)
 			return
 		}
-		var finished Translation
-		if len(t.jobs) > 0 {
-			finished = t.abandon(t.jobs[0])
+		j.takeUnmended(len(j.waiting))
+		if !t.yield(t.finish(j)) {
+			return
 		}
-		yield(finished, err)
 	}
+	t.yield(Translation{}, err)
 }
 
 // anchorsOf returns the fragments that the sources' links name, since those may lead to each other's headings.

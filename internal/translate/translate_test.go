@@ -60,7 +60,8 @@ func TestWhatTheModelIsShown(t *testing.T) {
 	for text, want := range map[string][]string{
 		"<p>{% if a %}Hello!{% endif %}<p><button>Save</button><button>Cancel</button>": {"Hello!", "Save", "Cancel"},
 		"<p><a href=a>Home</a> | <a href=b>Help</a>":                                    {"Home", "Help"},
-		"<p>{a} added {n, plural, one {a photo} other {# photos}} today.":               {"X1 added X2 today.", "a photo", "X1 photos"},
+		"<p>{a} added {n, plural, one {a photo} other {# photos}} today.":               {"X1 added X2 today.", "a photo", "17 photos"},
+		"<p>{n, plural, one {# cat} other {# cats, %d of them 17}}":                     {"1 cat", "18 cats, 19 of them 17"},
 		"<p>Good😀work by the X1 team of {name}, 5 &lt; x.":                              {"Good work by the X1 team of Y1, Y2."},
 	} {
 		model := shouting()
@@ -136,8 +137,8 @@ func TestAFlawIsSearchedAgainst(t *testing.T) {
 		},
 		{"See the list.", "Siehe [[Liste]].", Request{Fault: Wrong}, "Siehe die Liste.", "", `has a "["`, false},
 		{
-			"Use %d percent.", "Nimm X1 % davon.", Request{Fault: Wrong, Require: [][]string{{" X1"}}},
-			"Nimm X1 Prozent.", "Nimm %d Prozent.", `has a "%"`, false,
+			"Use %d percent.", "Nimm 17 % davon.", Request{Fault: Wrong, Require: [][]string{{" 17"}}},
+			"Nimm 17 Prozent.", "Nimm %d Prozent.", `has a "%"`, false,
 		},
 		{"Adding Your Posts", "Adding your posts", Request{Fault: Wrong}, "Beiträge anlegen", "", "the same as its source", true},
 		{long, "", Request{Fault: TooShort}, "Der Hafen bleibt bis zum Wochenende zu.", "", "is empty", false},
@@ -268,6 +269,23 @@ func TestAnInterruptLosesNoSentence(t *testing.T) {
 		if got.Text != strings.ToUpper(source.Text) || model.answered != total-finished+1 {
 			t.Errorf("going on takes %d answers, and gives %q", model.answered, got.Text)
 		}
+	}
+}
+
+func TestAnInterruptYieldsTheDocumentsThatAreWhole(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	model := writing(func(text string) string {
+		if text == "Two." {
+			cancel()
+		}
+		return strings.ToUpper(text)
+	})
+	var got []string
+	for translation, err := range All(ctx, model, []Source{{Skip: true}, {Text: "One."}, {Text: "Two. Three."}, {Text: "Four."}}, Options{}) {
+		got = append(got, fmt.Sprintf("%s|%v", translation.Text, err))
+	}
+	if diff := cmp.Diff([]string{"|<nil>", "ONE.|<nil>", "TWO. Three.|context canceled"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

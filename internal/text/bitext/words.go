@@ -168,8 +168,8 @@ func joins(word string, at int, r rune) bool {
 // isName reports whether letters and digits make no word: they are too many, alternate as those of a
 // checksum do, or have a capital after a small first letter.
 func isName(word string) bool {
-	const longestWord, mostChanges = 200, 2
-	if len(word) > longestWord {
+	const longestChunk, longestWord, mostChanges = 2000, 200, 2
+	if len(word) > longestChunk {
 		return true
 	}
 	for start, end := range script.Words(word) {
@@ -179,7 +179,7 @@ func isName(word string) bool {
 			if unicode.IsDigit(r) != unicode.IsDigit(previous) {
 				changes++
 			}
-			if changes > mostChanges || beginsSmall && 'A' <= r && r <= 'Z' {
+			if end-start > longestWord || changes > mostChanges || beginsSmall && 'A' <= r && r <= 'Z' {
 				return true
 			}
 			previous = r
