@@ -202,10 +202,16 @@ func isHardBreak(space string) bool {
 
 // flush ends the run under way, and keeps it if a reader sees a word in it.
 func (b *builder) flush() {
+	const manyParts = 1024
 	if b.begun {
 		b.spend(runCost)
 		run := b.run
-		run.Parts = slices.Clone(b.trim(settle(run.Parts)))
+		run.Parts = slices.Clip(b.trim(settle(run.Parts)))
+		if len(run.Parts) < manyParts {
+			run.Parts = slices.Clone(run.Parts)
+		} else { // it keeps the buffer, since a copy would double the memory
+			b.run.Parts = nil
+		}
 		run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
 		run.place = b.place
 		if !b.unlinked && run.Kind <= Cell {

@@ -33,6 +33,25 @@ func ExampleDocument_Replace() {
 	// 1. RUN `make` IN [THE FOLDER](src/).
 }
 
+func ExampleDocument_Rewrite() {
+	doc, err := document.Parse(`<html lang="en"><p>Boats <img alt="A ferry" src="ferry.png"></p>`, document.HTML)
+	if err != nil {
+		log.Fatal(err)
+	}
+	german := map[string]string{"Boats": "Boote", "A ferry": "Eine Fähre"}
+	runs := make([][]document.Part, len(doc.Runs))
+	for i, run := range doc.Runs {
+		runs[i] = []document.Part{{Kind: document.Prose, Text: german[run.Text]}}
+	}
+	out, err := doc.Rewrite(runs, document.Target{Language: "de"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(out.Text)
+	// Output:
+	// <html lang="de"><p>Boote <img alt="Eine Fähre" src="ferry.png"></p>
+}
+
 func ExampleDocument_Span() {
 	doc, err := document.Parse("<p>Fish &amp; chips cost &pound;5.</p>", document.HTML)
 	if err != nil {

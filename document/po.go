@@ -144,7 +144,7 @@ func (r *catalogueReader) endMessage() {
 		return
 	}
 	r.current, r.field, r.begun = entry{}, nil, false
-	if m.id.isEmpty() && !m.hasContext {
+	if m.id.isEmpty() && !m.hasContext && m.plural.strings == nil {
 		c.header = new(m)
 		c.fields = r.headerLines(m.translations[0])
 		return

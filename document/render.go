@@ -17,10 +17,14 @@ import (
 // wrapped if it replaces any, and is escaped only as far as it must be for the
 // document to keep its blocks, links and code.
 //
-// Markdown can force a change to own parts. A link whose text is its label, as in
-// [label], gets the label after the new text. Emphasis around nothing is dropped.
-// Where escaping the new prose is not enough, own prose is escaped too, and
-// emphasis is written as HTML.
+// Lines break only at spaces, so Chinese and Japanese come out unwrapped.
+//
+// Markdown can force more than a backslash. A link whose text is its label, as in
+// [label], gets the label after the new text. Space at the edge of emphasis moves
+// outside it, and emphasis around nothing is dropped. A letter that would keep emphasis
+// from opening or closing becomes an entity. Where escaping the new prose is not enough,
+// own prose is escaped too, and emphasis is written as HTML. A line that would be
+// empty, or begin with a comment or a block's tag, begins with &#32;, which shows nothing.
 func (d *Document) Render(run int, parts []Part) string {
 	text, _ := d.render(&d.Runs[run], parts, nil)
 	return text

@@ -87,7 +87,7 @@ type slot struct {
 
 var (
 	// cueTag matches a tag of WebVTT or SubRip, a time within a cue, or an override such as {\an8}.
-	cueTag = regexp.MustCompile(`^(<(/?)([A-Za-z]+)[^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\})`)
+	cueTag = regexp.MustCompile(`^(<(/?)([A-Za-z]+)(?:[^<>]*[^<>-])?>|<\d[\d:.]*>|\{\\[^{}]*\})`)
 	// wordTime matches the markup that times single words. It has no meaning once the words change.
 	wordTime     = regexp.MustCompile(`<\d[\d:.]*>|</?c>`)
 	voice        = regexp.MustCompile(`^<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>`)

@@ -1,10 +1,10 @@
 package page
 
 import (
+	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,6 +12,7 @@ import (
 
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 const story = `<p>The city council voted on Tuesday to close the <a href="/bridge">harbour bridge</a> for two years.</p>
@@ -105,12 +106,34 @@ func (s *score) add(text, truth string) {
 
 func (s score) f1() float64 { return 2 * s.precision * s.recall / (s.precision + s.recall) / s.pages }
 
-func TestCorpusMainText(t *testing.T) {
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		t.Skip("PLUMB_DATA is not set")
+func TestLimits(t *testing.T) {
+	if _, err := Parse(strings.Repeat("<br>", 30_000)); !errors.Is(err, document.ErrTooDense) {
+		t.Errorf("dense tags give %v", err)
 	}
-	r, err := textio.Open(filepath.Join(dir, "web", "pages.jsonl.gz"))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := findArticle(ctx, "<p>Words."); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled search gives %v", err)
+	}
+}
+
+// BenchmarkParse reads pages with as many tags as the limit allows.
+func BenchmarkParse(b *testing.B) {
+	for _, size := range []int{1e5, 1e6} {
+		const paragraph = "<p>The council voted on it."
+		source := strings.Repeat(paragraph, size/len(paragraph))
+		b.Run(strconv.Itoa(size/1000)+"KB", func(b *testing.B) {
+			b.SetBytes(int64(len(source)))
+			b.ReportAllocs()
+			for b.Loop() {
+				testkit.Must(Parse(source))
+			}
+		})
+	}
+}
+
+func TestCorpusMainText(t *testing.T) {
+	r, err := textio.Open(testkit.Data(t, "web", "pages.jsonl.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}
