@@ -14,7 +14,7 @@ var ErrTooDense = errors.New("document: the markup is too dense")
 // What each piece takes, in bytes, with the room that its slice grows by.
 const (
 	anchorCost = 64
-	partCost   = 160
+	partCost   = 184
 	noteCost   = 128 // an embed, an inset, a cue's line or the like
 	blockCost  = 256 // a line, a cell or a container of Markdown, or an element while it is open
 	runCost    = 288
@@ -41,7 +41,7 @@ func (b *budget) spend(bytes int) {
 	}
 	b.spent += int64(bytes)
 	if b.spent > b.limit {
-		panic(abort{fmt.Errorf("%w: its pieces would take over %d MB, the limit for its size", ErrTooDense, b.limit/1e6)})
+		panic(abort{fmt.Errorf("%w: it would take over %d MB, the limit for its size", ErrTooDense, b.limit/1e6)})
 	}
 	if err := b.ctx.Err(); err != nil {
 		panic(abort{fmt.Errorf("document: %w", err)})

@@ -89,8 +89,8 @@ func (d *Document) layoutOf(r *Run, parts []Part) layout {
 	before := d.Source[max(0, r.Start-widest):r.Start]
 	l.indent = sentence.Columns(before[strings.LastIndexAny(before, "\r\n")+1:])
 	indent := l.indent
-	for line := range strings.FieldsFuncSeq(d.Source[r.Start:r.End], func(r rune) bool { return r == '\n' || r == '\r' }) {
-		l.margin = max(l.margin, indent+sentence.Columns(line), narrowest)
+	for line := range lineSpans(d.Source[:r.End], r.Start) {
+		l.margin = max(l.margin, indent+sentence.Columns(d.Source[line.start:line.end]), narrowest)
 		indent = 0
 	}
 	return l

@@ -123,7 +123,8 @@ func setOf(list string) map[string]bool {
 var (
 	blocks = setOf(`address article aside blockquote body caption center col colgroup dd details dialog dir div dl dt
 		fieldset figcaption figure footer form frame frameset h1 head header hgroup hr html legend li listing main menu
-		nav ol optgroup option p plaintext pre search section select summary table tbody td tfoot th thead title tr ul xmp`)
+		nav ol optgroup option p plaintext pre search section select summary table tbody td tfoot th thead title tr
+		ul xmp`)
 	voids   = setOf("area base br col embed frame hr img input link meta param source track wbr")
 	rawText = setOf("iframe noembed noframes plaintext script style textarea title xmp")
 	unseen  = setOf("iframe listing math noembed noframes plaintext pre rp rt script style svg template textarea xmp")
@@ -132,7 +133,8 @@ var (
 
 	kinds = map[string]Kind{
 		"h1": Heading, "title": Heading, "summary": Heading, "legend": Heading,
-		"li": Item, "dt": Item, "dd": Item, "td": Cell, "th": Cell, "caption": Caption, "figcaption": Caption,
+		"li": Item, "dt": Item, "dd": Item,
+		"td": Cell, "th": Cell, "caption": Caption, "figcaption": Caption,
 		"nav": Navigation, "aside": Navigation, "footer": Navigation, "menu": Navigation, "select": Navigation,
 		"dialog": Navigation,
 	}

@@ -65,7 +65,9 @@ func readsAsProse(text string) bool {
 	return unicode.IsLetter(first) && !unicode.IsLower(first) && !strings.Contains(word, "=") || continuesProse(text)
 }
 
-var severalWords = regexp.MustCompile("^[(*_`\"]*[\\pL\\pN][\\pL\\pM\\pN'’._/-]*[`*_\",]* +[\\pL\\pN`*_\\[]\\S* +\\S+ +\\S")
+// severalWords matches the start of four words, of which the first two are plain.
+var severalWords = regexp.MustCompile(`^[(*_\x60"]*[\pL\pN][\pL\pM\pN'’._/-]*[\x60*_",]* +` +
+	`[\pL\pN\x60*_\[]\S* +\S+ +\S`)
 
 func continuesProse(text string) bool { return severalWords.MatchString(text[:min(len(text), 200)]) }
 

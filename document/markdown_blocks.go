@@ -52,7 +52,7 @@ type blockContext struct {
 
 // parseBlocks returns a node that holds the blocks of source, and the definitions of links.
 func (b *builder) parseBlocks(source string) (ast.Node, []parser.Reference) {
-	context := &blockContext{Context: parser.NewContext(), embedScanner: b.newEmbedScanner(source), root: &dialectBlock{}}
+	context := &blockContext{parser.NewContext(), b.newEmbedScanner(source), &dialectBlock{}}
 	input := withLineFeeds(source)
 	for _, tag := range disjoint(slices.Clone(context.templates)) {
 		raw := input[tag.start:tag.end]

@@ -171,9 +171,10 @@ func (s *embedScanner) find(from int, closer string) int {
 
 var (
 	// attributeList matches {: .a}, {#id}, { .class } and {key=value}.
-	attributeList = regexp.MustCompile(`^\{(:[^{}\r\n]*|\s*([#.][^\s{}#]+|[\w-]+=("[^"{}]*"|[^\s{}]+))(\s[^{}\r\n]*)?)\}`)
-	wikiLink      = regexp.MustCompile(`^\[\[[^\[\]\r\n]+\]\]`)
-	environment   = regexp.MustCompile(`^\\begin(\{[A-Za-z*]+\})`)
+	attributeList = regexp.MustCompile(`^\{(:[^{}\r\n]*|` +
+		`\s*([#.][^\s{}#]+|[\w-]+=("[^"{}]*"|[^\s{}]+))(\s[^{}\r\n]*)?)\}`)
+	wikiLink    = regexp.MustCompile(`^\[\[[^\[\]\r\n]+\]\]`)
+	environment = regexp.MustCompile(`^\\begin(\{[A-Za-z*]+\})`)
 )
 
 // embedAt returns the embed that begins at an offset, if one does.

@@ -31,7 +31,7 @@ func (d *Document) headerEdits(language string) ([]edit, pluralRule, error) {
 	stated := c.field("Language")
 	isOther := language != "" && primaryLanguage(stated) != primaryLanguage(language)
 	if isOther && stated != "" && c.translated {
-		const problem = "document: the catalogue has translations in %q, so it cannot be filled in %q: start from its template"
+		const problem = "document: the catalogue has translations in %q, so it cannot be filled in %q: use its template"
 		return nil, pluralRule{}, fmt.Errorf(problem, stated, language)
 	}
 	rule := c.plurals()

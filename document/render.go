@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
@@ -141,8 +142,8 @@ func (s segment) absorbsSpace(p place) bool {
 var (
 	htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
 		"{{", "&#123;&#123;", "{%", "&#123;%", "{#", "&#123;#")
-	// halfMarkup is the end of prose that what follows could make an entity or a template's tag.
-	halfMarkup = regexp.MustCompile(`(\{|&#?[0-9A-Za-z]*)$`)
+	// halfEntity is the end of prose that what follows could make an entity.
+	halfEntity = regexp.MustCompile(`&#?[0-9A-Za-z]*$`)
 )
 
 // escapeHTML returns segment i as it is written after some text. Prose from
@@ -163,8 +164,10 @@ func escapeHTML(segments []segment, i int, before []byte) string {
 			raw = rest + "&lt;"
 		}
 	}
-	joins := isAlphanumeric(raw[0]) || strings.IndexByte("#;{%", raw[0]) >= 0
-	if i > 0 && !follows(i) && joins && halfMarkup.Match(before[max(0, len(before)-longestEntity):]) {
+	before = before[max(0, len(before)-longestEntity):]
+	makesEntity := (isAlphanumeric(raw[0]) || raw[0] == '#' || raw[0] == ';') && halfEntity.Match(before)
+	makesTemplate := strings.IndexByte("{%#", raw[0]) >= 0 && bytes.HasSuffix(before, []byte("{"))
+	if i > 0 && !follows(i) && (makesEntity || makesTemplate && s.fresh) {
 		return firstAsEntity(raw)
 	}
 	return raw

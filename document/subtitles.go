@@ -37,7 +37,7 @@ func seconds(match []string) float64 {
 	return total + fraction
 }
 
-// cuesOf returns the cues of SubRip or WebVTT. In WebVTT an empty line ends a cue, and in SubRip only the next cue does.
+// cuesOf returns the cues of a source. In WebVTT an empty line ends a cue, and in SubRip only the next cue does.
 func (b *builder) cuesOf(source string, start int) ([]cue, error) {
 	var cues []cue
 	inCue := false
@@ -92,7 +92,8 @@ var (
 	wordTime     = regexp.MustCompile(`<\d[\d:.]*>|</?c>`)
 	voice        = regexp.MustCompile(`^<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>`)
 	turnMark     = regexp.MustCompile(`^(?:[-–—]|>>|&gt;&gt;)[ \t]*`)
-	speakerLabel = regexp.MustCompile(`^([\p{Lu}\p{Lo}][\pL\pM\pN.'’_-]*(?:,? [\p{Lu}\pN(][\pL\pM\pN.'’)_-]*){0,3})(?::[ \t]+|：|:$)`)
+	speakerLabel = regexp.MustCompile(`^([\p{Lu}\p{Lo}][\pL\pM\pN.'’_-]*` +
+		`(?:,? [\p{Lu}\pN(][\pL\pM\pN.'’)_-]*){0,3})(?::[ \t]+|：|:$)`)
 	// aside matches what is no speech: a sound in brackets, or a line of a song.
 	aside = regexp.MustCompile(`^(\[[^\]]*\]$|\([^)]*\)$|[♪♫])`)
 )

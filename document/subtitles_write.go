@@ -18,7 +18,9 @@ var subRipMarkup = regexp.MustCompile(`-->|<[A-Za-z/0-9]|\{\\`)
 
 // escapeSubRip breaks markup with a word joiner, which shows nothing. SubRip has no escapes.
 func escapeSubRip(text string) string {
-	return subRipMarkup.ReplaceAllStringFunc(text, func(markup string) string { return markup[:1] + "\u2060" + markup[1:] })
+	return subRipMarkup.ReplaceAllStringFunc(text, func(markup string) string {
+		return markup[:1] + "\u2060" + markup[1:]
+	})
 }
 
 // A word is the least that a cue or a line can hold.

@@ -41,7 +41,7 @@ func ParseContext(ctx context.Context, source string) (*document.Document, error
 		return nil, err
 	}
 	if len(d.Runs) > maxRuns {
-		return nil, fmt.Errorf("page: %w: %d blocks of text, over the limit of %d", document.ErrTooDense, len(d.Runs), maxRuns)
+		return nil, fmt.Errorf("page: %w: over %d blocks of text", document.ErrTooDense, maxRuns)
 	}
 	d.Runs = slices.DeleteFunc(d.Runs, func(run document.Run) bool {
 		return run.Kind == document.Attribute || run.Kind == document.Hidden

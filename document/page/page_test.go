@@ -120,7 +120,7 @@ func TestLimits(t *testing.T) {
 // BenchmarkParse reads pages with as many tags as the limit allows.
 func BenchmarkParse(b *testing.B) {
 	for _, size := range []int{1e5, 1e6} {
-		const paragraph = "<p>The council voted on it."
+		const paragraph = "<p>The council voted on it today."
 		source := strings.Repeat(paragraph, size/len(paragraph))
 		b.Run(strconv.Itoa(size/1000)+"KB", func(b *testing.B) {
 			b.SetBytes(int64(len(source)))
