@@ -36,7 +36,13 @@ func Run(ctx context.Context, c Config) ([]report.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := slices.Concat(s.paperSettings(), s.confidenceSettings())
+	settings := s.paperSettings()
+	if !s.NoLists {
+		settings = append(settings, s.confidenceSettings()...)
+	}
+	if s.ROUGE {
+		settings = append(settings, s.ownSetting())
+	}
 	if !s.NoRemedies {
 		if err := s.search(ctx, "validation", s.validation, s.candidates()); err != nil {
 			return nil, err
@@ -110,6 +116,11 @@ func (s *study) plain(system *system, width int, delta float64) setting {
 		return setting{system, width, delta, remedy{method: list}}
 	}
 	return setting{system, width, delta, remedy{method: plain}}
+}
+
+// ownSetting returns the search that the checkpoint's own files ask for, with no rectifier.
+func (s *study) ownSetting() setting {
+	return setting{s.systems[0], max(1, s.Model.SearchOptions().Width), 0, remedy{method: checkpoint}}
 }
 
 func (s *study) exact(system *system, delta float64) setting {

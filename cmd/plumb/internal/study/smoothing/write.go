@@ -14,14 +14,16 @@ import (
 // write saves the tables, the figures and the outputs of the settings, and returns the tables.
 func (s *study) write(settings []setting) ([]report.Table, error) {
 	quality, length := s.byLength()
-	reliability, confidence := s.reliability()
 	tables := []report.Table{
 		s.systemsTable(), s.table1(), chartTable("Figure 2", quality, points), chartTable("Figure 3", length, fraction),
 	}
 	if !s.NoLists {
-		tables = append(tables, s.table2())
+		reliability, confidence := s.reliability()
+		if err := report.SaveFigure(filepath.Join(s.Dir, "reliability.svg"), reliability...); err != nil {
+			return nil, err
+		}
+		tables = append(tables, s.table2(), confidence)
 	}
-	tables = append(tables, confidence)
 	if !s.NoExact {
 		tables = append(tables, s.exactTable())
 	}
@@ -46,7 +48,6 @@ func (s *study) write(settings []setting) ([]report.Table, error) {
 		report.SaveTables(filepath.Join(s.Dir, "tables.md"), tables...),
 		report.SaveFigure(filepath.Join(s.Dir, "figure1.svg"), s.figure1()),
 		report.SaveFigure(filepath.Join(s.Dir, "figures2-3.svg"), quality, length),
-		report.SaveFigure(filepath.Join(s.Dir, "reliability.svg"), reliability...),
 		s.writeOutputs(filepath.Join(s.Dir, "outputs"), settings))
 }
 
