@@ -139,7 +139,7 @@ func roundedUnary(name string, kernel func(dst, x []float32)) kernelCase {
 
 func weightsCase(format Format) kernelCase {
 	return kernelCase{formatNames[format] + " weights", 2e-4, func(f *fence, _ int) []float32 {
-		rows, in, out := max(1, f.shape(20)-5), f.shape(70), f.shape(150)
+		rows, in, out := max(1, f.shape(20)-5), f.shape(100), f.shape(150)
 		values := f.matrix(out, in)
 		for i, v := range values.Data {
 			values.Data[i] = float32(int(v*64)) / 64 // exact in every format of floats
@@ -193,6 +193,7 @@ var kernelCases = []kernelCase{
 		}
 		n := f.shape(3)
 		dots, sums := f.matrix(n, len(rows)), f.matrix(n, table.Cols)
+		Prefetch(table.Data)
 		DotRows(dots, f.matrix(n, table.Cols), table, rows)
 		SumRows(sums, f.matrix(n, len(rows)), table, rows)
 		return slices.Concat(dots.Data, sums.Data)

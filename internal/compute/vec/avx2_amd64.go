@@ -47,12 +47,7 @@ func absMaxAVX2(x []float32) float32
 func adamAVX2(w []float32, g []float32, m []float32, v []float32, gradScale float32, beta1 float32, beta2 float32, rate float32, epsilon float32)
 
 //go:noescape
-func quantizeAVX2(dst []struct {
-	values [32]int8
-	starts [2]int16
-	scale  float32
-	start  int32
-}, x []float32, gains []float32)
+func prefetchAVX2(x []float32)
 
 //go:noescape
 func maxBelowAVX2(x []float32, limit float32) float32
@@ -83,6 +78,14 @@ func geluTanhAVX2(dst []float32, x []float32)
 
 //go:noescape
 func expSumAVX2(dst []float32, x []float32, shift float32) float32
+
+//go:noescape
+func quantizeAVX2(dst []struct {
+	values [32]int8
+	starts [2]int16
+	scale  float32
+	start  int32
+}, x []float32, gains []float32)
 
 //go:noescape
 func stripFloat32AVX2(dst []float32, a []float32, b []float32, s struct {

@@ -26,6 +26,14 @@ func geluTanhAVX512(dst []float32, x []float32)
 func expSumAVX512(dst []float32, x []float32, shift float32) float32
 
 //go:noescape
+func quantizeAVX512(dst []struct {
+	values [32]int8
+	starts [2]int16
+	scale  float32
+	start  int32
+}, x []float32, gains []float32)
+
+//go:noescape
 func spanFloat32AVX512(dst []float32, a []float32, b []float32, s struct {
 	rows         int
 	cols         int

@@ -58,3 +58,8 @@ func gatherKernels(perRow, perCol, table Matrix, rows []int32) (k *kernels, step
 	}
 	return k, step
 }
+
+// Prefetch starts to bring x into the processor's cache, and does not wait for it. It is only a hint.
+func Prefetch(x []float32) { active.prefetch(x) }
+
+func prefetchPlain([]float32) {}

@@ -4,18 +4,21 @@ import "math"
 
 // bfloat16Slot interleaves a panel's two halves, so that one 32-bit word holds
 // outputs j and j+8, and a shift or a mask widens either.
-func bfloat16Slot(lane int) int { return lane%8*2 + lane/8 }
+func bfloat16Slot(lane int) int { return lane&7<<1 | lane>>3&1 }
 
 func fromBFloat16(h uint16) float32 { return math.Float32frombits(uint32(h) << 16) }
 
+// toBFloat16 rounds to the nearest, and ties away from zero. The NaN that arithmetic gives stays one.
+func toBFloat16(v float32) uint16 { return uint16((math.Float32bits(v) + 1<<15) >> 16) }
+
+// packBFloat16 rounds a panel, and reports whether that changed nothing.
 func packBFloat16(dst []uint16, panel Matrix) (exact bool) {
 	var seen uint32
 	for lane := range panel.Rows {
 		out := dst[bfloat16Slot(lane):]
 		for k, v := range panel.Row(lane) {
-			bits := math.Float32bits(v)
-			seen |= bits
-			out[k*PanelRows] = uint16(bits >> 16)
+			seen |= math.Float32bits(v)
+			out[k*PanelRows] = toBFloat16(v)
 		}
 	}
 	return uint16(seen) == 0

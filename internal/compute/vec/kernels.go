@@ -30,6 +30,7 @@ type kernels struct {
 
 	gatherLanes      int // dotRows and sumRows take rows whose length is a multiple of it
 	dotRows, sumRows func(dst, x, table []float32, stride int, rows []int32)
+	prefetch         func(x []float32)
 
 	// The loops that a search runs over a row of logits.
 	blockMax func(dst, x []float32)
@@ -56,7 +57,7 @@ var plain = kernels{
 	stripFloat32: stripFloat32Plain, stripBFloat16: stripBFloat16Plain, stripFloat16: stripFloat16Plain,
 	stripInt8: stripInt8Plain, quantize: quantizePlain,
 
-	gatherLanes: 1, dotRows: dotRowsPlain, sumRows: sumRowsPlain,
+	gatherLanes: 1, dotRows: dotRowsPlain, sumRows: sumRowsPlain, prefetch: prefetchPlain,
 
 	blockMax: blockMaxPlain, expTotal: expTotalPlain, excess: excessPlain,
 	maxBelow: maxBelowPlain, find: findPlain, logProbs: logProbsPlain,

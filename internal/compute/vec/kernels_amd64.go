@@ -29,7 +29,7 @@ func assembly() []kernels {
 		stripInt8: stripInt8AVX2, quantize: quantizeAVX2,
 		spanRows: 1, spanFloat32: spanFloat32AVX2, spanBFloat16: spanBFloat16AVX2, spanFloat16: spanFloat16AVX2,
 
-		gatherLanes: 8, dotRows: dotRowsAVX2, sumRows: sumRowsAVX2,
+		gatherLanes: 8, dotRows: dotRowsAVX2, sumRows: sumRowsAVX2, prefetch: prefetchAVX2,
 
 		blockMax: blockMaxAVX2, expTotal: expTotalAVX2, sumExp: sumExpAVX2, excess: excessAVX2,
 		maxBelow: maxBelowAVX2, find: findAVX2, logProbs: logProbsAVX2,
@@ -52,7 +52,17 @@ func widened(k kernels) kernels {
 	k.sigmoid, k.tanh, k.relu, k.expSum = sigmoidAVX512, tanhAVX512, reluAVX512, expSumAVX512
 	k.gelu, k.geluTanh, k.silu = geluAVX512, geluTanhAVX512, siluAVX512
 	k.spanRows, k.spanFloat32, k.spanBFloat16, k.spanFloat16 = math.MaxInt, spanFloat32AVX512, spanBFloat16AVX512, spanFloat16AVX512
+	k.quantize = quantizeInPairs
 	k.gatherLanes, k.dotRows, k.sumRows = 16, dotRowsAVX512, sumRowsAVX512
 	k.blockMax, k.expTotal, k.sumExp, k.excess = blockMaxAVX512, expTotalAVX512, sumExpAVX512, excessAVX512
 	return k
+}
+
+// quantizeInPairs makes up for the assembly's taking two blocks at a time.
+func quantizeInPairs(dst []block, x, gains []float32) {
+	even := len(dst) &^ 1
+	quantizeAVX512(dst[:even], x, gains)
+	if even < len(dst) {
+		quantizeAVX2(dst[even:], x[even*blockInputs:], gains[even*blockInputs:])
+	}
 }

@@ -25,7 +25,7 @@ func assembly() []kernels {
 		stripFloat32: stripFloat32NEON, stripBFloat16: stripBFloat16NEON, stripFloat16: stripFloat16NEON,
 		stripInt8: stripInt8NEON, quantize: quantizeNEON,
 
-		gatherLanes: 8, dotRows: dotRowsNEON, sumRows: sumRowsNEON,
+		gatherLanes: 8, dotRows: dotRowsNEON, sumRows: sumRowsNEON, prefetch: prefetchPlain,
 
 		blockMax: blockMaxNEON, expTotal: expTotalNEON, excess: excessNEON,
 		maxBelow: maxBelowNEON, find: findNEON, logProbs: logProbsNEON,

@@ -66,6 +66,7 @@ func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
 	checkProduct(t, rng, "PackCols", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
 	reused.PackRows(transposed(t, rng, b))
 	checkProduct(t, rng, "PackRows", x, b, false, 1e-5, func(dst Matrix) { reused.Apply(dst, x, 0, false) })
+	checkRepackRounds(t, rng, x, b)
 	for format := range Int8 {
 		// Multiples of 1/64 up to 127/64 are exact in every format of floats.
 		values := randomMatrix(t, rng, out, in)
@@ -90,6 +91,32 @@ func checkWeights(t *testing.T, rng *rand.Rand, rows, in, out int) {
 			func(dst Matrix) { apply(w, dst, x, from, accumulate) })
 	}
 	checkInt8(t, rng, x, transposed(t, rng, b))
+}
+
+// checkRepackRounds holds both ways of packing BFloat16 to half a step, and to the storage that PackedSize asks for.
+func checkRepackRounds(t *testing.T, rng *rand.Rand, x, b Matrix) {
+	values := transposed(t, rng, b)
+	for _, name := range []string{"PackCols", "PackRows"} {
+		var w Weights
+		storage := make([]float32, PackedSize(b.Cols, b.Rows, BFloat16))
+		w.Use(storage, BFloat16)
+		if name == "PackCols" {
+			w.PackCols(b)
+		} else {
+			w.PackRows(values)
+		}
+		if w.Bytes() != 4*len(storage) || absMaxPlain(storage) == 0 {
+			t.Fatalf("%s takes %d bytes, and not the %d that it was given", name, w.Bytes(), 4*len(storage))
+		}
+		rounded := Dense(b.Cols, b.Rows, make([]float32, b.Cols*b.Rows))
+		for i := range rounded.Rows {
+			w.Row(rounded.Row(i), i)
+			for k, v := range values.Row(i) {
+				assertNear(t, name+": a rounded value", rounded.Row(i)[k], float64(v), math.Abs(float64(v))/256)
+			}
+		}
+		checkProduct(t, rng, name, x, transposed(t, rng, rounded), false, 1e-5, func(dst Matrix) { w.Apply(dst, x, 0, false) })
+	}
 }
 
 func checkGather(t *testing.T, rng *rand.Rand, count, cols int) {

@@ -1,9 +1,6 @@
 package vec
 
-import (
-	"runtime"
-	"slices"
-)
+import "runtime"
 
 // Format is how Weights stores its values.
 type Format uint8
@@ -82,21 +79,24 @@ func (w *Weights) SetRows(from int, src Matrix) bool {
 	w.checkRange(from, src.Rows)
 	src.mustBe(src.Rows, w.in)
 	for i := 0; i < src.Rows; i += PanelRows {
-		panel, first := src.RowRange(i, min(i+PanelRows, src.Rows)), from+i
-		exact := true
-		switch w.format {
-		case Float32:
-			Transpose(Matrix{w.in, panel.Rows, PanelRows, w.floats[first*w.in:]}, panel)
-		case BFloat16:
-			exact = packBFloat16(w.halves[first*w.in:], panel)
-		case Float16:
-			exact = packFloat16(w.halves[first*w.in:], panel)
-		case Int8:
-			packInt8(w.bytes[first*w.paddedIn():], w.scales[first:], panel)
-		}
-		if !exact {
+		if !w.setPanel(from+i, src.RowRange(i, min(i+PanelRows, src.Rows))) {
 			return false
 		}
+	}
+	return true
+}
+
+// setPanel stores the panel that starts at row first, and returns false if a 16-bit format does not hold it exactly.
+func (w *Weights) setPanel(first int, panel Matrix) bool {
+	switch w.format {
+	case Float32:
+		Transpose(Matrix{w.in, panel.Rows, PanelRows, w.floats[first*w.in:]}, panel)
+	case BFloat16:
+		return packBFloat16(w.halves[first*w.in:], panel)
+	case Float16:
+		return packFloat16(w.halves[first*w.in:], panel)
+	case Int8:
+		packInt8(w.bytes[first*w.paddedIn():], w.scales[first:], panel)
 	}
 	return true
 }
@@ -111,16 +111,27 @@ func (w *Weights) checkRange(from, n int) {
 func (w *Weights) Row(dst []float32, i int) {
 	first, lane := i/PanelRows*PanelRows, i%PanelRows
 	w.checkRange(first, lane+1)
-	for k := range dst[:w.in] {
-		switch at := first*w.in + k*PanelRows; w.format {
-		case Float32:
-			dst[k] = w.floats[at+lane]
-		case BFloat16:
-			dst[k] = fromBFloat16(w.halves[at+bfloat16Slot(lane)])
-		case Float16:
-			dst[k] = fromFloat16(w.halves[at+lane])
-		case Int8:
-			dst[k] = w.scales[i] * (float32(w.bytes[first*w.paddedIn()+int8Slot(lane, k)]) - weightZero)
+	dst = dst[:w.in]
+	switch w.format {
+	case Float32:
+		column := w.floats[first*w.in+lane:]
+		for k := range dst {
+			dst[k] = column[k*PanelRows]
+		}
+	case BFloat16:
+		column := w.halves[first*w.in+bfloat16Slot(lane):]
+		for k := range dst {
+			dst[k] = fromBFloat16(column[k*PanelRows])
+		}
+	case Float16:
+		column := w.halves[first*w.in+lane:]
+		for k := range dst {
+			dst[k] = fromFloat16(column[k*PanelRows])
+		}
+	case Int8:
+		panel, scale := w.bytes[first*w.paddedIn():], w.scales[i]
+		for k := range dst {
+			dst[k] = scale * float32(int(panel[int8Slot(lane, k)])-weightZero)
 		}
 	}
 	runtime.KeepAlive(w)
@@ -178,31 +189,4 @@ func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []flo
 		}
 	}
 	runtime.KeepAlive(w)
-}
-
-// PackedSize returns the number of values that a Float32 matrix of that shape takes.
-func PackedSize(out, in int) int { return ceilDiv(out, PanelRows) * PanelRows * in }
-
-// Use gives w the storage that PackRows and PackCols then reuse.
-func (w *Weights) Use(storage []float32) { *w = Weights{floats: slices.Clip(storage)} }
-
-// PackRows makes w a Float32 copy of src, reusing its storage.
-func (w *Weights) PackRows(src Matrix) {
-	w.reshapeFloats(src.Rows, src.Cols)
-	w.SetRows(0, src)
-}
-
-// PackCols makes w a Float32 copy of srcᵀ, reusing its storage.
-func (w *Weights) PackCols(src Matrix) {
-	w.reshapeFloats(src.Cols, src.Rows)
-	for k := range w.in {
-		for row, first := src.Row(k), 0; first < w.out; first += PanelRows {
-			copy(w.floats[first*w.in+k*PanelRows:][:PanelRows], row[first:])
-		}
-	}
-}
-
-func (w *Weights) reshapeFloats(out, in int) {
-	*w = Weights{out: out, in: in, format: Float32, floats: w.floats[:0]}
-	w.floats = slices.Grow(w.floats, w.paddedOut()*in)[:w.paddedOut()*in]
 }

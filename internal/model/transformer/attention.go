@@ -121,6 +121,9 @@ func (a crossAttention) add(p *pass, x vec.Matrix) {
 // crossSource runs all the heads of one source, whose memory lies in one piece.
 func crossSource(p *pass, i int, scratch *headScratch) {
 	for head := range p.heads {
+		if head+1 < p.heads {
+			p.spans[i].memory.prefetch(p.attention, head+1)
+		}
 		crossHead(p, i*p.heads+head, scratch)
 	}
 }

@@ -65,6 +65,9 @@ func causalGroup(p *pass, item int, scratch *headScratch) {
 		if keys.Rows == 0 || t.Cache != p.tokens[i-1].Cache {
 			keys, values = t.Cache.Table(a.first + group)
 		}
+		if i+1 < len(p.tokens) && p.tokens[i+1].Cache == t.Cache {
+			prefetchSlots(keys, p.tokens[i+1].Path, t.Path)
+		}
 		seen := t.Path
 		if a.window > 0 {
 			seen = seen[max(0, len(seen)-a.window):]
@@ -75,5 +78,17 @@ func causalGroup(p *pass, item int, scratch *headScratch) {
 			a.weigh(scratch.scores.RowRange(h, h+1), group*heads+h, len(seen)-1)
 		}
 		vec.SumRows(ofGroup(p.mixed.Row(i)), scratch.scores, values, seen)
+	}
+}
+
+// prefetchSlots starts to fetch the keys and values at the end of the next token's path, back to where it
+// joins the current one. They lie too far apart for the processor to foresee.
+func prefetchSlots(keys vec.Matrix, next, current []int32) {
+	const most = 64 // more would push out what is in use
+	for i := len(next) - 1; i >= max(0, len(next)-most); i-- {
+		if i < len(current) && next[i] == current[i] {
+			return
+		}
+		vec.Prefetch(keys.Data[int(next[i])*keys.Stride:][:keys.Stride]) // the value follows the key
 	}
 }

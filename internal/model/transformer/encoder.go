@@ -80,13 +80,23 @@ func (m *memory) layOut(crosses []crossAttention, layer int) {
 	if layer == 0 {
 		m.heads, m.storage = make([]headMemory, len(crosses)*a.heads), scratch.Sized(m.storage, len(crosses))
 	}
-	keys, values := vec.PackedSize(len(m.source), a.headWidth), vec.PackedSize(a.headWidth, len(m.source))
+	format := a.memory.cacheFormat()
+	keys := vec.PackedSize(len(m.source), a.headWidth, format)
+	values := vec.PackedSize(a.headWidth, len(m.source), format)
 	m.storage[layer] = scratch.Sized(m.storage[layer], a.heads*(keys+values))
 	for i := range a.heads {
 		own, head := m.storage[layer][i*(keys+values):], &m.heads[a.first+i]
-		head.keys.Use(own[:keys])
-		head.values.Use(own[keys:][:values])
+		head.keys.Use(own[:keys], format)
+		head.values.Use(own[keys:][:values], format)
 	}
+}
+
+// prefetch starts to fetch one of a layer's heads. The processor follows a long one by itself, once it has begun.
+func (m *memory) prefetch(a *attention, head int) {
+	const most = 8 << 10 // float32s
+	layer := m.storage[a.first/a.heads]
+	size := len(layer) / a.heads
+	vec.Prefetch(layer[head*size:][:min(size, most)])
 }
 
 // remember encodes sources, and projects each into every decoder layer's keys and values.

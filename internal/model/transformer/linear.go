@@ -30,6 +30,15 @@ func (l *linear) row(dst []float32, i int) {
 	}
 }
 
+// cacheFormat returns how to keep the keys and values that l gives. Every step reads them all from main memory,
+// so fewer bytes are faster, and int8 has already cost them several times as much as rounding to 16 bits does.
+func (l *linear) cacheFormat() vec.Format {
+	if l.weights.Format() == vec.Int8 {
+		return vec.BFloat16
+	}
+	return vec.Float32
+}
+
 const (
 	// minShare is the fewest multiplications worth handing to another core.
 	minShare = 1 << 18

@@ -66,7 +66,10 @@ func bucket(offset, buckets, reach int, bothWays bool) int {
 func (b *relativeBias) add(scores []float32, head, position int) {
 	bias := b.scores.Row(head)
 	from, to := max(position-b.reach, 0), min(position+b.reach+1, len(scores))
-	vec.Affine(scores[:from], scores[:from], 1, bias[0])
 	vec.Add(scores[from:to], scores[from:to], bias[b.reach+from-position:][:to-from])
+	if to-from == len(scores) {
+		return
+	}
+	vec.Affine(scores[:from], scores[:from], 1, bias[0])
 	vec.Affine(scores[to:], scores[to:], 1, bias[2*b.reach])
 }

@@ -117,3 +117,14 @@ func gathers() {
 		}
 	})
 }
+
+func prefetch() {
+	function("prefetch", "func(x []float32)")
+	x, left := base("x"), length("x")
+	Label("line")
+	PREFETCHT1(Mem{Base: x})
+	ADDQ(U8(cacheLine), x)
+	SUBQ(U8(cacheLine/4), left)
+	JG(LabelRef("line"))
+	RET()
+}

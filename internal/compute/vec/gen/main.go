@@ -39,10 +39,11 @@ func main() {
 		gradients()
 		reductions()
 		adam()
-		quantize()
+		prefetch()
 		searches()
 	}
 	activations()
+	quantize()
 	products()
 	gathers()
 	rows()

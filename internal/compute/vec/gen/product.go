@@ -34,6 +34,7 @@ const halfStep = 2 * panelCols
 type product struct {
 	format
 	vectors                                         int // in a row of a tile
+	firstPanel                                      int // of a tile that is part of a span
 	rows, dst, a, aStride, aStep, bStride, prefetch Register
 	onePanel, threePanels                           Register // of a span, in bytes
 	totals, prefetchStep                            Register // of int8
@@ -95,7 +96,10 @@ func emitProduct(f format) {
 	case f == float32s:
 		p.aStep, p.bStride = inBytes(field("aStep")), inBytes(field("bStride"))
 	case f == int8s:
-		p.totals, p.prefetchStep = alignedFrame(p.vectors*tileRows), loadField("prefetchStep")
+		p.prefetchStep = loadField("prefetchStep")
+		if !wide {
+			p.totals = alignedFrame(p.vectors * tileRows)
+		}
 	case f == bfloat16s && wide:
 		p.widening = copyOf(bfloat16Shuffle())
 	}
@@ -135,7 +139,7 @@ func (p product) tiles(name string, ragged bool) {
 	for rows := tileRows; rows > 0; rows-- {
 		Label(label(rows))
 		if p.format == int8s {
-			p.store(label(rows), p.blockSums(label(rows), rows))
+			p.int8Tile(label(rows), rows)
 		} else {
 			p.store(label(rows), p.sums(label(rows), rows, ragged))
 		}
@@ -243,7 +247,7 @@ func (p product) sums(name string, rows int, ragged bool) [][]VecVirtual {
 
 // load reads one step of a tile's panels, and widens 16-bit values.
 func (p product) load(b Mem, ragged bool) (w []VecVirtual) {
-	for _, at := range p.panels(b) {
+	for _, at := range p.panels(b)[p.firstPanel:][:p.vectors*lanes/panelCols] {
 		for part := range panelCols / lanes {
 			v := vector()
 			switch {
@@ -285,7 +289,7 @@ func (p product) store(name string, sums [][]VecVirtual) {
 	eachSum := func(dst Register, emit func(at Mem, sum VecVirtual, mask Mem)) {
 		for _, row := range sums {
 			for j, sum := range row {
-				at := Mem{Base: dst, Disp: j * vectorBytes}
+				at := Mem{Base: dst, Disp: (p.firstPanel + j) * vectorBytes}
 				if dst == p.dst && at.Disp%cacheLine == 0 { // a store that misses the cache holds up those behind it
 					PREFETCHT0(at.Offset(4 * vectorBytes))
 				}
