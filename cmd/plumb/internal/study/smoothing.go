@@ -41,7 +41,7 @@ func runStudySmoothing(ctx context.Context, e *cli.Env, args []string) error {
 	e.Flags.BoolVar(&c.NoRemedies, "no-remedies", false,
 		"leave out the comparison with a length penalty and the other remedies")
 	e.Flags.BoolVar(&c.NoLists, "no-lists", false,
-		"find only each best output: leave out Table 2, exact search and the remedies")
+		"find only each best output: leave out calibration, exact search and the remedies")
 	e.Flags.Func("widths", "a `list` of beam widths (default 4,25,100,200)", commaList(&c.Widths, strconv.Atoi))
 	e.Flags.Func("deltas", "a `list` of deltas beside 0 and auto (default 0.1/V,0.5/V,1/V,10/V,100/V)",
 		commaList(&c.Deltas, parseDeltaTimesV))

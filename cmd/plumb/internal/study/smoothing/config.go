@@ -39,7 +39,7 @@ type Config struct {
 	ROUGE      bool // score the outputs as summaries too
 	NoExact    bool // leave out exact search, which takes most of a large model's time
 	NoRemedies bool // leave out the comparison with other remedies
-	NoLists    bool // find only the best output, which is much faster, and leave out Table 2; it implies the last two
+	NoLists    bool // find only the best output, which is faster, and leave out calibration; it implies the last two
 
 	// Progress, if set, is called before a stage and after each of its sentences.
 	Progress func(stage string, done, total int)

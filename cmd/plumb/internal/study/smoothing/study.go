@@ -120,7 +120,7 @@ func (s *study) plain(system *system, width int, delta float64) setting {
 
 // ownSetting returns the search that the checkpoint's own files ask for, with no rectifier.
 func (s *study) ownSetting() setting {
-	return setting{s.systems[0], max(1, s.Model.SearchOptions().Width), 0, remedy{method: checkpoint}}
+	return setting{s.systems[0], s.Model.SearchOptions().Width, 0, remedy{method: checkpoint}}
 }
 
 func (s *study) exact(system *system, delta float64) setting {

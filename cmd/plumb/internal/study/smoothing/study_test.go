@@ -116,9 +116,15 @@ func testLeavesOut(t *testing.T, c Config) {
 	all := mustRun(t, c)
 	c.Dir, c.NoLists = t.TempDir(), true
 	few := mustRun(t, c)
-	if got, want := tableNamed(t, few, "Table 1:"), tableNamed(t, all, "Table 1:"); len(few) != len(all)-4 ||
+	if got, want := tableNamed(t, few, "Table 1:"), tableNamed(t, all, "Table 1:"); len(few) != len(all)-5 ||
 		!reflect.DeepEqual(got, want) {
 		t.Errorf("with no lists, %d of %d tables and %v; want %v", len(few), len(all), got, want)
+	}
+	rows := tableNamed(t, few, "ROUGE").Rows
+	own := rows[len(rows)-1]
+	same := func(row []string) bool { return slices.Equal(row, own) }
+	if own[0] != string(checkpoint) || own[6] == "0.0" || !slices.ContainsFunc(tableNamed(t, all, "ROUGE").Rows, same) {
+		t.Errorf("with no lists, ROUGE ends in %v; want the checkpoint's settings, as the whole study has them", own)
 	}
 }
 
@@ -239,8 +245,8 @@ func testChoosesOnValidation(t *testing.T, c Config) {
 	if rows := tableNamed(t, first, "Remedies: BLEU on the test").Rows; len(rows) != 3*(len(families)+1) {
 		t.Errorf("the remedies are %v; want each family and the checkpoint's settings, at three deltas", rows)
 	}
-	if rows := tableNamed(t, first, "ROUGE").Rows; len(rows) != 12 || rows[0][3] == "0.0" {
-		t.Errorf("ROUGE is %v; want 12 rows of scores", rows)
+	if rows := tableNamed(t, first, "ROUGE").Rows; len(rows) != 13 || rows[0][3] == "0.0" {
+		t.Errorf("ROUGE is %v; want 13 rows of scores", rows)
 	}
 }
 

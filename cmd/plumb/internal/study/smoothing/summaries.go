@@ -2,9 +2,12 @@ package smoothing
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/study/report"
+	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/rouge"
 )
 
@@ -15,49 +18,78 @@ func (s *study) rougeTable() (report.Table, error) {
 		return report.Table{}, err
 	}
 	t := report.Table{
-		Title:  "ROUGE",
-		Header: []string{"remedy", "width", "delta", "ROUGE-1", "ROUGE-2", "ROUGE-L", "gain", "95% interval", "p"},
-		Note:   fmt.Sprintf("Mean F, `%s`. The gain is in ROUGE-1, over delta 0.", scorer.Signature()),
+		Title: "ROUGE",
+		Header: slices.Concat([]string{"remedy", "width", "delta", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "words"},
+			comparisonHeader, []string{"over the checkpoint's"}, comparisonHeader[1:]),
+		Note: fmt.Sprintf("Mean F, `%s`. Gains are in the mean of the three, by a paired bootstrap: "+
+			"over delta 0, and over the checkpoint's settings at its own width.", scorer.Signature()),
 	}
-	var settings []setting
+	_, own := s.rougeOf(scorer, s.ownSetting())
+	for _, how := range s.summarySettings() {
+		unrectified := how
+		unrectified.delta = 0
+		_, baseline := s.rougeOf(scorer, unrectified)
+		mean, each := s.rougeOf(scorer, how)
+		words := s.mean(how, func(o outcome) float64 { return float64(len(strings.Fields(o.Text))) })
+		row := []string{
+			how.label(), strconv.Itoa(how.width), deltaName(how.delta), points(100 * mean.Rouge1.F),
+			points(100 * mean.Rouge2.F), points(100 * mean.RougeL.F), points(meanOfThree(mean)), points(words),
+		}
+		overZero, err := gainCells(baseline, each, how == unrectified)
+		if err != nil {
+			return t, err
+		}
+		overOwn, err := gainCells(own, each, how == s.ownSetting())
+		if err != nil {
+			return t, err
+		}
+		t.Add(slices.Concat(row, overZero, overOwn)...)
+	}
+	return t, nil
+}
+
+// summarySettings are the rows of the ROUGE table.
+func (s *study) summarySettings() (settings []setting) {
 	for _, width := range s.Widths {
 		for _, delta := range s.Deltas {
 			settings = append(settings, s.plain(s.systems[0], width, delta))
 		}
 	}
-	for _, width := range sortedSet(s.Widths[0], s.widest()) {
-		if s.NoRemedies {
-			break
-		}
-		for _, delta := range s.remedyDeltas() {
-			settings = append(settings, setting{s.systems[0], width, delta, remedy{method: checkpoint}})
+	if !s.NoRemedies {
+		for _, width := range sortedSet(s.Widths[0], s.widest()) {
+			for _, delta := range s.remedyDeltas() {
+				settings = append(settings, setting{s.systems[0], width, delta, remedy{method: checkpoint}})
+			}
 		}
 	}
+	if !slices.Contains(settings, s.ownSetting()) {
+		settings = append(settings, s.ownSetting())
+	}
+	return settings
+}
 
-	var baseline []rouge.Scores
-	for _, how := range settings {
-		items := make([]rouge.Scores, len(s.test))
-		var total rouge.Total
-		for i, o := range s.outcomes(s.test, how) {
-			items[i] = scorer.Score(o.Text, s.test[i].Reference)
-			total.Add(items[i])
-		}
-		mean := total.Mean()
-		row := []string{
-			how.label(), strconv.Itoa(how.width), deltaName(how.delta),
-			points(100 * mean.Rouge1.F), points(100 * mean.Rouge2.F), points(100 * mean.RougeL.F),
-		}
-		if how.delta == 0 {
-			baseline = items
-			t.Add(row...)
-			continue
-		}
-		c, err := scorer.Compare(baseline, items, rouge.Bootstrap{})
-		if err != nil {
-			return t, err
-		}
-		t.Add(append(row,
-			comparisonCells(100*c.Difference.Rouge1.F, 100*c.Low.Rouge1.F, 100*c.High.Rouge1.F, c.P.Rouge1.F)...)...)
+// rougeOf returns a setting's mean scores on the test set, and the meanOfThree of each output.
+func (s *study) rougeOf(scorer *rouge.Scorer, how setting) (mean rouge.Scores, each []float64) {
+	var total rouge.Total
+	for i, o := range s.outcomes(s.test, how) {
+		scores := scorer.Score(o.Text, s.test[i].Reference)
+		total.Add(scores)
+		each = append(each, meanOfThree(scores))
 	}
-	return t, nil
+	return total.Mean(), each
+}
+
+func meanOfThree(s rouge.Scores) float64 { return 100 * (s.Rouge1.F + s.Rouge2.F + s.RougeL.F) / 3 }
+
+// gainCells returns the cells under comparisonHeader, which are blank where a setting meets itself.
+func gainCells(baseline, scores []float64, itself bool) ([]string, error) {
+	if itself {
+		return make([]string, len(comparisonHeader)), nil
+	}
+	gains := make([]float64, len(scores))
+	for i := range gains {
+		gains[i] = scores[i] - baseline[i]
+	}
+	gain, err := bootstrap.Mean(gains, bootstrap.Options{})
+	return comparisonCells(gain.Value, gain.Low, gain.High, gain.P), err
 }
