@@ -22,11 +22,17 @@ import (
 // Context is the length, in tokens, that the context of a Generator under test must have.
 const Context = 256
 
-// Run compares g with the decoder-only checkpoint in dir, which must have a chat template.
+// Run compares g with the decoder-only checkpoint in dir, which must have a chat template and one end token.
 func Run(t *testing.T, g *plumb.Generator, dir string) {
 	t.Helper()
 	local := openLocal(t, dir)
-	for _, c := range cases(testkit.Must(tokenizer.Load(dir))) {
+	var config struct {
+		End int `json:"eos_token_id"`
+	}
+	if err := json.Unmarshal([]byte(testkit.ReadFile(t, filepath.Join(dir, "config.json"))), &config); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases(testkit.Must(tokenizer.Load(dir)), config.End) {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := c.run(t, g)
 			want, wantErr := c.run(t, local)

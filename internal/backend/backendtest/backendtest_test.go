@@ -1,10 +1,16 @@
 package backendtest
 
 import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/internal/model/mockserver"
 	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/lm/remote"
 )
@@ -22,4 +28,31 @@ func TestServedAsLocal(t *testing.T) {
 	}
 	served := testkit.Must(plumb.Open(t.Context(), url, plumb.Server(remote.Options{Key: os.Getenv("PLUMB_LLAMA_KEY")})))
 	Run(t, served, os.Getenv("PLUMB_LLAMA_CHECKPOINT"))
+}
+
+func TestAnOutageCostsABatchOneRoundOfTries(t *testing.T) {
+	mock := testkit.Must(mockserver.New(os.DirFS("testdata"))).Llama()
+	var down atomic.Bool
+	var tries atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() && r.URL.Path == "/completion" {
+			tries.Add(1)
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		mock.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	g := testkit.Must(plumb.Open(t.Context(), server.URL, plumb.Server(remote.Options{Retries: 1})))
+	down.Store(true)
+	failed := 0
+	for _, err := range g.GenerateAll(t.Context(), slices.Values([]string{"a", "b", "c", "d"}), plumb.MaxLen(4)) {
+		if !errors.Is(err, remote.ErrUnavailable) {
+			t.Errorf("error %v, want ErrUnavailable", err)
+		}
+		failed++
+	}
+	if failed == 0 || tries.Load() != 2 {
+		t.Errorf("%d texts failed after %d tries, want 2 tries", failed, tries.Load())
+	}
 }

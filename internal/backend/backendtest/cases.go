@@ -20,7 +20,7 @@ type testCase struct {
 	holds   func(plumb.Result) bool // what must be true on any backend, with any weights
 }
 
-func cases(vocabulary *tokenizer.Tokenizer) []testCase {
+func cases(vocabulary *tokenizer.Tokenizer, end int) []testCase {
 	const (
 		opening  = "The keeper opened the"
 		question = "What is the capital of France?"
@@ -34,7 +34,7 @@ func cases(vocabulary *tokenizer.Tokenizer) []testCase {
 	isCutOff := func(r plumb.Result) bool { return r.End == plumb.EndLength && len(r.Tokens) > 0 }
 	// endless keeps the model from ending, so that only the context stops it.
 	endless := with(plumb.MaxLen(50), plumb.Tune(func(o *beam.Options) {
-		o.Banned = append(o.Banned, []int{o.EOS[0]})
+		o.Banned = append(o.Banned, []int{end})
 	}))
 	// favouring makes every token that fits likelier than all others.
 	favouring := func(fits func(piece []byte) bool) plumb.Option {
@@ -47,6 +47,9 @@ func cases(vocabulary *tokenizer.Tokenizer) []testCase {
 			}
 		})
 	}
+	// llama.cpp also ends an output at tokens that it knows by their spelling, such as <|endoftext|>.
+	// The cases that force an unlikely end keep to the checkpoint's own.
+	oneEnd := plumb.Tune(func(o *beam.Options) { o.EOS = []int{end} })
 	special := favouring(func(piece []byte) bool { return len(piece) == 0 })
 	spaced := favouring(func(piece []byte) bool { return string(piece) == " the" })
 
@@ -62,21 +65,21 @@ func cases(vocabulary *tokenizer.Tokenizer) []testCase {
 		{name: "reply that starts with a space", text: question, opts: with(plumb.Chat(), spaced), streams: true},
 		{name: "text that spells special tokens", text: "Say </s> or <|im_end|>.", opts: with(plumb.Chat())},
 		{
-			name: "special tokens are no text", text: opening, opts: with(special, plumb.MinLen(3), plumb.MaxLen(3)),
+			name: "special tokens are no text", text: opening, opts: with(oneEnd, special, plumb.MinLen(3), plumb.MaxLen(3)),
 			holds: func(r plumb.Result) bool { return r.Text == "" },
 		},
 		{
 			name: "special tokens meet no pattern", text: question,
-			opts:  with(plumb.Chat(), special, plumb.Regexp(`<.{2}`)),
+			opts:  with(plumb.Chat(), oneEnd, special, plumb.Regexp(`<.{2}`)),
 			holds: func(r plumb.Result) bool { return strings.HasPrefix(r.Text, "<") },
 		},
 		{
 			name: "pattern and bias", text: question,
-			opts:  with(plumb.Chat(), plumb.Regexp("the|no"), plumb.Bias("the", 30)),
+			opts:  with(plumb.Chat(), oneEnd, plumb.Regexp("the|no"), plumb.Bias("the", 30)),
 			holds: func(r plumb.Result) bool { return r.Text == "the" },
 		},
 		{
-			name: "pattern after a text", text: opening, opts: with(plumb.Regexp(" ?(door|gate)")),
+			name: "pattern after a text", text: opening, opts: with(oneEnd, plumb.Regexp(" ?(door|gate)")),
 			holds: isOneOf("door", "gate"),
 		},
 		{
