@@ -28,7 +28,7 @@ def main() -> None:
             target_prefix=[job["forced"]] * len(batch) if job["forced"] else None,
             max_batch_size=job["batch"],  # it sorts the inputs by length first
             beam_size=job["width"],
-            length_penalty=1,
+            length_penalty=0 if job["no_penalty"] else 1,
             min_decoding_length=max(min_len - 1, 0),  # it leaves the end token out
             max_decoding_length=max_len,
             return_end_token=True,

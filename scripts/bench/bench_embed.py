@@ -4,7 +4,7 @@
 
 Both go from the text of news sentences to pooled vectors in float32, on one core. ONNX Runtime is tried at
 several batch sizes, with the sentences sorted by length so that little is padding. The two take turns, and
-each keeps its best round. It needs Linux. docs/data.md describes the data.
+each keeps its best round. It needs Linux. docs/papers.md describes the data.
 """
 
 import argparse

@@ -4,7 +4,7 @@
     python scripts/bench/bench_grammar.py --data DIR --decode 6   # the share of a search at width 4
 
 Each round starts both engines cold. An engine compiles each schema once, and follows each instance for
-as long as its masks allow. docs/results/grammar.md describes the data.
+as long as its masks allow. docs/papers.md describes the data.
 """
 
 import argparse

@@ -1,54 +1,67 @@
-"""Time SmolLM2-135M in plumb beside CTranslate2's Generator and llama.cpp, with the same prompts and threads.
+"""Time SmolLM2-135M in plumb beside CTranslate2's Generator, llama.cpp and an earlier commit.
 
-    python scripts/bench/bench_lm.py --data DATA --work WORK [PATTERN...]
+    python scripts/bench/bench_lm.py --data DATA --work WORK [--commit COMMIT] [PATTERN...]
 
 WORK/llama holds llama.cpp, as build-llama.sh makes it. The rest is as for bench_decode.py.
+
+The cases rewrite, schema and free are greedy answers to requests, timed with their prompts, in which
+plumb guesses tokens ahead. A peer writes as many tokens as plumb did, one a pass. The other cases
+continue a text with no guesses.
 """
 
 import gzip
 import json
-import math
 import subprocess
 import sys
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 
-from bench_decode import SCRIPTS, Bench, Job, Reply, arguments, run
+from sides import SCRIPTS, Bench, Job, Peer, Reply, arguments, best_seconds, print_row, run
 
 MODEL = "smollm2"
 LAYER_WEIGHTS, OUTPUT_WEIGHTS = 30 * 576 * (960 + 576 + 3 * 1536), 49152 * 576
+ORDER_FIELDS = {"item": "string", "quantity": "integer", "city": "string", "express": "boolean"}
+ORDER_SCHEMA = {
+    "type": "object",
+    "properties": {name: {"type": kind} for name, kind in ORDER_FIELDS.items()},
+    "required": list(ORDER_FIELDS),
+    "additionalProperties": False,
+}
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    peer: str
+    peer: str | None
     width: int
-    prompt: int  # tokens
-    output: int  # tokens; the first comes with reading the prompt
+    prompt: int  # tokens; 0 for a chat
+    output: int  # the most tokens; the first comes with reading the prompt
     inputs: int
     timed: str  # "all", "prompt" or "steps"
 
-    def seconds(self, replies: list[Reply]) -> float:
-        """The sum of each input's best time."""
+    def seconds(self, reply: Reply) -> list[float]:
+        steps = [total - read for total, read in zip(reply.seconds, reply.prompt_seconds, strict=True)]
+        return {"all": reply.seconds, "prompt": reply.prompt_seconds, "steps": steps}[self.timed]
 
-        def of(reply: Reply) -> list[float]:
-            steps = [total - read for total, read in zip(reply.seconds, reply.prompt_seconds, strict=False)]
-            return {"all": reply.seconds, "prompt": reply.prompt_seconds, "steps": steps}[self.timed]
+    def tokens(self, reply: Reply) -> int:
+        """How many were read or written in those seconds."""
+        written = sum(map(len, reply.outputs))
+        steps = self.width * (written - self.inputs)
+        return {"all": written, "prompt": self.inputs * self.prompt, "steps": steps}[self.timed]
 
-        return math.fsum(map(min, zip(*map(of, replies), strict=True)))
-
-    def least_seconds(self, ceilings: dict[str, float], int8: bool) -> float:
-        """What the layers' products alone must take for one input."""
+    def least_seconds(self, ceilings: dict[str, float], int8: bool, reply: Reply) -> float:
+        """What the layers' products alone must take."""
         products, weights = ceilings["int8_products" if int8 else "products"], LAYER_WEIGHTS + OUTPUT_WEIGHTS
         reading = weights * (1 if int8 else 2) / ceilings["bytes"]
-        prompt = max(reading, self.prompt * LAYER_WEIGHTS / products)
-        steps = (self.output - 1) * max(reading, self.width * weights / products)
-        return {"all": prompt + steps, "prompt": prompt, "steps": steps}[self.timed]
+        prompts = sum(max(reading, len(source) * LAYER_WEIGHTS / products) for source in reply.sources)
+        steps = max((reply.calls - self.inputs) * reading, (reply.rows - self.inputs) * weights / products)
+        return {"all": prompts + steps, "prompt": prompts, "steps": steps}[self.timed]
 
 
 CASES = [
+    Case("rewrite", "llama.cpp", 1, 0, 128, 4, "all"),
+    Case("schema", None, 1, 0, 64, 8, "all"),
+    Case("free", "llama.cpp", 1, 0, 96, 3, "all"),
     Case("width4", "CTranslate2", 4, 30, 32, 2, "all"),
     Case("one", "llama.cpp", 1, 30, 33, 3, "steps"),
     Case("prompt", "llama.cpp", 1, 512, 1, 2, "prompt"),
@@ -61,6 +74,19 @@ def articles(data: Path, count: int) -> list[str]:
     with gzip.open(data / "cnndm/raw-train.jsonl.gz", "rt", encoding="utf-8") as file:
         split = (json.loads(line)["article"].split() for line in file)
         return [" ".join(words[-600:]) for words in split if len(words) > 700][:count]
+
+
+def requests(data: Path, case: Case) -> list[str]:
+    """What a chat case asks. None of it was used in choosing how tokens are guessed."""
+    if case.name == "schema":
+        orders = (SCRIPTS / "benchgrammar/orders.jsonl").read_text(encoding="utf-8").splitlines()
+        return ["Give this order as JSON:\n\n" + json.loads(line)["text"] for line in orders[: case.inputs]]
+    if case.name == "rewrite":
+        lines = (data / "wmt/newstest2019.en-de.src.en").read_text(encoding="utf-8").split("\n")
+        passages = [" ".join(lines[start : start + 3]) for start in range(0, 100 * case.inputs, 100)]
+        return ["Correct the spelling and grammar of this text:\n\n" + passage for passage in passages]
+    captions = (data / "multi30k/test_2016_flickr.en").read_text(encoding="utf-8").split("\n")
+    return ["Write a story about this scene: " + caption for caption in captions[: case.inputs]]
 
 
 def peer_model(bench: Bench, peer: str, int8: bool) -> Path:
@@ -79,27 +105,40 @@ def llama(bench: Bench) -> dict[str, str]:
     return {"PYTHONPATH": str(bench.work / "llama"), "LLAMA_CPP_LIB_PATH": str(bench.work / "llama/build/bin")}
 
 
-def compare(bench: Bench, case: Case, int8: bool) -> str:
-    job: Job = {"model": str(bench.checkpoint(MODEL)), "int8": int8, "threads": bench.threads, "peer": case.peer}
-    job |= {"texts": articles(bench.data, case.inputs), "converted": str(peer_model(bench, case.peer, int8))}
-    job |= {"width": case.width, "prompt_len": case.prompt, "max_len": case.output}
-    ours, theirs = [], []
-    for _ in range(bench.rounds):
-        ours.append(bench.plumb(job))
-        peer = [sys.executable, str(SCRIPTS / "bench_lm_peer.py")]
-        theirs.append(run(peer, job | {"sources": ours[0].sources}, bench.env | llama(bench)))
-    our_time, their_time = case.seconds(ours) / case.inputs, case.seconds(theirs) / case.inputs
-    tokens = {"all": case.output, "prompt": case.prompt, "steps": case.width * (case.output - 1)}[case.timed]
-    same = sum(a == b for a, b in zip(ours[0].outputs, theirs[0].outputs, strict=True))
-    cells = [
-        case.peer,
-        f"{tokens / our_time:.0f} / {tokens / their_time:.0f}",
-        f"{their_time / our_time:.2f}x",
-        f"{case.least_seconds(bench.ceilings, int8) / our_time:.0%}",
-        " / ".join(f"{max(reply.megabytes for reply in side):.0f}" for side in (ours, theirs)),
-        "" if case.name == "four" else f"{same} of {case.inputs}",
-    ]
-    return " | ".join(cells)
+def name_of(case: Case, int8: bool) -> str:
+    return f"{MODEL}/{case.name}/{'int8' if int8 else 'full'}"
+
+
+def job_of(bench: Bench, case: Case, int8: bool) -> Job:
+    job: Job = {"model": str(bench.checkpoint(MODEL)), "int8": int8, "width": case.width, "max_len": case.output}
+    if case.prompt:
+        return job | {"texts": articles(bench.data, case.inputs), "prompt_len": case.prompt}
+    schema = json.dumps(ORDER_SCHEMA) if case.name == "schema" else ""
+    return job | {"texts": requests(bench.data, case), "chat": True, "schema": schema}
+
+
+def peer_of(bench: Bench, case: Case, int8: bool) -> Peer | None:
+    if not bench.peers or not case.peer:
+        return None
+    job: Job = {"peer": case.peer, "converted": str(peer_model(bench, case.peer, int8)), "threads": bench.threads}
+    job |= {"int8": int8, "width": case.width, "max_len": case.output}
+
+    def peer(ours: Reply) -> Reply:
+        work: Job = {"sources": ours.sources, "lengths": [len(output) for output in ours.outputs]}
+        return run([sys.executable, str(SCRIPTS / "bench_lm_peer.py")], job | work, bench.env | llama(bench))
+
+    return peer
+
+
+def row(bench: Bench, case: Case, int8: bool, peer: Peer | None) -> list[str]:
+    replies = bench.compare(job_of(bench, case, int8), peer)
+    first, seconds = replies.ours[0], best_seconds(replies.ours, case.seconds)
+    speed = f"{case.tokens(first) / seconds:.0f}"
+    if peer:
+        speed += f" / {case.tokens(first) / best_seconds(replies.peer, case.seconds):.0f} ({case.peer})"
+    each_call = sum(map(len, first.outputs)) / first.calls
+    reaches = case.least_seconds(bench.ceilings, int8, first) / seconds
+    return [name_of(case, int8), speed, f"{each_call:.2f}", f"{reaches:.0%}", *replies.cells(case.seconds)]
 
 
 def perplexity(bench: Bench) -> str:
@@ -110,16 +149,16 @@ def perplexity(bench: Bench) -> str:
 
 def main() -> None:
     args = arguments(__doc__, "cases, such as 'smollm2/one/*', or 'perplexity'").parse_args()
-    bench = Bench(args.data, args.work, args.threads, args.rounds)
-    print(bench.describe())
-    print("| case | beside | tokens a second, plumb / peer | ratio | ceiling | peak MB | same output |")
-    print("|---|---|---|---|---|---|---|")
-    for int8 in (False, True):
-        for case in CASES:
-            name = f"{MODEL}/{case.name}/{'int8' if int8 else 'full'}"
-            if any(fnmatch(name, pattern) for pattern in args.patterns):
-                print(f"| {name} | {compare(bench, case, int8)} |", flush=True)
-    if any(fnmatch("perplexity", pattern) for pattern in args.patterns):
+    bench = Bench(args)
+    wanted = [(case, int8) for int8 in (False, True) for case in CASES if bench.wants(name_of(case, int8))]
+    peers = [peer_of(bench, case, int8) for case, int8 in wanted]
+    if args.prepare:
+        bench.checkpoint(MODEL)
+        return
+    bench.print_header(["case", "tokens a second, plumb / peer", "tokens a call", "of the ceiling"])
+    for (case, int8), peer in zip(wanted, peers, strict=True):
+        print_row(row(bench, case, int8, peer))
+    if bench.wants("perplexity"):
         print(perplexity(bench))
 
 

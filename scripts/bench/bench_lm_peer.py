@@ -49,9 +49,10 @@ def llama_cpp_sequences(job: dict[str, Any]) -> Continue:
     vocabulary = llama.llama_vocab_n_tokens(llama.llama_model_get_vocab(model))
     settings = llama.llama_context_default_params()
     settings.n_threads = settings.n_threads_batch = job["threads"]
-    settings.n_ctx = job["prompt_len"] + job["width"] * job["max_len"]
+    longest = max(map(len, job["sources"]))
+    settings.n_ctx = longest + job["width"] * job["max_len"]
     settings.n_seq_max, settings.kv_unified = job["width"], True
-    context, batch = llama.llama_init_from_model(model, settings), llama.llama_batch_init(job["prompt_len"], 0, 1)
+    context, batch = llama.llama_init_from_model(model, settings), llama.llama_batch_init(longest, 0, 1)
     memory = llama.llama_get_memory(context)
 
     def decode(tokens: list[tuple[int, int, int]], wanted: int) -> Any:
@@ -95,9 +96,9 @@ def main() -> None:
     reply: dict[str, Any] = {"load_seconds": time.perf_counter() - start}
     reply |= {"seconds": [], "prompt_seconds": [], "outputs": []}
     run(job["sources"][0][-4:], min(3, job["max_len"]))
-    for prompt in job["sources"]:
+    for prompt, length in zip(job["sources"], job["lengths"], strict=True):
         start = time.perf_counter()
-        output, read = run(prompt, job["max_len"])
+        output, read = run(prompt, length)
         reply["seconds"].append(time.perf_counter() - start)
         reply["prompt_seconds"].append(read)
         reply["outputs"].append(output)

@@ -4,7 +4,7 @@
     python scripts/bench/bench_metrics.py --data DIR --memory   # peak memory of the command
 
 plumb and its peer take turns, and the medians are compared. Every round starts plumb in a new process
-with a new Scorer, and scores each text once. It needs Linux. docs/data.md describes the data.
+with a new Scorer, and scores each text once. It needs Linux. docs/papers.md describes the data.
 """
 
 import argparse

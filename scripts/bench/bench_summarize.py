@@ -3,7 +3,7 @@
     python scripts/bench/bench_summarize.py --data DIR
 
 The summarizers go from the raw text of 300 articles to three sentences of each. plumb and its peer take
-turns, and each keeps its best round. It needs Linux. docs/data.md describes the data.
+turns, and each keeps its best round. It needs Linux. docs/papers.md describes the data.
 """
 
 import argparse

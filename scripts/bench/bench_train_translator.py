@@ -2,7 +2,7 @@
 
     python scripts/bench/bench_train_translator.py SOURCES TARGETS
 
-The files are aligned text, such as Multi30k's training set (docs/data.md). plumb trains its
+The files are aligned text, such as Multi30k's training set (docs/papers.md). plumb trains its
 default model on a part of them. transformers then loads that checkpoint, must find the same
 validation loss, and trains it further on the same pairs with the same loss and optimizer.
 

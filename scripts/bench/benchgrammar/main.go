@@ -1,4 +1,4 @@
-// Benchgrammar measures package grammar with SmolLM2, for docs/results/grammar.md.
+// Benchgrammar measures package grammar with SmolLM2, for docs/results.md.
 //
 //	benchgrammar masks     times masks on the schemas of standard input; bench_grammar.py runs it
 //	benchgrammar tight     the same, with MaxLen at the length of each instance
