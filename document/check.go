@@ -126,6 +126,8 @@ func (d *Document) culprits(output string, edits []edit, partsOf func(run int) [
 // its block is another, or it has other prose than it was given. Markup that became prose shows as that too.
 func (d *Document) compare(output string, shift shifter, partsOf func(run int) []Part) []bool {
 	b := newBuilder()
+	b.codeOpenings = d.codeOpenings
+	b.rewritten = make([]span, 0, len(d.Runs))
 	for _, run := range d.Runs {
 		if !run.inset {
 			b.rewritten = append(b.rewritten, span{shift.start(run.Start), shift.start(run.End)})

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,11 +70,11 @@ func TestCorpusSitesKeepTheirSkeleton(t *testing.T) {
 				checkWithMsgfmt(t, out)
 				return
 			}
-			// Replace pins no ids, and a label that is spelled out adds markup.
-			d.links.labels = nil
-			out = replace(t, d, func(run int) []Part { return runs[run] })
-			if after := parse(t, out, f); len(d.links.references) == 0 && skeleton(after) != skeleton(d) {
-				t.Error(cmp.Diff(skeleton(d), skeleton(after)))
+			// Apart from the ids that are pinned and the labels that are spelled out, the markup is the same.
+			added := regexp.MustCompile(`<aid="[^"]*"></a>|\{#[^}]*\}|\]\[[^]]*`)
+			want := added.ReplaceAllString(skeleton(d), "")
+			if diff := cmp.Diff(want, added.ReplaceAllString(skeleton(parse(t, out, f)), "")); diff != "" {
+				t.Error(diff)
 			}
 		})
 	}

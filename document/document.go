@@ -30,11 +30,12 @@ type Document struct {
 
 // layouts holds what writing a format needs to know besides the runs.
 type layouts struct {
-	links        links         // of Markdown
-	headings     headings      // of Markdown
-	declarations []declaration // of the language and the character set
-	catalogue    catalogue     // of a PO file
-	slots        []slot        // of subtitles
+	links        links           // of Markdown
+	codeOpenings map[string]bool // the first lines of the shortcodes that were found to hold code
+	headings     headings        // of Markdown
+	declarations []declaration   // of the language and the character set
+	catalogue    catalogue       // of a PO file
+	slots        []slot          // of subtitles
 }
 
 // A CodeBlock is the content of a code block of Markdown or of a pre element.

@@ -31,7 +31,7 @@ func openingOf(line string) opening {
 	rest := strings.TrimLeft(word, openers)
 	signs := len(rest) - len(strings.TrimLeftFunc(rest, isSign))
 	switch {
-	case rest == "" && len(word) > 2:
+	case rest == "" && (len(word) > 2 || word == "!"):
 		return withSigns
 	case signs == 0 && strings.Contains(rest, "::"):
 		return withSigned

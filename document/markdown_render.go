@@ -213,7 +213,7 @@ var bareAddress = regexp.MustCompile(`\b(https?://|ftp://|www\.)[^\s<>\[\]\\*` +
 // escapeProse puts a backslash before what could be markup.
 func escapeProse(prose string, c caution, afterBracket, beforeBracket bool) string {
 	if c == asWritten {
-		return prose
+		return templateEscaper.Replace(prose)
 	}
 	var addresses [][]int
 	if c < escapeURLs {
@@ -228,7 +228,9 @@ func escapeProse(prose string, c caution, afterBracket, beforeBracket bool) stri
 			continue
 		}
 		char := prose[i]
-		if c >= escapeOwn && strings.IndexByte(`$]\`, char) >= 0 { // with a backslash, these may still make math
+		// With a backslash, these may still make math or a template's tag.
+		makesTemplate := char == '{' && (i+1 == len(prose) || strings.IndexByte("{%#", prose[i+1]) >= 0)
+		if makesTemplate || c >= escapeOwn && strings.IndexByte(`$]\`, char) >= 0 {
 			out.WriteString(entity(rune(char)))
 			continue
 		}
@@ -312,7 +314,9 @@ func isPunctuation(c byte) bool { return util.IsPunct(c) }
 // readsAs reports whether inline content has the prose and markup of segments, space aside.
 func (d *Document) readsAs(content string, p place, segments []segment) bool {
 	b := newBuilder()
-	b.format, b.links = d.format, d.links
+	b.format = d.format
+	b.links = d.links
+	b.codeOpenings = d.codeOpenings
 	b.view, b.place = viewOf(content, 0), p
 	b.undivided = true
 	b.addInline(element{}, span{0, len(content)})

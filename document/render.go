@@ -140,8 +140,8 @@ func (s segment) absorbsSpace(p place) bool {
 }
 
 var (
-	htmlEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;",
-		"{{", "&#123;&#123;", "{%", "&#123;%", "{#", "&#123;#")
+	htmlEscaper     = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	templateEscaper = strings.NewReplacer("{{", "&#123;&#123;", "{%", "&#123;%", "{#", "&#123;#")
 	// halfEntity is the end of prose that what follows could make an entity.
 	halfEntity = regexp.MustCompile(`&#?[0-9A-Za-z]*$`)
 )
@@ -157,7 +157,7 @@ func escapeHTML(segments []segment, i int, before []byte) string {
 	case s.Kind != Prose:
 		return raw
 	case s.fresh:
-		raw = htmlEscaper.Replace(raw)
+		raw = templateEscaper.Replace(htmlEscaper.Replace(raw))
 	}
 	if i+1 == len(segments) || !follows(i+1) {
 		if rest, ok := strings.CutSuffix(raw, "<"); ok {

@@ -59,7 +59,7 @@ var dialects = []struct {
 	{Markdown, "{{% details \"«Why not»?\" open %}}\n1. «Because»\n{{% /details %}}\n"},
 	{Markdown, "«See» [«the guide»]({{< ref \"my guide.md\" >}}) «or» {{ site.some_name | upcase }}, `{{` «and» `}}`.\n"},
 	{Markdown, "{% if a > b %}\n«Yes» *«it» {% if c %}«is»{% endif %}*\n{% else %}«No»{% endif %}\n{# a remark #}\n"},
-	{Markdown, "{{< katex />}}\n\n«Use» {{< katex >}}x{{< /katex >}}\n\n>? EXAMPLE: **«Folded».**\n"},
+	{Markdown, "{{< katex />}}\n\n«Use» {{< katex >}}x{{< /katex >}}\n\n>? EXAMPLE: **«Folded».**\n\n>! TIP: «Open»\n"},
 	{Markdown, "«Name» | «Value»\n-|-\n{{ a | default: none }} | {{< katex >}}\\pi(x){{< /katex >}} «each»\n"},
 	{Markdown, "«So»\n$$\na *b* c\n\n- d\n$$\n«and» $a_b * c_d$ «too»\n\n\\[\nx = y\n\\]\n\\begin{align}\nthe rest\n\\end{align}\n"},
 	{Markdown, ":::tip «Before you start»\n«Save».\n:::\n\n::: some.module\n    :key: some value\n\n:::note[«Mind»]\n- «this»\n:::\n"},
@@ -156,6 +156,43 @@ func TestNonsenseKeepsTheSkeleton(t *testing.T) {
 	}
 }
 
+// However much markup the new prose holds, the output has the source's. Few runs are given up for that.
+func TestHostileProseKeepsTheDialects(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	signs := strings.Split("{{¦}}¦{%¦%}¦{¦}¦{#a}¦$¦$$¦[[¦]]¦: ¦:::¦!!! ¦<%¦<?¦\\(¦'¦<A>", "¦")
+	code := func(d *Document) (blocks []string) {
+		for _, block := range d.Code {
+			blocks = append(blocks, block.Text)
+		}
+		return blocks
+	}
+	runs, broken := 0, 0
+	for range 10 {
+		for _, c := range dialects {
+			d := parse(t, unmarked(c.marked, verbatim), c.format)
+			parts := changed(d, func(string) string {
+				return signs[rng.IntN(len(signs))] + " Word " + hostileText(rng) + signs[rng.IntN(len(signs))]
+			})
+			out := testkit.Must(d.Rewrite(parts, Target{}))
+			runs += len(parts)
+			broken += len(out.Broken)
+			if !slices.Equal(code(d), code(parse(t, out.Text, c.format))) {
+				t.Fatalf("%q became %q, which has other code", d.Source, out.Text)
+			}
+			for _, run := range d.Runs {
+				for _, p := range run.Parts {
+					if raw := d.Source[p.Start:p.End]; p.Kind == Kept && p.Text != "" && !strings.Contains(out.Text, raw) {
+						t.Fatalf("%q became %q, which lacks %q", d.Source, out.Text, raw)
+					}
+				}
+			}
+		}
+	}
+	if broken > runs/20 {
+		t.Errorf("%d of %d runs are broken", broken, runs)
+	}
+}
+
 // translated returns a source with its Prose parts replaced by the texts between '¦', in order.
 func translated(t *testing.T, source string, f Format, texts string, to Target) string {
 	t.Helper()
@@ -191,7 +228,8 @@ func TestRewrite(t *testing.T) {
 		{Markdown, "de", "[a](#b-c) [d](x.md#e)\n\n# B & C { .x }\n\n# E\n\n# F {#e}", "g¦ ¦h¦I¦J¦K",
 			"[g](#b-c) [h](x.md#e)\n\n# I { .x #b-c }\n\n# J {#e}\n\n# K {#e}"},
 		{Markdown, "de", "# Named elsewhere", "Anders", `# Anders<a id="named-elsewhere"></a>`},
-		{Markdown, "de", "Note: a", "HINWEIS: {{ b }} $c$", `HINWEIS: \{\{ b }} &#36;c&#36;`},
+		{Markdown, "de", "Note: a", "HINWEIS: {{ b }} $c$", `HINWEIS: &#123;\{ b }} &#36;c&#36;`},
+		{Markdown, "es", "{{< button >}}Home{{< /button >}}", "inicio", "{{< button >}}inicio{{< /button >}}"},
 		{MDX, "de", "a", "import {b} <3", `&#32;import \{b} \<3`},
 		{JSON, "de", `["a"]`, "\"b\" \\ <c>\x01", `["\"b\" \\ <c>\u0001"]`},
 		{SRT, "de", two("When the rain stopped,", "we went down\nto the beach."), "Als der Regen aufhörte, gingen wir alle zusammen zum Strand hinunter.",
@@ -234,16 +272,19 @@ func TestDamagingRunsStayAsTheyWere(t *testing.T) {
 	}
 }
 
-// The run is sound by itself. Only parsing the whole output shows what it does.
+// Each run is sound by itself. Only parsing the whole output shows that two of them make one tag.
 func TestComparisonFindsTheRun(t *testing.T) {
-	d := parse(t, "Zero\n\n{{< a >}}\nOne\n\nTwo\n{{< /a >}}\n\nThree", Markdown)
+	d := parse(t, "Zero\n\nOne {{ x\n\nTwo\n\nThree }} y\n\nFour", Markdown)
 	runs := changed(d, strings.ToUpper)
-	runs[1] = []Part{{Text: "x = 1"}} // which makes code of the shortcode's body
+	one, three := d.Runs[1].Parts[0], d.Runs[3].Parts[0]
+	runs[1] = []Part{d.Slice(one, len("One "), len(one.Text)), {Text: " ONE"}}
+	runs[3] = []Part{three}
 	if err := d.Check(1, runs[1]); err != nil {
 		t.Fatal(err)
 	}
 	out := testkit.Must(d.Rewrite(runs, Target{}))
-	if want := "ZERO\n\n{{< a >}}\nOne\n\nTWO\n{{< /a >}}\n\nTHREE"; out.Text != want || !slices.Equal(out.Broken, []int{1}) {
+	want := "ZERO\n\nOne {{ x\n\nTWO\n\nThree }} y\n\nFOUR"
+	if out.Text != want || !slices.Equal(out.Broken, []int{1}) {
 		t.Errorf("got %q with runs %v broken, want %q and run 1", out.Text, out.Broken, want)
 	}
 }

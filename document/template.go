@@ -33,7 +33,7 @@ func (b *builder) templatesIn(text string) []embed {
 			name = ""
 		}
 		if i, ok := opened[name]; ok && closes {
-			tags[i] = paired(text, name, tags[i], tag)
+			tags[i] = b.paired(text, name, tags[i], tag)
 			delete(opened, name)
 		} else if name != "" && !closes {
 			opened[name] = len(tags)
@@ -115,12 +115,12 @@ func shortcodeName(tag string) (name string, closes bool) {
 }
 
 // paired returns an opening tag as it is once its closing tag is known.
-func paired(text, name string, opening, closing embed) embed {
+func (b *builder) paired(text, name string, opening, closing embed) embed {
 	if opening.role == asStatement {
 		return opening
 	}
 	holdsMarkdown := strings.HasPrefix(text[opening.start:], "{{%")
-	if codeName.MatchString(name) || !holdsMarkdown && beginsAsCode(text[opening.end:closing.start]) {
+	if codeName.MatchString(name) || !holdsMarkdown && b.holdsCode(text[opening.end:closing.start]) {
 		opening.end = closing.end
 	} else {
 		opening.role = asStatement
@@ -128,16 +128,27 @@ func paired(text, name string, opening, closing embed) embed {
 	return opening
 }
 
-// beginsAsCode reports whether the first line of a shortcode's body is neither prose nor the markup of prose.
-func beginsAsCode(body string) bool {
+// holdsCode reports whether the first line of a shortcode's body is neither prose nor the markup
+// of prose. In output, whose new prose may look like anything, it is so only if it was in the source.
+func (b *builder) holdsCode(body string) bool {
 	const enough = 200
 	body = body[spaceLen(body):]
 	body = body[:min(len(body), enough)]
 	first := body[:lineEnd(body, 0)]
+	if b.undivided || b.rewritten != nil {
+		return b.codeOpenings[first]
+	}
 	if first == "" || strings.IndexByte("#*-+>|!`~<[0123456789", first[0]) >= 0 || templateLen(body+"  ") > 0 {
 		return false
 	}
-	return codeSigns.MatchString(first) || !readsAsProse(first)
+	if !codeSigns.MatchString(first) && readsAsProse(first) {
+		return false
+	}
+	if b.codeOpenings == nil {
+		b.codeOpenings = map[string]bool{}
+	}
+	b.codeOpenings[first] = true
+	return true
 }
 
 var (

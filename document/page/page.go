@@ -24,7 +24,7 @@ var ErrNoArticle = document.ErrNoArticle
 // Parse reads a page in UTF-8 as [document.Parse] does, and keeps the runs of its
 // article. Offsets are into source. Headings, captions and lists of links inside the
 // article are kept, and told by their Kind. Parse fetches nothing. For a page
-// with no running text, the error is [ErrNoArticle]. For one with more tags than
+// with no running text, the error is [ErrNoArticle]. For one with more elements than
 // 20,000 and one for every 32 bytes, it is [document.ErrTooDense].
 func Parse(source string) (*document.Document, error) {
 	return ParseContext(context.Background(), source)
@@ -33,8 +33,8 @@ func Parse(source string) (*document.Document, error) {
 // ParseContext is like [Parse], and returns when ctx is done. Readability cannot be
 // interrupted, so its work on the page may go on for a while on a goroutine of its own.
 func ParseContext(ctx context.Context, source string) (*document.Document, error) {
-	if tags := strings.Count(source, "<"); tags > maxTags(source) {
-		return nil, fmt.Errorf("page: %w: %d tags, over the limit of %d", document.ErrTooDense, tags, maxTags(source))
+	if tags := strings.Count(source, "<") - strings.Count(source, "</"); tags > maxTags(source) {
+		return nil, fmt.Errorf("page: %w: %d elements, over the limit of %d", document.ErrTooDense, tags, maxTags(source))
 	}
 	d, err := document.ParseContext(ctx, source, document.HTML)
 	if err != nil {
