@@ -174,7 +174,7 @@ func loadWeights(ctx context.Context, gguf string, gpuLayers int) (llama.Model, 
 	return weights, nil
 }
 
-// checkKind refuses a model that does not write text from left to right.
+// checkKind refuses a model that cannot read any text and continue it.
 func checkKind(weights llama.Model) error {
 	family, _ := llama.ModelMetaValStr(weights, "general.architecture")
 	causal, _ := llama.ModelMetaValStr(weights, family+".attention.causal")
@@ -185,6 +185,8 @@ func checkKind(weights llama.Model) error {
 		return fmt.Errorf("a %s model does not write text token by token", family)
 	case llama.GetVocabType(llama.ModelGetVocab(weights)) == llama.VocabTypeNone:
 		return errors.New("the model has no tokenizer")
+	case lacksBytes(llama.ModelGetVocab(weights)):
+		return errors.New("its SentencePiece vocabulary lacks tokens for bytes, so llama.cpp would abort on some texts")
 	}
 	return nil
 }
@@ -264,7 +266,14 @@ func (m *Model) Chat(messages ...plumb.Message) ([]int, error) {
 }
 
 // Begin returns a new [Scorer] and the inputs themselves, as plumb.New needs.
-func (m *Model) Begin(inputs [][]int) (beam.Scorer, [][]int, error) { return m.Scorer(), inputs, nil }
+func (m *Model) Begin(inputs [][]int) (beam.Scorer, [][]int, error) {
+	select {
+	case <-m.worker.stopped:
+		return nil, nil, fmt.Errorf("llamacpp: %w", errClosed)
+	default:
+		return m.Scorer(), inputs, nil
+	}
+}
 
 // check refuses tokens that the model lacks, and a row of a length that it cannot read.
 func (m *Model) check(tokens []int, length int) error {

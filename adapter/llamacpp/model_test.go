@@ -145,6 +145,8 @@ func TestCloseWhileSearching(t *testing.T) {
 	if tokens := m.Encode("wall"); tokens != nil {
 		t.Errorf("a closed model encodes to %v", tokens)
 	}
+	_, _, err := m.Begin(nil)
+	testkit.WantError(t, err, "closed")
 }
 
 func TestMemoryIsFlat(t *testing.T) {
@@ -205,6 +207,8 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 		{file(whole[:1000]), good, "failed to read"},
 		{file(whole[:len(whole)-1000]), good, "corrupted or incomplete"},
 		{file(strings.Replace(whole, "llama", "moose", 1)), good, "unknown model architecture"},
+		{file(strings.Replace(whole, "<0xE2>", "<0xe2>", 1)), good, "lacks tokens for bytes"},
+		{"testdata/t5.gguf", good, "has an encoder"},
 	} {
 		_, err := Open(t.Context(), c.gguf, c.opts)
 		testkit.WantError(t, err, c.want)

@@ -2,6 +2,7 @@ package llamacpp
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -73,6 +74,23 @@ func readVocabulary(weights llama.Model) *vocabulary {
 	v.addsSpace = strings.HasPrefix(v.decode(v.tokenize("a")), " ")
 	v.template = readTemplate(weights, added)
 	return v
+}
+
+// lacksBytes reports whether a SentencePiece vocabulary has no token for some byte.
+func lacksBytes(native llama.Vocab) bool {
+	if llama.GetVocabType(native) != llama.VocabTypeSPM {
+		return false
+	}
+	spelled := map[string]bool{}
+	for token := range llama.Token(llama.VocabNTokens(native)) {
+		spelled[llama.VocabGetText(native, token)] = true
+	}
+	for b := range 256 {
+		if !spelled[fmt.Sprintf("<0x%02X>", b)] && !spelled[string([]byte{byte(b)})] {
+			return true
+		}
+	}
+	return false
 }
 
 func piece(native llama.Vocab, token llama.Token) []byte {

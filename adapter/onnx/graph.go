@@ -32,7 +32,7 @@ func readGraph(path string) (*graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer destroy(options)
 	// The binding makes a session only to ask it, so spare it the work of a real one.
 	err = errors.Join(
 		options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll),
@@ -83,7 +83,7 @@ func (g *graph) start(opts Options) error {
 	if err != nil {
 		return err
 	}
-	defer options.Destroy()
+	defer destroy(options)
 	threads := opts.Threads
 	if threads == 0 {
 		threads = runtime.GOMAXPROCS(0)
@@ -172,7 +172,7 @@ func (c *call) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer options.Destroy()
+	defer destroy(options)
 
 	terminated := make(chan error, 1)
 	stop := context.AfterFunc(ctx, func() { terminated <- options.Terminate() })
@@ -191,7 +191,10 @@ func (c *call) run(ctx context.Context) error {
 func (c *call) release() {
 	for _, v := range slices.Concat(c.inputs, c.outputs) {
 		if v != nil {
-			_ = v.Destroy() // a tensor's never fails
+			destroy(v)
 		}
 	}
 }
+
+// destroy frees a tensor or a set of options, which fails only if it is done twice.
+func destroy(v interface{ Destroy() error }) { _ = v.Destroy() }

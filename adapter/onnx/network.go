@@ -120,6 +120,9 @@ func (n *network) readDecoder(path string) error {
 	if len(n.self) == 0 || g.takes(encoderStates) && len(n.cross) == 0 {
 		return g.fail(errors.New("it has no key-value cache: " + export))
 	}
+	if len(n.cross) > 0 && !g.takes(useCache) {
+		return g.fail(errors.New("it is not a merged decoder: " + export))
+	}
 	if err := g.keepOutputs(wanted...); err != nil {
 		return err
 	}

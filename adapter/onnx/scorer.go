@@ -48,7 +48,7 @@ type source struct {
 	features Features
 }
 
-// An encoding is what the decoder keeps of a source, in blocks of one row.
+// An encoding is what the decoder keeps of a source, in blocks of one row. It lasts as long as its hypotheses.
 type encoding struct {
 	states *block
 	cross  *block // nil until the decoder has first run
@@ -63,9 +63,9 @@ type hypothesis struct {
 
 // A search holds the buffers of one Scorer.
 type search struct {
-	model     *Model
-	sources   []source
-	encodings map[int]*encoding // by input
+	model   *Model
+	sources []source
+	states  []*block // the encoder's output, by input
 
 	spare  []*block // that no hypothesis uses
 	past   block
@@ -87,12 +87,15 @@ func (s *search) start(ctx context.Context, input int, tokens []int) (hypothesis
 	if len(tokens) == 0 {
 		return hypothesis{}, nil, errors.New("the prompt has no tokens, and the model needs at least one")
 	}
-	source, err := s.encode(ctx, input)
-	if err != nil {
-		return hypothesis{}, nil, err
-	}
 	empty := &block{parts: s.model.network.self, rows: 1, users: 1}
-	rows := []hypothesis{{span{block: empty}, source}}
+	rows := []hypothesis{{span: span{block: empty}}}
+	if s.model.network.encoder != nil {
+		source, err := s.encode(ctx, input)
+		if err != nil {
+			return hypothesis{}, nil, err
+		}
+		rows[0].source = source
+	}
 	perRun := promptTokens
 	if s.model.network.merged {
 		perRun = len(tokens) // its cached branch silently gives wrong logits for several tokens
@@ -105,23 +108,22 @@ func (s *search) start(ctx context.Context, input int, tokens []int) (hypothesis
 	return rows[0], s.logits[len(s.logits)-s.model.settings.Vocab:], nil
 }
 
-// encode returns the encoding of an input, and computes it the first time.
+// encode returns a new encoding of an input, for which it runs the encoder only the first time.
 func (s *search) encode(ctx context.Context, input int) (*encoding, error) {
-	if s.model.network.encoder == nil || s.encodings[input] != nil {
-		return s.encodings[input], nil
-	}
 	if input < 0 || input >= len(s.sources) {
 		return nil, fmt.Errorf("a row is for input %d, and the Scorer has %d sources", input, len(s.sources))
 	}
-	states, err := s.model.network.encode(ctx, s.sources[input])
-	if err != nil {
-		return nil, err
+	if s.states == nil {
+		s.states = make([]*block, len(s.sources))
 	}
-	if s.encodings == nil {
-		s.encodings = map[int]*encoding{}
+	if s.states[input] == nil {
+		states, err := s.model.network.encode(ctx, s.sources[input])
+		if err != nil {
+			return nil, err
+		}
+		s.states[input] = states
 	}
-	s.encodings[input] = &encoding{states: states}
-	return s.encodings[input], nil
+	return &encoding{states: s.states[input]}, nil
 }
 
 func (s *search) fork(h hypothesis) (hypothesis, error) {
@@ -187,19 +189,17 @@ func (s *search) run(ctx context.Context, rows []hypothesis, tokens []int) error
 	past.bindPast(c)
 	present.bindPresent(c)
 	bind(c, logitsOutput, s.logits, len(rows), added, vocab)
-	var cross *block
-	if past.length == 0 {
-		cross = s.bindFirstSource(c, rows[0].source)
-	} else {
+	switch source := rows[0].source; {
+	case source == nil:
+	case source.cross == nil:
+		s.bindFirstSource(c, source)
+	default:
 		s.bindSources(c, rows)
 	}
 	if err := c.run(ctx); err != nil {
 		return err
 	}
 
-	if cross != nil && rows[0].source.cross == nil {
-		rows[0].source.cross = cross
-	}
 	present.users = len(rows)
 	for i, h := range rows {
 		rows[i].span = span{present, i, h.length + added}
@@ -234,27 +234,20 @@ func bindTokens(c *call, spans []span, tokens []int, cached int) {
 	bind(c, useCache, []bool{cached > 0}, 1)
 }
 
-// bindFirstSource sets up a row's first run, and returns the block that it fills with the cross-attention's cache.
-func (s *search) bindFirstSource(c *call, source *encoding) *block {
-	if source == nil {
-		return nil
-	}
+// bindFirstSource sets up a row's first run, which computes the cross-attention's cache.
+func (s *search) bindFirstSource(c *call, source *encoding) {
 	length := source.states.length
 	bindStates(c, source.states, slices.Repeat([]int64{1}, length))
 	empty := block{parts: s.model.network.cross, rows: 1}
 	empty.bindPast(c)
-	cross := new(block)
-	cross.resize(s.model.network.cross, 1, length)
-	cross.bindPresent(c)
-	return cross
+	source.cross = new(block)
+	source.cross.resize(s.model.network.cross, 1, length)
+	source.cross.bindPresent(c)
 }
 
 // bindSources sets up a later run. Every row needs its own copy of its source's cache: one that is
 // shared gives wrong logits and no error. The cache that such a run returns is a dummy.
 func (s *search) bindSources(c *call, rows []hypothesis) {
-	if s.model.network.encoder == nil {
-		return
-	}
 	b := &s.batch
 	if !slices.EqualFunc(b.of, rows, func(e *encoding, h hypothesis) bool { return e == h.source }) {
 		b.fill(rows)

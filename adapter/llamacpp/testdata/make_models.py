@@ -28,12 +28,28 @@ def add_vocabulary(writer: Any) -> int:
     return len(model.pieces) + len(ADDED)
 
 
+def layers(shapes: Shapes, prefix: str = "") -> Shapes:
+    blocks = {f"{prefix}blk.{i}.{name}": shape for i in range(2) for name, shape in shapes.items()}
+    return {f"{prefix}output_norm.weight": (WIDTH,)} | blocks
+
+
 def llama(writer: Any) -> Shapes:
     writer.add_feed_forward_length(WIDTH)
     writer.add_head_count(2)
     matrices = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"]
     shapes: Shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in matrices}
-    return shapes | {"attn_norm.weight": (WIDTH,), "ffn_norm.weight": (WIDTH,)}
+    return layers(shapes | {"attn_norm.weight": (WIDTH,), "ffn_norm.weight": (WIDTH,)})
+
+
+def t5(writer: Any) -> Shapes:
+    writer.add_feed_forward_length(WIDTH)
+    writer.add_head_count(2)
+    writer.add_relative_attn_buckets_count(4)
+    encoder: Shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in ["ffn_up", "ffn_down"]}
+    encoder |= {f"attn_{name}.weight": (WIDTH, WIDTH) for name in "qkvo"}
+    encoder |= {"attn_norm.weight": (WIDTH,), "ffn_norm.weight": (WIDTH,)}
+    cross = {f"cross_{name}": shape for name, shape in encoder.items() if name.startswith("attn")}
+    return layers(encoder, "enc.") | layers(encoder | cross, "dec.")
 
 
 def mamba(writer: Any) -> Shapes:
@@ -44,7 +60,7 @@ def mamba(writer: Any) -> Shapes:
     writer.add_ssm_inner_size(inner)
     writer.add_ssm_state_size(state)
     writer.add_ssm_time_step_rank(rank)
-    return {
+    shapes: Shapes = {
         "attn_norm.weight": (WIDTH,),
         "ssm_in.weight": (2 * inner, WIDTH),
         "ssm_conv1d.weight": (inner, kernel),
@@ -56,19 +72,19 @@ def mamba(writer: Any) -> Shapes:
         "ssm_d": (inner,),
         "ssm_out.weight": (WIDTH, inner),
     }
+    return layers(shapes)
 
 
 def main() -> None:
     rng = np.random.default_rng(1)
-    for family in (llama, mamba):
+    for family in (llama, mamba, t5):
         writer = gguf.GGUFWriter(HERE / f"{family.__name__}.gguf", family.__name__)
         writer.add_context_length(4096)
         writer.add_embedding_length(WIDTH)
         writer.add_block_count(2)
         writer.add_layer_norm_rms_eps(1e-5)
-        layer = family(writer)
-        shapes: Shapes = {"token_embd.weight": (add_vocabulary(writer), WIDTH), "output_norm.weight": (WIDTH,)}
-        shapes |= {f"blk.{i}.{name}": shape for i in range(2) for name, shape in layer.items()}
+        shapes: Shapes = {"token_embd.weight": (add_vocabulary(writer), WIDTH)}
+        shapes |= family(writer)
         for name, shape in shapes.items():
             values = rng.normal(1 if "norm" in name else 0, 0.4, shape).astype(np.float32)
             writer.add_tensor(name, -np.abs(values) if name.endswith("ssm_a") else values)
