@@ -49,7 +49,8 @@ func (a *addedTokens) cut(text string, special bool) (before string, token *adde
 		token = nil
 		for length, j := range a.index.prefixes(text[i:]) {
 			if special || !a.list[j].Special {
-				before, token, after = text[:i], &a.list[j], text[i+length:]
+				before, after = text[:i], text[i+length:]
+				token = &a.list[j]
 			}
 		}
 		if token == nil || token.SingleWord && touchesWord(before, after) {

@@ -25,14 +25,20 @@ type bpe struct {
 type merge struct{ rank, id int32 }
 
 func newBPE(m *model, special map[int]bool) (*bpe, error) {
-	b := &bpe{ids: m.Vocab.ids, merges: make(map[[2]int32]merge, len(m.Merges)), fallback: m.fallback(special), special: special}
+	b := &bpe{
+		ids:      m.Vocab.ids,
+		merges:   make(map[[2]int32]merge, len(m.Merges)),
+		fallback: m.fallback(special),
+		special:  special,
+	}
 	b.unknown, b.whole = m.unknown(), m.IgnoreMerges
 	for rank, pair := range m.Merges {
 		left, hasLeft := b.ids[pair[0]]
 		right, hasRight := b.ids[pair[1]]
 		both, hasBoth := b.ids[pair[0]+pair[1]]
 		if !hasLeft || !hasRight || !hasBoth {
-			return b, fmt.Errorf("merge %d, of %.40q and %.40q, needs a token that the vocabulary lacks", rank+1, pair[0], pair[1])
+			return b, fmt.Errorf("merge %d, of %.40q and %.40q, needs a token that the vocabulary lacks",
+				rank+1, pair[0], pair[1])
 		}
 		if !special[both] {
 			b.merges[[2]int32{int32(left), int32(right)}] = merge{int32(rank), int32(both)}
@@ -175,7 +181,9 @@ func (m *merger) mergeAll() {
 		}
 		left := &m.symbols[c.left]
 		right := &m.symbols[left.next]
-		left.id, left.next, right.id = c.id, right.next, -1
+		left.id = c.id
+		left.next = right.next
+		right.id = -1
 		if left.next < len(m.symbols) {
 			m.symbols[left.next].prev = c.left
 		}

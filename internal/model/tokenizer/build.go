@@ -20,7 +20,9 @@ func build(p *pipeline, c *config, k *class) (*Tokenizer, error) {
 		if err := checkToken(a.Content, a.ID); err != nil {
 			return nil, fmt.Errorf("added tokens: %w", err)
 		}
-		ids[a.Content], t.tokens, t.special[a.ID] = a.ID, setToken(t.tokens, a.ID, a.Content), a.Special
+		ids[a.Content] = a.ID
+		t.tokens = setToken(t.tokens, a.ID, a.Content)
+		t.special[a.ID] = a.Special
 	}
 	t.size = max(len(t.tokens), len(p.Model.Vocab.tokens))
 	if err := t.setSides(p); err != nil {
@@ -50,7 +52,8 @@ func build(p *pipeline, c *config, k *class) (*Tokenizer, error) {
 }
 
 func (t *Tokenizer) setSides(p *pipeline) (err error) {
-	if t.source, err = p.side(t.special); err != nil || p.target == nil {
+	t.source, err = p.side(t.special)
+	if err != nil || p.target == nil {
 		t.target = t.source
 		return err
 	}
@@ -64,7 +67,10 @@ func (t *Tokenizer) findLanguages(p *pipeline, c *config, k *class) {
 	if k.language == nil {
 		return
 	}
-	l := languages{placement: k.placement, ids: map[string]int{}, from: cmp.Or(c.From, "en"), to: cmp.Or(c.To, c.MarianTarget)}
+	l := languages{
+		placement: k.placement, ids: map[string]int{},
+		from: cmp.Or(c.From, "en"), to: cmp.Or(c.To, c.MarianTarget),
+	}
 	l.pair = [2]string{c.MarianSource, c.MarianTarget}
 	if c.LanguageLast {
 		l.placement = sourceEndsItsText
@@ -110,10 +116,12 @@ func (t *Tokenizer) setFrame(p *pipeline, c *config, k *class, ids map[string]in
 	case k.end != "":
 		t.last, t.first = find(k.end, "end", true), find(k.start, "start", k.start != "")
 	case p.file == pipelineFile:
-		if t.first, t.last, err = p.PostProcessor.frame(); err != nil {
+		t.first, t.last, err = p.PostProcessor.frame()
+		if err != nil {
 			return fmt.Errorf("%s: %w", p.file, err)
 		}
-		if valueOr(c.AddStart, t.first != nil) != (t.first != nil) || valueOr(c.AddEnd, t.last != nil) != (t.last != nil) {
+		starts, ends := t.first != nil, t.last != nil
+		if valueOr(c.AddStart, starts) != starts || valueOr(c.AddEnd, ends) != ends {
 			c.warn("%s: add_bos_token and add_eos_token are ignored, as %s says otherwise", configFile, pipelineFile)
 		}
 	default:

@@ -39,7 +39,8 @@ func parseCharMap(data []byte) (charMap, error) {
 	}
 	for replacement := range strings.SplitSeq(m.replacements, "\x00") {
 		if len(replacement) > maxTokenBytes {
-			return charMap{}, fmt.Errorf("the character map has a replacement of %d bytes, the limit is %d", len(replacement), maxTokenBytes)
+			return charMap{}, fmt.Errorf("the character map has a replacement of %d bytes, the limit is %d",
+				len(replacement), maxTokenBytes)
 		}
 	}
 	return m, nil
@@ -57,7 +58,8 @@ func (m *charMap) apply(text string) string {
 		length, replacement := m.longest(text[i:])
 		if length == 0 {
 			var r rune
-			if r, length = utf8.DecodeRuneInString(text[i:]); r != utf8.RuneError {
+			r, length = utf8.DecodeRuneInString(text[i:])
+			if r != utf8.RuneError {
 				i += length
 				continue
 			}

@@ -58,20 +58,21 @@ var classes = []*class{
 		names: "M2M100", modelTypes: "m2m_100", layout: m2mLayout, tokens: t5Tokens + " bos=<s> sep=</s>", end: "eos",
 		language: regexp.MustCompile(`^__([a-z]{2,3})__$`),
 	}, {
-		names: "XLMRoberta", modelTypes: "xlm-roberta", model: "Unigram", layout: fairseqLayout(func(*config) []string { return nil }),
+		names: "XLMRoberta", modelTypes: "xlm-roberta", model: "Unigram",
+		layout: fairseqLayout(func(*config) []string { return nil }),
 		tokens: fairseqTokens, start: "bos", end: "eos",
 	}, {
 		names: "Nllb", model: "BPE", layout: fairseqLayout((*config).extraNames), tokens: fairseqTokens, end: "eos",
 		language: regexp.MustCompile(`^([a-z]{3}_[A-Z][a-z]{3})$`),
 	}, {
-		names: "MBart", modelTypes: "mbart", model: "Unigram", layout: fairseqLayout(fixedCodes(mbartCodes)), tokens: fairseqTokens, end: "eos",
-		language: mbartLanguage, placement: eachEndsItsText,
+		names: "MBart", modelTypes: "mbart", model: "Unigram", layout: fairseqLayout(fixedCodes(mbartCodes)),
+		tokens: fairseqTokens, end: "eos", language: mbartLanguage, placement: eachEndsItsText,
 	}, {
-		names: "MBart50", model: "Unigram", layout: fairseqLayout(fixedCodes(mbart50Codes)), tokens: fairseqTokens, end: "eos",
-		language: mbartLanguage,
+		names: "MBart50", model: "Unigram", layout: fairseqLayout(fixedCodes(mbart50Codes)),
+		tokens: fairseqTokens, end: "eos", language: mbartLanguage,
 	}, {
-		names: "Pegasus", modelTypes: "pegasus", model: "Unigram", layout: sentencePieceLayout("spiece.model", pegasusOrder),
-		tokens: t5Tokens, end: "eos", amend: amendPegasus,
+		names: "Pegasus", modelTypes: "pegasus", model: "Unigram",
+		layout: sentencePieceLayout("spiece.model", pegasusOrder), tokens: t5Tokens, end: "eos", amend: amendPegasus,
 	},
 }
 
@@ -103,7 +104,8 @@ func amendByteLevel(p *pipeline, c *config) error {
 func amendQwen(p *pipeline, c *config) error {
 	if p.file != pipelineFile {
 		words := stage{Type: "Split"}
-		words.Pattern.Regex = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+		words.Pattern.Regex = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}` +
+			`| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
 		p.Normalizer = stage{Type: "NFC"}
 		p.PreTokenizer = stage{PreTokenizers: []stage{words, {Type: "ByteLevel", UseRegex: new(false)}}}
 	}
@@ -120,12 +122,17 @@ func amendLlama(p *pipeline, c *config) error {
 	if c.Legacy {
 		marks.PrependScheme = "always"
 	}
-	p.Normalizer, p.PreTokenizer, p.Decoder = stage{}, marks, stage{Decoders: []stage{marks, {Type: "ByteFallback"}}}
+	p.Normalizer = stage{}
+	p.PreTokenizer = marks
+	p.Decoder = stage{Decoders: []stage{marks, {Type: "ByteFallback"}}}
 	return nil
 }
 
 func amendBERT(p *pipeline, c *config) error {
-	p.Normalizer = stage{Type: "BertNormalizer", CleanText: true, SplitChinese: c.SplitChinese, StripAccents: c.StripAccents, Lowercase: c.Lowercase}
+	p.Normalizer = stage{
+		Type: "BertNormalizer", CleanText: true,
+		SplitChinese: c.SplitChinese, StripAccents: c.StripAccents, Lowercase: c.Lowercase,
+	}
 	p.PreTokenizer = stage{Type: "BertPreTokenizer"}
 	p.Decoder = stage{Type: "WordPiece", Prefix: p.Model.Prefix, CleanUp: true}
 	return nil

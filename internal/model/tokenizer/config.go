@@ -53,15 +53,20 @@ type config struct {
 
 // harmless are the other fields that transformers saves. They concern batches,
 // offsets, bookkeeping or chat, or transformers ignores them too.
-var harmless = strings.Fields(`model_max_length max_len max_length model_input_names padding_side truncation_side
-	truncation_strategy stride pad_to_multiple_of pad_token_type_id trim_offsets errors backend is_local local_files_only
-	name_or_path _name_or_path _commit_hash from_slow use_fast processor_class vocab_size tokenizer_file vocab_file merges_file
-	special_tokens_map_file full_tokenizer_file chat_template use_default_system_prompt spaces_between_special_tokens
-	unk_id do_basic_tokenize num_madeup_words mask_token_sent model_specific_special_tokens`)
+var harmless = strings.Fields(`
+	model_max_length max_len max_length model_input_names padding_side truncation_side
+	truncation_strategy stride pad_to_multiple_of pad_token_type_id trim_offsets errors backend is_local
+	local_files_only name_or_path _name_or_path _commit_hash from_slow use_fast processor_class
+	vocab_size tokenizer_file vocab_file merges_file special_tokens_map_file full_tokenizer_file
+	chat_template use_default_system_prompt spaces_between_special_tokens unk_id do_basic_tokenize
+	num_madeup_words mask_token_sent model_specific_special_tokens`)
 
 // readConfig reads whichever files there are: each version of transformers has kept special tokens in another.
 func readConfig(fsys fs.FS) (*config, error) {
-	c := &config{Sentinels: 100, Lowercase: true, SplitChinese: true, Offset: 103, LanguageSet: "m2m100", named: map[string]namedToken{}}
+	c := &config{
+		Sentinels: 100, Lowercase: true, SplitChinese: true, Offset: 103, LanguageSet: "m2m100",
+		named: map[string]namedToken{},
+	}
 	var model struct {
 		Class *string `json:"tokenizer_class"`
 	}
@@ -138,7 +143,9 @@ func (c *config) addedTokens(p *pipeline) []addedToken {
 	for _, token := range slices.Concat(special, c.Extra, c.Additional) {
 		if i, ok := index[token.Content]; ok {
 			all[i].Special = true
-		} else if token.ID, token.Special = p.Model.Vocab.ids[token.Content]; token.Special {
+		} else if id, ok := p.Model.Vocab.ids[token.Content]; ok {
+			token.ID = id
+			token.Special = true
 			put(addedToken(token))
 		}
 	}
@@ -157,7 +164,8 @@ func readAddedTokens(fsys fs.FS) ([]addedToken, error) {
 	var added []addedToken
 	key, err := d.Token()
 	for err == nil && key != "added_tokens" && d.More() {
-		if key, err = d.Token(); key == "added_tokens" {
+		key, err = d.Token()
+		if key == "added_tokens" {
 			err = d.Decode(&added)
 		} else if err == nil {
 			err = d.Decode(new(json.RawMessage))

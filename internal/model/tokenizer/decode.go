@@ -31,7 +31,8 @@ func (d *decoder) setStages(s *stage) error {
 		case "ByteLevel":
 			chain = append(chain, unspell)
 		case "Metaspace":
-			chain = append(chain, func(token string) string { return strings.ReplaceAll(token, cmp.Or(s.Replacement, space), " ") })
+			mark := cmp.Or(s.Replacement, space)
+			chain = append(chain, func(token string) string { return strings.ReplaceAll(token, mark, " ") })
 			d.stripSpace = s.prependScheme() != "never"
 		case "Replace":
 			replace, err := newReplace(s)
@@ -46,7 +47,8 @@ func (d *decoder) setStages(s *stage) error {
 		case "Fuse":
 		case "Strip":
 			if s.Content != " " || s.Start > 1 || s.Stop > 0 {
-				return fmt.Errorf("the decoder Strip is supported for one leading space, not %d and %d of %q", s.Start, s.Stop, s.Content)
+				return fmt.Errorf("the decoder Strip is supported for one leading space, not %d and %d of %q",
+					s.Start, s.Stop, s.Content)
 			}
 			d.stripSpace = s.Start == 1
 		default:

@@ -117,7 +117,8 @@ func withLanguage(s side, m *model) side {
 		if token, rest := cutLanguage(text); token != "" && e.control {
 			e.ids, text = append(e.ids, m.id(token)), rest
 		}
-		if text = s.normalize(text); text != "" {
+		text = s.normalize(text)
+		if text != "" {
 			s.encode(e, text)
 		}
 	}}
@@ -130,7 +131,8 @@ func (l languages) find(side, code string) ([]int, error) {
 	case len(found) == 1:
 		return []int{l.ids[found[0]]}, nil
 	case len(found) > 1:
-		return nil, fmt.Errorf("the %s language %q is ambiguous: choose one of %s", side, code, strings.Join(found, ", "))
+		return nil, fmt.Errorf("the %s language %q is ambiguous: choose one of %s",
+			side, code, strings.Join(found, ", "))
 	}
 	known := strings.Join(l.codes(), ", ")
 	if code == "" {
@@ -207,8 +209,9 @@ const (
 )
 
 var m2mCodes = map[string]string{
-	"m2m100": `af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi hr ht hu
-		hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl no ns oc or pa pl ps pt ro ru
-		sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo zh zu`,
+	"m2m100": `af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi
+		hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl no ns
+		oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo zh
+		zu`,
 	"wmt21": "en ha is ja cs ru zh de",
 }

@@ -109,12 +109,14 @@ func readWordList(fsys fs.FS, files []string, c *config) (*pipeline, error) {
 	for line := range strings.Lines(string(data)) {
 		tokens = append(tokens, strings.TrimRight(line, " \t\r\n"))
 	}
-	p := &pipeline{file: files[0], Model: model{Type: "WordPiece", Prefix: "##", UnknownToken: c.named["unk_token"].Content}}
+	unknown := c.named["unk_token"].Content
+	p := &pipeline{file: files[0], Model: model{Type: "WordPiece", Prefix: "##", UnknownToken: unknown}}
 	return p, p.Model.Vocab.number(tokens)
 }
 
 func readMerges(fsys fs.FS, files []string, _ *config) (*pipeline, error) {
-	p := &pipeline{file: files[1], PreTokenizer: stage{Type: "ByteLevel"}, Model: model{Type: "BPE"}, Decoder: stage{Type: "ByteLevel"}}
+	byteLevel := stage{Type: "ByteLevel"}
+	p := &pipeline{file: files[1], PreTokenizer: byteLevel, Model: model{Type: "BPE"}, Decoder: byteLevel}
 	if err := readJSON(fsys, files[0], &p.Model.Vocab); err != nil {
 		return nil, err
 	}
@@ -135,7 +137,8 @@ func readMerges(fsys fs.FS, files []string, _ *config) (*pipeline, error) {
 	}
 	// Lines carry no sign that the file was cut short, and the rest would split words wrongly.
 	if n := p.Model.unmadeWords(); n > len(p.Model.Vocab.ids)/100 {
-		return nil, fmt.Errorf("merges.txt is truncated, or is another model's: no merge makes %d words of vocab.json", n)
+		return nil, fmt.Errorf("merges.txt is truncated, or is another model's: "+
+			"no merge makes %d words of vocab.json", n)
 	}
 	return p, nil
 }

@@ -28,7 +28,11 @@ func Load(fsys fs.FS, modelType string) (*Tokenizer, error) {
 	if k != generic && (k.model == "" || !has(fsys, pipelineFile) || k.layoutFirst && has(fsys, k.layout.files...)) {
 		k.setDefaults(c)
 		p, err = k.readLayout(fsys, c)
-	} else if p, err = readPipeline(fsys, c); err == nil {
+	} else {
+		p, err = readPipeline(fsys, c)
+		if err != nil {
+			return nil, err
+		}
 		if p.Model.Type != k.model {
 			k = generic
 		}
@@ -80,7 +84,8 @@ func chooseClass(fsys fs.FS, c *config, modelType string) *class {
 func (k *class) readLayout(fsys fs.FS, c *config) (*pipeline, error) {
 	p, err := k.layout.read(fsys, k.layout.files, c)
 	if missing(err) && k.model != "" {
-		return nil, fmt.Errorf("no tokenizer: want %s or %s: %w", strings.Join(k.layout.files, " and "), pipelineFile, fs.ErrNotExist)
+		return nil, fmt.Errorf("no tokenizer: want %s or %s: %w",
+			strings.Join(k.layout.files, " and "), pipelineFile, fs.ErrNotExist)
 	}
 	if err != nil {
 		return nil, err
@@ -132,7 +137,8 @@ func Files() []string {
 
 // Present reports whether fsys has the files of a vocabulary, without reading them.
 func Present(fsys fs.FS) bool {
-	return has(fsys, pipelineFile) || slices.ContainsFunc(classes, func(k *class) bool { return has(fsys, k.layout.files...) })
+	return has(fsys, pipelineFile) ||
+		slices.ContainsFunc(classes, func(k *class) bool { return has(fsys, k.layout.files...) })
 }
 
 func has(fsys fs.FS, files ...string) bool {

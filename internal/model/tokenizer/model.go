@@ -78,7 +78,9 @@ func (m *model) encoder(special map[int]bool) (encoder, error) {
 // fallback returns the encoder for a run of characters that the model has no
 // pieces for, or nil if they are to be dropped.
 func (m *model) fallback(special map[int]bool) encoder {
-	ids, unknown, fuse := m.Vocab.ids, m.unknown(), m.FuseUnknown
+	ids := m.Vocab.ids
+	unknown := m.unknown()
+	fuse := m.FuseUnknown
 	var byteIDs []int
 	for b := 0; m.ByteFallback && b < 256; b++ {
 		byteIDs = append(byteIDs, m.id(fmt.Sprintf("<0x%02X>", b)))

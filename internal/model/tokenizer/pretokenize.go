@@ -14,7 +14,8 @@ const space = "▁"
 // withPreTokenizer returns an encoder that cuts a text into words for next.
 func withPreTokenizer(s *stage, next encoder) (_ encoder, err error) {
 	for _, s := range slices.Backward(s.steps()) {
-		if next, err = s.preTokenizer(next); err != nil {
+		next, err = s.preTokenizer(next)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +84,8 @@ func markSpaces(s *stage, next encoder) encoder {
 				e.written.WriteString(space)
 			}
 		}
-		if text = e.written.String()[start:]; s.collapseSpaces {
+		text = e.written.String()[start:]
+		if s.collapseSpaces {
 			text = strings.TrimRight(text, space)
 		}
 		next(e, text)

@@ -93,7 +93,9 @@ func (s *stage) behavior() (behavior, error) {
 
 // joins reports whether two neighbouring stretches stay one word, given which of them are matches.
 func (b behavior) joins(left, right bool) bool {
-	return b == contiguous && left == right || b == mergedWithPrevious && !left && right || b == mergedWithNext && left && !right
+	return b == contiguous && left == right ||
+		b == mergedWithPrevious && !left && right ||
+		b == mergedWithNext && left && !right
 }
 
 // split cuts a text at the matches of p or, with invert, at what lies between them.
@@ -117,7 +119,8 @@ func split(p pattern, b behavior, invert bool, next encoder) encoder {
 			}
 			start, previous = end, match
 		}
-		if e.spans = e.spans[:base]; word < len(text) {
+		e.spans = e.spans[:base]
+		if word < len(text) {
 			next(e, text[word:])
 		}
 	}

@@ -125,7 +125,8 @@ func (p *pipeline) parseTrainer(f field) error {
 	case f.number == trainerModelType && f.integer == bpeModelType:
 		p.Model.Type = "BPE"
 	case f.number == trainerModelType && f.integer != unigramModelType:
-		return fmt.Errorf("SentencePiece model of type %d: only unigram and BPE models (types 1 and 2) are supported", f.integer)
+		return fmt.Errorf("SentencePiece model of type %d: only unigram and BPE models (types 1 and 2) are supported",
+			f.integer)
 	case f.number == trainerSpaceAsSuffix && f.integer != 0:
 		return errors.New("treat_whitespace_as_suffix is not supported")
 	}
@@ -210,7 +211,8 @@ func WriteUnigram(w io.Writer, pieces []Piece) error {
 		}
 		seen[p.text] = true
 		m := appendBytes(nil, pieceText, []byte(p.text))
-		m = protowire.AppendFixed32(protowire.AppendTag(m, pieceScore, protowire.Fixed32Type), math.Float32bits(float32(p.score)))
+		m = protowire.AppendTag(m, pieceScore, protowire.Fixed32Type)
+		m = protowire.AppendFixed32(m, math.Float32bits(float32(p.score)))
 		model = appendBytes(model, modelPieces, appendInteger(m, pieceType, uint64(p.kind)))
 	}
 	trainer := appendInteger(nil, trainerModelType, unigramModelType)

@@ -41,7 +41,8 @@ func (t *trie) prefixes(text string) iter.Seq2[int, int] {
 		}
 		var node int32
 		for i := range len(text) {
-			if node = t.children[edge(node, text[i])]; node == 0 {
+			node = t.children[edge(node, text[i])]
+			if node == 0 {
 				return
 			}
 			if v := t.values[node]; v >= 0 && !yield(i+1, int(v)) {

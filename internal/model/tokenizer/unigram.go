@@ -82,7 +82,9 @@ func (u *unigram) encode(e *encoding, text string) {
 		// The sum carries over for the sake of its rounding. As in SentencePiece,
 		// it starts afresh before it outgrows float32's digits.
 		const largestSum = 1e5
-		if sum, text = l.best[end].score, text[end:]; sum < -largestSum {
+		sum = l.best[end].score
+		text = text[end:]
+		if sum < -largestSum {
 			sum = 0
 		}
 	}

@@ -62,7 +62,8 @@ func (s *stage) normalizeForBERT(text string) string {
 		switch {
 		case ' ' <= r && r <= '~':
 			out.WriteByte(byte(r))
-		case s.CleanText && (r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && !strings.ContainsRune("\t\n\r", r)):
+		case s.CleanText && (r == utf8.RuneError ||
+			unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && !strings.ContainsRune("\t\n\r", r)):
 		case s.CleanText && unicode.IsSpace(r):
 			out.WriteByte(' ')
 		case s.SplitChinese && unicode.Is(ideographs, r):
