@@ -37,7 +37,8 @@ for adapter in $adapters; do
 		go mod init example.com/trial 2>/dev/null
 		printf 'package trial\n\nimport _ "%s"\n' "$module/adapter/$adapter" >trial.go
 		if [ $way = clone ]; then
-			go mod edit -replace "$module=$scratch/clone" -replace "$module/adapter/$adapter=$scratch/clone/adapter/$adapter"
+			go mod edit -replace "$module=$scratch/clone" \
+				-replace "$module/adapter/$adapter=$scratch/clone/adapter/$adapter"
 		else
 			go get "$module/adapter/$adapter@$commit"
 		fi

@@ -86,7 +86,7 @@ type Message = chat.Message
 func (t *Tokenizer) Chat(messages ...Message) ([]int, error) {
 	template := t.parts().Chat
 	if template == nil {
-		return nil, errors.New("tokenizer: the checkpoint has no chat template: use Encode, or one that was tuned to chat")
+		return nil, errors.New("tokenizer: the checkpoint has no chat template: use Encode, or a chat model")
 	}
 	prompt, err := template.Prompt(messages)
 	if err != nil {

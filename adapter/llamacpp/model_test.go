@@ -108,14 +108,15 @@ func TestSearchesThatDoNotFit(t *testing.T) {
 		_, err := beam.Search(t.Context(), m.Scorer(), c.prompt, beam.Options{Width: c.width, MaxLen: 6})
 		testkit.WantError(t, err, c.want)
 	}
-	if _, err := beam.Search(t.Context(), m.Scorer(), counting(2), beam.Options{Width: maxSequences, MaxLen: 1}); err != nil {
+	if _, err := beam.Search(t.Context(), m.Scorer(), counting(2), beam.Options{MaxLen: 6}); err != nil {
 		t.Error("after the errors:", err)
 	}
 }
 
 func TestWidestBeam(t *testing.T) {
 	m := openModel(t, tinyLlama, Options{Threads: 1})
-	if _, err := beam.Search(t.Context(), m.Scorer(), counting(2), beam.Options{Width: maxSequences, MaxLen: 8}); err != nil {
+	opts := beam.Options{Width: maxSequences, MaxLen: 8}
+	if _, err := beam.Search(t.Context(), m.Scorer(), counting(2), opts); err != nil {
 		t.Error(err)
 	}
 }

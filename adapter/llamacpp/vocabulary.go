@@ -131,7 +131,8 @@ func firstCut(text string, markers []string) int {
 			inSpace = !inSpace
 		}
 		run++
-		if run == maxRun || slices.ContainsFunc(markers, func(m string) bool { return strings.HasPrefix(text[i:], m) }) {
+		atMarker := slices.ContainsFunc(markers, func(m string) bool { return strings.HasPrefix(text[i:], m) })
+		if atMarker || run == maxRun {
 			return i + utf8.RuneLen(r)
 		}
 	}

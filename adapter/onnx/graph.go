@@ -64,7 +64,9 @@ func names(values []ort.InputOutputInfo) []string {
 
 // keepOutputs drops the other outputs, such as attention weights, so that they are not returned.
 func (g *graph) keepOutputs(wanted ...string) error {
-	g.outputs = slices.DeleteFunc(g.outputs, func(v ort.InputOutputInfo) bool { return !slices.Contains(wanted, v.Name) })
+	g.outputs = slices.DeleteFunc(g.outputs, func(v ort.InputOutputInfo) bool {
+		return !slices.Contains(wanted, v.Name)
+	})
 	for _, name := range wanted {
 		if !slices.Contains(names(g.outputs), name) {
 			return g.fail(fmt.Errorf("it has no output %s", name))
@@ -72,7 +74,7 @@ func (g *graph) keepOutputs(wanted ...string) error {
 	}
 	for _, v := range g.outputs {
 		if v.DataType != ort.TensorElementDataTypeFloat {
-			return g.fail(fmt.Errorf("its output %s is %v: export the model as float32, quantised or not", v.Name, v.DataType))
+			return g.fail(fmt.Errorf("its output %s is %v: export the model as float32", v.Name, v.DataType))
 		}
 	}
 	return nil

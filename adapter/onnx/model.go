@@ -108,7 +108,8 @@ func readSettings(fsys fs.FS, n *network) (*checkpoint.Checkpoint, error) {
 		shape.MaxSource = shape.MaxTarget
 	} else {
 		shape.MaxSource = first(512, "max_encoder_position_embeddings", "max_position_embeddings", "n_positions")
-		shape.MaxTarget = first(1<<16, "max_target_positions", "max_decoder_position_embeddings", "max_position_embeddings")
+		shape.MaxTarget = first(1<<16,
+			"max_target_positions", "max_decoder_position_embeddings", "max_position_embeddings")
 	}
 	if shape.Vocab == 0 {
 		config.Fail("vocab_size is missing")
@@ -176,7 +177,7 @@ func (m *Model) Scorer(sources ...[]int) (*Scorer, error) {
 	case m.network.features != "":
 		return nil, fmt.Errorf("onnx: the encoder reads %s, not text: use FeatureScorer", m.network.features)
 	case m.settings.DecoderOnly && len(sources) > 0:
-		return nil, errors.New("onnx: a decoder-only model takes no source: give its tokens to the search as the prompt")
+		return nil, errors.New("onnx: a decoder-only model takes no source: give the search a prompt")
 	}
 	inputs := make([]source, len(sources))
 	for i, tokens := range sources {

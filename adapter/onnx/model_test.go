@@ -197,7 +197,8 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 	testkit.WriteFile(t, filepath.Join(damaged, "model.onnx"), "version https://git-lfs")
 	encoderAlone := without("decoder_model_merged.onnx")
 	testkit.WriteFile(t, encoderAlone+"/model.onnx", testkit.ReadFile(t, encoderAlone+"/encoder_model.onnx"))
-	failing := Options{Library: good.Library, Session: func(*ort.SessionOptions) error { return errors.New("no device") }}
+	failing := good
+	failing.Session = func(*ort.SessionOptions) error { return errors.New("no device") }
 
 	for _, c := range []struct {
 		dir  string

@@ -13,7 +13,8 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 )
 
-const export = "export the model with: optimum-cli export onnx --model NAME --task text2text-generation-with-past DIR, " +
+const export = "export the model with: " +
+	"optimum-cli export onnx --model NAME --task text2text-generation-with-past DIR, " +
 	"or text-generation-with-past for a decoder-only model"
 
 // The names that Optimum gives to inputs and outputs.

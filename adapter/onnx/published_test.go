@@ -58,7 +58,10 @@ func BenchmarkBeam(b *testing.B) {
 	}
 	defer func() { runSession = (*ort.DynamicAdvancedSession).RunWithOptions }()
 
-	for _, c := range []struct{ name, prefix string }{{"t5-small", "translate English to German: "}, {"distilgpt2", ""}} {
+	for _, c := range []struct{ name, prefix string }{
+		{"t5-small", "translate English to German: "},
+		{"distilgpt2", ""},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			m := published(b, c.name)
 			search := func() {

@@ -24,7 +24,7 @@ func main() {
 	log.SetFlags(0)
 	library := flag.String("library", "", "the `path` of libonnxruntime")
 	dir := flag.String("model", "whisper-tiny", "the `folder` of a multilingual Whisper's export")
-	language := flag.String("language", "", "the `code` of the spoken language, such as en (default: the model's guess)")
+	language := flag.String("language", "", "the spoken language's `code`, such as en (default: a guess)")
 	n := flag.Int("n", 5, "how many transcripts to print")
 	flag.Parse()
 	if flag.NArg() != 1 || *n < 1 {
@@ -112,16 +112,16 @@ func readConfig(dir string) (config, error) {
 }
 
 // languageToken returns the token of a language's code, or with no code the likeliest first token among the languages.
-func languageToken(ctx context.Context, s beam.Scorer, prompt []int, languages map[string]int, code string) (int, error) {
+func languageToken(ctx context.Context, s beam.Scorer, prompt []int, known map[string]int, code string) (int, error) {
 	if code != "" {
-		token, ok := languages["<|"+code+"|>"]
+		token, ok := known["<|"+code+"|>"]
 		if !ok {
 			return 0, fmt.Errorf("the model has no language %q: want a code such as en", code)
 		}
 		return token, nil
 	}
 	allow := func(_ beam.Row, dst []int) []int {
-		for _, token := range languages {
+		for _, token := range known {
 			dst = append(dst, token)
 		}
 		return dst
