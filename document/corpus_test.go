@@ -20,7 +20,7 @@ var keep = flag.String("keep", "", "a folder to write the files of sites into, b
 // records yields two fields of each record in a file of the data.
 func records(t *testing.T, path, first, second string) iter.Seq2[string, string] {
 	r := testkit.Must(textio.Open(testkit.Data(t, path)))
-	t.Cleanup(func() { r.Close() })
+	t.Cleanup(func() { _ = r.Close() })
 	return func(yield func(string, string) bool) {
 		for record, err := range r.Records() {
 			if err != nil {

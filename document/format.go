@@ -53,7 +53,7 @@ var unsupported = map[string]string{
 	"ASS subtitles":    ".ass .ssa",
 	"PDF":              ".pdf",
 	"an office file":   ".doc .docx .odt .rtf .ppt .pptx .odp .epub .msg",
-	"a template":       ".php .erb .ejs .jsp .vue .svelte .astro .j2 .jinja .njk .hbs .liquid .twig .tmpl",
+	"a template":       ".php .erb .ejs .jsp .cshtml .vue .svelte .astro .j2 .jinja .njk .hbs .liquid .twig",
 	"source code": `.go .py .js .mjs .cjs .jsx .ts .tsx .java .kt .scala .c .h .cc .cpp .hpp .cs .rs .rb .swift
 		.m .r .pl .lua .dart .sh .bash .ps1 .bat .sql .css .scss .less .proto`,
 }

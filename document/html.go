@@ -47,8 +47,13 @@ func (b *builder) readHTML(v view, p place) {
 		case token == html.TextToken && b.open.top().mode != asHidden:
 			b.content(at, end, unescapeHTML)
 		default:
+			// In Markdown, the first tag is what makes the block, and a tag on a line of its own stays there.
+			apart := p == inHTMLBlock && b.open.top().mode == asProse && beginsLine(text, at) && endsLine(text, end)
+			if apart {
+				b.flush()
+			}
 			b.markup(z, token, text, span{at, end})
-			if first && p == inHTMLBlock { // this tag is what makes it a block, and must stay first
+			if apart || first && p == inHTMLBlock {
 				b.flush()
 			}
 			first = false

@@ -24,8 +24,9 @@ func (b *builder) addInset(from, to int, p place) {
 // readInsets adds the runs of the insets, and puts them in order among the others.
 func (b *builder) readInsets() {
 	first := len(b.runs)
-	for i := 0; i < len(b.insets); i++ { // hidden HTML may add more
-		in := b.insets[i]
+	for len(b.insets) > 0 { // hidden HTML may add more
+		in := b.insets[0]
+		b.insets = b.insets[1:]
 		b.open.popTo(1)
 		if in.place.isHTML() {
 			*b.open.top() = element{kind: Hidden}

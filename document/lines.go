@@ -142,17 +142,29 @@ func (s *lineShaper) next(line string) (apart bool, markup int) {
 		return markup > 0, markup
 	}
 	if s.odd || wasOdd {
-		heavy := line[0] == '|' || len(line) > 2 && strings.TrimLeftFunc(line[:3], isSign) == "" && line[0] != '-'
-		isMark := s.place == inHTMLBlock && blockMark.MatchString(head(line))
-		if wraps(previous) && !(s.odd && heavy) && !isMark {
+		if wraps(previous) && !s.mustBeginLine(line) {
 			s.odd = false
 			return false, 0
 		}
 		return true, markup
 	}
+	if s.place == inText { // whose lines have been joined only if they were wrapped
+		return false, 0
+	}
 	tags := line[0] == '<' && strings.HasSuffix(strings.TrimRight(previous, spaces), ">")
-	labels := strings.HasPrefix(line, "**") && strings.HasPrefix(previous, "**") && !wraps(previous)
-	return s.place != inText && (tags || labels), 0
+	fields := fieldName.MatchString(head(line)) && fieldName.MatchString(head(previous)) && !wraps(previous)
+	return tags || fields, 0
+}
+
+// fieldName matches the start of a line in a list of fields: "Date: " or a name in bold.
+var fieldName = regexp.MustCompile(`^(\*\*|[\pL_-]+( \pL+)?: )`)
+
+// mustBeginLine reports whether a line begins with marks that no wrapped sentence would put there.
+func (s *lineShaper) mustBeginLine(line string) bool {
+	word := firstWord(line)
+	manySigns := openingOf(line) == withSigns && len(word) > len("->")
+	isBlockMark := s.place == inHTMLBlock && blockMark.MatchString(head(line))
+	return line[0] == '|' || manySigns || isBlockMark
 }
 
 // shapeLine is lineShaper.next for the line at view.text[from:to].

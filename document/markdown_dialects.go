@@ -47,6 +47,13 @@ type markupParser struct{}
 // colonFence matches a line that opens or closes a container, with the title in :::tip[Title] or :::tip Title.
 var colonFence = regexp.MustCompile(`^:::+(?: ?[A-Za-z][\w-]*(?:\[([^][]+)\]|[ \t]+([^\p{Ll}\pP\pS\s][^={}]*)$))?`)
 
+var (
+	// holdsMarkdown matches a tag whose attribute says that Markdown follows, with or without a blank line.
+	holdsMarkdown = regexp.MustCompile(`^<[a-z]+\s([^<>]*\s)?markdown(="?(1|block|span)"?)?(\s[^<>]*)?>$`)
+	// importLine matches an import of MDX, which Docusaurus reads in .md files too.
+	importLine = regexp.MustCompile(`^import .* from ['"][^'"]+['"];?$`)
+)
+
 func (markupParser) Trigger() []byte { return []byte(`{<$\:ie`) }
 
 func (markupParser) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
@@ -55,6 +62,12 @@ func (markupParser) Open(parent ast.Node, reader text.Reader, context parser.Con
 	content := c.text[line.start:line.end]
 	if content == "" || c.format != MDX && context.BlockIndent() > 3 {
 		return nil, parser.NoChildren
+	}
+	if c.format != MDX && holdsMarkdown.MatchString(content) {
+		tag := ast.NewHTMLBlock(ast.HTMLBlockType7)
+		tag.Lines().Append(text.NewSegment(line.start, line.end))
+		reader.AdvanceToEOL()
+		return tag, parser.NoChildren
 	}
 	var n *dialectBlock
 	end := line.end
@@ -67,7 +80,8 @@ func (markupParser) Open(parent ast.Node, reader text.Reader, context parser.Con
 		n = titled(line, match)
 	case 'i', 'e':
 		continues := ast.IsParagraph(context.LastOpenedBlock().Node)
-		if c.format != MDX || parent != c.root || continues || !moduleLine.MatchString(head(content)) {
+		isModule := c.format == MDX && moduleLine.MatchString(head(content)) || importLine.MatchString(content)
+		if parent != c.root || continues || !isModule {
 			return nil, parser.NoChildren
 		}
 		n = &dialectBlock{}

@@ -119,7 +119,7 @@ func checkWithMsgfmt(t *testing.T, catalogue string) {
 }
 
 func TestMsgfmtAcceptsEveryRule(t *testing.T) {
-	headless := template[strings.Index(template, "#: app"):]
+	_, headless, _ := strings.Cut(template, "\n\n")
 	for _, languages := range pluralRules {
 		for _, source := range []string{template, headless} {
 			checkWithMsgfmt(t, translated(t, source, PO, templateProse, Target{Language: strings.Fields(languages)[0]}))

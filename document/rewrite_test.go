@@ -60,6 +60,8 @@ var dialects = []struct {
 	{Markdown, "«See» [«the guide»]({{< ref \"my guide.md\" >}}) «or» {{ site.some_name | upcase }}, `{{` «and» `}}`.\n"},
 	{Markdown, "{% if a > b %}\n«Yes» *«it» {% if c %}«is»{% endif %}*\n{% else %}«No»{% endif %}\n{# a remark #}\n"},
 	{Markdown, "{{< katex />}}\n\n«Use» {{< katex >}}x{{< /katex >}}\n\n>? EXAMPLE: **«Folded».**\n\n>! TIP: «Open»\n"},
+	{Markdown, "<Tabs>\n  <Tab title=\"«One»\">\n    «First words»\n  </Tab>\n</Tabs>\n\n<div markdown>\n«See» [«this»](a.md)\n</div>\n"},
+	{Markdown, "import Foo from './foo';\n\n«Name: Ann»\n«Date: today»\n\n**«Type»:** «a»\n**«Default»:** «b»\n"},
 	{Markdown, "«Name» | «Value»\n-|-\n{{ a | default: none }} | {{< katex >}}\\pi(x){{< /katex >}} «each»\n"},
 	{Markdown, "«So»\n$$\na *b* c\n\n- d\n$$\n«and» $a_b * c_d$ «too»\n\n\\[\nx = y\n\\]\n\\begin{align}\nthe rest\n\\end{align}\n"},
 	{Markdown, ":::tip «Before you start»\n«Save».\n:::\n\n::: some.module\n    :key: some value\n\n:::note[«Mind»]\n- «this»\n:::\n"},
@@ -239,8 +241,8 @@ func TestRewrite(t *testing.T) {
 		{SRT, "zh", two("When the rain stopped,", "we went out."), "雨停了以后，我们就出去了。", two("雨停了以后，", "我们就出去了。")},
 		{SRT, "de", two("Thank", "you."), "Danke.", two("Danke.", "Danke.")},
 		{SRT, "de", two("One <i>two</i>", "three four."), "A ¦b c d e f¦ -->", two("A <i>b c d</i>", "<i>e f</i> -\u2060->")},
-		{VTT, "de", "WEBVTT\n\n00:01.000 --> 00:02.000\n \nwe<00:01.500><c> left</c>\n\n00:02.000 --> 00:03.000\nwe left\nso<00:02.500><c> soon</c>\n",
-			"wir gingen R&D früh", "WEBVTT\n\n00:01.000 --> 00:02.000\n \nwir gingen\n\n00:02.000 --> 00:03.000\nwir gingen\nR&amp;D früh\n"},
+		{VTT, "de", "WEBVTT\nLanguage: en\n\n00:01.000 --> 00:02.000\n \nwe<00:01.500><c> left</c>\n\n00:02.000 --> 00:03.000\nwe left\nso<00:02.500><c> soon</c>\n",
+			"wir gingen R&D früh", "WEBVTT\nLanguage: de\n\n00:01.000 --> 00:02.000\n \nwir gingen\n\n00:02.000 --> 00:03.000\nwir gingen\nR&amp;D früh\n"},
 	} {
 		to := Target{Language: c.language, Anchors: []string{"named-elsewhere"}}
 		if got := translated(t, c.source, c.format, c.prose, to); got != c.want {

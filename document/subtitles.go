@@ -60,6 +60,10 @@ func (b *builder) cuesOf(source string, start int) ([]cue, error) {
 			return nil, syntaxError(source, line.start, "the times are not as in 00:01:02,500 --> 00:01:04,000")
 		case text == "":
 			inCue = inCue && (b.format == SRT || whole.start < whole.end)
+		case len(cues) == 0 && strings.HasPrefix(text, "Language:"): // in the header of WebVTT
+			if value := (span{line.start + len("Language:"), line.end}).trimmed(source); value.start < value.end {
+				b.declare(value, ofLanguage)
+			}
 		case inCue:
 			cues[len(cues)-1].lines = append(cues[len(cues)-1].lines, line)
 		}
@@ -111,11 +115,11 @@ type subtitleReader struct {
 }
 
 func (b *builder) readSubtitles(source string, start int) error {
+	b.view, b.place = viewOf(source, 0), inSubRip
 	cues, err := b.cuesOf(source, start)
 	if err != nil {
 		return err
 	}
-	b.view, b.place = viewOf(source, 0), inSubRip
 	if b.format == VTT {
 		b.place = inCue
 	}

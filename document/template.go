@@ -152,7 +152,7 @@ func (b *builder) holdsCode(body string) bool {
 }
 
 var (
-	shownArguments = setOf("alt caption description label summary text title")
+	shownArguments = setOf("alt caption content description label summary text title")
 	// summaryArgument matches the summary of Hugo's details shortcode, which has no name.
 	summaryArgument = regexp.MustCompile(`^\{\{[<%]\s*(?:details|expand)\s+"([^"\\]+)"`)
 )

@@ -12,8 +12,8 @@ import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
-import markdown  # type: ignore[import-untyped]
-import yaml  # type: ignore[import-untyped]
+import markdown
+import yaml
 
 EXTENSIONS = ["admonition", "attr_list", "callouts", "def_list", "footnotes", "pymdownx.superfences", "tables", "toc"]
 
