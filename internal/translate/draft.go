@@ -185,7 +185,7 @@ func (q query) inventedSign(translation string) string {
 	if q.isFormat {
 		signs += "%"
 	}
-	for _, sign := range strings.Split(signs, "") {
+	for sign := range strings.SplitSeq(signs, "") {
 		if strings.Count(translation, sign) > strings.Count(q.text, sign) {
 			return sign
 		}
@@ -252,5 +252,6 @@ func (t *translator) withTerms(ctx context.Context, source, earlier string) stri
 
 // writable returns the forms that the model can write.
 func (t *translator) writable(ctx context.Context, forms []string) []string {
-	return slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return len(t.model.Unwritable(ctx, form)) > 0 })
+	isUnwritable := func(form string) bool { return len(t.model.Unwritable(ctx, form)) > 0 }
+	return slices.DeleteFunc(slices.Clone(forms), isUnwritable)
 }

@@ -20,7 +20,9 @@ func languageIndex(name string) int {
 	if i := strings.IndexAny(name, "-_("); i >= 0 {
 		name = strings.TrimSpace(name[:i])
 	}
-	return slices.IndexFunc(languageNames, func(names string) bool { return slices.Contains(strings.Fields(names), name) })
+	return slices.IndexFunc(languageNames, func(names string) bool {
+		return slices.Contains(strings.Fields(names), name)
+	})
 }
 
 // languageNames has the code, the English name and the own name of the languages that are most often translated.

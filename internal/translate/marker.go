@@ -53,7 +53,8 @@ func newSentence(pieces []piece, before string) *segment {
 var singularArm = regexp.MustCompile(`(?:\bone|=1)\s*\{\s*$`)
 
 // countPlaceholder matches ICU's #, the %d of printf, and a placeholder with a name such as count.
-var countPlaceholder = regexp.MustCompile(`^(?:#|%(?:\(\w+\)|\d+\$)?l{0,2}[diu]|[%$:{( ]+(?:n|num|\w*[cC]ount)[})s ]*)$`)
+var countPlaceholder = regexp.MustCompile(
+	`^(?:#|%(?:\(\w+\)|\d+\$)?l{0,2}[diu]|[%$:{( ]+(?:n|num|\w*[cC]ount)[})s ]*)$`)
 
 func unusedLetter(text string) string {
 	isUsed := func(letter string) bool { return len(markerSet{letter: letter}.in(text)) > 0 }

@@ -247,7 +247,8 @@ func (s Sentence) withOutcome(o *outcome, text string) Sentence {
 	s.Confidence = o.confidence
 	s.Warnings = nil
 	for _, w := range o.warnings {
-		s.Warnings = append(s.Warnings, Warning{w.Kind, fmt.Sprintf("the translation of %q %s", brief(s.Source), w.Text)})
+		w.Text = fmt.Sprintf("the translation of %q %s", brief(s.Source), w.Text)
+		s.Warnings = append(s.Warnings, w)
 	}
 	return s
 }

@@ -285,5 +285,6 @@ func keepApart(pieces []piece) []piece {
 // isAddress reports whether a kept piece is a URL or a mail address with no markup around it.
 func isAddress(p piece) bool {
 	isBare := p.inside == nil && p.part.Kind == document.Prose
-	return isBare && (strings.Contains(p.text, "://") || strings.HasPrefix(p.text, "www.") || strings.Index(p.text, "@") > 0)
+	isURL := strings.Contains(p.text, "://") || strings.HasPrefix(p.text, "www.")
+	return isBare && (isURL || strings.Index(p.text, "@") > 0)
 }

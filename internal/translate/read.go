@@ -164,7 +164,8 @@ func (r *reader) claimNonWords() {
 		if p.Kind != document.Open && p.Kind != document.Close && i < len(r.parts)-1 {
 			continue
 		}
-		if start > 0 && start < p.span.End && masked[start-1] != ' ' && strings.Contains("-/", masked[start:start+1]) {
+		followsWord := start > 0 && masked[start-1] != ' '
+		if followsWord && start < p.span.End && (masked[start] == '-' || masked[start] == '/') {
 			start++ // it joins two words, as in "<b>Go</b>-based"
 		}
 		for _, span := range bitext.NonWords(masked[start:p.span.End]) {
@@ -327,7 +328,9 @@ func appendProse(pieces []piece, doc *document.Document, prose piece) []piece {
 	end := len(strings.TrimRightFunc(prose.text, script.Space))
 	start := end - len(strings.TrimLeftFunc(prose.text[:end], script.Space))
 	for _, p := range []piece{
-		prose.slice(doc, space, 0, start), prose.slice(doc, words, start, end), prose.slice(doc, space, end, len(prose.text)),
+		prose.slice(doc, space, 0, start),
+		prose.slice(doc, words, start, end),
+		prose.slice(doc, space, end, len(prose.text)),
 	} {
 		if p.text != "" {
 			pieces = append(pieces, p)

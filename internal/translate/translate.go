@@ -95,8 +95,8 @@ func All(ctx context.Context, model Model, sources []Source, opts Options) iter.
 // fail yields the documents that are whole, and then err with what is finished of the next.
 func (t *translator) fail(err error) {
 	for i, j := range t.jobs {
-		isWhole := i+1 < len(t.jobs) && !slices.ContainsFunc(j.waiting, func(p *passage) bool { return !p.isFinished() })
-		if !isWhole {
+		isUnfinished := func(p *passage) bool { return !p.isFinished() }
+		if i == len(t.jobs)-1 || slices.ContainsFunc(j.waiting, isUnfinished) { // the last may not be read to its end
 			t.yield(t.abandon(j), err)
 			return
 		}

@@ -325,11 +325,11 @@ func TestLinksFromOtherPagesReachTheirHeadings(t *testing.T) {
 		{Text: "## Install the pump\n\n## Clean the pump\n", Format: document.Markdown},
 		{Text: "See [here](a.md#install-the-pump).", Format: document.Markdown, Skip: true},
 	}
-	var page string
+	var pages []string
 	for translation, err := range All(t.Context(), writing(backward), sources, Options{}) {
-		page += testkit.Must(translation, err).Text
+		pages = append(pages, testkit.Must(translation, err).Text)
 	}
-	if !strings.Contains(page, "pump the Install") || !strings.Contains(page, "install-the-pump") {
+	if page := pages[0]; !strings.Contains(page, "pump the Install") || !strings.Contains(page, "install-the-pump") {
 		t.Errorf("got %q", page)
 	}
 }

@@ -103,13 +103,15 @@ func numeralsOf(text string) []numeral {
 // readNumeral takes a separator before three digits for that of thousands, and any other for a point.
 func readNumeral(written string, hasClock bool) numeral {
 	groups := strings.FieldsFunc(strings.Map(toASCIIDigit, written), func(r rune) bool { return !unicode.IsDigit(r) })
-	value := withoutLeadingZeros(groups[0])
+	var plain strings.Builder
+	plain.WriteString(withoutLeadingZeros(groups[0]))
 	for _, group := range groups[1:] {
 		if len(group) != 3 {
-			value += "."
+			plain.WriteByte('.')
 		}
-		value += group
+		plain.WriteString(group)
 	}
+	value := plain.String()
 	n := numeral{readings: []string{value}}
 	if strings.ContainsAny(written, ": \u00A0\u202F") || strings.Count(value, ".") > 1 {
 		for i, group := range groups {

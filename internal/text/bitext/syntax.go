@@ -192,7 +192,8 @@ func syntaxAt(text string, at int) Syntax {
 // addressLen measures the URL that text begins with. Unlike other chunks, it may hold any script.
 func addressLen(text string) int {
 	end := strings.IndexFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(`<>"“”„«»—…`, r) || script.Unspaced(r) && !script.InWord(r)
+		isWideStop := script.Unspaced(r) && !script.InWord(r)
+		return unicode.IsSpace(r) || isWideStop || strings.ContainsRune(`<>"“”„«»—…`, r)
 	})
 	if end < 0 {
 		end = len(text)
@@ -224,7 +225,7 @@ func tagAt(text string, at int) Syntax {
 
 // isEscapedSpace reports whether rest begins with \n, \r or \t, and not with a folder or a command such as \newline.
 func isEscapedSpace(before, rest string) bool {
-	if len(rest) < 2 || !strings.Contains("nrt", rest[1:2]) {
+	if len(rest) < 2 || !strings.ContainsAny(rest[1:2], "nrt") {
 		return false
 	}
 	return !unicode.IsLower(script.First(rest[2:])) || strings.ContainsRune(".,!?", script.Last(before))

@@ -59,7 +59,8 @@ func chunks(text string) iter.Seq[Span] {
 // A chunk that has nothing else stays whole.
 func withoutPunctuation(text string, chunk Span) Span {
 	inner := chunk.In(text)
-	opened := strings.Count(inner, "(") + strings.Count(inner, "[") - strings.Count(inner, ")") - strings.Count(inner, "]")
+	opened := strings.Count(inner, "(") - strings.Count(inner, ")")
+	opened += strings.Count(inner, "[") - strings.Count(inner, "]")
 	left := strings.TrimLeftFunc(inner, func(r rune) bool {
 		if (r == '(' || r == '[') && opened > 0 {
 			opened--
@@ -113,8 +114,8 @@ func isProse(chunk string) bool {
 		word = bracketedEnding.ReplaceAllString(word, "$1")
 	}
 	if !strings.ContainsFunc(word, script.InWord) {
-		alone := utf8.RuneCountInString(word) == 1
-		return strings.Trim(word, "-") == "" || alone && (strings.Contains("&/%", word) || isCurrency(script.First(word)))
+		isSignOfProse := strings.ContainsAny(word, "&/%") || isCurrency(script.First(word))
+		return strings.Trim(word, "-") == "" || isSignOfProse && utf8.RuneCountInString(word) == 1
 	}
 	if isName(word) {
 		return false
