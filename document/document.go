@@ -12,8 +12,9 @@ import (
 type Document struct {
 	Source string
 	// Runs are in the order of their starts. An Attribute or Hidden run may lie
-	// within the markup of an earlier run, and no others overlap. A caller may delete
-	// some, and their source is then left alone.
+	// within the markup of an earlier run, and those of a mail's decoded part all have
+	// its span. No others overlap. A caller may delete some,
+	// and their source is then left alone.
 	Runs []Run
 	// Code lists the blocks of code, which are no prose.
 	Code []CodeBlock

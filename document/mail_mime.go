@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -67,10 +68,8 @@ func entityOf(s mailText) mimeEntity {
 			header.Add(fields.Key(), fields.Value())
 		}
 	}
-	for _, key := range evidence {
-		if header.Has(key) {
-			return mimeEntity{message.Header{Header: header}, s.slice(size, len(s.text))}
-		}
+	if slices.ContainsFunc(evidence, header.Has) {
+		return mimeEntity{message.Header{Header: header}, s.slice(size, len(s.text))}
 	}
 	return mimeEntity{body: s}
 }

@@ -86,7 +86,7 @@ func (c *client) callForLists(ctx context.Context, path string, listed int64, re
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if _, outage := errors.AsType[retry.Transient](err); outage {
+	if _, outage := errors.AsType[retry.TransientError](err); outage {
 		return fmt.Errorf("%s is %w: asked for %s, it %w", c, ErrUnavailable, path, c.hideKey(err))
 	}
 	if err != nil {
@@ -118,7 +118,7 @@ func (c *client) try(ctx context.Context, path string, body []byte, limit int64)
 	if response.StatusCode != http.StatusOK {
 		r := &refusal{response.StatusCode, c.withoutKey(messageOf(data))}
 		if r.transient() {
-			return nil, retry.Transient{Err: r, Wait: retry.After(response.Header.Get("Retry-After"))}
+			return nil, retry.TransientError{Err: r, Wait: retry.After(response.Header.Get("Retry-After"))}
 		}
 		return nil, r
 	}
@@ -159,7 +159,7 @@ func (c *client) noAnswer(ctx context.Context, cause error) error {
 	if !c.reached {
 		return err
 	}
-	return retry.Transient{Err: err}
+	return retry.TransientError{Err: err}
 }
 
 // withoutKey blots out the key, and a password in the URL: servers and proxies repeat what they refuse.

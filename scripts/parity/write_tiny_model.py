@@ -50,7 +50,7 @@ def add_pieces(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) ->
 def weights() -> dict[str, np.ndarray]:
     rng = np.random.default_rng(1)
     shapes: dict[str, tuple[int, ...]] = {"model.norm": (WIDTH,)}
-    shapes |= {name: (VOCAB, WIDTH) for name in ("model.embed_tokens", "lm_head")}
+    shapes |= dict.fromkeys(("model.embed_tokens", "lm_head"), (VOCAB, WIDTH))
     shapes |= {f"model.layers.0.{name}_layernorm": (WIDTH,) for name in ("input", "post_attention")}
     shapes |= {f"model.layers.0.self_attn.{name}_proj": (WIDTH, WIDTH) for name in "qkvo"}
     shapes |= {f"model.layers.0.mlp.{name}_proj": (WIDTH, WIDTH) for name in ("gate", "up", "down")}

@@ -69,7 +69,7 @@ func (f fetcher) complete(ctx context.Context, p *partial) error {
 		if err == nil {
 			err = p.verify()
 		}
-		if transient, ok := errors.AsType[retry.Transient](err); ok {
+		if transient, ok := errors.AsType[retry.TransientError](err); ok {
 			transient.Progressed = progressed
 			return transient
 		}
@@ -102,7 +102,7 @@ func (f fetcher) extend(ctx context.Context, p *partial) error {
 		f.progress(p.want.name, p.size, p.want.size)
 		if readErr != nil && p.size < p.want.size {
 			err := fmt.Errorf("the download broke off at byte %d of %d: %w", p.size, p.want.size, readErr)
-			return retry.Transient{Err: err}
+			return retry.TransientError{Err: err}
 		}
 	}
 	return nil
@@ -159,7 +159,7 @@ func (p *partial) verify() error {
 		return err
 	}
 	err := fmt.Errorf("wrong bytes arrived: the checksum is %s, want %s (%s)", got[0], p.want.checksum, etagRule)
-	return retry.Transient{Err: err}
+	return retry.TransientError{Err: err}
 }
 
 // sizeOf returns 0 for a missing file.

@@ -51,7 +51,7 @@ func statusError(reply *http.Response, remedy string) error {
 	case status == http.StatusNotFound:
 		return noFileError{}
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status/100 == 5:
-		return retry.Transient{Err: errors.New(answer), Wait: requestedWait(reply)}
+		return retry.TransientError{Err: errors.New(answer), Wait: requestedWait(reply)}
 	}
 	return errors.New(answer)
 }
@@ -79,7 +79,7 @@ func connectionError(host string, err error) error {
 	if isDNS && dns.IsNotFound || badCertificate || errors.Is(err, errRedirects) {
 		return err
 	}
-	return retry.Transient{Err: err}
+	return retry.TransientError{Err: err}
 }
 
 // A watchdog cancels a request on which nothing arrives for too long.

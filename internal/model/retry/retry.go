@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// A Transient is a failure that may not happen again.
-type Transient struct {
+// A TransientError is a failure that may not happen again.
+type TransientError struct {
 	Err error
 	// Wait is the pause that the server asked for, or 0.
 	Wait time.Duration
@@ -20,8 +20,8 @@ type Transient struct {
 	Progressed bool
 }
 
-func (t Transient) Error() string { return t.Err.Error() }
-func (t Transient) Unwrap() error { return t.Err }
+func (t TransientError) Error() string { return t.Err.Error() }
+func (t TransientError) Unwrap() error { return t.Err }
 
 // A Policy says how often to try, and how long to pause in between.
 type Policy struct {
@@ -33,8 +33,8 @@ type Policy struct {
 	LongestPause time.Duration
 }
 
-// Do calls attempt until it returns anything but a [Transient], or ctx is done.
-// If it gives up, its error wraps the last Transient.
+// Do calls attempt until it returns anything but a [TransientError], or ctx is done.
+// If it gives up, its error wraps the last TransientError.
 func (p Policy) Do(ctx context.Context, attempt func() error) error {
 	failures := 0
 	pause := p.FirstPause
@@ -46,7 +46,7 @@ func (p Policy) Do(ctx context.Context, attempt func() error) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		transient, ok := errors.AsType[Transient](err)
+		transient, ok := errors.AsType[TransientError](err)
 		if !ok {
 			return err
 		}

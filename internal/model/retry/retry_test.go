@@ -9,8 +9,8 @@ import (
 )
 
 func TestDo(t *testing.T) {
-	busy := Transient{Err: io.EOF}
-	progressed := Transient{Err: io.EOF, Progressed: true}
+	busy := TransientError{Err: io.EOF}
+	progressed := TransientError{Err: io.EOF, Progressed: true}
 	for name, c := range map[string]struct {
 		results []error       // of each attempt that must be made
 		paused  time.Duration // in all, before the random part
@@ -19,8 +19,8 @@ func TestDo(t *testing.T) {
 		"lasting":          {[]error{busy, io.ErrClosedPipe}, time.Second},
 		"gives up":         {[]error{busy, busy, busy}, 3 * time.Second},
 		"progress":         {[]error{busy, busy, progressed, busy, nil}, 6 * time.Second},
-		"asked to wait":    {[]error{Transient{Err: io.EOF, Wait: time.Minute}, nil}, time.Minute},
-		"asked for an age": {[]error{Transient{Err: io.EOF, Wait: time.Hour}}, 0},
+		"asked to wait":    {[]error{TransientError{Err: io.EOF, Wait: time.Minute}, nil}, time.Minute},
+		"asked for an age": {[]error{TransientError{Err: io.EOF, Wait: time.Hour}}, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) { // the clock is simulated
 			start, made := time.Now(), 0
