@@ -3,12 +3,14 @@ package plumb
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/internal/backend"
 	"github.com/plumb/plumb/internal/codec"
 	"github.com/plumb/plumb/internal/model/kvcache"
 	"github.com/plumb/plumb/internal/text/script"
+	"github.com/plumb/plumb/lm/remote"
 )
 
 // A call joins the parts that serve one call of a Generator's method. Each text becomes a
@@ -25,6 +27,7 @@ type call struct {
 
 	seed     uint64 // of the draws; 0 if there are none
 	unfitted bool   // AutoDelta has yet to see a text
+	outage   error  // met while a server encoded a text of this window; the others need not try
 }
 
 // startCall lays the options of a call, which errors know by name, over the defaults.
@@ -120,10 +123,21 @@ func (c *call) newJob(ctx context.Context, draw uint64, text string) *job {
 		j.done = true
 		return j
 	}
-	if err := c.prepare(ctx, j, draw); err != nil {
+	err := c.outage
+	if err == nil {
+		err = c.prepare(ctx, j, draw)
+	}
+	if err != nil {
+		c.noteOutage(err)
 		j.fail(err)
 	}
 	return j
+}
+
+func (c *call) noteOutage(err error) {
+	if errors.Is(err, remote.ErrUnavailable) {
+		c.outage = err
+	}
 }
 
 func (c *call) prepare(ctx context.Context, j *job, draw uint64) error {

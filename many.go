@@ -2,9 +2,12 @@ package plumb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
+
+	"github.com/plumb/plumb/lm/remote"
 )
 
 // GenerateAll is [Generator.Generate] for many texts, several times faster since
@@ -41,6 +44,7 @@ func runAll[Item any](ctx context.Context, c *call, q *queue[Item], yield func(R
 		if c.unfitted {
 			least = fitInputs
 		}
+		c.outage = nil
 		tasks, jobs := q.take(ctx, least, size)
 		if err := ctx.Err(); err != nil {
 			yield(Result{}, fmt.Errorf("plumb: %w", err))
@@ -110,6 +114,9 @@ func (q *queue[Item]) take(ctx context.Context, least, most int) (tasks []task, 
 			tasks = append(tasks, t)
 			jobs = append(jobs, t.jobs...)
 			searches += len(pending(t.jobs))
+			if errors.Is(t.jobs[0].err, remote.ErrUnavailable) {
+				least = 0 // no more will need one
+			}
 		case <-paused:
 			return tasks, jobs
 		case <-ctx.Done():

@@ -82,12 +82,13 @@ func (t *translationModel) Unwritable(ctx context.Context, text string) []string
 
 func (t *translationModel) Fits(ctx context.Context, text string) bool {
 	switch {
-	case len(text) < t.longest/2:
+	case len(text) < t.longest/2 || t.call.outage != nil:
 		return true
 	case len(text) > 32*t.longest:
 		return false
 	}
 	tokens, err := t.call.model.Encode(ctx, text, tokenizer.Options{})
+	t.call.noteOutage(err)
 	return err != nil || len(tokens) <= t.longest // the search reports an error
 }
 

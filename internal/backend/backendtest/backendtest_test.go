@@ -35,7 +35,7 @@ func TestAnOutageCostsABatchOneRoundOfTries(t *testing.T) {
 	var down atomic.Bool
 	var tries atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() && r.URL.Path == "/completion" {
+		if down.Load() {
 			tries.Add(1)
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
