@@ -37,14 +37,18 @@ const cheapRows = 8
 var hypothesesScored atomic.Int64
 
 func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) {
-	s.rows, s.hypotheses = s.rows[:0], 0
+	s.rows = s.rows[:0]
+	s.hypotheses = int64(len(rows))
 	for i, row := range rows {
 		own := kvcache.Row{Input: row.Input, Parent: row.Parent, Tokens: row.Tokens}
-		if i > 0 && isGuess(row, rows[i-1]) {
-			// The cache checks a Parent, and would take -1 for a search that backtracks.
+		// To the cache a Parent of -1 means a search that backtracks, for which it keeps old
+		// prefixes. These rows need none kept. Any other Parent will do, as the cache checks it.
+		switch {
+		case i > 0 && isGuess(row, rows[i-1]):
 			own.Parent = s.rows[i-1].Parent
-		} else {
-			s.hypotheses++
+			s.hypotheses--
+		case len(row.Output()) == 0: // a search starts, or a wide beam starts again
+			own.Parent = 0
 		}
 		s.rows = append(s.rows, own)
 	}
