@@ -108,15 +108,16 @@ func reciting(text []int) func([]int) []float32 {
 	}
 }
 
-func counting(from, to int) (tokens []int) {
-	for token := from; token < to; token++ {
+// counting returns the tokens from 1 to below end.
+func counting(end int) (tokens []int) {
+	for token := 1; token < end; token++ {
 		tokens = append(tokens, token)
 	}
 	return tokens
 }
 
 func TestLookaheadGuessesOnlyWhereItPays(t *testing.T) {
-	text := counting(1, 201)
+	text := counting(201)
 	backward := slices.Clone(text)
 	slices.Reverse(backward)
 	for name, c := range map[string]struct {
@@ -135,7 +136,7 @@ func TestLookaheadGuessesOnlyWhereItPays(t *testing.T) {
 }
 
 func TestAFaultInAWrongGuessDoesNoHarm(t *testing.T) {
-	text, source := append(counting(1, 20), 0), counting(1, 40)
+	text, source := append(counting(20), 0), counting(40)
 	for name, fault := range map[string][]float32{
 		"an error": nil,
 		"NaN":      slices.Repeat([]float32{float32(math.NaN())}, 300),
@@ -156,7 +157,7 @@ func TestAFaultInAWrongGuessDoesNoHarm(t *testing.T) {
 }
 
 func TestCancellingFromTheStreamStopsWithinADraft(t *testing.T) {
-	text := counting(1, 100)
+	text := counting(100)
 	for stopAt := 1; stopAt < 30; stopAt++ {
 		ctx, cancel := context.WithCancel(t.Context())
 		opts := beam.Options{Width: 1, Stream: func(input int, tokens []int) {
