@@ -3,13 +3,14 @@ package document
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
-// A declaration is a place in a page that names its language or its character set.
+// A declaration is a place in a page that names its language or its character set, or that must once it is translated.
 type declaration struct {
 	span  // in the source
 	topic topic
-	value string // as it stands
+	value string // as it stands, or for noValue the option's text
 }
 
 type topic uint8
@@ -20,6 +21,7 @@ const (
 	ofDirection
 	noLanguage  // an html tag lacks lang, which would go here
 	noDirection // likewise, dir
+	noValue     // an option lacks value, so its form submits its text
 )
 
 // declare notes a declaration in the view, unless a template fills it in.
@@ -81,6 +83,27 @@ func (b *builder) readDeclarations(t tag) {
 	}
 }
 
+// optionText matches the content of an option that is only text.
+var optionText = regexp.MustCompile(`^([^<{]*)(?i:</?(option|optgroup|select|datalist)\b|$)`)
+
+// keepsValue notes the text of an option that has no value, which its form must go on
+// submitting. It reports false if a template makes that text, which then cannot change.
+func (b *builder) keepsValue(t tag) bool {
+	for a := range t.attributes() {
+		if a.name == "value" {
+			return true
+		}
+	}
+	match := optionText.FindStringSubmatch(b.view.text[t.end:])
+	if match != nil && !t.empty && strings.ContainsFunc(match[1], unicode.IsLetter) {
+		b.spend(noteCost)
+		end := b.source(t.end - len(">"))
+		text := strings.Join(strings.Fields(match[1]), " ")
+		b.declarations = append(b.declarations, declaration{span{end, end}, noValue, text})
+	}
+	return match != nil
+}
+
 // phrases are the elements that mark a phrase as being in another language, such as a motto or a link to a translation.
 var phrases = setOf("a abbr cite dfn em i option q")
 
@@ -112,12 +135,15 @@ func directionOf(language string) string {
 	return "ltr"
 }
 
-// declarationEdits makes the page say that it is in UTF-8 and in a language, which may be unknown.
+// declarationEdits makes the page say that it is in UTF-8 and in a language, which may be unknown,
+// and makes its options state their values.
 func (d *Document) declarationEdits(language string) []edit {
 	var edits []edit
 	for _, at := range d.declarations {
 		text := at.value
 		switch {
+		case at.topic == noValue:
+			text = ` value="` + strings.ReplaceAll(text, `"`, "&quot;") + `"`
 		case at.topic == ofCharset && !strings.EqualFold(text, "utf-8"):
 			text = "utf-8"
 		case at.topic == ofLanguage && language == "":

@@ -160,6 +160,9 @@ func (b *builder) describe(t tag) element {
 	hidden := b.takeAttributes(&e, t) || t.name == "noscript"
 	if e.mode == asProse && !b.open.mail {
 		b.readAttributes(t)
+		if t.name == "option" && !b.keepsValue(t) {
+			e.mode = asKept
+		}
 	}
 	switch {
 	case t.name == "math":

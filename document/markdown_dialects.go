@@ -150,7 +150,7 @@ func (indentedBody) CanInterruptParagraph() bool                 { return true }
 // admonitionParser reads the admonitions and tabs of MkDocs: !!! note "Title", ??? tip and === "Tab".
 type admonitionParser struct{ indentedBody }
 
-var admonition = regexp.MustCompile(`^(?:(?:!!!|\?\?\?\+?) ?[\w-][\w -]*|===[!+]* +")(?:"?([^"].*)?")?$`)
+var admonition = regexp.MustCompile(`^(?:(?:!!!|\?\?\?\+?) ?[\pL\w-][\pL\w -]*|===[!+]* +")(?:"?([^"].*)?")?$`)
 
 func (admonitionParser) Trigger() []byte             { return []byte("!?=") }
 func (admonitionParser) CanAcceptIndentedLine() bool { return false }

@@ -287,6 +287,8 @@ var closingHashes = regexp.MustCompile(`(^|\s)#+$`)
 var (
 	// These make a heading, table or rule of their line together with the one before, or with a list marker.
 	ruleLine = regexp.MustCompile(`^([-:|\s]*-[-:|\s]*|=+|[*\s]+)$`)
+	// Some dialect begins a block with each of these, whatever follows.
+	dialectStart = regexp.MustCompile(`^(: |\$\$|!!!|\?\?\?|===|///)`)
 	// A link's definition may go on in the next line.
 	definitionStart = regexp.MustCompile(`^\[(\\.|[^\[\]\\])*\]:`)
 )
@@ -298,7 +300,7 @@ func (d *Document) startsBlock(line string, first bool) bool {
 		return true
 	case line[0] == '\\' || !isPunctuation(line[0]) && !isDigit(line[0]):
 		return false
-	case ruleLine.MatchString(line) || strings.HasPrefix(line, ": ") || strings.HasPrefix(line, "$$"):
+	case ruleLine.MatchString(line) || dialectStart.MatchString(line):
 		return true
 	case first && (taskBox.MatchString(line) || definitionStart.MatchString(line)):
 		return true

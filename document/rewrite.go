@@ -34,7 +34,8 @@ var languageTag = regexp.MustCompile(`^([A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8})*)?$`
 // Rewrite returns the document in another language, with Runs[i] made of the parts runs[i]
 // as [Document.Render] describes. A run for which there are no parts stays as it is.
 //
-// A page declares the target's language and UTF-8, and a heading that is linked to keeps its id.
+// A page declares the target's language and UTF-8. A heading that is linked to keeps its id,
+// and an option without a value gets its old text as one, so that its form submits the same.
 // In a PO file the new prose fills the translations, in the plural forms of the language,
 // and marks them fuzzy. In subtitles it is shared out among the cues of its run.
 //
