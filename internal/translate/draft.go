@@ -178,14 +178,16 @@ func (q query) hasMarkers(translation string) bool {
 		!slices.ContainsFunc(q.markers.in(translation), touchesWord)
 }
 
-// inventedSign returns a character of a translation that its source lacks, and that markup or a
-// program might take for its own, or "".
+// markupSigns are what markup or a program might take for its own.
+var markupSigns = strings.Fields("{ } [ ] < > \\ | * _ # @ ^ ~ = ` !!! ??? :::")
+
+// inventedSign returns such a sign that a translation has more often than its source, or "".
 func (q query) inventedSign(translation string) string {
-	signs := "{}[]<>\\|*_#@^~=`"
+	signs := markupSigns
 	if q.isFormat {
-		signs += "%"
+		signs = append(slices.Clip(signs), "%")
 	}
-	for sign := range strings.SplitSeq(signs, "") {
+	for _, sign := range signs {
 		if strings.Count(translation, sign) > strings.Count(q.text, sign) {
 			return sign
 		}

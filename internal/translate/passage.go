@@ -22,7 +22,13 @@ type passage struct {
 
 func (t *translator) readPassage(ctx context.Context, doc *document.Document, run int) *passage {
 	s := segmenter{translator: t, doc: doc, text: doc.Runs[run].Text}
-	segments := s.segments(ctx, s.nest(ctx, t.readRun(ctx, doc, doc.Runs[run])))
+	pieces := t.readRun(ctx, doc, doc.Runs[run])
+	isVerb := func(p piece) bool { return p.kind == kept && strings.HasPrefix(p.text, "%") }
+	isFormat := slices.ContainsFunc(pieces, isVerb)
+	segments := s.segments(ctx, s.nest(ctx, pieces))
+	for _, sentence := range s.sentences {
+		sentence.isFormat = isFormat
+	}
 	slices.SortStableFunc(s.sentences, func(a, b *segment) int { return a.source[0].start - b.source[0].start })
 	return &passage{doc: doc, run: run, segments: segments, sentences: s.sentences}
 }

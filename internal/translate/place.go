@@ -270,8 +270,8 @@ func keepApart(pieces []piece) []piece {
 	for i := 1; i < len(pieces); i++ {
 		before, after := pieces[i-1], pieces[i]
 		switch {
-		case before.kind == kept && after.kind == words && isAddress(before) && strings.HasPrefix(after.text, "-"):
-			pieces[i] = newWords(" " + after.text[1:]) // German joins nouns so, and the link would take in the next
+		case before.kind == kept && after.kind == words && isAddress(before) && continuesAddress(after.text):
+			pieces[i] = newWords(" " + strings.TrimPrefix(after.text, "-")) // German joins nouns by a hyphen
 		case before.kind == words && after.kind == kept && strings.IndexAny(after.text, "{#") == 0:
 			// In an ICU message, the apostrophe of l'{name} would make text of the placeholder.
 			if stem, ok := strings.CutSuffix(before.text, "'"); ok && script.InWord(script.Last(stem)) {
@@ -280,6 +280,12 @@ func keepApart(pieces []piece) []piece {
 		}
 	}
 	return pieces
+}
+
+// continuesAddress reports whether text would be read as more of a URL that it follows.
+func continuesAddress(text string) bool {
+	first := script.First(text)
+	return script.InWord(first) || strings.ContainsRune("-/&+", first)
 }
 
 // isAddress reports whether a kept piece is a URL or a mail address with no markup around it.

@@ -30,6 +30,13 @@ var (
 	seeds           = flag.Uint64("seeds", 3, "how many garbling models translate each real file")
 )
 
+func documentCount() int {
+	if testing.Short() {
+		return *randomDocuments / 10
+	}
+	return *randomDocuments
+}
+
 // literals must come through wherever they stand.
 var literals = strings.Fields(`10^6 m^2 %order %s %(count)d :field {name} {{count}} ${x} [[Garden]] $t(app.name)
 	--dry-run max_len main.go /etc/app ann@example.com https://a.example/x?y=1#z v1.2.3 1,250 42 3.5 10:30 😀 C++`)
@@ -114,7 +121,7 @@ func randomDocument(seed uint64) (source Source, used []string) {
 
 func TestNonsenseDamagesNoRandomDocument(t *testing.T) {
 	prose := regexp.MustCompile(`Ferry|Harbour|Tickets|leaves|morning|today`)
-	for seed := range uint64(*randomDocuments) {
+	for seed := range uint64(documentCount()) {
 		source, used := randomDocument(seed)
 		got := translateWith(t, garbling(seed, 0.25), source, Options{}).Text
 		if diff := damage(source, got); diff != "" {
@@ -187,7 +194,8 @@ func damage(source Source, translation string) string {
 var (
 	// markupLine matches the start of a line that belongs to a dialect of Markdown, to subtitles or to a catalogue.
 	markupLine = regexp.MustCompile(
-		`(?m)^[ \t]*(?:(?:!!!|:::) ?\w*|\{\{[<%].*?[>%]\}\}|\{%.*?%\}|(?:import|export) .*|\$\$|\d.* --> .*|msgid.*|#[:.] .*)`)
+		`(?m)^[ \t]*(?:\{\{[<%].*?[>%]\}\}|\{%.*?%\}|(?:import|export) .*|\$\$|\d.* --> .*|msgid.*|#[:.] .*)`)
+	calloutLine = regexp.MustCompile(`(?m)^[ \t]*(?:!!!|:::) ?\w*`)
 	frontMatter = regexp.MustCompile(`(?s)\A---\n.*?\n---\n`)
 	yamlKey     = regexp.MustCompile(`(?m)^\s*[\w-]+:`)
 	icuSyntax   = regexp.MustCompile(`\{\w+, (?:plural|select),|\b(?:one|other) \{|[{}]`)
@@ -202,6 +210,9 @@ var (
 func skeleton(text string, format document.Format) []string {
 	text = caption.ReplaceAllString(text, `$1""`)
 	found := markupLine.FindAllString(text, -1)
+	if format == document.Markdown || format == document.MDX {
+		found = append(found, calloutLine.FindAllString(text, -1)...)
+	}
 	switch format {
 	case document.Text:
 		found = append(found, fmt.Sprint(strings.Count(text, "\n"), " lines"))
@@ -289,7 +300,7 @@ func TestNoCharacterOfTangledMarkupIsLost(t *testing.T) {
 		return strings.NewReplacer(".", "", "。", "").Replace(string(all)) // a piece by itself loses the stop that backward moves
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
-	for i := range 3 * *randomDocuments {
+	for i := range 3 * documentCount() {
 		var page strings.Builder
 		for range rng.IntN(24) {
 			page.WriteString(pieces[rng.IntN(len(pieces))])

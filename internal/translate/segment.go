@@ -17,6 +17,7 @@ type segment struct {
 	source     []piece
 	isSentence bool
 	markers    markerSet
+	isFormat   bool // see query
 
 	piecewise bool // whether its markup must stay in the source's order
 	withheld  bool // whether it is written as its source for now, to see if the document is then whole

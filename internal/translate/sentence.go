@@ -79,8 +79,7 @@ func (t *translator) attempt(ctx context.Context, s *segment) *outcome {
 
 // query returns the query for some text of a sentence.
 func (s *segment) query(text string) query {
-	hasPercent := func(p piece) bool { return p.kind == kept && strings.HasPrefix(p.text, "%") }
-	return query{text: text, markers: s.markers, isFormat: slices.ContainsFunc(s.source, hasPercent)}
+	return query{text: text, markers: s.markers, isFormat: s.isFormat}
 }
 
 // attemptPiecewise translates each stretch of words by itself, and leaves all else where it is.

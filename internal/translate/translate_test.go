@@ -108,6 +108,7 @@ func TestPlaceholdersThatGoByOrderKeepIt(t *testing.T) {
 func TestNewWordsDoNotAlterWhatIsKept(t *testing.T) {
 	for _, c := range []struct{ source, answer, want string }{
 		{"See the page https://a.example now.", "Sieh die X1-Seite.", "Sieh die https://a.example Seite."},
+		{"See https://a.example now.", "请看X1吧。", "请看https://a.example 吧。"},
 		{"Open the {item} now.", "Ouvrez l'X1.", "Ouvrez l’{item}."},
 		{"Next page", "Nächste&#160;Seite.", "Nächste Seite"},
 	} {
@@ -137,8 +138,7 @@ func TestAFlawIsSearchedAgainst(t *testing.T) {
 		},
 		{"See the list.", "Siehe [[Liste]].", Request{Fault: Wrong}, "Siehe die Liste.", "", `has a "["`, false},
 		{
-			"Use %d percent.", "Nimm 17 % davon.", Request{Fault: Wrong, Require: [][]string{{" 17"}}},
-			"Nimm 17 Prozent.", "Nimm %d Prozent.", `has a "%"`, false,
+			"Use 5 percent. %s", "Nimm 5 % davon.", Request{Fault: Wrong}, "Nimm 5 Prozent.", "Nimm 5 Prozent. %s", `has a "%"`, false,
 		},
 		{"Adding Your Posts", "Adding your posts", Request{Fault: Wrong}, "Beiträge anlegen", "", "the same as its source", true},
 		{long, "", Request{Fault: TooShort}, "Der Hafen bleibt bis zum Wochenende zu.", "", "is empty", false},
@@ -184,6 +184,37 @@ func TestALostMarkerLeadsPieceByPiece(t *testing.T) {
 		if got.Text != "HELLO {name} AND WELCOME." || !strings.Contains(got.warnings(), "piece by piece") {
 			t.Errorf("%q: got %q\n%s", replacement, got.Text, got.warnings())
 		}
+	}
+}
+
+func TestALinkDoesNotCutANumber(t *testing.T) {
+	got := translate(t, writing(func(string) string { return "Um 10:30 fährt 30 ab." }), document.HTML, "At 10:<b>30</b>😀 the 30 leaves.")
+	if !strings.Contains(got.Text, "10:30") {
+		t.Errorf("got %q", got.Text)
+	}
+}
+
+func TestOnlyTheSentenceThatBreaksTheStructureIsRedone(t *testing.T) {
+	// The document keeps its line ends in their order, which a translation that exchanges the braces does not.
+	model := writing(func(text string) string { return backward(strings.ToUpper(text)) })
+	got := translate(t, model, document.JSON, `["One cat. Two dogs. Take {a\nb} and {c\nd} now. Three mice."]`)
+	want := `["CAT ONE. DOGS TWO. TAKE {a\nb} AND {c\nd} NOW. MICE THREE."]`
+	if got.Text != want || len(got.Sentences[2].Warnings) != 1 || strings.Contains(got.warnings(), "\n") {
+		t.Errorf("got %s\n%s", got.Text, got.warnings())
+	}
+}
+
+func TestASentenceThatStillBreaksTheStructureStays(t *testing.T) {
+	tr := &translator{model: shouting(), replies: replies{known: map[string]*Reply{}}}
+	p := tr.readPassage(t.Context(), testkit.Must(document.Parse("Go on. Run `ls` now.", document.Markdown)), 0)
+	if err := tr.translateSentences(t.Context(), p.sentences); err != nil {
+		t.Fatal(err)
+	}
+	p.sentences[1].outcome.pieces = []piece{newWords("WITHOUT THE CODE.")}
+	p.rejectDamaging()
+	got := Translation{Sentences: p.report()}
+	if textOf(p.parts()) != "GO ON. Run ls now." || !strings.Contains(got.warnings(), damagesMarkup) {
+		t.Errorf("got %q\n%s", textOf(p.parts()), got.warnings())
 	}
 }
 
@@ -289,12 +320,13 @@ func TestAnInterruptYieldsTheDocumentsThatAreWhole(t *testing.T) {
 	}
 }
 
-func TestAJournalServesItsOwnLanguages(t *testing.T) {
-	var journal bytes.Buffer
-	translateWith(t, shouting(), Source{Text: "Good day."}, Options{To: "de", Journal: &journal})
-	got := translateWith(t, writing(backward), Source{Text: "Good day."}, Options{To: "fr", Journal: &journal})
-	if got.Text != "day Good." {
-		t.Errorf("got %q", got.Text)
+func TestASavedJournalServesItsOwnLanguages(t *testing.T) {
+	const saved = `{"version":1,"languages":">de","request":{"text":"Good day."},"reply":{"text":"Guten Tag.","confidence":0.9}}`
+	for to, want := range map[string]string{"de": "Guten Tag.", "fr": "GOOD DAY."} {
+		opts := Options{To: to, Journal: bytes.NewBufferString(saved + "\n")}
+		if got := translateWith(t, shouting(), Source{Text: "Good day."}, opts); got.Text != want {
+			t.Errorf("into %s: got %q, want %q", to, got.Text, want)
+		}
 	}
 	for _, err := range All(t.Context(), shouting(), []Source{{Text: "Hi."}}, Options{Journal: bytes.NewBufferString("Dear Ann\n")}) {
 		testkit.WantError(t, err, "journal")

@@ -23,10 +23,7 @@ type Phrase struct {
 // those that fits accepts, and how alike they are, from 0 to 1: Dice's coefficient over runs of three
 // letters. Where the words say little, the phrase's place decides. The likeness is -1 if nothing fits.
 func (p Phrase) Find(text string, within Span, fits func(Span) bool) (best Span, likeness float64) {
-	var words []Span
-	for start, end := range script.Words(within.In(text)) {
-		words = append(words, Span{within.Start + start, within.Start + end})
-	}
+	words := wordsWithin(text, within)
 	wanted, longest := []grams{gramsOf(p.Text)}, len(p.Text)
 	for _, hint := range p.Hints {
 		wanted = append(wanted, gramsOf(hint))
@@ -37,7 +34,9 @@ func (p Phrase) Find(text string, within Span, fits func(Span) bool) (best Span,
 	for i, first := range words {
 		w := window{wanted: wanted, shared: make([]int, len(wanted)), have: gramsOf("")}
 		for _, last := range words[i:] {
-			w.add(last.In(text))
+			for start, end := range script.Words(last.In(text)) {
+				w.add(last.In(text)[start:end])
+			}
 			span := Span{first.Start, last.End}
 			if !fits(span) {
 				continue
@@ -55,6 +54,25 @@ func (p Phrase) Find(text string, within Span, fits func(Span) bool) (best Span,
 		best = p.withPunctuation(text, best, within, fits)
 	}
 	return best, likeness
+}
+
+// wordsWithin returns the words of text[within]. A number is one word, with its separators.
+func wordsWithin(text string, within Span) []Span {
+	var words []Span
+	for start, end := range script.Words(within.In(text)) {
+		word := Span{within.Start + start, within.Start + end}
+		if n := len(words); n > 0 && separatesDigits(text, Span{words[n-1].End, word.Start}) {
+			words[n-1].End = word.End
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+func separatesDigits(text string, gap Span) bool {
+	isSeparator := gap.End == gap.Start+1 && strings.ContainsAny(gap.In(text), ".,:")
+	return isSeparator && unicode.IsDigit(script.Last(text[:gap.Start])) && unicode.IsDigit(script.First(text[gap.End:]))
 }
 
 // costOfPlace is how much likeness a span loses for lying elsewhere than expected, in a text of some size.
@@ -158,14 +176,13 @@ func (g *grams) add(word string, added func([3]rune)) {
 // before, at a place from 0 to 1 of the source: after the same word, or else after the nearest one.
 func After(text string, within Span, before string, place float64) int {
 	best, least := within.Start, math.Inf(1)
-	for start, end := range script.Words(text[within.Start:within.End]) {
-		start, end = within.Start+start, within.Start+end
-		off := math.Abs(float64(end)/float64(len(text)) - place)
-		if text[start:end] == before {
+	for _, word := range wordsWithin(text, within) {
+		off := math.Abs(float64(word.End)/float64(len(text)) - place)
+		if word.In(text) == before {
 			off--
 		}
 		if off < least {
-			best, least = end, off
+			best, least = word.End, off
 		}
 	}
 	return best

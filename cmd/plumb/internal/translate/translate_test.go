@@ -119,6 +119,23 @@ func TestASiteIsTranslatedOnce(t *testing.T) {
 	}
 }
 
+func TestASavedLedgerTellsOurFiles(t *testing.T) {
+	folder := t.TempDir()
+	testkit.WriteFile(t, filepath.Join(folder, ledgerName),
+		`{"version":1,"file":"a/b.md","source":"old","output":"a7bc973835929ba2ff64f6b9b0a346e1"}`+"\n")
+	l := testkit.Must(readLedger(folder))
+	name := filepath.Join("a", "b.md")
+	for _, c := range []struct {
+		content, source string
+		want            state
+	}{{"Hallo.", "old", upToDate}, {"Hallo.", "new", due}, {"Edited.", "old", upToDate}, {"Edited.", "new", foreign}} {
+		testkit.WriteFile(t, filepath.Join(folder, name), c.content)
+		if got := testkit.Must(l.stateOf(name, c.source)); got != c.want {
+			t.Errorf("%+v has the state %d", c, got)
+		}
+	}
+}
+
 // An interrupter ends a command at its first output.
 type interrupter struct{ cancel context.CancelFunc }
 
