@@ -12,7 +12,7 @@ import (
 
 // Choices lets the output be one of the texts and nothing else. Result.Share is then
 // its part of all of them, and Result.Coverage what they have together. The search
-// may pass over the likeliest; [Generator.Rank] orders every one.
+// may pass over the likeliest; [Generator.Rank] orders every one. The texts may have 2²⁴ tokens in all.
 func Choices(texts ...string) Option {
 	list := &choiceList{texts: slices.Clone(texts)}
 	return Option{"Choices", opening | generating, func(s *settings) { s.choices = list }}

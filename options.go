@@ -35,11 +35,14 @@ func MaxInput(tokens int) Option {
 // Memory gives [Open] the budget, in bytes, for all of a Generator's searches
 // together, beside the weights. Calls that would exceed it wait their turn, and
 // one that alone exceeds it is refused. The default is 2 GiB, or half of GOMEMLIMIT if that is less.
+//
+// A search's need is an estimate. Beside the budget are a decoder-only model's cache of
+// prompts (a quarter of its weights, and at least 64 MiB) and the 128 MiB that [Exact] may keep.
 func Memory(bytes int64) Option {
 	return Option{"Memory", opening, func(s *settings) { s.memory = &bytes }}
 }
 
-// Batch searches at most n texts together. It changes speed and memory, and no
+// Batch searches at most n texts together, up to 4,096. It changes speed and memory, and no
 // output. The default depends on the width, and on the length of the texts.
 func Batch(n int) Option { return Option{"Batch", anywhere, func(s *settings) { s.batch = &n }} }
 

@@ -10,7 +10,7 @@ import (
 // import the packages of that folder, and those of any lower layer.
 var layers = [][]string{
 	{"adapter"},
-	{"scripts", "examples"},
+	{"scripts", "examples", "internal/backend/backendtest"},
 	{"cmd"},
 	{"."},
 	{"internal/translate", "internal/codec", "internal/ban"},
