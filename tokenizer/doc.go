@@ -18,8 +18,17 @@
 // tokenizer_class says what the files leave out, such as the tokens around a text.
 // config.json's model_type counts only if no file names a class.
 //
-// The models are BPE and Unigram, each with byte fallback, and WordPiece. A stage of
-// tokenizer.json that is not supported is refused by name. So are BPE with a word suffix, and
+// These stages of tokenizer.json are supported:
+//
+//	normalizer       Precompiled, NFC, NFD, NFKC, NFKD, BertNormalizer, Lowercase, StripAccents,
+//	                 Replace, Strip, Prepend
+//	pre-tokenizer    ByteLevel, Split, Metaspace, Whitespace, WhitespaceSplit, BertPreTokenizer,
+//	                 Digits, Punctuation, CharDelimiterSplit
+//	model            BPE and Unigram, each with byte fallback; WordPiece
+//	post-processor   TemplateProcessing, BertProcessing, RobertaProcessing, ByteLevel
+//	decoder          ByteLevel, Metaspace, WordPiece, Replace, ByteFallback, Fuse, Strip
+//
+// Any other is refused by name. So are BPE with a word suffix, and
 // patterns with possessive quantifiers, && or [:alpha:]. A field that is not honoured, such as
 // dropout, is named in [Tokenizer.Warnings]. Padding and truncation are passed over.
 //

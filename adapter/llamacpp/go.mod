@@ -7,6 +7,7 @@ require (
 	github.com/hybridgroup/yzma v1.14.1
 	github.com/jupiterrider/ffi v0.6.0
 	github.com/plumb/plumb v0.0.0-20270101051302-8c6547846f18
+	golang.org/x/text v0.45.0
 )
 
 require (
@@ -18,7 +19,6 @@ require (
 	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.45.0 // indirect
 	gonum.org/v1/gonum v0.18.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/hybridgroup/yzma/pkg/llama"
+	encoding "golang.org/x/text/encoding/unicode"
 )
 
 // maxRun is the most characters with no white space, or of nothing else, that are tokenized
@@ -183,5 +184,6 @@ func (v *vocabulary) decode(tokens []int) string {
 	if v.addsSpace {
 		text = bytes.TrimPrefix(text, []byte(" "))
 	}
-	return strings.ToValidUTF8(string(text), "\ufffd")
+	repaired, _ := encoding.UTF8.NewDecoder().Bytes(text) // it never fails
+	return string(repaired)
 }
