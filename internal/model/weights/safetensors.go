@@ -1,14 +1,12 @@
 package weights
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -98,82 +96,4 @@ func (e headerEntry) tensor(data *io.SectionReader) (Tensor, error) {
 		return Tensor{}, fmt.Errorf("it ends at byte %d of %d: %w", to, data.Size(), errTruncated)
 	}
 	return Tensor{Shape: shape, Type: e.Type, data: io.NewSectionReader(data, from, to-from)}, nil
-}
-
-// An Array is a tensor in memory, in row-major order.
-type Array struct {
-	Shape []int
-	Data  []float32
-	Half  bool // to be stored as float16
-}
-
-// WriteSafetensors writes arrays as a safetensors file that
-// transformers can load. The same arrays always give the same bytes.
-func WriteSafetensors(w io.Writer, arrays map[string]Array) error {
-	names := slices.Sorted(maps.Keys(arrays))
-	header, err := encodeHeader(names, arrays)
-	if err != nil {
-		return err
-	}
-	// A bufio.Writer keeps its first error for Flush.
-	out := bufio.NewWriterSize(w, 1<<16)
-	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(header))))
-	_, _ = out.Write(header)
-	for _, name := range names {
-		a := arrays[name]
-		for _, x := range a.Data {
-			if a.Half {
-				_, _ = out.Write(binary.LittleEndian.AppendUint16(out.AvailableBuffer(), nearestFloat16(x)))
-			} else {
-				_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), math.Float32bits(x)))
-			}
-		}
-	}
-	return out.Flush()
-}
-
-// nearestFloat16 returns the bits of the float16 nearest to x, the even one on a tie.
-func nearestFloat16(x float32) uint16 {
-	const infinity, nan, smallestNormal, overflow = 0x7c00, 0x7e00, 0x1p-14, 65520
-	sign, size := uint16(math.Float32bits(x)>>16)&0x8000, math.Abs(float64(x))
-	switch {
-	case math.IsNaN(size):
-		return nan
-	case size >= overflow:
-		return sign | infinity
-	}
-	_, exponent := math.Frexp(max(size, smallestNormal))
-	significand := int(math.RoundToEven(math.Ldexp(size, 11-exponent))) // its leading 1 carries into the exponent
-	return sign | uint16((exponent+13)<<10+significand)
-}
-
-func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
-	fields := map[string]any{metadataKey: map[string]string{"format": "pt"}}
-	var end int64
-	for _, name := range names {
-		a := arrays[name]
-		dims := make([]int64, len(a.Shape))
-		for i, d := range a.Shape {
-			dims[i] = int64(d)
-		}
-		switch _, elements, err := checkShape(dims); {
-		case err != nil:
-			return nil, fmt.Errorf("tensor %q: %w", name, err)
-		case elements != int64(len(a.Data)):
-			return nil, fmt.Errorf("tensor %q has shape %v but %d elements", name, a.Shape, len(a.Data))
-		case name == metadataKey:
-			return nil, fmt.Errorf("the name %q is reserved", name)
-		}
-		start, stored := end, Float32
-		if a.Half {
-			stored = Float16
-		}
-		end += stored.size() * int64(len(a.Data))
-		fields[name] = headerEntry{stored, dims, [2]int64{start, end}}
-	}
-	header, err := json.Marshal(fields)
-	for len(header)%8 != 0 { // aligns the data, for readers that map the file
-		header = append(header, ' ')
-	}
-	return header, err
 }
