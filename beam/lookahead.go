@@ -26,7 +26,7 @@ type Lookahead interface {
 	Source(input int) []int
 }
 
-// leastChance is how likely a guessed row must be to be used, for it to repay its cost.
+// leastChance is the chance of being right below which a guessed row does not repay its cost.
 const leastChance = 0.25
 
 // A draft is the guessed continuation of a task's only hypothesis.
@@ -34,7 +34,7 @@ type draft struct {
 	predictor *predictor
 	branches  []*branch // storage; each extends the one before it
 	rows      int       // how many of them are in the current call
-	guesses   []guess   // after the live branch, and after each of those
+	guesses   []guess   // the token after the live branch, and after each branch in the call
 }
 
 // guessesAhead reports whether t follows one hypothesis, and so can use guessed rows.
@@ -119,8 +119,8 @@ func (b *batch) hasDrafts() bool {
 	return false
 }
 
-// followDraft comes after t has taken a token. For as long as that was the guessed one,
-// the next row is already scored, and t takes another.
+// followDraft is called once t has taken a token. If that was the guessed one, the next
+// row is already scored, so t takes another, and so on until a guess is wrong.
 func (b *batch) followDraft(ctx context.Context, t *task) error {
 	d := &t.draft
 	for i, g := range d.guesses {

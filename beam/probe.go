@@ -36,7 +36,7 @@ func (t *task) gainsFromProbe() bool {
 		t.Stream == nil && t.MaxCalls == 0
 }
 
-// canEnd reports whether outputs can differ in length. If not, a floor bites only in the last steps.
+// canEnd reports whether an output can end before MaxLen. If none can, a floor saves rows only in the last steps.
 func (t *task) canEnd() bool { return t.Done != nil || len(t.EOS) > 0 && t.MinLen < t.MaxLen }
 
 // A probedBeam starts as a plain beam. Once that has grown wide, its best few hypotheses
@@ -51,18 +51,18 @@ type probedBeam struct {
 func (p *probedBeam) choose(t *task) Reason {
 	reason := p.plainBeam.choose(t)
 	switch {
-	case reason == 0:
-		// The rows so far will be scored again, so they have to be few.
+	case reason == 0: // the search goes on
+		// Narrow the beam to the probe. The rows so far will be scored again, so they have to be few.
 		if !p.probed && len(t.next) >= leastProbedWidth/2 && t.result.Rows <= t.Width {
 			p.probed = true
 			p.width = t.probeWidth()
 			t.next = t.next[:min(p.width, len(t.next))]
 		}
 		return 0
-	case p.width < t.Width:
+	case p.width < t.Width: // the probe has ended, and gives the wide search its floor
 		p.found = t.pool.entries
 		p.plainBeam = plainBeam{width: t.Width, floor: t.pool.bar() - probeSlack}
-	case t.pool.bar() < p.floor:
+	case t.pool.bar() < p.floor: // the wide search found too few outputs above the floor
 		p.floor = noFloor
 	default:
 		return reason
@@ -79,7 +79,7 @@ func (t *task) restart() {
 	t.next = append(t.next[:0], successor{root, -1})
 }
 
-// salvage lets the probe's outputs compete too.
+// salvage offers what a search that is cut short has: the probe's outputs, and the live hypotheses.
 func (p *probedBeam) salvage(t *task) {
 	for _, e := range p.found {
 		t.offerNew(&t.pool, e.node)

@@ -102,7 +102,7 @@ func (b *builder) readAttributes(t tag) {
 	}
 	own := t.shownByName()
 	for a := range t.attributes() {
-		b.spend(0)
+		b.checkDeadline()
 		isProperty := isComponent(t.name) && shownArguments[a.name] && readsAsProse(t.text[a.start:a.end])
 		if a.name != own && !shownAttributes[a.name] && !isProperty || a.quote == '{' {
 			continue

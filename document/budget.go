@@ -48,6 +48,9 @@ func (b *budget) spend(bytes int) {
 	}
 }
 
+// checkDeadline aborts the parse if the context is done. It is for loops that take time and no memory.
+func (b *budget) checkDeadline() { b.spend(0) }
+
 // catchAbort, when deferred, turns an abort into an error.
 func catchAbort(err *error) {
 	switch r := recover().(type) {

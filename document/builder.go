@@ -17,21 +17,21 @@ type builder struct {
 	format Format
 
 	view   view
-	embeds []embed // in view
+	embeds []embed // of view, in order
 	place  place
 	open   elements
 
-	text     []byte
-	anchors  anchors
+	text     []byte  // what a reader sees of all runs so far
+	anchors  anchors // from text to the source
 	runs     []Run
 	code     []CodeBlock
 	insets   []inset // still to be read
 	encoded  bool
 	warnings []string
 
-	run      Run  // under way
-	flushes  int  // tells one run under way from the next
-	begun    bool // whether run has its kind
+	run      Run  // the one under way
+	flushes  int  // how many runs have ended, so that an element can tell whether it opened in this one
+	begun    bool // whether run has a word, and so its kind
 	unlinked bool // whether run has a word outside links
 
 	// These are set when output is read back to check it.
@@ -49,7 +49,8 @@ func (b *builder) add(kind PartKind, from, to int) {
 	if b.open.top().mode != asProse {
 		kind = Kept
 	}
-	if n := len(b.run.Parts); n > 0 && kind <= Kept && b.run.Parts[n-1].Kind == kind {
+	merges := kind == Prose || kind == Kept
+	if n := len(b.run.Parts); merges && n > 0 && b.run.Parts[n-1].Kind == kind {
 		b.run.Parts[n-1].End = b.source(to)
 		return
 	}
@@ -65,7 +66,8 @@ func (b *builder) show(text string, from, to int) {
 		return
 	}
 	if b.source(to)-b.source(from) != len(text) && text == b.view.text[from:to] {
-		for from < to { // each character has a spelling of its own
+		// The source spells this text otherwise than the view, so each character needs an anchor.
+		for from < to {
 			_, size := utf8.DecodeRuneInString(b.view.text[from:to])
 			b.tie(b.view.text[from:from+size], from, from+size)
 			from += size
@@ -94,7 +96,8 @@ func (b *builder) begin(e *element) {
 	}
 }
 
-// tie appends text and its anchor.
+// tie appends text, with an anchor that leads from it to the source of view.text[from:to].
+// Text that continues a verbatim stretch only extends the last anchor.
 func (b *builder) tie(text string, from, to int) {
 	a := anchor{at: len(b.text), start: b.source(from), end: b.source(to)}
 	a.verbatim = a.end-a.start == len(text) && text == b.view.text[from:to]
@@ -128,10 +131,10 @@ const spaces = " \t\r\n\f"
 func (b *builder) prose(from, to int, unescape unescaper) {
 	text := b.view.text[:to]
 	for from < to {
-		b.spend(0)
+		b.checkDeadline()
 		decoded, size := b.decode(text, from, unescape)
 		switch {
-		case len(b.run.Parts) == 0 && isSpace(text[from]):
+		case len(b.run.Parts) == 0 && isSpace(text[from]): // a run begins with no space
 		case decoded == "\n":
 			b.lineBreak(from, from+size)
 		default:
@@ -167,7 +170,7 @@ func (b *builder) decode(text string, at int, unescape unescaper) (string, int) 
 func plainLen(text string) int {
 	for i := range len(text) {
 		c := text[i]
-		if c > '\'' && c != '\\' {
+		if c > '\'' && c != '\\' { // most bytes: spaces, '&' and the apostrophe all sort lower
 			continue
 		}
 		singleSpace := c == ' ' && i > 0 && i+1 < len(text) && !isSpace(text[i+1])
@@ -202,30 +205,35 @@ func isHardBreak(space string) bool {
 
 // flush ends the run under way, and keeps it if a reader sees a word in it.
 func (b *builder) flush() {
-	const manyParts = 1024
 	if b.begun {
-		b.spend(runCost)
-		run := b.run
-		run.Parts = slices.Clip(b.trim(settle(run.Parts)))
-		if len(run.Parts) < manyParts {
-			run.Parts = slices.Clone(run.Parts)
-		} else { // it keeps the buffer, since a copy would double the memory
-			b.run.Parts = nil
-		}
-		run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
-		run.place = b.place
-		if !b.unlinked && run.Kind <= Cell {
-			run.Kind = Navigation
-		}
-		b.runs = append(b.runs, run)
+		b.keepRun()
 	}
 	b.run = Run{Parts: b.run.Parts[:0]}
 	b.begun, b.unlinked = false, false
 	b.flushes++
 }
 
-// settle makes Kept parts of the tags that found no partner.
-func settle(parts []Part) []Part {
+// keepRun appends the run under way to the runs.
+func (b *builder) keepRun() {
+	const manyParts = 1024
+	b.spend(runCost)
+	run := b.run
+	run.Parts = slices.Clip(b.trim(keepUnpaired(run.Parts)))
+	if len(run.Parts) < manyParts {
+		run.Parts = slices.Clone(run.Parts) // the next run reuses the buffer
+	} else {
+		b.run.Parts = nil // this run takes the buffer, since a copy would double the memory
+	}
+	run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
+	run.place = b.place
+	if !b.unlinked && run.Kind <= Cell { // it is all links
+		run.Kind = Navigation
+	}
+	b.runs = append(b.runs, run)
+}
+
+// keepUnpaired makes Kept parts of the tags that found no partner, and merges neighbouring Kept parts.
+func keepUnpaired(parts []Part) []Part {
 	out := parts[:0]
 	for _, p := range parts {
 		if p.Kind == unpaired {
@@ -247,7 +255,7 @@ func (b *builder) textOf(p Part) []byte { return b.text[p.at : p.at+p.size] }
 // what stands next to it, it also drops markup that shows nothing.
 func (b *builder) trim(parts []Part) []Part {
 	spare := func(p Part) bool {
-		droppable := p.Kind == Prose || p.Kind <= Break && !b.place.isMarkdown()
+		droppable := p.Kind == Prose || (p.Kind == Kept || p.Kind == Break) && !b.place.isMarkdown()
 		return droppable && len(bytes.Trim(b.textOf(p), spaces)) == 0
 	}
 	for spare(parts[0]) {

@@ -13,7 +13,7 @@ import (
 // A shifter leads offsets from the source to the output.
 type shifter struct {
 	edits  []edit
-	growth []int // of the text by the first so many edits
+	growth []int // growth[i] is how many bytes the first i edits add
 }
 
 func newShifter(edits []edit) shifter {
@@ -31,7 +31,8 @@ func (s shifter) start(at int) int {
 
 // culprits parses the output, and returns changed runs to leave alone if it differs from the source
 // in more than prose. Damage spreads forward, so at first only the run at the start of each
-// damaged stretch is blamed. Later rounds blame more, which bounds their number.
+// damaged stretch is blamed. From carefulRounds on, every damaged run is, and from
+// lastRound on, every changed one. That bounds the number of rounds.
 func (d *Document) culprits(output string, edits []edit, partsOf func(run int) []Part, round int) []int {
 	const carefulRounds, lastRound = 4, 8
 	if !slices.Contains([]Format{Markdown, MDX, HTML, JSON}, d.format) || output == d.Source {
@@ -64,49 +65,72 @@ func (d *Document) culprits(output string, edits []edit, partsOf func(run int) [
 // compare tells for each run, and last for the rest of the document, whether the output is damaged there:
 // its block is another, or it has other prose than it was given. Markup that became prose shows as that too.
 func (d *Document) compare(output string, shift shifter, partsOf func(run int) []Part) []bool {
+	damaged := make([]bool, len(d.Runs)+1)
+	rest := len(d.Runs)
+	spans := d.outputSpans(shift)
 	b := newBuilder()
 	b.codeOpenings = d.codeOpenings
-	b.rewritten = make([]span, 0, len(d.Runs))
-	for _, run := range d.Runs {
-		if !run.inset {
-			b.rewritten = append(b.rewritten, span{shift.start(run.Start), shift.start(run.End)})
-		}
-	}
-	damaged := make([]bool, len(d.Runs)+1)
+	b.rewritten = spans
 	out, err := b.parse(output, d.format)
 	if err != nil {
-		damaged[len(d.Runs)] = true
+		damaged[rest] = true
 		return damaged
 	}
 	found := slices.DeleteFunc(out.Runs, func(r Run) bool { return r.inset })
-	spans := b.rewritten
-	complete := len(d.Runs) == d.parsed // or else the output has runs between those that are known
+	// If the caller has deleted runs, the output has some between those that are known.
+	knowsAll := len(d.Runs) == d.parsed
 	for i, run := range d.Runs {
 		if run.inset {
 			continue
 		}
 		s := spans[0]
 		spans = spans[1:]
-		var got strings.Builder
+		var here []Run // the output's runs in the place of this one
 		for ; len(found) > 0 && found[0].Start < s.end; found = found[1:] {
-			if complete || found[0].End > s.start {
-				damaged[i] = damaged[i] || !sameBlock(run, found[0])
-				got.WriteString(proseOf(found[0].Parts))
+			if knowsAll || found[0].End > s.start {
+				here = append(here, found[0])
 			}
 		}
-		parts := partsOf(i)
-		if len(parts) == 0 {
-			parts = run.Parts
-		}
-		want := proseOf(parts)
-		damaged[i] = damaged[i] || got.String() != want && (got.Len() > 0 || script.HasWord(want))
+		damaged[i] = !readsAsGiven(run, partsOf(i), here)
 	}
-	damaged[len(d.Runs)] = complete && len(found) > 0 || len(out.Code) != len(d.Code)
+	damaged[rest] = knowsAll && len(found) > 0 || len(out.Code) != len(d.Code)
 	return damaged
 }
 
+// outputSpans returns where each run that is no inset lies in the output. It is never nil.
+func (d *Document) outputSpans(shift shifter) []span {
+	spans := make([]span, 0, len(d.Runs))
+	for _, run := range d.Runs {
+		if !run.inset {
+			spans = append(spans, span{shift.start(run.Start), shift.start(run.End)})
+		}
+	}
+	return spans
+}
+
+// readsAsGiven reports whether the runs that were found are in run's block, and have
+// the prose of its new parts, or of its own if it got none.
+func readsAsGiven(run Run, parts []Part, found []Run) bool {
+	var got strings.Builder
+	for _, f := range found {
+		if !sameBlock(run, f) {
+			return false
+		}
+		got.WriteString(proseOf(f.Parts))
+	}
+	if len(parts) == 0 {
+		parts = run.Parts
+	}
+	want := proseOf(parts)
+	if got.Len() == 0 {
+		return !script.HasWord(want) // prose with no word makes no run
+	}
+	return got.String() == want
+}
+
 func sameBlock(a, b Run) bool {
-	sameKind := a.Kind == b.Kind || a.Kind == Navigation || b.Kind == Navigation // which goes by the words
+	// Navigation depends on whether a word lies outside the links, which new prose may change.
+	sameKind := a.Kind == b.Kind || a.Kind == Navigation || b.Kind == Navigation
 	return sameKind && a.place == b.place && a.depth == b.depth && a.Level == b.Level && a.Row == b.Row
 }
 
@@ -115,13 +139,13 @@ func proseOf(parts []Part) string {
 	var text []byte
 	for _, p := range parts {
 		if p.Kind == Prose {
-			text = appendUnspaced(text, p.Text)
+			text = appendWithoutSpaces(text, p.Text)
 		}
 	}
 	return string(text)
 }
 
-func appendUnspaced(out []byte, text string) []byte {
+func appendWithoutSpaces(out []byte, text string) []byte {
 	for i := range len(text) {
 		if !isSpace(text[i]) {
 			out = append(out, text[i])

@@ -14,6 +14,7 @@ type draft struct {
 	origins []origin
 }
 
+// An origin says where a byte of a draft came from, which decides whether it may be wrapped or escaped.
 type origin uint8
 
 const (
@@ -36,6 +37,7 @@ func (d *draft) copy(from draft, start, end int) {
 	d.origins = append(d.origins, from.origins[start:end]...)
 }
 
+// add appends a segment. With margins, the indentation of its later lines is marked as ofMargin.
 func (d *draft) add(s segment, margins bool) {
 	o := ofMarkup
 	switch {
@@ -48,8 +50,12 @@ func (d *draft) add(s segment, margins bool) {
 	}
 	start := len(d.text)
 	d.write(s.raw, o)
-	for i := start + 1; margins && i < len(d.text); i++ {
-		if (isLineEnd(d.text[i-1]) || d.origins[i-1] == ofMargin) && strings.IndexByte(" \t>", d.text[i]) >= 0 {
+	if !margins {
+		return
+	}
+	for i := start + 1; i < len(d.text); i++ {
+		beginsLine := isLineEnd(d.text[i-1]) || d.origins[i-1] == ofMargin
+		if beginsLine && strings.IndexByte(" \t>", d.text[i]) >= 0 {
 			d.origins[i] = ofMargin
 		}
 	}
@@ -165,8 +171,8 @@ func (d draft) breaksAt(i int) bool {
 // blank keeps a line of Markdown from being empty, or from beginning with what follows, and shows nothing.
 const blank = "&#32;"
 
-// guarded returns the draft with the start of each line disarmed that would begin
-// or end a block. The first line is looked at only if it begins a line of the source.
+// guarded returns the draft with each line escaped that would begin or end a block.
+// The first line is looked at only if it begins a line of the source.
 func (d draft) guarded(startsBlock func(line string, first bool) bool, first bool) draft {
 	var out draft
 	for start := 0; ; {
@@ -174,15 +180,17 @@ func (d draft) guarded(startsBlock func(line string, first bool) bool, first boo
 		if n := bytes.IndexAny(d.text[start:], "\r\n"); n >= 0 {
 			end = start + n
 		}
-		if start == 0 && first || start > 0 && d.origins[start-1] != ofMarkup {
-			body := start
-			for body < end && d.origins[body] == ofMargin {
-				body++
-			}
-			out.copy(d, start, body)
-			out.disarm(d, body, end, startsBlock(strings.Trim(string(d.text[body:end]), spaces), start == 0))
+		body := start
+		for body < end && d.origins[body] == ofMargin {
+			body++
+		}
+		// A line that begins within the run's own markup, such as a code span, is as it was in the source.
+		isNew := start == 0 && first || start > 0 && d.origins[start-1] != ofMarkup
+		out.copy(d, start, body)
+		if isNew && startsBlock(strings.Trim(string(d.text[body:end]), spaces), start == 0) {
+			out.copyEscaped(d, body, end)
 		} else {
-			out.copy(d, start, end)
+			out.copy(d, body, end)
 		}
 		if end == len(d.text) {
 			return out
@@ -195,18 +203,18 @@ func (d draft) guarded(startsBlock func(line string, first bool) bool, first boo
 	}
 }
 
-// disarm copies a line. If it is armed, a backslash goes before its first mark, or else a blank before it all.
-func (d *draft) disarm(from draft, start, end int, armed bool) {
-	if armed {
-		mark := end - len(bytes.TrimLeft(from.text[start:end], " \t0123456789"))
-		if mark < end && from.origins[mark] <= ofOwnProse && from.text[mark] != '\\' && isPunctuation(from.text[mark]) {
-			d.copy(from, start, mark)
-			d.write(`\`, ofNewProse)
-			start = mark
-		} else {
-			d.write(blank, ofNewProse)
-		}
+// copyEscaped copies a line so that it begins no block. If its first mark is in prose,
+// as in "3. Mai", that gets a backslash. Otherwise a blank goes before the line.
+func (d *draft) copyEscaped(from draft, start, end int) {
+	mark := end - len(bytes.TrimLeft(from.text[start:end], " \t0123456789"))
+	inProse := mark < end && (from.origins[mark] == ofNewProse || from.origins[mark] == ofOwnProse)
+	if inProse && from.text[mark] != '\\' && isPunctuation(from.text[mark]) {
+		d.copy(from, start, mark)
+		d.write(`\`, ofNewProse)
+		d.copy(from, mark, end)
+		return
 	}
+	d.write(blank, ofNewProse)
 	d.copy(from, start, end)
 }
 

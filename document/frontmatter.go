@@ -52,7 +52,7 @@ func (b *builder) readFrontMatter(source string, start int) int {
 	b.view = viewOf(text, 0)
 	done := start
 	for line := range lineSpans(text, start) {
-		b.spend(0)
+		b.checkDeadline()
 		if text[start] == '+' && text[line.start] == '[' { // the keys of a table of TOML are not the page's
 			break
 		}

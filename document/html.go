@@ -37,7 +37,7 @@ func (b *builder) readHTML(v view, p place) {
 	text := masked(v.text, b.embeds, ' ')
 	z := html.NewTokenizer(strings.NewReader(text))
 	for at, first := 0, true; ; {
-		b.spend(0)
+		b.checkDeadline()
 		token := z.Next()
 		end := at + len(z.Raw())
 		switch {

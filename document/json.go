@@ -14,7 +14,7 @@ func (b *builder) readJSON(source string, start int) error {
 	}
 	b.view, b.place = viewOf(source, 0), inString
 	for at := indexAnyFrom(source, start, `"`); at < len(source); {
-		b.spend(0)
+		b.checkDeadline()
 		end := closingQuote(source, at)
 		isKey := strings.HasPrefix(source[end+1+spaceLen(source[end+1:]):], ":")
 		if !isKey {

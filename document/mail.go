@@ -24,7 +24,7 @@ type mailReader struct {
 	mailbox bool // whether the source has several mails
 
 	origins []runOrigin // of each run
-	letters int         // so far
+	letters int         // how many have been read
 
 	// Of the mail under way:
 	number  int // from 1
@@ -149,7 +149,7 @@ func (r *mailReader) warn(text string) {
 // readEntity reads a message or a part, which is of the default type unless it names one.
 func (r *mailReader) readEntity(e mimeEntity, env envelope, defaultType string, depth int) {
 	const deepest = 16
-	r.spend(0)
+	r.checkDeadline()
 	name, parameters := e.mediaType()
 	name = cmp.Or(name, defaultType)
 	// check leaves a warning. What could be read of the part is still used.

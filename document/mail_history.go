@@ -12,7 +12,7 @@ import (
 // A letter is what one sender wrote: a mail's own words, or an earlier mail that it holds.
 type letter struct {
 	sender  string
-	history bool  // it is answered, and not the mail's own or passed on by it
+	history bool  // whether it is earlier mail that is answered; a forwarded one is not
 	lines   []int // without those that introduce other letters
 	number  int
 
@@ -27,7 +27,7 @@ func (r *mailReader) lettersOf(lines []line, env envelope) (letters, byLine []*l
 	current := map[int]*letter{0: letters[0]} // by the depth of quotation
 	byLine = make([]*letter, len(lines))
 	for i := 0; i < len(lines); {
-		r.spend(0)
+		r.checkDeadline()
 		depth := lines[i].depth
 		l := current[depth]
 		if l == nil {
@@ -53,7 +53,9 @@ func (r *mailReader) lettersOf(lines []line, env envelope) (letters, byLine []*l
 		if !l.hasWords && depth > 0 && current[depth-1] != nil {
 			holder = current[depth-1]
 		}
-		passedOn := holder.forwards || intro.forward || !holder.hasWords && !intro.quoted && holder == l
+		// A letter that only holds another, and does not quote it, passes it on too.
+		onlyHolds := holder == l && !holder.hasWords && !intro.quoted
+		passedOn := holder.forwards || intro.forward || onlyHolds
 		holder.forwards = false
 		next := &letter{sender: intro.sender, history: holder.history || !passedOn}
 		next.forwards = passedOn && intro.sender == "" // a rule alone, with the header still to come
@@ -119,7 +121,7 @@ func introductionOf(lines []line, env envelope) introduction {
 	if intro.lines == 0 {
 		intro = attribution(lines[:n], quotedAfter)
 	}
-	if first.text[0] == '-' || first.text[0]|0x20 == 'b' {
+	if strings.ContainsAny(first.text[:1], "-bB") { // no other line can match either rule
 		intro.forward = forwardRule.MatchString(first.text)
 		if intro.lines == 0 && (intro.forward || historyRule.MatchString(first.text)) {
 			intro.lines = 1
@@ -153,7 +155,8 @@ func headerBlock(lines []line, env envelope) introduction {
 		return introduction{}
 	}
 	topic := topicOf(env.subject)
-	repeatsSubject := topic != "" && slices.ContainsFunc(values[2:], func(v string) bool { return topicOf(v) == topic })
+	isTopic := func(value string) bool { return topicOf(value) == topic }
+	repeatsSubject := topic != "" && slices.ContainsFunc(values[2:], isTopic)
 	ofMail := hasAddress || fromLabels[label] || repeatsSubject
 	// Programs that give a name without its address give the time next.
 	isRecord := ruled || isTimestamp(values[1]) || hasAddress && slices.ContainsFunc(values, isTimestamp) ||

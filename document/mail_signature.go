@@ -27,7 +27,9 @@ func (s signer) mark(lines []line) {
 	if len(paragraphs) == 0 {
 		return
 	}
-	if first := &paragraphs[0][0]; greeting.MatchString(first.text) && len(paragraphs)+len(paragraphs[0]) > 2 {
+	first := &paragraphs[0][0]
+	hasMoreLines := len(paragraphs) > 1 || len(paragraphs[0]) > 1
+	if hasMoreLines && greeting.MatchString(first.text) {
 		first.kind = Signature
 	}
 	for len(paragraphs) > 1 && isFooter(textOf(paragraphs[len(paragraphs)-1])) {
@@ -50,8 +52,13 @@ func beginsSignature(lines []line) bool {
 		return false
 	}
 	rest := slices.DeleteFunc(slices.Clone(lines[1:]), func(l line) bool { return l.text == "" })
-	return len(rest) <= longest &&
-		(lines[0].text == signatureSeparator || len(rest) == 0 || isAddressLine(rest[0].text) || isFooter(rest[0].text))
+	if len(rest) > longest {
+		return false
+	}
+	if lines[0].text == signatureSeparator || len(rest) == 0 {
+		return true
+	}
+	return isAddressLine(rest[0].text) || isFooter(rest[0].text)
 }
 
 func setKind(lines []line, kind Kind) {
@@ -155,15 +162,16 @@ scan:
 // isAddressLine reports whether text is short, and neither a sentence nor an item of a list.
 func isAddressLine(text string) bool {
 	const widest = 80
-	small := 0
+	small := 0 // words in small letters, apart from addresses and abbreviations
 	for word := range strings.FieldsSeq(text) {
 		if startsLower(word) && !strings.ContainsAny(word[:len(word)-1], "@./") {
 			small++
 		}
 	}
-	return sentence.Columns(text) <= widest && small <= 2 && (small == 0 || !strings.HasSuffix(text, ".")) &&
-		!strings.HasPrefix(text, "- ") && !strings.HasPrefix(text, "* ") &&
-		!strings.ContainsAny(text[len(text)-1:], ":?")
+	isSentence := small > 2 || small > 0 && strings.HasSuffix(text, ".") ||
+		strings.ContainsAny(text[len(text)-1:], ":?")
+	isItem := strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ")
+	return sentence.Columns(text) <= widest && !isSentence && !isItem
 }
 
 func (s signer) isSender(text string) bool {

@@ -105,7 +105,7 @@ func (rootParser) Open(parent ast.Node, _ text.Reader, context parser.Context) (
 
 func (rootParser) Continue(_ ast.Node, reader text.Reader, context parser.Context) parser.State {
 	if line, _ := reader.PeekLine(); util.IsBlank(line) {
-		context.(*blockContext).spend(0)
+		context.(*blockContext).checkDeadline()
 	} else {
 		context.(*blockContext).spend(blockCost)
 	}

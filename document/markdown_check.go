@@ -49,7 +49,7 @@ func (d *Document) readsAs(content string, p place, segments []segment) bool {
 	b.undivided = true
 	b.addInline(element{}, span{0, len(content)})
 	var got, want []byte
-	for _, part := range settle(b.run.Parts) {
+	for _, part := range keepUnpaired(b.run.Parts) {
 		got = appendGist(got, part.Kind, string(b.textOf(part)), content[part.Start:part.End])
 	}
 	for _, s := range segments {

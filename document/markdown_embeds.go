@@ -36,7 +36,7 @@ func (s *embedScanner) inline() []embed {
 			at++
 			continue
 		}
-		s.spend(0)
+		s.checkDeadline()
 		e, found := s.embedAt(at)
 		if startsLine {
 			startsLine = false

@@ -17,8 +17,8 @@ import (
 // inlineMarks are the characters at which goldmark may search the rest of a block.
 const inlineMarks = "*_~`[]<("
 
-// window is how many marks goldmark is sure to see on either side of a point.
-// Giving it no more at once keeps its time linear.
+// window is how many marks goldmark is sure to see on either side of a point. Giving it no more
+// at once keeps its time linear. So a link or emphasis that holds more may be read as text.
 const window = 512
 
 // readInline adds the runs of a block's inline content. Of the traits, it uses the kind, level, depth and row.

@@ -18,7 +18,7 @@ const (
 )
 
 func (d *Document) renderMarkdown(r *Run, segments []segment, l layout) (text string, readsBack bool) {
-	segments = d.withLabels(tightened(segments))
+	segments = d.withExplicitLabels(tightened(segments))
 	c := asWritten
 	if r.shared || d.format == MDX { // a mark could pair with one in another run, and a lone '{' is an error in MDX
 		c = escapeNew
@@ -79,9 +79,9 @@ func appendProse(segments []segment, text string) []segment {
 	return append(segments, newProse(text))
 }
 
-// withLabels spells out the label of each link that had its text for one, unless
-// the text is the same and nothing after it could be taken for a label.
-func (d *Document) withLabels(segments []segment) []segment {
+// withExplicitLabels turns a link whose text is its label, [docs], into [new text][docs]. One whose
+// text is unchanged stays as it is, unless a bracket follows that could be taken for its label.
+func (d *Document) withExplicitLabels(segments []segment) []segment {
 	intact := 0 // how many segments before this one follow each other as in the source
 	var opens []int
 	for i, s := range segments {

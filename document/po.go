@@ -61,7 +61,7 @@ func (b *builder) readCatalogue(source string, start int) error {
 	b.catalogue.newline = newlineOf(source)
 	r := catalogueReader{builder: b, source: source}
 	for line := range lineSpans(source, start) {
-		b.spend(0)
+		b.checkDeadline()
 		if err := r.readLine(line.trimmed(source)); err != nil {
 			return syntaxError(source, line.start, err.Error())
 		}

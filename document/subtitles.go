@@ -41,7 +41,7 @@ type subtitleReader struct {
 	rolling bool // whether each cue repeats the last line of the one before
 
 	speaker   string
-	ended     float64 // the time at which the last cue did
+	ended     float64 // when the last cue ended, in seconds
 	unstopped int     // how many slots the run has had since a sentence ended
 }
 
@@ -66,7 +66,7 @@ func (b *builder) readSubtitles(source string, start int) error {
 // hasNames reports whether enough cues begin with a name and a colon for that to be no accident.
 func (r *subtitleReader) hasNames(cues []cue) bool {
 	const cuesPerName = 20
-	r.named = true
+	r.named = true // so that leadOf looks for names
 	names := 0
 	for _, c := range cues {
 		for _, line := range c.lines {
@@ -88,7 +88,7 @@ type lead struct {
 func (r *subtitleReader) leadOf(line span) lead {
 	l := lead{end: line.start}
 	for {
-		r.spend(0)
+		r.checkDeadline()
 		l.end += spaceLen(r.source[l.end:line.end])
 		rest := r.source[l.end:line.end]
 		if match := voice.FindStringSubmatch(rest); match != nil {
@@ -160,6 +160,7 @@ func (r *subtitleReader) readCue(c cue) {
 	}
 }
 
+// continues reports whether the next line of a cue goes on with the same speech, and so shares a slot.
 func (r *subtitleReader) continues(line, next span) bool {
 	before, after := r.source[line.start:line.end], r.source[next.start:next.end]
 	if aside.MatchString(before) || aside.MatchString(after) || strings.HasSuffix(before, ">") && after[0] == '<' {
@@ -191,6 +192,7 @@ func (r *subtitleReader) endRun() {
 	r.unstopped = 0
 }
 
+// addSlot adds a slot to the run under way, or begins a run with it after a sentence or an aside.
 func (r *subtitleReader) addSlot(s slot) {
 	const mostUnstopped = 12 // speech without stops is cut after so many slots
 	text := r.source[s.start:s.end]

@@ -19,6 +19,7 @@ var (
 	cueNumber = regexp.MustCompile(`^\d+$`)
 )
 
+// seconds returns the time of the four groups that timestamp matches.
 func seconds(match []string) float64 {
 	total := 0.0
 	for _, digits := range match[:3] {
@@ -36,7 +37,10 @@ func (b *builder) cuesOf(source string, start int) ([]cue, error) {
 	for whole := range lineSpans(source, start) {
 		line := whole.trimmed(source)
 		text := source[line.start:line.end]
-		b.spend(min(len(text), 1) * noteCost)
+		b.checkDeadline()
+		if text != "" {
+			b.spend(noteCost)
+		}
 		var match []string
 		if strings.Contains(text, "-->") {
 			match = timing.FindStringSubmatch(text)
@@ -51,7 +55,9 @@ func (b *builder) cuesOf(source string, start int) ([]cue, error) {
 		case strings.Contains(text, "-->") && isDigit(text[0]):
 			return nil, syntaxError(source, line.start, "the times are not as in 00:01:02,500 --> 00:01:04,000")
 		case text == "":
-			inCue = inCue && (b.format == SRT || whole.start < whole.end)
+			if b.format == VTT && whole.start == whole.end { // a line of spaces ends nothing
+				inCue = false
+			}
 		case len(cues) == 0 && strings.HasPrefix(text, "Language:"): // in the header of WebVTT
 			if value := (span{line.start + len("Language:"), line.end}).trimmed(source); value.start < value.end {
 				b.declare(value, ofLanguage)

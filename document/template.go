@@ -20,7 +20,7 @@ func (b *builder) templatesIn(text string) []embed {
 		if text[at] != '{' && text[at] != '<' {
 			continue
 		}
-		b.spend(0)
+		b.checkDeadline()
 		size := templateLen(text[at:])
 		if size == 0 {
 			continue

@@ -32,28 +32,18 @@ func (l *llama) search(key string) topFunc {
 
 func (s *llamaSearch) top(ctx context.Context, rows [][]int, n int) ([][]beam.Choice, error) {
 	order, copies := s.cached.plan(rows)
+	alone := s.beginStep()
+	copied := false
 	// Beside another search, the slot that a copy overwrites may hold that one's row.
-	step := s.steps.Add(1)
-	alone := step == s.lastStep+1
-	s.lastStep = step
-	copied := alone && !s.noCopies.Load() && s.copySlots(ctx, copies)
-
+	if alone && !s.noCopies.Load() {
+		copied = s.copySlots(ctx, copies)
+	}
 	sent := make([][]int, len(rows))
 	for i, row := range order {
 		sent[i] = slices.Clone(rows[row])
 	}
 	request := completionRequest{Prompt: sent, Listed: n}
-	// The server would serve a row from any slot, whoever filled it. So the cache is
-	// allowed only if every row has a slot that was filled under this key.
-	taken := min(len(rows), len(s.cached))
-	if s.continues(rows) {
-		request.Cache = taken <= s.widest || copied
-		s.widest = max(s.widest, taken)
-	} else {
-		request.Slot = s.ownSlot(rows)
-		request.Cache = request.Slot != nil
-		s.widest = taken
-	}
+	request.Cache, request.Slot = s.cacheUse(rows, copied)
 	replies, err := s.complete(ctx, request)
 	if err != nil {
 		return nil, err
@@ -64,6 +54,29 @@ func (s *llamaSearch) top(ctx context.Context, rows [][]int, n int) ([][]beam.Ch
 		lists[order[i]] = reply.choices()
 	}
 	return lists, nil
+}
+
+// beginStep counts a step, and reports whether no other search has taken one since this one's last.
+func (s *llamaSearch) beginStep() (alone bool) {
+	step := s.steps.Add(1)
+	alone = step == s.lastStep+1
+	s.lastStep = step
+	return alone
+}
+
+// cacheUse decides whether a request for rows may use the server's cache, and which slot it names, if any.
+// The server would serve a row from any slot, whoever filled it. So the cache is allowed
+// only if every row has a slot that was filled under this key.
+func (s *llamaSearch) cacheUse(rows [][]int, copied bool) (allowed bool, slot *int) {
+	taken := min(len(rows), len(s.cached))
+	if s.continues(rows) {
+		allowed = taken <= s.widest || copied
+		s.widest = max(s.widest, taken)
+		return allowed, nil
+	}
+	s.widest = taken
+	slot = s.ownSlot(rows)
+	return slot != nil, slot
 }
 
 // continues reports whether each row goes on from one that this Scorer has sent.
@@ -109,11 +122,14 @@ func (s *llamaSearch) remember(rows [][]int, replies completions) {
 	}
 }
 
-// copySlots reports whether it made the copies. They go through a file, which a server started
-// with --slot-save-path allows. The file holds its tokens too, so a client that overwrites it
-// changes no result. Nor does a failure, and the step's own request will report one that lasts.
+// copySlots makes the copies, and reports whether there were some and all were made. They go
+// through a file, which a server started with --slot-save-path allows.
 //
-// Asking for several completions also copies a slot, but the server then clears the copies.
+// A copy only saves time. The file holds the slot's tokens beside its cache, so if another client
+// overwrites it, the server reads the row anew. A failure is not reported for the same reason:
+// if it lasts, the step's own request meets it too.
+//
+// Asking for several completions would also copy a slot, but the server clears such copies afterwards.
 func (l *llama) copySlots(ctx context.Context, copies []slotCopy) bool {
 	once := *l.client // so that an outage costs one round of retries, the step's own
 	once.retries.Attempts = 1
@@ -131,7 +147,7 @@ func (l *llama) copySlots(ctx context.Context, copies []slotCopy) bool {
 		}
 		if err != nil {
 			r, refused := errors.AsType[*refusal](err)
-			l.noCopies.Store(refused && !r.transient())
+			l.noCopies.Store(refused && !r.transient()) // as without --slot-save-path
 			return false
 		}
 	}

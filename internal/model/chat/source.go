@@ -7,9 +7,9 @@ import (
 	"unicode"
 )
 
-// The Jinja library trims white space that Jinja keeps, lacks some syntax, and cannot be
-// interrupted. So it is given a template in a plainer form, which has only tags: each text
-// is an expression that looks it up, already trimmed as Jinja would.
+// A plainForm is a template rewritten for the Jinja library, which trims white space that Jinja
+// keeps, lacks some syntax, and cannot be interrupted. It has only tags: each text between two
+// becomes an expression that looks it up in texts, where it is already trimmed as Jinja would.
 type plainForm struct {
 	code  strings.Builder
 	texts []string
@@ -65,9 +65,14 @@ func (f *plainForm) line() int { return 1 + strings.Count(f.code.String(), "\n")
 
 // read takes the tag's code and closing sign from text, and returns what follows the tag.
 func (t *tag) read(text string) (rest string, closed bool) {
-	end := strings.Index(text, "#}")
-	if t.kind != '#' {
-		end = endOfCode(text, map[byte]string{'{': "}}", '%': "%}"}[t.kind])
+	var end int
+	switch t.kind {
+	case '#':
+		end = strings.Index(text, "#}")
+	case '{':
+		end = endOfCode(text, "}}")
+	default:
+		end = endOfCode(text, "%}")
 	}
 	if end < 0 {
 		return "", false
@@ -148,9 +153,18 @@ func (f *plainForm) addTag(t tag) {
 	default:
 		f.code.WriteString("{% " + plainCode(t.code) + " %}")
 	}
-	if cost := map[string]int{"for": 1, "macro": macroSteps}[keyword]; cost > 0 {
-		fmt.Fprintf(&f.code, "{%% set plumb_step = plumb_spend(%d) %%}", cost)
+	switch keyword {
+	case "for":
+		f.addCharge(1)
+	case "macro":
+		f.addCharge(macroSteps)
 	}
+}
+
+// addCharge adds a statement that counts steps against the budget. At the top of
+// each loop and macro, it ends a template that would run on for ever.
+func (f *plainForm) addCharge(steps int) {
+	fmt.Fprintf(&f.code, "{%% set plumb_step = plumb_spend(%d) %%}", steps)
 }
 
 const (
@@ -160,6 +174,7 @@ const (
 		`\s+([\w.]+|` + stringLiteral + `)`
 )
 
+// rewritten matches what plainCode changes, and strings, so that nothing within one is changed.
 var rewritten = regexp.MustCompile(`(?s)` + stringLiteral + `|` + testWithArgument +
 	`|\}|(\bdict\((?:[^()]*,)?\s*)\*\*`)
 
@@ -167,11 +182,12 @@ var rewritten = regexp.MustCompile(`(?s)` + stringLiteral + `|` + testWithArgume
 func plainCode(code string) string {
 	return rewritten.ReplaceAllStringFunc(code, func(match string) string {
 		groups := rewritten.FindStringSubmatch(match)
+		test, argument, dictCall := groups[1], groups[2], groups[3]
 		switch {
-		case groups[1] != "":
-			return groups[1] + "(" + groups[2] + ")"
-		case groups[3] != "":
-			return groups[3] // our dict takes any number of dictionaries
+		case test != "":
+			return test + "(" + argument + ")"
+		case dictCall != "":
+			return dictCall // without its **, since mergedDict takes dictionaries as they are
 		case match == "}":
 			return "} " // or two would end the tag
 		}

@@ -17,7 +17,7 @@ import (
 // A File is a JSON object. A bad field gives its fallback and sets Err, so that
 // a reader checks once, at the end.
 type File struct {
-	Err     error // the first
+	Err     error // the first fault that was met
 	fields  map[string]json.RawMessage
 	read    map[string]bool
 	objects map[string]*File
@@ -25,8 +25,13 @@ type File struct {
 
 // Parse reads a JSON object.
 func Parse(data []byte) (*File, error) {
-	f := &File{read: map[string]bool{}, objects: map[string]*File{}}
-	return f, json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &f.fields)
+	var fields map[string]json.RawMessage
+	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &fields)
+	return newFile(fields), err
+}
+
+func newFile(fields map[string]json.RawMessage) *File {
+	return &File{fields: fields, read: map[string]bool{}, objects: map[string]*File{}}
 }
 
 // ReadFile returns the bytes of a file of settings, unless it is far too large for one.
@@ -48,16 +53,8 @@ func (f *File) Fail(format string, args ...any) { f.Err = cmp.Or(f.Err, fmt.Erro
 
 // Get returns a field, or fallback if it is missing or null.
 func Get[T any](f *File, name string, fallback T) T {
-	var value *T
 	f.read[name] = true
-	if data, ok := f.fields[name]; ok {
-		if err := json.Unmarshal(data, &value); err != nil {
-			f.Fail("%s is %.40s: %w", name, data, err)
-		} else if value != nil {
-			return *value
-		}
-	}
-	return fallback
+	return Peek(f, name, fallback)
 }
 
 // List is Get for a list, which may be saved as its one item. It is nil for a field that is missing or null.
@@ -65,16 +62,28 @@ func List[T any](f *File, name string) []T {
 	if data := f.fields[name]; len(data) == 0 || data[0] == '[' || f.Null(name) {
 		return Get(f, name, []T(nil))
 	}
-	return []T{Get(f, name, *new(T))}
+	var zero T
+	return []T{Get(f, name, zero)}
 }
 
-// Peek is Get for a field that is not thereby honoured.
+// Peek is Get without marking the field as read, so [File.Unread] still reports it.
 func Peek[T any](f *File, name string, fallback T) T {
-	defer func(read bool) { f.read[name] = read }(f.read[name])
-	return Get(f, name, fallback)
+	data, ok := f.fields[name]
+	if !ok {
+		return fallback
+	}
+	var value *T
+	if err := json.Unmarshal(data, &value); err != nil {
+		f.Fail("%s is %.40s: %w", name, data, err)
+		return fallback
+	}
+	if value == nil {
+		return fallback
+	}
+	return *value
 }
 
-// Within is Get for a number from low to high. One that is not gives low.
+// Within is Get for a number from low to high. One outside that range sets Err and gives low.
 func Within[T int | float64](f *File, name string, fallback, low, high T) T {
 	value := Get(f, name, fallback)
 	if value < low || value > high {
@@ -90,7 +99,7 @@ func (f *File) Null(name string) bool { return string(f.fields[name]) == "null" 
 // Object returns a field that is an object, with an Err of its own.
 func (f *File) Object(name string) *File {
 	if f.objects[name] == nil {
-		f.objects[name] = &File{fields: Get(f, name, map[string]json.RawMessage(nil)), read: map[string]bool{}, objects: map[string]*File{}}
+		f.objects[name] = newFile(Get(f, name, map[string]json.RawMessage(nil)))
 	}
 	return f.objects[name]
 }
@@ -114,16 +123,21 @@ func Neutral[T comparable](f *File, name string, neutral T) {
 	}
 }
 
-// Reject has a field that was read count as unread, when its value turns out to be one that is not honoured.
+// Reject marks a field as unread again. It is for a value that turns out not to be honoured.
 func (f *File) Reject(name string) { delete(f.read, name) }
 
 // Unread returns a warning for each field, in order, that is not null and was neither read nor marked as harmless.
 func (f *File) Unread(prefix string) (warnings []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.fields)) {
-		var value bytes.Buffer
 		if object := f.objects[name]; object != nil {
 			warnings = append(warnings, object.Unread(prefix+name+".")...)
-		} else if !f.read[name] && !f.Null(name) && json.Compact(&value, f.fields[name]) == nil {
+			continue
+		}
+		if f.read[name] || f.Null(name) {
+			continue
+		}
+		var value bytes.Buffer
+		if json.Compact(&value, f.fields[name]) == nil {
 			warnings = append(warnings, fmt.Sprintf("%s%.60s (%.60s) is not honoured", prefix, name, &value))
 		}
 	}

@@ -77,7 +77,8 @@ func Open(fsys fs.FS) (*Checkpoint, error) {
 		}
 		return c, nil
 	}
-	return nil, fmt.Errorf("no weights: want model.safetensors or pytorch_model.bin, whole or in shards: %w", fs.ErrNotExist)
+	return nil, fmt.Errorf("no weights: want model.safetensors or pytorch_model.bin, whole or in shards: %w",
+		fs.ErrNotExist)
 }
 
 // Tensor returns the tensor of that name. It can be read until Close.

@@ -9,7 +9,7 @@ import (
 
 // A pickle is a program for a stack machine. This machine builds plain data
 // only: it has no way to call anything, and stands in for the few functions
-// that a dictionary of tensors names (see torch.go).
+// that a dictionary of tensors names (see pickle_torch.go).
 
 // A value is nil, an int64, a string, a tuple, a *list, a dict, a global, a
 // *storage or a view.
@@ -78,7 +78,9 @@ type unpickler struct {
 
 // load runs the next pickle of the input.
 func (u *unpickler) load() value {
-	u.stack, u.marks, u.memo = nil, nil, map[uint32]value{}
+	u.stack = nil
+	u.marks = nil
+	u.memo = map[uint32]value{}
 	for range maxOperations {
 		op := byte(u.uint(1))
 		if op == opStop || u.err != nil {
@@ -136,14 +138,14 @@ func (u *unpickler) produce(op byte) value {
 	case opBinInt:
 		return int64(int32(u.uint(4)))
 	case opLong1:
-		return decodeLong(u.read(u.uint(1)))
+		return decodeLong(u.readCounted(1))
 	case opBinFloat: // no tensor depends on one
 		u.read(8)
 		return nil
 	case opShortBinString, opShortBinUnicode:
-		return u.read(u.uint(1))
+		return u.readCounted(1)
 	case opBinString, opBinUnicode:
-		return u.read(u.uint(4))
+		return u.readCounted(4)
 	case opEmptyTuple:
 		return tuple{}
 	case opTuple1, opTuple2, opTuple3:
@@ -159,12 +161,16 @@ func (u *unpickler) produce(op byte) value {
 	case opLongBinGet:
 		return u.memo[u.uint(4)]
 	case opGlobal:
-		return u.global(u.line(), u.line())
+		module := u.line()
+		name := u.line()
+		return u.global(module, name)
 	case opStackGlobal:
-		name, module := as[string](u, u.pop()), as[string](u, u.pop())
+		name := as[string](u, u.pop())
+		module := as[string](u, u.pop())
 		return u.global(module, name)
 	case opReduce:
-		args, function := as[tuple](u, u.pop()), as[global](u, u.pop())
+		args := as[tuple](u, u.pop())
+		function := as[global](u, u.pop())
 		return u.reduce(function, args)
 	case opBinPersID:
 		return u.storage(as[tuple](u, u.pop()))
@@ -192,6 +198,7 @@ func (u *unpickler) fail(err error) {
 
 var errMalformed = errors.New("the pickle is malformed, or is not a dictionary of tensors")
 
+// as returns v as a T, and fails the unpickler if it is none.
 func as[T any](u *unpickler, v value) T {
 	t, ok := v.(T)
 	if !ok {
@@ -210,6 +217,10 @@ func (u *unpickler) read(n uint32) string {
 	return s
 }
 
+// readCounted reads a length of so many bytes, and then that much.
+func (u *unpickler) readCounted(lengthSize uint32) string { return u.read(u.uint(lengthSize)) }
+
+// uint reads a little-endian integer of at most 4 bytes.
 func (u *unpickler) uint(size uint32) uint32 {
 	var buf [4]byte
 	copy(buf[:], u.read(size))
@@ -250,6 +261,7 @@ func (u *unpickler) popN(n int) tuple {
 	return items
 }
 
+// popMark pops all that was pushed since the last mark, and that mark.
 func (u *unpickler) popMark() tuple {
 	if len(u.marks) == 0 {
 		u.fail(errMalformed)
@@ -273,8 +285,8 @@ func (u *unpickler) setItems(pairs tuple) {
 	}
 }
 
-// name returns v as a string that is short enough to be hashed and compared
-// once for each operation.
+// name returns v as a key or an identifier. Its length is bounded, since a pickle can
+// use one string in every operation, and each use hashes it.
 func (u *unpickler) name(v value) string {
 	const maxName = 1024
 	s := as[string](u, v)

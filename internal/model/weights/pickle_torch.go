@@ -22,18 +22,14 @@ const (
 	rebuildTensor    global = "torch._utils._rebuild_tensor"
 	rebuildTensorV2  global = "torch._utils._rebuild_tensor_v2"
 	rebuildParameter global = "torch._utils._rebuild_parameter"
-
-	legacyMagic = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
 )
 
+// global returns the function or class of that name, if it is one that tensors are saved with.
 func (u *unpickler) global(module, name string) global {
 	g := global(u.name(module) + "." + u.name(name))
-	switch g {
-	case orderedDict, rebuildTensor, rebuildTensorV2, rebuildParameter:
-	default:
-		if storageTypes[g] == "" {
-			u.fail(fmt.Errorf("the pickle asks for %.100q: only tensors are read, and no code is run", g))
-		}
+	isFunction := g == orderedDict || g == rebuildTensor || g == rebuildTensorV2 || g == rebuildParameter
+	if !isFunction && storageTypes[g] == "" {
+		u.fail(fmt.Errorf("the pickle asks for %.100q: only tensors are read, and no code is run", g))
 	}
 	return g
 }
@@ -46,7 +42,12 @@ func (u *unpickler) reduce(function global, args tuple) value {
 	case function == rebuildParameter && len(args) > 0:
 		return args[0]
 	case (function == rebuildTensor || function == rebuildTensorV2) && len(args) >= 4:
-		return view{as[*storage](u, args[0]), as[int64](u, args[1]), u.dims(args[2]), u.dims(args[3])}
+		return view{
+			storage: as[*storage](u, args[0]),
+			offset:  as[int64](u, args[1]),
+			shape:   u.dims(args[2]),
+			strides: u.dims(args[3]),
+		}
 	}
 	u.fail(errMalformed)
 	return nil

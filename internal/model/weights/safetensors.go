@@ -35,9 +35,11 @@ func parseSafetensors(file *io.SectionReader) (map[string]Tensor, error) {
 	for _, name := range inFileOrder {
 		entry := header[name]
 		if entry.Offsets[0] != end {
-			return nil, fmt.Errorf("tensor %q starts at byte %d, but the one before ends at %d", name, entry.Offsets[0], end)
+			return nil, fmt.Errorf("tensor %q starts at byte %d, but the one before ends at %d",
+				name, entry.Offsets[0], end)
 		}
-		if tensors[name], err = entry.tensor(data); err != nil {
+		tensors[name], err = entry.tensor(data)
+		if err != nil {
 			return nil, fmt.Errorf("tensor %q: %w", name, err)
 		}
 		end = entry.Offsets[1]
@@ -55,7 +57,8 @@ func readHeader(file *io.SectionReader) (header map[string]headerEntry, data *io
 	}
 	size := binary.LittleEndian.Uint64(prefix[:])
 	if size > maxIndexBytes {
-		return nil, nil, fmt.Errorf("not a safetensors file: it claims a header of %d bytes, the limit is %d", size, maxIndexBytes)
+		return nil, nil, fmt.Errorf("not a safetensors file: it claims a header of %d bytes, the limit is %d",
+			size, maxIndexBytes)
 	}
 	start := 8 + int64(size)
 	if start > file.Size() {
@@ -87,11 +90,13 @@ func (e headerEntry) tensor(data *io.SectionReader) (Tensor, error) {
 		return Tensor{}, err
 	}
 	from, to := e.Offsets[0], e.Offsets[1]
-	switch size := elements * e.Type.size(); {
+	size := elements * e.Type.size()
+	switch {
 	case e.Type.size() == 0:
 		return Tensor{}, fmt.Errorf("unknown type %q", e.Type)
 	case to != from+size:
-		return Tensor{}, fmt.Errorf("shape %v of %s takes %d bytes, but it is given bytes %d to %d", shape, e.Type, size, from, to)
+		return Tensor{}, fmt.Errorf("shape %v of %s takes %d bytes, but it is given bytes %d to %d",
+			shape, e.Type, size, from, to)
 	case to > data.Size():
 		return Tensor{}, fmt.Errorf("it ends at byte %d of %d: %w", to, data.Size(), errTruncated)
 	}

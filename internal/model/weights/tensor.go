@@ -1,7 +1,6 @@
 package weights
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -83,8 +82,14 @@ func (t Tensor) Equal(u Tensor) (bool, error) {
 	x, y := make([]float32, chunk), make([]float32, chunk)
 	for offset := 0; offset < t.Len(); offset += chunk {
 		n := min(chunk, t.Len()-offset)
-		if err := cmp.Or(t.ReadAt(x[:n], offset), u.ReadAt(y[:n], offset)); err != nil || !slices.Equal(x[:n], y[:n]) {
+		if err := t.ReadAt(x[:n], offset); err != nil {
 			return false, err
+		}
+		if err := u.ReadAt(y[:n], offset); err != nil {
+			return false, err
+		}
+		if !slices.Equal(x[:n], y[:n]) {
+			return false, nil
 		}
 	}
 	return true, nil
@@ -119,11 +124,11 @@ var float16Table = sync.OnceValue(func() *[1 << 16]float32 {
 	var table [1 << 16]float32
 	for h := range uint32(1 << 15) {
 		switch exponent := h >> 10; exponent {
-		case 0:
+		case 0: // zero and the subnormals
 			table[h] = float32(h) * 0x1p-24
-		case 31:
+		case 31: // infinity and NaN
 			table[h] = math.Float32frombits(h<<13 | 0xff<<23)
-		default:
+		default: // the exponent's bias goes from 15 to 127
 			table[h] = math.Float32frombits(h<<13 + (127-15)<<23)
 		}
 		table[h|1<<15] = -table[h]
@@ -136,12 +141,14 @@ func checkShape(dims []int64) (shape []int, elements int64, err error) {
 	if len(dims) > maxRank {
 		return nil, 0, fmt.Errorf("%d dimensions, the limit is %d", len(dims), maxRank)
 	}
-	shape, elements = make([]int, len(dims)), 1
+	shape = make([]int, len(dims))
+	elements = 1
 	for i, d := range dims {
 		if d < 0 || d > maxElements || elements*d > maxElements {
 			return nil, 0, fmt.Errorf("shape %v is negative or has more than %d elements", dims, maxElements)
 		}
-		shape[i], elements = int(d), elements*d
+		shape[i] = int(d)
+		elements *= d
 	}
 	return shape, elements, nil
 }

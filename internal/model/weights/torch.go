@@ -24,16 +24,21 @@ func parseTorch(file *io.SectionReader) (map[string]Tensor, error) {
 	}
 	tensors := map[string]Tensor{}
 	var total int64
-	for name, v := range state {
-		if v, ok := v.(view); ok {
-			if tensors[name], err = v.tensor(); err != nil {
-				return nil, fmt.Errorf("tensor %q: %w", name, err)
-			}
-			total += int64(tensors[name].Len()) * v.storage.typ.size()
+	for name, entry := range state {
+		v, isTensor := entry.(view)
+		if !isTensor {
+			continue
 		}
+		t, err := v.tensor()
+		if err != nil {
+			return nil, fmt.Errorf("tensor %q: %w", name, err)
+		}
+		tensors[name] = t
+		total += int64(t.Len()) * t.Type.size()
 	}
 	if total/maxSharing > file.Size() {
-		return nil, fmt.Errorf("its tensors overlap to make %d bytes, over %d times the size of the file", total, maxSharing)
+		return nil, fmt.Errorf("its tensors overlap to make %d bytes, over %d times the size of the file",
+			total, maxSharing)
 	}
 	if len(tensors) == 0 {
 		return nil, errors.New("holds no tensor at its top level: want a model's state_dict")
@@ -66,11 +71,13 @@ func parseZip(file *io.SectionReader) (dict, error) {
 		return nil, u.err
 	}
 	for key, s := range u.storages {
-		if s.data, err = archive.entry("data/" + key); err != nil {
+		s.data, err = archive.entry("data/" + key)
+		if err != nil {
 			return nil, err
 		}
 		if s.data.Size() != s.bytes() {
-			return nil, fmt.Errorf("storage %q has %d bytes, but claims %d elements of %s", key, s.data.Size(), s.elements, s.typ)
+			return nil, fmt.Errorf("storage %q has %d bytes, but claims %d elements of %s",
+				key, s.data.Size(), s.elements, s.typ)
 		}
 	}
 	return state, nil
@@ -115,15 +122,19 @@ func (a archive) entry(name string) (*io.SectionReader, error) {
 	return io.NewSectionReader(a.file, offset, int64(f.UncompressedSize64)), nil
 }
 
+// legacyMagic is the first pickle of the older format: an integer too long for an int64, as its bytes.
+const legacyMagic = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
+
 // parseLegacy reads five pickles (a magic number, a version, the machine, the
 // data and the storages' keys) and then each storage after its length.
 func parseLegacy(file *io.SectionReader) (dict, error) {
 	u := newUnpickler(file)
-	head := len(u.input)
-	if magic, _ := u.load().(string); magic != legacyMagic {
+	loaded := len(u.input)
+	magic, _ := u.load().(string)
+	if magic != legacyMagic {
 		return nil, errors.New("not a file written by torch.save, or truncated")
 	}
-	u.load()
+	u.load() // the version
 	machine := as[dict](u, u.load())
 	state := as[dict](u, u.load())
 	keys := as[*list](u, u.load())
@@ -133,7 +144,7 @@ func parseLegacy(file *io.SectionReader) (dict, error) {
 	if machine["little_endian"] == int64(0) {
 		return nil, errBigEndian
 	}
-	offset := int64(head - len(u.input))
+	offset := int64(loaded - len(u.input)) // where the pickles end
 	for _, item := range keys.items {
 		key := u.name(item)
 		s := u.storages[key]
@@ -147,8 +158,10 @@ func parseLegacy(file *io.SectionReader) (dict, error) {
 		if n := int64(binary.LittleEndian.Uint64(length[:])); n != s.elements {
 			return nil, fmt.Errorf("storage %q has %d elements, but claims %d", key, n, s.elements)
 		}
-		s.data = io.NewSectionReader(file, offset+8, s.bytes())
-		if offset += 8 + s.bytes(); offset > file.Size() {
+		offset += int64(len(length))
+		s.data = io.NewSectionReader(file, offset, s.bytes())
+		offset += s.bytes()
+		if offset > file.Size() {
 			return nil, fmt.Errorf("storage %q ends at byte %d of %d: %w", key, offset, file.Size(), errTruncated)
 		}
 	}

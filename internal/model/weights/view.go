@@ -44,7 +44,8 @@ func (v view) tensor() (Tensor, error) {
 	}
 	span, ok := v.span()
 	if !ok || elements > s.elements {
-		return Tensor{}, fmt.Errorf("shape %v with strides %v from %d does not fit a storage of %d elements", v.shape, v.strides, v.offset, s.elements)
+		return Tensor{}, fmt.Errorf("shape %v with strides %v from %d does not fit a storage of %d elements",
+			v.shape, v.strides, v.offset, s.elements)
 	}
 	size := s.typ.size()
 	section := io.NewSectionReader(s.data, v.offset*size, span*size)
@@ -54,15 +55,22 @@ func (v view) tensor() (Tensor, error) {
 	case max(span, elements)*size > maxBufferedBytes:
 		return Tensor{}, fmt.Errorf("it is not contiguous and spans more than %d bytes", maxBufferedBytes)
 	default:
-		t.data = lazyBytes(sync.OnceValues(func() ([]byte, error) {
-			src := make([]byte, section.Size())
-			if err := readAt(section, src, 0); err != nil {
-				return nil, err
-			}
-			return gather(make([]byte, 0, elements*size), src, v.shape, v.strides, size), nil
-		}))
+		t.data = v.inRowMajorOrder(section, elements)
 	}
 	return t, nil
+}
+
+// inRowMajorOrder returns the elements of a view that is not contiguous, given the
+// section of its storage that it spans. They are gathered when they are first read.
+func (v view) inRowMajorOrder(section *io.SectionReader, elements int64) lazyBytes {
+	size := v.storage.typ.size()
+	return sync.OnceValues(func() ([]byte, error) {
+		src := make([]byte, section.Size())
+		if err := readAt(section, src, 0); err != nil {
+			return nil, err
+		}
+		return gather(make([]byte, 0, elements*size), src, v.shape, v.strides, size), nil
+	})
 }
 
 // span returns how many elements lie from the view's first to its last, and

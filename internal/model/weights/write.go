@@ -45,17 +45,27 @@ func WriteSafetensors(w io.Writer, arrays map[string]Array) error {
 
 // nearestFloat16 returns the bits of the float16 nearest to x, the even one on a tie.
 func nearestFloat16(x float32) uint16 {
-	const infinity, nan, smallestNormal, overflow = 0x7c00, 0x7e00, 0x1p-14, 65520
-	sign, size := uint16(math.Float32bits(x)>>16)&0x8000, math.Abs(float64(x))
+	const (
+		signBit        = 0x8000
+		infinity       = 0x7c00
+		nan            = 0x7e00
+		fractionBits   = 10
+		smallestNormal = 0x1p-14
+		overflow       = 65520 // halfway from the largest float16 to the next power of two
+	)
+	sign := uint16(math.Float32bits(x)>>16) & signBit
+	magnitude := math.Abs(float64(x))
 	switch {
-	case math.IsNaN(size):
+	case math.IsNaN(magnitude):
 		return nan
-	case size >= overflow:
+	case magnitude >= overflow:
 		return sign | infinity
 	}
-	_, exponent := math.Frexp(max(size, smallestNormal))
-	significand := int(math.RoundToEven(math.Ldexp(size, 11-exponent))) // its leading 1 carries into the exponent
-	return sign | uint16((exponent+13)<<10+significand)
+	_, exponent := math.Frexp(max(magnitude, smallestNormal))
+	significand := int(math.RoundToEven(math.Ldexp(magnitude, fractionBits+1-exponent)))
+	// The stored exponent is exponent+14. A normal significand's leading 1 adds the last of
+	// those, a subnormal one has none, and one that was rounded up to 2 adds one more.
+	return sign | uint16((exponent+13)<<fractionBits+significand)
 }
 
 func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
@@ -67,7 +77,8 @@ func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
 		for i, d := range a.Shape {
 			dims[i] = int64(d)
 		}
-		switch _, elements, err := checkShape(dims); {
+		_, elements, err := checkShape(dims)
+		switch {
 		case err != nil:
 			return nil, fmt.Errorf("tensor %q: %w", name, err)
 		case elements != int64(len(a.Data)):
@@ -75,12 +86,13 @@ func encodeHeader(names []string, arrays map[string]Array) ([]byte, error) {
 		case name == metadataKey:
 			return nil, fmt.Errorf("the name %q is reserved", name)
 		}
-		start, stored := end, Float32
+		stored := Float32
 		if a.Half {
 			stored = Float16
 		}
+		start := end
 		end += stored.size() * int64(len(a.Data))
-		fields[name] = headerEntry{stored, dims, [2]int64{start, end}}
+		fields[name] = headerEntry{Type: stored, Shape: dims, Offsets: [2]int64{start, end}}
 	}
 	header, err := json.Marshal(fields)
 	for len(header)%8 != 0 { // aligns the data, for readers that map the file
