@@ -160,7 +160,7 @@ func (b *builder) parse(source string, f Format) (d *Document, err error) {
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
-		b.spend(strings.Count(source, "\n") * anchorCost) // as much as a line takes
+		b.spend(countLineEnds(source) * anchorCost) // as much as a line takes
 		b.readText(source, linesOf(source, start))
 	case Markdown, MDX:
 		b.readMarkdown(source, b.readFrontMatter(source, start))
@@ -188,5 +188,5 @@ func (b *builder) parse(source string, f Format) (d *Document, err error) {
 
 // syntaxError describes a fault at an offset of the source.
 func syntaxError(source string, at int, problem string) error {
-	return fmt.Errorf("line %d: %s", 1+strings.Count(source[:at], "\n"), problem)
+	return fmt.Errorf("line %d: %s", 1+countLineEnds(source[:at]), problem)
 }

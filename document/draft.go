@@ -63,6 +63,11 @@ func (d *draft) add(s segment, margins bool) {
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
 
+// countLineEnds counts each LF, CRLF and lone CR.
+func countLineEnds(text string) int {
+	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+}
+
 // A layout is how a run was hard-wrapped. A run that was not has the zero layout.
 type layout struct {
 	newline string // with the prefix of the next line
@@ -74,13 +79,14 @@ type layout struct {
 func (d *Document) layoutOf(r *Run, parts []Part) layout {
 	const narrowest, widest = 24, 200
 	var l layout
-	lost := strings.Count(d.Source[r.Start:r.End], "\n")
+	had := countLineEnds(d.Source[r.Start:r.End])
+	kept := 0
 	for _, p := range parts {
 		if d.owns(p) {
-			lost -= strings.Count(d.Source[p.Start:p.End], "\n")
+			kept += countLineEnds(d.Source[p.Start:p.End])
 		}
 	}
-	if lost == 0 && strings.Contains(d.Source[r.Start:r.End], "\n") {
+	if kept == had {
 		return l
 	}
 	for _, p := range r.Parts {

@@ -243,3 +243,22 @@ func BenchmarkRender(b *testing.B) {
 		})
 	}
 }
+
+func TestKeptLineEndsAreNotWrappedAgain(t *testing.T) {
+	const longer = "Words that take far more room than the margin of the source gave them."
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		d := testkit.Must(Parse("One."+end+"Two.", Markdown))
+		own := d.Slice(d.Runs[0].Parts[0], 0, len("One. "))
+		got := d.Render(0, []Part{own, {Kind: Prose, Text: longer}})
+		if want := "One." + end + longer; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestErrorsCountEveryKindOfLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		_, err := Parse("{"+end+`"a": "b",`+end+"oops}", JSON)
+		testkit.WantError(t, err, "line 3")
+	}
+}
