@@ -24,11 +24,7 @@ func loadTokenizer(t testing.TB, layout string) *tokenizer.Tokenizer {
 
 func read(t testing.TB, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
+	return testkit.ReadFile(t, "testdata/"+name)
 }
 
 func load(t testing.TB, tok *tokenizer.Tokenizer, source string) *Template {

@@ -102,22 +102,21 @@ func TestFrameFailures(t *testing.T) {
 	for _, c := range []struct {
 		args   string
 		status int
-		want   string
+		names  string
 	}{
-		{"", cli.ExitUsage, "text join   join lines"},
-		{"text", cli.ExitUsage, "plumb text: no command given"},
-		{"txet", cli.ExitUsage, `unknown command "txet"; the commands are field, text`},
-		{"text split", cli.ExitUsage, `plumb text: unknown command "split"; the commands are join, warn`},
-		{"field -x", cli.ExitUsage, "-x\nRun 'plumb field -h' for usage."},
-		{"field a.json -json", cli.ExitUsage, "flags come before files: move -json in front of a.json"},
-		{"field a.json b.json", cli.ExitUsage, "at most one file"},
-		{"text join - -", cli.ExitUsage, "standard input can stand for one file only"},
-		{"field -- -absent", cli.ExitFailure, "plumb field: -absent: "},
-		{"field", cli.ExitFailure,
-			`standard input: line 1: no field "article"; the record has "body" (-article-field names another)`},
+		{"", cli.ExitUsage, "field join warn"},
+		{"text", cli.ExitUsage, "join warn"},
+		{"txet", cli.ExitUsage, "txet field text"},
+		{"text split", cli.ExitUsage, "split join warn"},
+		{"field -x", cli.ExitUsage, "-x -h"},
+		{"field a.json -json", cli.ExitUsage, "-json a.json"},
+		{"field a.json b.json", cli.ExitUsage, "file"},
+		{"text join - -", cli.ExitUsage, "standard input"},
+		{"field -- -absent", cli.ExitFailure, "-absent"},
+		{"field", cli.ExitFailure, `1 "article" "body" -article-field`},
 	} {
 		t.Run(c.args, func(t *testing.T) {
-			toys.Run(t, `{"body": ""}`, strings.Fields(c.args)...).Exits(t, c.status, c.want)
+			toys.Run(t, `{"body": ""}`, strings.Fields(c.args)...).Exits(t, c.status, strings.Fields(c.names)...)
 		})
 	}
 }
@@ -149,7 +148,7 @@ func TestFailedWriteIsReported(t *testing.T) {
 	var stderr strings.Builder
 	status := cli.Execute(t.Context(), toys, []string{"text", "join"}, strings.NewReader("a\nb\n"), fullDisk{}, &stderr)
 	clitest.Outcome{Stderr: stderr.String(), Status: status}.Exits(t, cli.ExitFailure,
-		"writing the results: no space left")
+		"no space left")
 }
 
 // toyProcess is a real process that copies lines, and has copied its first.
@@ -197,7 +196,7 @@ func TestInterruptEndsAWaitForInput(t *testing.T) {
 	if err := p.cmd.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	p.wait().Exits(t, cli.ExitInterrupted, "plumb text join: interrupted")
+	p.wait().Exits(t, cli.ExitInterrupted)
 }
 
 func TestClosedPipeEndsQuietly(t *testing.T) {

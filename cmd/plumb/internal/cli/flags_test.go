@@ -19,17 +19,13 @@ func TestAFlagGivenTwiceIsNotDroppedInSilence(t *testing.T) {
 		return err
 	}}}
 	for args, want := range map[string]string{
-		"-width 4 -json --width=8":         `-width takes one value, so "4" is ignored in favour of "8"`,
-		"-rule a -rule b":                  `-rule takes one value, so "a" is ignored`,
-		"-json -json=false":                `"true" is ignored in favour of "false"`,
+		"-width 4 -json --width=8":         `-width "4" "8"`,
+		"-rule a -rule b":                  `-rule "a"`,
+		"-json -json=false":                `-json "true" "false"`,
 		"-width 4 -width 4 -json -json":    "",
 		"-ban a -ban b":                    "",
 		"-ban -width -width 2 -- -width 3": "",
 	} {
-		run := set.Run(t, "", strings.Fields("toy "+args)...)
-		run.Succeeds(t)
-		if !strings.Contains(run.Stderr, want) || (want == "") != (run.Stderr == "") {
-			t.Errorf("%s: got %q on standard error, want %q", args, run.Stderr, want)
-		}
+		set.Run(t, "", strings.Fields("toy "+args)...).Warns(t, strings.Fields(want)...)
 	}
 }

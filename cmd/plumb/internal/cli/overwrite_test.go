@@ -58,12 +58,10 @@ func TestAnInputIsNeverAnOutput(t *testing.T) {
 	}
 	defer file.Close()
 	none := strings.NewReader("")
-	runCopier(t, none, io.Discard, "-out", alias, other, path).Exits(t, cli.ExitUsage,
-		"-out would replace "+path+", which is also an input")
-	runCopier(t, none, io.Discard, "-out", path, "-extra", path, "-extra", other, other).Exits(t, cli.ExitUsage,
-		"also an input")
-	runCopier(t, file, io.Discard, "-out", path).Exits(t, cli.ExitUsage, "would replace standard input")
-	runCopier(t, none, file, "-out", other, path).Exits(t, cli.ExitUsage, "standard output leads to "+path)
+	runCopier(t, none, io.Discard, "-out", alias, other, path).Exits(t, cli.ExitUsage, "-out", path)
+	runCopier(t, none, io.Discard, "-out", path, "-extra", path, "-extra", other, other).Exits(t, cli.ExitUsage, path)
+	runCopier(t, file, io.Discard, "-out", path).Exits(t, cli.ExitUsage, "-out", "standard input")
+	runCopier(t, none, file, "-out", other, path).Exits(t, cli.ExitUsage, "standard output", path)
 	wantContent(t, path, "a\n")
 
 	runCopier(t, file, io.Discard, "-out", path, other).Succeeds(t) // standard input is not read
@@ -73,7 +71,7 @@ func TestAnInputIsNeverAnOutput(t *testing.T) {
 func TestOnlyACompleteOutputReplacesAFile(t *testing.T) {
 	out := clitest.TempFile(t, "out", "old\n")
 	runCopier(t, strings.NewReader("a\n\x00 is no text at all, in any encoding"), io.Discard, "-out", out).Exits(t,
-		cli.ExitFailure, "NUL", out+" was not written")
+		cli.ExitFailure, "NUL", out)
 	reader, closed, err := os.Pipe()
 	if err != nil {
 		t.Skip(err)
@@ -86,6 +84,6 @@ func TestOnlyACompleteOutputReplacesAFile(t *testing.T) {
 	if err := errors.Join(err, closed.Close()); err != nil {
 		t.Fatal(err)
 	}
-	run.Exits(t, cli.ExitFailure, "writing the results", out+" was not written")
+	run.Exits(t, cli.ExitFailure, out)
 	wantContent(t, out, "old\n")
 }

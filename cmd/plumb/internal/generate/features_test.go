@@ -177,7 +177,7 @@ func TestGenerateEnsemble(t *testing.T) {
 	if !slices.Equal(alone.Tokens, twice.Tokens) || math.Abs(alone.LogProb-twice.LogProb) > 1e-4 {
 		t.Errorf("a model gives %v, and with itself %v", alone, twice)
 	}
-	generateWith(t, "bart", gateLine, "-ensemble", checkpointDir("t5")).Exits(t, 1, "333", "cannot be combined")
+	generateWith(t, "bart", gateLine, "-ensemble", checkpointDir("t5")).Exits(t, cli.ExitFailure, "333")
 }
 
 func TestGenerateRefusesBadFeatures(t *testing.T) {

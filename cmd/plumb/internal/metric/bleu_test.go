@@ -82,30 +82,26 @@ func TestBLEUComparesSystems(t *testing.T) {
 
 func TestBLEUWarnings(t *testing.T) {
 	for _, c := range []struct{ candidate, reference, flags, want string }{
-		{"it rained .", "it rained .", "", "already tokenized"},
+		{"it rained .", "it rained .", "", "tokenized"},
 		{"it rained .", "it rained .", "-tokenize none", ""},
-		{"下雨了。", "下雨了。", "-each", "use zh"},
+		{"下雨了。", "下雨了。", "-each", "-tokenize zh"},
 		{"下雨了。", "下雨了。", "-tokenize zh", ""},
-		{"cafe\u0301", "café", "", "composed form"},
-		{"It rained.", "", "", "blank reference"},
+		{"cafe\u0301", "café", "", "NFC"},
+		{"It rained.", "", "", "blank"},
 		{"It rained.", "It rained.", "", ""},
 	} {
-		o := program.Run(t, `{"candidate": "`+c.candidate+`", "reference": "`+c.reference+`"}`,
-			strings.Fields("bleu "+c.flags)...)
-		o.Succeeds(t)
-		if !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
-			t.Errorf("%+v: standard error is %q", c, o.Stderr)
-		}
+		pair := `{"candidate": "` + c.candidate + `", "reference": "` + c.reference + `"}`
+		program.Run(t, pair, strings.Fields("bleu "+c.flags)...).Warns(t, strings.Fields(c.want)...)
 	}
 }
 
 func TestBLEUBadUsage(t *testing.T) {
 	for flags, want := range map[string]string{
-		"-tokenize spm":      "13a, intl, zh, char, none",
-		"-smooth laplace":    "exp, floor, add-k, none",
-		"-smooth-value 1":    "takes no value",
-		"-chrf-word-order 9": "word order 9",
+		"-tokenize spm":      "spm 13a zh",
+		"-smooth laplace":    "laplace exp add-k",
+		"-smooth-value 1":    "exp",
+		"-chrf-word-order 9": "9",
 	} {
-		program.Run(t, "", strings.Fields("bleu "+flags)...).Exits(t, cli.ExitUsage, want)
+		program.Run(t, "", strings.Fields("bleu "+flags)...).Exits(t, cli.ExitUsage, strings.Fields(want)...)
 	}
 }

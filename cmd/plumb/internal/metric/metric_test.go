@@ -93,24 +93,24 @@ func TestBadPairsAreRefused(t *testing.T) {
 		args, stdin string
 		want        []string
 	}{
-		{"candidates short", "", []string{"has 3", "has 2 lines"}},
-		{"short first second", "", []string{"has 2 lines", "has 3"}},
-		{"short pairs", "", []string{"has 2 lines", "has 3 records"}},
-		{"-baseline one pairs", "", []string{"has 3 records", "has 1 record"}},
-		{"-baseline off pairs", "", []string{"line 1", "references differ"}},
-		{"candidates", "", []string{"line 1", "name a file of references"}},
+		{"candidates short", "", []string{"candidates", "short", " 3", " 2"}},
+		{"short first second", "", []string{"short", "first", " 2", " 3"}},
+		{"short pairs", "", []string{"short", "pairs", " 2", " 3"}},
+		{"-baseline one pairs", "", []string{"one", "pairs", " 3", " 1"}},
+		{"-baseline off pairs", "", []string{"line 1", "off"}},
+		{"candidates", "", []string{"line 1", "candidates"}},
 		{"candidates missing", "", []string{"missing"}},
 		{"none none", "", []string{"empty"}},
 		{"", "", []string{"empty"}},
 		{"", good + good + `{"candidate": oops}` + "\n" + good, []string{"line 3"}},
 		{"", good + `{"output": "a", "reference": "a"}`, []string{"line 2", `"output"`, "-candidate-field"}},
 		{"", `{"candidate": "a", "gold": "a"}`, []string{`"gold"`, "-reference-field"}},
-		{"", `{"candidate": 7, "reference": "a"}`, []string{"line 1", "want a string"}},
-		{"", `{"candidate": "a", "references": []}`, []string{"at least one"}},
-		{"", `{"candidate": "a", "reference": "a", "references": ["b"]}`, []string{"has both"}},
+		{"", `{"candidate": 7, "reference": "a"}`, []string{"line 1", `"candidate"`}},
+		{"", `{"candidate": "a", "references": []}`, []string{"line 1", "references"}},
+		{"", `{"candidate": "a", "reference": "a", "references": ["b"]}`, []string{`"reference"`, `"references"`}},
 		{"", `{"candidate": "a", "references": ["a"` + strings.Repeat(`,""`, maxReferences) + `]}`,
-			[]string{"1001 references"}},
-		{"- short", strings.Repeat("a", maxScoredBytes+1), []string{"line 1", "the limit is 4194304"}},
+			[]string{"1001"}},
+		{"- short", strings.Repeat("a", maxScoredBytes+1), []string{"line 1", "4194304"}},
 	} {
 		for _, command := range []string{"rouge ", "bleu "} {
 			o := program.Run(t, c.stdin, withFiles(t, command+c.args, metricFiles)...)

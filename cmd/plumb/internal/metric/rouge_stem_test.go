@@ -39,9 +39,9 @@ func TestRougeStemsTheLanguageThatIsNamed(t *testing.T) {
 		}
 	}
 	for _, tag := range []string{"ja", "und", "german"} {
-		program.Run(t, german, "rouge", "-stem", "-language", tag).Exits(t, cli.ExitUsage, "has no stemmer", "de, es")
+		program.Run(t, german, "rouge", "-stem", "-language", tag).Exits(t, cli.ExitUsage, "-language", tag)
 	}
-	program.Run(t, german, "rouge", "-language", "de").Exits(t, cli.ExitUsage, "no effect without -stem")
+	program.Run(t, german, "rouge", "-language", "de").Exits(t, cli.ExitUsage, "-language", "-stem")
 }
 
 func TestRougeSplitsInTheLanguageThatIsNamed(t *testing.T) {

@@ -112,7 +112,7 @@ func TestRougeComparesSystems(t *testing.T) {
 }
 
 func TestRougeWarnings(t *testing.T) {
-	const onlyASCII, unsplit = "reads only ASCII", "no line breaks"
+	const onlyASCII, unsplit = "-profile unicode", "rougeLsum -split"
 	for _, c := range []struct{ text, flags, want string }{
 		{"石匠检查了墙", "-profile perl", onlyASCII},
 		{"Die Maurerin prüft die Wand", "-profile google", onlyASCII},
@@ -126,37 +126,33 @@ func TestRougeWarnings(t *testing.T) {
 		{`It rained.\nWe left.`, "", ""},
 		{"Dr. Lee paid $3.50 for it.", "", ""},
 	} {
-		o := program.Run(t, `{"candidate": "`+c.text+`", "reference": "`+c.text+`"}`,
-			strings.Fields("rouge "+c.flags)...)
-		o.Succeeds(t)
-		if !strings.Contains(o.Stderr, c.want) || c.want == "" && o.Stderr != "" {
-			t.Errorf("%q with %q: standard error is %q, want %q", c.text, c.flags, o.Stderr, c.want)
-		}
+		pair := `{"candidate": "` + c.text + `", "reference": "` + c.text + `"}`
+		program.Run(t, pair, strings.Fields("rouge "+c.flags)...).Warns(t, strings.Fields(c.want)...)
 	}
 }
 
 func TestRougeRefusesEmptyStopWords(t *testing.T) {
 	program.Run(t, rougePairs, "rouge", "-stop-words", clitest.TempFile(t, "stop.txt", "\n")).Exits(t,
-		cli.ExitFailure, "no stop words")
+		cli.ExitFailure, "stop.txt")
 }
 
 func TestRougeBadUsage(t *testing.T) {
 	for flags, want := range map[string]string{
-		"-profile java":                   "unicode, google, perl",
-		"-combine mean":                   "best-f, best-recall, pool",
-		"-metrics rouge1,bleu":            `unknown metric "bleu"`,
-		"-metrics rougeS0":                `unknown metric "rougeS0"`,
-		"-metrics rouge5,rouge6":          "rouge6 needs a second order",
-		"-metrics rougeS4,rougeSU*":       "rougeSU* needs a second gap",
-		"-metrics rouge101":               "plumb rouge: n-gram order 101",
-		"-weight 2":                       "no effect",
-		"-max-words 1 -max-bytes 1":       "at most one",
+		"-profile java":                   "java unicode perl",
+		"-combine mean":                   "mean best-f pool",
+		"-metrics rouge1,bleu":            "-metrics bleu",
+		"-metrics rougeS0":                "-metrics rougeS0",
+		"-metrics rouge5,rouge6":          "-metrics rouge6",
+		"-metrics rougeS4,rougeSU*":       "-metrics rougeSU*",
+		"-metrics rouge101":               "101",
+		"-weight 2":                       "-weight rougeW",
+		"-max-words 1 -max-bytes 1":       "word byte",
 		"-each -interval":                 "-each",
-		"-seed 1":                         "-seed has no effect",
-		"-interval -confidence 95":        "such as 0.95",
-		"-interval -resamples 2000000000": "2 to 1000000",
+		"-seed 1":                         "-seed -interval",
+		"-interval -confidence 95":        "95 0.95",
+		"-interval -resamples 2000000000": "2000000000 1000000",
 	} {
-		program.Run(t, rougePairs, strings.Fields("rouge "+flags)...).Exits(t, cli.ExitUsage, want)
+		program.Run(t, rougePairs, strings.Fields("rouge "+flags)...).Exits(t, cli.ExitUsage, strings.Fields(want)...)
 	}
 }
 

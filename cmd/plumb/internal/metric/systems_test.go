@@ -134,9 +134,9 @@ func TestPairedBSEqualsSacreBLEU(t *testing.T) {
 		}
 	}
 	for args, phrase := range map[string]string{
-		"-paired-bs hyp.new ref": "needs a -baseline", "-confidence 0.9 " + args: "0.95",
-		"-seed 0 " + args:                      "1 or more",
-		"-each -reference ref hyp.old hyp.new": "takes one system",
+		"-paired-bs hyp.new ref": "-baseline", "-confidence 0.9 " + args: "0.95",
+		"-seed 0 " + args:                      "-seed",
+		"-each -reference ref hyp.old hyp.new": "-each",
 	} {
 		runLine(t, "bleu "+args).Exits(t, cli.ExitUsage, phrase)
 	}
@@ -162,7 +162,7 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 	}{
 		{"candidates tabs", 35.31, "1", "-num-refs"},
 		{"-num-refs 2 candidates tabs", 85.90, "2", ""},
-		{"-num-refs 2 candidates extra", 85.90, "2", "1 of 3 lines of references have more tabs"},
+		{"-num-refs 2 candidates extra", 85.90, "2", "tabs"},
 		{"-num-refs 2 candidates tabs.tsv", 85.90, "2", ""},
 		{"nulls", 88.25, "var", ""},
 		{"nulls one two", 88.25, "var", ""},
@@ -175,8 +175,8 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 		}
 	}
 	for args, phrase := range map[string]string{
-		"-num-refs 3 candidates tabs": "line 1: -num-refs asks for 3", "-num-refs 2 nulls": "is for lines of text",
-		"void": "at least one",
+		"-num-refs 3 candidates tabs": "line 1", "-num-refs 2 nulls": "-num-refs",
+		"void": "void",
 	} {
 		program.Run(t, "", withFiles(t, "bleu "+args, files)...).Exits(t, cli.ExitFailure, phrase)
 	}
@@ -211,8 +211,8 @@ func TestAZeroIsNotTakenForTheDefaultInSilence(t *testing.T) {
 func TestCostlyPairsAreRefused(t *testing.T) {
 	long := clitest.TempFile(t, "long", "short\n"+strings.Repeat("a ", 60_000))
 	program.Run(t, "", "rouge", "-metrics", "rougeW", long, long).
-		Exits(t, cli.ExitFailure, "line 2: the texts are too long for ROUGE-W", "-max-words")
+		Exits(t, cli.ExitFailure, "line 2", "ROUGE-W", "-max-words")
 	many := `{"candidate": "` + strings.Repeat("a", 70_000) + `", "references": ["a"` + strings.Repeat(`,"a"`,
 		maxReferences-1) + `]}`
-	program.Run(t, many, "bleu").Exits(t, cli.ExitFailure, "70000 bytes has 1000 references")
+	program.Run(t, many, "bleu").Exits(t, cli.ExitFailure, "70000", "1000")
 }

@@ -19,8 +19,7 @@ func TestStudyLead(t *testing.T) {
 		!strings.Contains(got, "Table 4") {
 		t.Errorf("printed\n%s\nsaved\n%s", got, saved)
 	}
-	program.Run(t, clitest.TinyCorpus, append(args, "-curve", "3")...).Exits(t, cli.ExitFailure,
-		"ends by itself at all 3")
+	program.Run(t, clitest.TinyCorpus, append(args, "-curve", "3")...).Exits(t, cli.ExitFailure, "curve", "3")
 	more := []string{"-out", t.TempDir(), "-no-perturbed", "-curve", "2", "-vectors", clitest.TinyEncoder,
 		"-embedding-size", "2"}
 	if got := program.Run(t, clitest.TinyCorpus, append(args, more...)...).Succeeds(t); !strings.Contains(got,

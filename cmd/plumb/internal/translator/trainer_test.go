@@ -16,6 +16,7 @@ import (
 	"github.com/plumb/plumb/cmd/plumb/internal/translator/subword"
 	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/internal/model/tokenizer"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the saved run in testdata")
@@ -73,11 +74,7 @@ func runUntil(t *testing.T, trainer *Trainer, step int) {
 
 func readFile(t testing.TB, path ...string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return []byte(testkit.ReadFile(t, filepath.Join(path...)))
 }
 
 func TestLearnsToTranslate(t *testing.T) {

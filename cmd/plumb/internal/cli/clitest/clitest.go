@@ -51,6 +51,16 @@ func (o Outcome) Exits(t *testing.T, status int, names ...string) {
 	}
 }
 
+// Warns checks that the run ended well, and that standard error names each of names.
+// With no names, it checks that standard error is empty.
+func (o Outcome) Warns(t *testing.T, names ...string) {
+	t.Helper()
+	o.Exits(t, cli.ExitOK, names...)
+	if len(names) == 0 && o.Stderr != "" {
+		t.Errorf("standard error is not empty:\n%s", o.Stderr)
+	}
+}
+
 // TempFile writes content to a file of that name in a new folder, and returns its path.
 func TempFile(t *testing.T, name, content string) string {
 	t.Helper()
