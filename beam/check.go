@@ -35,6 +35,14 @@ func (o Options) withDefaults() Options {
 // Validate reports the first setting that is out of range or contradicts
 // another. A search does the same, and once it knows the vocabulary it checks
 // the tokens against that. The error wraps an [OptionError].
+//
+// The limits are far above real use. Storage grows with the hypotheses that exist, not with these:
+//
+//   - 1,048,576 for Width, NBest and Groups;
+//   - 2^30 for MinLen, MaxLen, NoRepeat and NoCopy;
+//   - 1,024 tokens for all required phrases together;
+//   - a magnitude of 16 for LengthPenalty and GNMTPenalty, and of 1e9 for WordReward,
+//     a bias, Diversity, RepetitionPenalty and Temperature, so that every Score is finite.
 func (o Options) Validate() error {
 	o = o.withDefaults()
 	if err := o.check(); err != nil {

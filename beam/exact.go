@@ -29,6 +29,8 @@ var errPartialProof = errors.New("Exact can prove nothing about the tokens that 
 // Result.Reason is [Proven], or [OutOfCalls] if Options.MaxCalls was spent
 // first; the hypotheses are then the best found. A length penalty, a word reward
 // or a positive bias weakens the bound, so that a proof needs a small MaxLen.
+// A rectifier shortens the proof, and a Scorer that can find the longest prefix
+// in its cache makes it much faster.
 // Stop applies to the beam search only. Sampling, Groups and partial rows, however
 // they are wrapped, allow no proof and are refused. Errors are those of [Search].
 func Exact(ctx context.Context, s Scorer, prompt []int, opts Options) (Result, error) {

@@ -2,7 +2,7 @@ package beam
 
 // Options are the settings of a search. The zero value works. A search only
 // reads them, so goroutines may share one value, and it calls the functions in
-// them on its caller's goroutine.
+// them on its caller's goroutine. [Options.Validate] gives their limits.
 type Options struct {
 	Width int // live hypotheses; 0 means 4
 	NBest int // hypotheses returned; 0 means 1, and above Width is an error
@@ -35,10 +35,11 @@ type Options struct {
 	ForceEOS bool
 
 	// Allow, if set, appends to dst the only tokens that may follow r, in any
-	// order, as a [Trie] does. It is called once for each row.
+	// order, as a [Trie] does. It is called once for each row. Normalising still
+	// reads the whole row; with Raw, only the allowed values are read or checked.
 	Allow func(r Row, dst []int) []int
 	// Constraint, if set, is the state of a constraint at the start of the output.
-	// It binds forced tokens too.
+	// It binds forced tokens too: one that it does not permit is a dead end.
 	Constraint Constraint
 	// Banned lists tokens and sequences that never appear. A sequence may start in the prompt.
 	Banned [][]int
@@ -67,15 +68,19 @@ type Options struct {
 	// the logits, so there it has no effect.
 	PenalizeLogits bool
 	// Renormalize normalises each row again after the bans, Allow, Constraint, Bias
-	// and RepetitionPenalty, as transformers' renormalize_logits does.
+	// and RepetitionPenalty, as transformers' renormalize_logits does. Of a partial
+	// row it asks for no more tokens, and adds the unlisted share to Result.ErrorBound.
 	Renormalize bool
 
 	// Groups, if above 1, splits Width into groups that choose in turn. A group
 	// ranks a token lower by Diversity for each time that an earlier one chose it
 	// in the same step. That steers the search, and does not count in LogProb.
+	// A hypothesis that two groups find comes once. Groups, Sampling and required
+	// phrases exclude each other.
 	Groups    int
 	Diversity float64
 	// Sampling, if set, draws NBest outputs at random. Width and Stop then play no part.
+	// A draw that meets a dead end is left out.
 	Sampling *Sampling
 
 	// Stop is the rule that ends a search before MaxLen. The zero value is [StopAuto].
@@ -92,7 +97,9 @@ type Options struct {
 	MaxRows int
 
 	// Stream, if set, receives the best hypothesis piece by piece, as soon as all
-	// that can still become the best agree. Tokens is valid during the call.
+	// that can still become the best agree. Tokens is valid during the call. The pieces
+	// add up to Hypotheses[0].Tokens, after a cancellation too. A short hypothesis
+	// that has ended holds them back until a longer one ends and beats it.
 	Stream func(input int, tokens []int)
 	// PerInput, if set, is called for each prompt with a shallow copy of these
 	// Options, and may replace any of them for that prompt alone.
@@ -115,17 +122,23 @@ const (
 	// StopAuto is StopSafe where nothing rewards length, and StopHeuristic where
 	// LengthPenalty, GNMTPenalty, WordReward or a bias is positive.
 	StopAuto StopRule = iota
-	// StopHeuristic is transformers' default, early_stopping=False.
+	// StopHeuristic ends a search once Width hypotheses have ended, and the best live one
+	// would not beat them if it ended at its present length. It is transformers'
+	// default, early_stopping=False.
 	StopHeuristic
-	// StopEarly is transformers' early_stopping=True.
+	// StopEarly ends a search once Width hypotheses have ended, or Width*Patience.
+	// It is transformers' early_stopping=True.
 	StopEarly
-	// StopNever is transformers' early_stopping="never".
+	// StopNever ends a search when no live hypothesis can still enter the best Width.
+	// It is transformers' early_stopping="never".
 	StopNever
-	// StopCTranslate2 is CTranslate2's rule.
+	// StopCTranslate2 is CTranslate2's rule. With a length penalty or a word reward it is
+	// StopEarly. Without, it ends a search once a step's best candidate has ended, and NBest in all.
 	StopCTranslate2
 	// StopSafe ends a search only when no live hypothesis can still enter the NBest,
 	// so it gives what running on to MaxLen would. Where length is rewarded, the best
-	// Score is often that of an output which repeats itself until MaxLen.
+	// Score is often that of an output which repeats itself until MaxLen, and the
+	// tighter MaxLen is, the sooner the search can stop.
 	StopSafe
 )
 

@@ -32,7 +32,13 @@ const maxSparseVocab = 1 << 24
 // sum to well over 1 is an error. That rows are partial reaches the search through
 // every wrapper that passes its context on and keeps the rows in order.
 //
-// A search reads the lists themselves, so its cost does not depend on vocab.
+// A list is long enough for a search if it has Width permitted tokens, and those that are
+// required or have a positive bias. For sampling it is, once TopK, TopP or MinP would cut the
+// rest, or the rest has under 1% of the chance. For a rectifier it is, with a token of at most
+// delta. An [Ensemble] or [Fusion] of several members has to guess at the unlisted tokens,
+// so its rows count as Unscored.
+//
+// A search reads the lists themselves, so its cost does not depend on vocab, which may be up to 2^24.
 // Only a wrapper that calls Score has full rows filled in, with -Inf for the rest.
 func Partial(vocab int, top func(ctx context.Context, rows []Row, needs []Need) ([][]Choice, error)) Scorer {
 	return &sparse{vocab: vocab, top: top, asks: true}

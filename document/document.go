@@ -13,8 +13,7 @@ type Document struct {
 	Source string
 	// Runs are in the order of their starts. An Attribute or Hidden run may lie
 	// within the markup of an earlier run, and those of a mail's decoded part all have
-	// its span. No others overlap. A caller may delete some,
-	// and their source is then left alone.
+	// its span. No others overlap. A caller may delete some, and their source is then left alone.
 	Runs []Run
 	// Code lists the blocks of code, which are no prose.
 	Code []CodeBlock
@@ -132,9 +131,10 @@ var ErrNoArticle = errors.New("document: the page has no article")
 
 const byteOrderMark = "\uFEFF"
 
-// Parse reads a source in UTF-8. Any source is valid Text, Markdown, MDX and HTML.
-// For a catalogue or subtitles that are not valid, the error gives the line. For
-// markup far denser than that of real documents, it is [ErrTooDense].
+// Parse reads a source in UTF-8. A block with no letter or digit makes no run.
+//
+// Any source is valid Text, Markdown, MDX and HTML. For a catalogue or subtitles that are not valid,
+// the error gives the line. For markup far denser than that of real documents, it is [ErrTooDense].
 //
 // A Mail or a Mailbox is given as its bytes, since it names its own character sets. The
 // runs are those of its text parts, without attachments, and of two alternatives the plain

@@ -31,6 +31,7 @@ type Interval struct {
 // Interval returns the percentile bootstrap interval of the mean of items.
 //
 // Under Perl it is what ROUGE-1.5.5 prints when the items are numbered from 1.
+// Otherwise it agrees with rouge-score's within the noise of resampling.
 func (s *Scorer) Interval(items []Scores, b Bootstrap) (Interval, error) {
 	o, err := bootstrap.Options(b).Resolve(len(items))
 	if err != nil {

@@ -6,7 +6,8 @@
 // package, and [Unicode], the default, extends Google to every script.
 //
 // Text has a sentence a line. Only [RougeLsum], Perl's [RougeW] and the length
-// limits look at line breaks; n-grams run across them.
+// limits look at line breaks; n-grams run across them. Text without words scores 0, and
+// so does a metric with nothing to count, such as [Rouge2] on one word.
 //
 //   - One pair: [Scorer.Score], or [Scorer.ScoreContext] for texts of any length.
 //   - A corpus: add each pair's [Scores] to a [Total], and quote [Scorer.Signature].

@@ -33,7 +33,8 @@ const (
 	//   - For RougeLsum and RougeW, MaxBytes applies to each sentence.
 	//
 	// The average that ROUGE-1.5.5 prints is the Mid of [Scorer.Interval]. A reference
-	// without words, at which that script stops, scores 0.
+	// without words, at which that script stops, scores 0. pyrouge loses the rest of a
+	// line after "<", and this profile does not.
 	Perl
 )
 

@@ -22,7 +22,11 @@ type Model struct {
 //
 // A code is as people type it or as the checkpoint spells it: de, de-DE, deu and
 // deu_Latn are the same. An empty one means the checkpoint's default. The error
-// for an unknown code lists the known ones.
+// for an unknown code lists the known ones. A script or region that is not given is
+// the usual one, so zh finds zho_Hans, and zh-TW finds zho_Hant.
+//
+// The defaults are src_lang and tgt_lang in tokenizer_config.json. Without src_lang the source is
+// English, as in transformers. Marian is told only the target, by a token such as >>de<< before the source.
 func (m *Model) Languages(from, to string) (*Model, error) {
 	frame, err := m.loaded.Tokenizer.Frame(from, to)
 	if err != nil {

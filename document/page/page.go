@@ -25,7 +25,10 @@ var ErrNoArticle = document.ErrNoArticle
 // article. Offsets are into source. Headings, captions and lists of links inside the
 // article are kept, and told by their Kind. Parse fetches nothing. For a page
 // with no running text, the error is [ErrNoArticle]. For one with more elements than
-// 20,000 and one for every 32 bytes, it is [document.ErrTooDense].
+// 20,000 and one for every 32 bytes, it is [document.ErrTooDense]. A page
+// with elements nested over 512 deep is refused too.
+//
+// Bylines, authors' notes and appeals to subscribe are what most often stays beside the article.
 func Parse(source string) (*document.Document, error) {
 	return ParseContext(context.Background(), source)
 }

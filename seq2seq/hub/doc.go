@@ -23,7 +23,11 @@
 // # Failures
 //
 // A connection that stalls or breaks, a 429, a 5xx and bytes with the wrong checksum are tried again,
-// until five attempts in a row bring nothing new. The hub may ask for a pause of up to five minutes.
+// until five attempts in a row bring nothing new. The hub may ask for a pause of up to five minutes,
+// by RateLimit or else Retry-After. A longer one is an error that says how long.
+//
+// A model may have 128 GiB of weights, and 32 MiB in each other file. A request follows at most ten
+// redirects, and the token follows none to another host, port or scheme.
 //
 // # Mirrors
 //
@@ -34,4 +38,6 @@
 //   - the file's SHA-256, SHA-1, MD5 or Git object name, as X-Linked-Etag or else ETag;
 //   - the size, as X-Linked-Size or else Content-Length;
 //   - 404 for a file that the model lacks. That is remembered until [Options.Refresh].
+//
+// Python takes any ETag and checks nothing against it. This package refuses a file that it cannot verify.
 package hub
