@@ -40,6 +40,8 @@ var outlines = []struct {
 	source string
 	want   []string
 }{
+	{Markdown, "\n \r\n---\ntitle: x\nslug: y\n---\nZ", []string{"Attribute: x", "Paragraph: Z"}},
+	{Markdown, "\n---\nA title\n---\nZ", []string{"Heading: A title", "Paragraph: Z"}},
 	{Markdown, "\uFEFF---\ntitle: x\n---\n# A *b* #\n\nC\n===\n\n## D {#d}", []string{"Attribute: x", "Heading: A ‹b›", "Heading: C", "Heading: D"}},
 	{Markdown, "> - [x] one &amp;\r\n>   two\\*  \r\n>   three\\\r\n>   four\r\n", []string{"Item: one & two*¶three¶four"}},
 	{Markdown, "a `` b ` `` <http://c.d> ![e](f)<!-- g --> h![^1]\n\n[^1]: Note.\n\nEnd", []string{

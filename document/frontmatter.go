@@ -45,8 +45,21 @@ func frontMatterEnd(source string, start int) int {
 	return start
 }
 
+// frontMatterStart passes over blank lines if front matter follows them. Some generators allow those
+// and some do not, so its first line must then be a key, which tells it from a rule and a heading.
+func frontMatterStart(source string, start int) int {
+	blank := source[start : start+spaceLen(source[start:])]
+	opener := start + strings.LastIndexAny(blank, "\r\n") + 1
+	body := afterLineBreak(source, lineEnd(source, opener))
+	if frontMatterKey.MatchString(head(source[body:])) && frontMatterEnd(source, opener) > opener {
+		return opener
+	}
+	return start
+}
+
 // readFrontMatter notes the values in a page's front matter that a reader sees, and returns where the page goes on.
 func (b *builder) readFrontMatter(source string, start int) int {
+	start = frontMatterStart(source, start)
 	end := frontMatterEnd(source, start)
 	text := source[:end]
 	b.view = viewOf(text, 0)
