@@ -13,12 +13,13 @@ import (
 
 // These were chosen on validation text: see docs/papers.md.
 const (
-	// leastFitted lies between what one short input shows of alpha 0.05, from 0.015 up, and of none.
+	// leastFitted is the estimate of alpha below which a model counts as unsmoothed.
+	// One short input shows 0.015 or more of a model that was trained with 0.05.
 	leastFitted = 0.01
 	// floorsCut is how many times alpha/V is cut. A trained floor is uneven, and
 	// reaches about that high; alpha/V itself leaves much of it standing.
 	floorsCut = 20
-	// rareToken is a probability that a search can lose even if it is above a blind guess.
+	// rareToken bounds the delta for search where 1/V is less. A search does not miss tokens this unlikely.
 	rareToken = 0.002
 	// usualEnd is well above the end token's floor, and well below where it ends an output.
 	usualEnd    = 0.01
@@ -31,7 +32,7 @@ const (
 // smoothing gets the zero one, and one whose rows have no floor the zero Estimate as well.
 //
 //   - For search, delta is 20 times the floor alpha/V, which calibrates the model.
-//     It passes 1/V only as far as 0.002.
+//     It is at most 1/V or 0.002, whichever is larger.
 //   - An end token loses 0.01, or twice what it is given as a first token if that is
 //     more. So that greedy outputs still end where they did, it loses at most half
 //     of what it has there.

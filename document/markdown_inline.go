@@ -33,7 +33,7 @@ func (b *builder) readInline(traits element, content span) {
 	}
 }
 
-// addInline is readInline but for ending the last run.
+// addInline is readInline, except that it leaves the last run under way.
 func (b *builder) addInline(traits element, content span) {
 	b.view = b.view.slice(content.start, content.end)
 	b.embeds = b.newEmbedScanner(b.view.text).inline()
@@ -109,10 +109,11 @@ type extent struct{ open, close span }
 // context, which is how the parsers below reach it.
 type inlineReader struct {
 	parser.Context
-	builder  *builder
-	source   string // the view, with its embeds masked
-	base, at int
-	extents  map[ast.Node]extent
+	builder *builder
+	source  string // the view, with its embeds masked
+	base    int    // the offset of the window that goldmark was given
+	at      int    // up to which parts have been added
+	extents map[ast.Node]extent
 }
 
 func (r *inlineReader) Reference(label string) (parser.Reference, bool) {
@@ -141,10 +142,11 @@ func (r *inlineReader) read(n ast.Node) {
 		b.add(Kept, from, to)
 		r.readImage(n, e)
 	case *ast.CodeSpan:
-		inner := strings.TrimLeft(raw, "`")
-		ticks := len(raw) - len(inner)
-		inner = inner[:len(inner)-ticks]
-		r.keep(from, from+ticks+spaceLen(inner), from+ticks+len(strings.TrimRight(inner, spaces)), to)
+		ticks := len(raw) - len(strings.TrimLeft(raw, "`"))
+		inner := raw[ticks : len(raw)-ticks]
+		start := from + ticks + spaceLen(inner)
+		end := from + ticks + len(strings.TrimRight(inner, spaces))
+		r.keep(from, start, end, to)
 	case *ast.AutoLink:
 		if raw[0] == '<' {
 			r.keep(from, from+1, to-1, to)

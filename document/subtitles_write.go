@@ -71,10 +71,12 @@ func wordsIn(segments []segment) []word {
 // The stretches keep to the proportions of the sizes, and end at punctuation if there is some near.
 // None is empty if there are words enough.
 func share(words []word, sizes []float64) []int {
-	const pull = 0.3 // of punctuation, as a part of a stretch
-	offsets := make([]float64, len(words)+1)
+	offsets := make([]float64, len(words)+1) // of each word, in characters
 	for i, w := range words {
-		offsets[i+1] = offsets[i] + float64(w.width+truth(w.spaced))
+		offsets[i+1] = offsets[i] + float64(w.width)
+		if w.spaced {
+			offsets[i+1]++
+		}
 	}
 	total := 0.0
 	for _, size := range sizes {
@@ -82,24 +84,40 @@ func share(words []word, sizes []float64) []int {
 	}
 	scale := offsets[len(words)] / max(total, 1)
 	ends := make([]int, len(sizes))
-	goal, end := 0.0, 0
+	goal := 0.0 // the offset at which the stretch should end
+	end := 0
 	for i, size := range sizes {
 		goal += size * scale
-		latest := len(words) - (len(sizes) - 1 - i)
-		best := math.Inf(1)
-		for cut := end + 1; cut <= latest && (offsets[cut-1] < goal+pull*size*scale || math.IsInf(best, 1)); cut++ {
-			cost := math.Abs(offsets[cut] - goal)
-			if unicode.IsPunct(words[cut-1].last) {
-				cost -= pull * size * scale
-			}
-			if cost < best {
-				best, end = cost, cut
-			}
+		latest := len(words) - (len(sizes) - 1 - i) // which leaves a word for each later stretch
+		if end < latest {
+			end = bestCut(words[:latest], offsets, end+1, goal, punctuationPull*size*scale)
 		}
 		ends[i] = end
 	}
 	ends[len(ends)-1] = len(words)
 	return ends
+}
+
+// punctuationPull is how far a cut moves to reach punctuation, as a share of its stretch.
+const punctuationPull = 0.3
+
+// bestCut returns the number of words, at least earliest, whose end is nearest to the offset goal.
+// An end at punctuation counts as nearer by pull.
+func bestCut(words []word, offsets []float64, earliest int, goal, pull float64) int {
+	cost := func(cut int) float64 {
+		distance := math.Abs(offsets[cut] - goal)
+		if unicode.IsPunct(words[cut-1].last) {
+			return distance - pull
+		}
+		return distance
+	}
+	best := earliest
+	for cut := earliest + 1; cut <= len(words) && offsets[cut-1] < goal+pull; cut++ {
+		if cost(cut) < cost(best) {
+			best = cut
+		}
+	}
+	return best
 }
 
 // cueEdits shares the new parts of a run among its slots.
@@ -187,7 +205,8 @@ type cueWriter struct {
 
 // write returns words in lines of even length, no more than the given number.
 func (w *cueWriter) write(words []word, lines int) string {
-	const shortestLine, deepest = 16, 8
+	const shortestLine = 16 // characters
+	const deepest = 8       // of the tags that are carried from one slot to the next
 	if len(words) == 0 {
 		return ""
 	}
@@ -203,7 +222,8 @@ func (w *cueWriter) write(words []word, lines int) string {
 	for _, word := range words {
 		width += word.width + 1
 	}
-	ends := share(words, slices.Repeat([]float64{1}, max(1, min(lines, len(words), width/shortestLine))))
+	lines = max(1, min(lines, len(words), width/shortestLine))
+	ends := share(words, slices.Repeat([]float64{1}, lines))
 	for i, word := range words {
 		if i == ends[0] {
 			writeTag(w.newline)

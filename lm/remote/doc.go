@@ -18,9 +18,7 @@
 // --slot-save-path and no other search of the Model is under way. On a GPU it may be
 // cheaper to evaluate those tokens again, so try both.
 //
-// llama-server tokenizes and applies its own chat template. The bytes of all its tokens, which
-// a pattern or a schema needs, are fetched once: about 5 MB for 50,000 tokens.
-//
+// llama-server tokenizes, and applies its own chat template.
 // vLLM shares prefixes by its own cache. Its API cannot keep a user's text from becoming a control
 // token, so text is tokenized here, from [Options.Files]. Where the server offers /tokenize,
 // one sentence checks that those are the right files.

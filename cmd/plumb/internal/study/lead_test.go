@@ -26,6 +26,6 @@ func TestStudyLead(t *testing.T) {
 		"The learning curve") || strings.Contains(got, "\n| reverse") {
 		t.Errorf("printed\n%s", got)
 	}
-	program.Run(t, "", append(args, "-epochs", "0")...).Exits(t, cli.ExitUsage, "at least 1")
+	program.Run(t, "", append(args, "-epochs", "0")...).Exits(t, cli.ExitUsage, "epoch")
 	program.Run(t, "", "study", "lead", "-out", dir).Exits(t, cli.ExitUsage, "-test")
 }

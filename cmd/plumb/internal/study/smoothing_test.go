@@ -12,19 +12,8 @@ import (
 
 var program = clitest.Program{Lead, Sampling, Smoothing}
 
-var (
-	englishNumbers = []string{"one two", "three", "two three one", "three two"}
-	germanNumbers  = []string{"eins zwei", "drei", "zwei drei eins", "drei zwei"}
-)
-
-func numberFiles(t *testing.T) (english, german string) {
-	t.Helper()
-	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de",
-		strings.Join(germanNumbers, "\n"))
-}
-
 func TestStudySmoothing(t *testing.T) {
-	english, german := numberFiles(t)
+	english, german := clitest.NumberFiles(t)
 	dir := t.TempDir()
 	study := func(args ...string) clitest.Outcome {
 		return program.Run(t, "", slices.Concat([]string{"study", "smoothing", "-model", clitest.SmoothedModel,

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/beam"
@@ -15,20 +14,9 @@ import (
 
 var program = clitest.Program{Command}
 
-var (
-	englishNumbers = []string{"one two", "three", "two three one", "three two"}
-	germanNumbers  = []string{"eins zwei", "drei", "zwei drei eins", "drei zwei"}
-)
-
-func numberFiles(t *testing.T) (english, german string) {
-	t.Helper()
-	return clitest.TempFile(t, "numbers.en", strings.Join(englishNumbers, "\n")), clitest.TempFile(t, "numbers.de",
-		strings.Join(germanNumbers, "\n"))
-}
-
 // The trainer and seq2seq share no layer, so equal losses check both, and the checkpoint between them.
 func TestTrainedTranslatorLoadsWithTheSameLoss(t *testing.T) {
-	english, german := numberFiles(t)
+	english, german := clitest.NumberFiles(t)
 	dir := t.TempDir()
 	run := program.Run(t, "", "train", "translator", "-alpha=0", "-dim=16", "-feed-forward=16", "-epochs=10",
 		"-rate=0.02", "-out", dir,
@@ -44,9 +32,9 @@ func TestTrainedTranslatorLoadsWithTheSameLoss(t *testing.T) {
 		t.Fatal(err)
 	}
 	var loss, tokens float64
-	for i, source := range englishNumbers {
+	for i, source := range clitest.EnglishNumbers {
 		scorer, _ := model.Scorer(model.Encode(source))
-		h, err := beam.Score(t.Context(), scorer, model.Prompt(), model.EncodeTarget(germanNumbers[i]), beam.Options{})
+		h, err := beam.Score(t.Context(), scorer, model.Prompt(), model.EncodeTarget(clitest.GermanNumbers[i]), beam.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -58,7 +46,7 @@ func TestTrainedTranslatorLoadsWithTheSameLoss(t *testing.T) {
 }
 
 func TestTrainTranslatorRefuses(t *testing.T) {
-	english, german := numberFiles(t)
+	english, german := clitest.NumberFiles(t)
 	train := func(args ...string) clitest.Outcome {
 		return program.Run(t, "", slices.Concat([]string{"train", "translator", "-out", t.TempDir()}, args)...)
 	}

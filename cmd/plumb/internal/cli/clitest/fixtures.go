@@ -22,6 +22,20 @@ const TinyCorpus = `{"article": "We met at noon. Lunch was late. It rained. Sale
 {"article": "Too short.", "highlights": "Short."}
 `
 
+// EnglishNumbers and GermanNumbers are a tiny aligned corpus.
+var (
+	EnglishNumbers = []string{"one two", "three", "two three one", "three two"}
+	GermanNumbers  = []string{"eins zwei", "drei", "zwei drei eins", "drei zwei"}
+)
+
+// NumberFiles writes [EnglishNumbers] and [GermanNumbers] to files, and returns their paths.
+func NumberFiles(t *testing.T) (english, german string) {
+	t.Helper()
+	english = TempFile(t, "numbers.en", strings.Join(EnglishNumbers, "\n"))
+	german = TempFile(t, "numbers.de", strings.Join(GermanNumbers, "\n"))
+	return english, german
+}
+
 // FerryRecords returns n records of [Ferry], each with one of its sentences as the reference.
 func FerryRecords(t *testing.T, n int) string {
 	t.Helper()
