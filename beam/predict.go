@@ -2,11 +2,10 @@ package beam
 
 import "github.com/plumb/plumb/internal/compute/logits"
 
-// Guesses are copied from where the last few tokens came before, which is known as
-// prompt lookup, or come from what the constraints force. Each kind of
-// guess has a record, which costs no rows to keep: the search takes the next token
-// whether or not a row was spent on it. So guessing stops in text where it fails,
-// and starts again where it would have worked.
+// A guess is the token that followed the last few tokens when they came before, which is known
+// as prompt lookup, or one that the constraints force. For each kind of guess, a predictor keeps
+// a running estimate of how often it is right. The next token shows that even if no row was spent
+// on the guess. So guessing stops in text where it fails, and starts again where it would have worked.
 
 // longestMatch is the most tokens by which a place to copy from is looked up.
 const longestMatch = 4
@@ -20,10 +19,10 @@ const (
 	onlyChoice guessKind = longestMatch + 2 // the one permitted token
 )
 
-// firstChances are how often each kind is taken to be right before it has a record.
+// firstChances are how often each kind is taken to be right before any has been tried.
 var firstChances = [...]float64{1: 0.15, 2: 0.35, 3: 0.5, 4: 0.7, hinted: 0.8, onlyChoice: 1}
 
-// learningRate is the weight of the newest outcome in a record.
+// learningRate is the weight of the newest outcome in an estimate.
 const learningRate = 0.15
 
 type guess struct {
@@ -95,7 +94,8 @@ func (p *predictor) predict(b *branch, vocab int) guess {
 	case g.kind == noGuess:
 		return guess{hint, hinted}
 	}
-	// The choice is then only one of layout, which the text so far shows better than the hint.
+	// Where a grammar has a hint, its permitted tokens differ only in layout, such as spacing.
+	// The text so far shows the model's layout better than the hint does.
 	return guess{g.token, hinted}
 }
 
@@ -117,7 +117,7 @@ func (p *predictor) onlyChoice(b *branch) int {
 // chance returns how likely a guess is to be right.
 func (p *predictor) chance(g guess) float64 { return p.chances[g.kind] }
 
-// learn adds the outcome of a guess to the record of its kind.
+// learn adds the outcome of a guess to the estimate for its kind.
 func (p *predictor) learn(g guess, right bool) {
 	p.chances[g.kind] *= 1 - learningRate
 	if right {

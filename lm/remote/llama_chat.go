@@ -43,7 +43,8 @@ func (l *llama) chat(ctx context.Context, messages []chat.Message) ([]int, error
 	return tokens, nil
 }
 
-// A conversation remembers the server's last answers while one prompt is made, which mostly needs each once.
+// A conversation makes one prompt. It keeps the server's last rendering and last parse, since
+// the steps of chat usually ask for the same ones, and each would cost requests.
 type conversation struct {
 	*llama
 
@@ -69,7 +70,7 @@ func (c *conversation) render(ctx context.Context, messages []chat.Message) (str
 	return c.rendered, nil
 }
 
-// parse sets the markers and the tokens of text.
+// parse sets c.found to the special tokens of text, and c.tokens to all its tokens.
 func (c *conversation) parse(ctx context.Context, text string) (err error) {
 	if text != c.parsed {
 		c.parsed = text
@@ -89,7 +90,8 @@ func (c *conversation) markerIDs(ctx context.Context, text string) ([]int, error
 	return ids, nil
 }
 
-// encodeRestored encodes the markers of text as such, and what lies between them, once restored, as ordinary text.
+// encodeRestored returns the tokens of a rendered prompt. Its markers become special tokens. What lies
+// between them gets the messages' own spellings back from restore, and is encoded as ordinary text.
 func (c *conversation) encodeRestored(ctx context.Context, text string, restore func(string) string) ([]int, error) {
 	if err := c.parse(ctx, text); err != nil {
 		return nil, err

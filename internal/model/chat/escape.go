@@ -10,14 +10,14 @@ import (
 
 // A Dialect is a template and the tokens that mark its turns, here or on a server.
 type Dialect struct {
-	Special  []string // markers that no message may give
-	Ordinary []string // markers that the assistant's may, as it writes them itself: <think>, for one
+	Special  []string // markers that stay text in every message
+	Ordinary []string // markers that stay text except in the assistant's, since it writes them: <think>, for one
 	Render   func([]Message) (string, error)
 	Markers  func(text string) ([]int, error) // the ids of the markers that text spells
 }
 
-// Render returns the text of a conversation, in which every marker is the
-// template's own. The messages' have stand-ins, and restore puts them back.
+// Render returns the text of a conversation, in which every marker is the template's own.
+// Where a message spells a marker, the text has a stand-in, and restore puts the spelling back.
 func Render(messages []Message, d Dialect) (text string, restore func(string) string, err error) {
 	if err := check(messages); err != nil {
 		return "", nil, err
