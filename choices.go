@@ -10,9 +10,9 @@ import (
 	"github.com/plumb/plumb/internal/text/script"
 )
 
-// Choices lets the output be one of the texts and nothing else. Result.Share is then
-// its part of all of them, and Result.Coverage what they have together. The search
-// may pass over the likeliest; [Generator.Rank] orders every one. The texts may have 2²⁴ tokens in all.
+// Choices lets the output be one of the texts and nothing else. Unless it is sampled, it is
+// the likeliest, whatever the width. Result.Share is its part of all of them, and
+// Result.Coverage what they have together. The texts may have 2²⁴ tokens in all.
 func Choices(texts ...string) Option {
 	list := &choiceList{texts: slices.Clone(texts)}
 	return Option{"Choices", opening | generating, func(s *settings) { s.choices = list }}

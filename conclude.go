@@ -25,7 +25,7 @@ const lastWord = 200 * time.Millisecond
 func (c *call) conclude(ctx context.Context, j *job) (Result, error) {
 	if len(j.found.Hypotheses) == 0 {
 		if j.err != nil {
-			return Result{Warnings: j.warnings}, j.err
+			return Result{}, j.err
 		}
 		return Result{Hypothesis: beam.Hypothesis{Finished: true}, End: EndToken}, nil // the text was blank
 	}
@@ -183,11 +183,12 @@ func (c *call) outputWarnings(ctx context.Context, j *job, best Result) []Warnin
 	if banned := c.settings.bannedIn(best.Text); banned != "" {
 		found = append(found, warningf(WarnSearch, "the output has the banned %q, which another option forced", banned))
 	}
-	if c.codec.SeemsToTranslate() && !c.codec.Translates() && best.End == EndToken && freeText {
+	isProse := freeText || c.settings.structure != nil && c.settings.structure.name == "Regexp"
+	if c.codec.SeemsToTranslate() && !c.bySentence() && best.End == EndToken && isProse {
 		in, out := len(sentence.Split(j.text)), len(sentence.Split(best.Text))
 		if out < in && in > 1 {
 			found = append(found, warningf(WarnOmitted,
-				"the input has %d sentences and the output %d: name the language in place of the prefix", in, out))
+				"the input has %d sentences and the output %d: a translator reads one sentence at a time", in, out))
 		}
 	}
 	return found

@@ -3,6 +3,7 @@ package plumb
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -11,7 +12,8 @@ import (
 	"github.com/plumb/plumb/internal/compute/logits"
 )
 
-// A search among choices sees only a few of them, so their total probability is found afterwards.
+// A search among choices sees only a few of them, so their total probability, and
+// the likeliest, are found afterwards.
 //
 // There may be millions. But choices that begin alike have, together, at most the
 // probability of that beginning. So one choice is scored from each of the likeliest groups,
@@ -19,7 +21,7 @@ import (
 
 const (
 	// negligible is the share of the total that may be left unscored.
-	negligible = 1e-4
+	negligible = 1e-3
 	// So few choices are all scored at once.
 	fewChoices = 16
 )
@@ -158,6 +160,47 @@ func (r *runner) tallyChoices(ctx context.Context, s *session) error {
 	}
 	for i, t := range tallies {
 		s.jobs[i].tally = t
+	}
+	return r.addMissedChoices(ctx, s)
+}
+
+// likeliest returns the n likeliest of the choices that were scored.
+func (t *tally) likeliest(n int) [][]int {
+	scored := slices.Sorted(maps.Keys(t.logProbs))
+	slices.SortStableFunc(scored, func(a, b int) int { return cmp.Compare(t.logProbs[b], t.logProbs[a]) })
+	var best [][]int
+	for _, choice := range scored[:min(n, len(scored))] {
+		best = append(best, t.choices[choice])
+	}
+	return best
+}
+
+// addMissedChoices lets the likeliest choices that a search passed over compete with those that it found.
+func (r *runner) addMissedChoices(ctx context.Context, s *session) error {
+	var missed []givenOutput
+	for i, j := range s.jobs {
+		if j.tally == nil || j.search.Sampling != nil || j.search.Groups > 1 {
+			continue
+		}
+		for _, choice := range j.tally.likeliest(max(1, j.search.NBest)) {
+			isChoice := func(h beam.Hypothesis) bool { return slices.Equal(h.Tokens, choice) }
+			if !slices.ContainsFunc(j.found.Hypotheses, isChoice) {
+				missed = append(missed, givenOutput{job: i, tokens: choice, opts: j.search})
+			}
+		}
+	}
+	scored, err := r.score(ctx, s, missed, nil)
+	if err != nil {
+		return err
+	}
+	for i, h := range scored {
+		j := s.jobs[missed[i].job]
+		if math.IsInf(h.LogProb, -1) { // another of the options rules it out
+			continue
+		}
+		all := append(j.found.Hypotheses, h)
+		slices.SortStableFunc(all, func(a, b beam.Hypothesis) int { return cmp.Compare(b.Score, a.Score) })
+		j.found.Hypotheses = all[:min(len(all), max(1, j.search.NBest))]
 	}
 	return nil
 }

@@ -131,9 +131,12 @@ func TestShareIsOfAllTheChoices(t *testing.T) {
 			for _, r := range append(ranked.Alternatives, ranked) {
 				want[r.Text] = r.Share
 			}
+			if got := must(g.Generate(t.Context(), text, plumb.Choices(choices...), plumb.Width(1))); got.Text != ranked.Text {
+				t.Errorf("of %d choices got %q, want the likeliest, %q", len(choices), got.Text, ranked.Text)
+			}
 			for _, option := range []plumb.Option{plumb.Width(1), plumb.NBest(3), plumb.Sample(beam.Sampling{Seed: 1})} {
 				got := must(g.Generate(t.Context(), text, plumb.Choices(choices...), option))
-				if math.Abs(got.Share-want[got.Text]) > 2e-4 || math.Abs(got.Coverage/ranked.Coverage-1) > 2e-4 {
+				if math.Abs(got.Share-want[got.Text]) > 2e-3 || math.Abs(got.Coverage/ranked.Coverage-1) > 2e-3 {
 					t.Errorf("of %d choices %q has %v of %v, want %v of %v", len(choices), got.Text, got.Share, got.Coverage, want[got.Text], ranked.Coverage)
 				}
 			}
@@ -175,5 +178,24 @@ func TestAMinimumThatCannotBeMetIsRefused(t *testing.T) {
 	}
 	if got := must(g.Generate(t.Context(), "fifteen letters")); !strings.Contains(warningOf(got.Warnings, plumb.WarnCutOff), "model's limit of 5") {
 		t.Errorf("got %q with %v", got.Text, got.Warnings)
+	}
+}
+
+func TestATranslationThatLeavesSomethingOutIsSearchedAgain(t *testing.T) {
+	const text = "There are 12 dogs on the street."
+	g := must(plumb.OpenFS(t.Context(), withFile("examples/debias/model", "tokenizer_config.json", `{"source_lang": "en", "target_lang": "de"}`)))
+	if got := must(g.Generate(t.Context(), text)); strings.Contains(got.Text, "12") || !strings.Contains(warningOf(got.Warnings, plumb.WarnDoubtful), "12") {
+		t.Errorf("the model's own search gives %q with %v", got.Text, got.Warnings)
+	}
+	want := must(g.Translate(t.Context(), text)).Text
+	if got := must(g.Generate(t.Context(), text, plumb.To("de"))); got.Text != want || !strings.Contains(got.Text, "12") || len(got.Warnings) > 0 {
+		t.Errorf("got %q with %v, want %q", got.Text, got.Warnings, want)
+	}
+}
+
+func TestABanLeavesAPatternItsOtherWays(t *testing.T) {
+	g := must(plumb.New(&scripted{script: func(input string) string { return input }}))
+	if got := must(g.Generate(t.Context(), "New York", plumb.Ban("New York"), plumb.Regexp("New York|Boston"))); got.Text != "Boston" {
+		t.Errorf("got %q", got.Text)
 	}
 }

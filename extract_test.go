@@ -148,6 +148,7 @@ func TestExtractRefusesWhatItCannotFill(t *testing.T) {
 	refusesBeforeTheSearch[struct{ Host netip.Addr }](t, "field Host: netip.Addr decodes itself")
 	refusesBeforeTheSearch[struct{ Done chan int }](t, "chan int")
 	refusesBeforeTheSearch[struct{ Reason error }](t, "error")
+	refusesBeforeTheSearch[struct{ Stock struct{ items int } }](t, "export them")
 	refusesBeforeTheSearch[map[bool]int](t, "key")
 	refusesBeforeTheSearch[struct{ *tree }](t, "unexported")
 	refusesBeforeTheSearch[struct {

@@ -133,7 +133,10 @@ func connect(ctx context.Context, url string, s *settings) (backend.Model, error
 // answer or continuation. A text with nothing visible gives an empty output.
 //
 // With [To], or a model that only translates, each sentence is searched by itself,
-// and the outputs are joined with the space that lay between the sentences. For
+// and the outputs are joined with the space that lay between the sentences. Lengths,
+// stops and bans count for each, but a pattern, a schema or choices for the whole, which is
+// then one search. A sentence that comes back far too short or without a number has
+// [WarnDoubtful], unless with To a second search mends it. For
 // text with markup, code or placeholders, use [Generator.Translate].
 //
 // If ctx ends, it returns the best output so far, with an error that wraps ctx.Err().

@@ -15,7 +15,7 @@ import (
 
 // A Model is a tokenizer and a Scorer of your own, which [New] makes a Generator
 // of. Its methods are called from as many goroutines as the Generator's are.
-// A type that embeds a [*tokenizer.Tokenizer] has Encode and Decode already.
+// A type that embeds a [*tokenizer.Tokenizer] has Encode and Decode already; give it in ModelInfo too.
 type Model interface {
 	Info() ModelInfo
 	// Encode returns the tokens of text, with none for a start or an end. It
@@ -33,7 +33,7 @@ type Model interface {
 	Begin(inputs [][]int) (s beam.Scorer, prompts [][]int, err error)
 }
 
-// ModelInfo is what a [Model] says of itself, once. Only Vocab and the end tokens are needed.
+// ModelInfo is what a [Model] says of itself, once. Only Vocab is needed, and a way for outputs to end.
 type ModelInfo struct {
 	Vocab  int          // values in a row of the Scorer
 	Search beam.Options // the defaults of a search, with the end tokens in EOS
@@ -115,6 +115,7 @@ func (info *ModelInfo) describe(model Model) backend.Own {
 			MaxOutput:   cmp.Or(info.MaxOutput, backend.NoLimit),
 			DecoderOnly: info.DecoderOnly,
 			MaxRows:     info.MaxRows,
+			ChatRemedy:  ", or give Chat in its ModelInfo, or there both a Tokenizer and DecoderOnly",
 			Unknown:     backend.NoToken,
 			Languages:   translationOf(info.Languages),
 			Warnings:    info.Warnings,

@@ -69,7 +69,7 @@ const (
 	WarnEmpty     WarningKind = "empty"     // the output is empty, and the input was not
 	WarnCutOff    WarningKind = "cut-off"   // the output reached the limit on its length
 	WarnSearch    WarningKind = "search"    // the search could not do all that was asked of it
-	WarnOmitted   WarningKind = "omitted"   // a translation that a Prefix asked for has fewer sentences than its source
+	WarnOmitted   WarningKind = "omitted"   // a text that was translated whole, by Prefix or Regexp, lost sentences
 	WarnDoubtful  WarningKind = "doubtful"  // a translation is empty, loops, or is far too short or long
 	WarnLayout    WarningKind = "layout"    // a link, an emphasis or a placeholder may stand in the wrong place
 	WarnModel     WarningKind = "model"     // a setting of the checkpoint is not honoured, or a server's does not suit

@@ -95,6 +95,8 @@ func (r *runner) explain(j *job, err error) error {
 	switch {
 	case errors.Is(err, beam.ErrNoHypothesis) && r.rectifier.threshold > 0 && len(j.search.RequiredAny) > 0:
 		return failf(beam.ErrNoHypothesis, "%v (%v may have removed its tokens)", err, optionName("Delta"))
+	case errors.Is(err, beam.ErrNoHypothesis) && r.bans != nil:
+		return failf(beam.ErrNoHypothesis, "%v (%v may have closed every way on)", err, optionName("Ban"))
 	case errors.Is(err, remote.ErrTooLong):
 		return failf(ErrTooLong, "%v", err)
 	}

@@ -17,7 +17,8 @@ import (
 //
 // A label is scored with the end token, unless it continues running text. There
 // it gets a space before it, if the text ends in none. The probabilities are the
-// model's own, or the rectifier's: settings for searching play no part.
+// model's own, or the rectifier's: settings for searching play no part. The text is
+// read whole, so give a translator one sentence at a time.
 func (g *Generator) Rank(ctx context.Context, text string, labels []string, opts ...Option) (Result, error) {
 	c, err := g.startCall(ctx, scoring, "Rank", opts)
 	if err != nil {

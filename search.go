@@ -36,7 +36,7 @@ type search struct {
 //  4. what Tune changes
 func newSearch(s *settings, own beam.Options, traits *backend.Traits) (search, error) {
 	o := withDefaults(own)
-	applyImplied(&o, s)
+	applyImplied(&o, s, traits)
 	applyGiven(&o, s)
 	untuned := o
 	for _, change := range s.tune {
@@ -79,7 +79,7 @@ func withDefaults(o beam.Options) beam.Options {
 	return o
 }
 
-func applyImplied(o *beam.Options, s *settings) {
+func applyImplied(o *beam.Options, s *settings, traits *backend.Traits) {
 	asksForSearch := s.width != nil || s.exact || len(s.required) > 0 || s.form() != codec.FreeText
 	switch {
 	case s.samples():
@@ -106,6 +106,14 @@ func applyImplied(o *beam.Options, s *settings) {
 		if len(o.EOS) > 0 {
 			o.Done = nil
 		}
+	}
+	if s.form() == codec.Choice && s.lengthPenalty == nil {
+		// The likeliest is wanted, however many tokens it has.
+		o.LengthPenalty = 0
+	}
+	if s.form() == codec.Grammar && len(s.bans) > 0 {
+		// A ban may close the only way on that a pattern leaves, so others must be kept open.
+		o.Width = max(o.Width, min(usualWidth, cmp.Or(traits.MaxRows, usualWidth)))
 	}
 	if s.nBest != nil {
 		o.Width = max(o.Width, *s.nBest)

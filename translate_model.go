@@ -122,10 +122,15 @@ func (t *translationModel) Translate(
 	if err := runInBatches(ctx, t.call.runner, first, finish); err != nil {
 		return err
 	}
+	return runInBatches(ctx, t.secondRunner(), second, finish)
+}
+
+// secondRunner returns the runner of the jobs that were widened.
+func (t *translationModel) secondRunner() *runner {
 	plain := *t.call.runner
 	plain.rectifier.threshold = 0 // Eq. 4 would remove an unlikely token that is now required
 	plain.exact = false
-	return runInBatches(ctx, &plain, second, finish)
+	return &plain
 }
 
 // runInBatches calls finish for each job. After an error it only ends the batch in hand.

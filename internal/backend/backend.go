@@ -59,8 +59,9 @@ type Traits struct {
 
 	StripsSpace bool // decoding drops the space that an output begins with
 	Chats       bool
-	Lossless    bool // it has tokens for every byte
-	Unknown     int  // the token for what the vocabulary lacks, or NoToken
+	ChatRemedy  string // how to make it chat, to end a message
+	Lossless    bool   // it has tokens for every byte
+	Unknown     int    // the token for what the vocabulary lacks, or NoToken
 	Languages   vocabulary.Translation
 	Warnings    []string
 }

@@ -86,3 +86,20 @@ func TestNoOutputHasABannedWordAndCleanOnesStay(t *testing.T) {
 		t.Errorf("only %d outputs were banned, and %d had a longer word", changed, longer)
 	}
 }
+
+func TestABannedWordIsNotGluedToTheOneBefore(t *testing.T) {
+	pieces := [][]byte{nil, []byte("of"), []byte(" Paris"), []byte("Paris"), []byte(" Lyon")}
+	for spaced, want := range map[float32]int{3: 4, 0: 3} { // by how much the model likes " Paris"
+		model := beam.ScorerFunc(func(_ context.Context, rows []beam.Row) ([]float32, error) {
+			return [][]float32{{0, 9, 0, 0, 0}, {0, 0, spaced, 2, 1}, {9, 0, 0, 0, 0}}[len(rows[0].Tokens)], nil
+		})
+		scorer := New([]string{"Paris"}, pieces).Wrap(model, Search{
+			Lengths:   func(int) (int, int) { return 0, 9 },
+			LookAhead: func(rows []beam.Row) ([]float32, error) { return model(t.Context(), rows) },
+		})
+		opts := beam.Options{Width: 1, EOS: []int{0}, Stop: beam.StopEarly}
+		if got := testkit.Must(beam.Search(t.Context(), scorer, nil, opts)).Hypotheses[0].Tokens; got[1] != want {
+			t.Errorf("at %v: got %v, want token %d second", spaced, got, want)
+		}
+	}
+}

@@ -139,6 +139,7 @@ func (l *List) effectAfter(n *node) effect {
 type position struct {
 	effect
 	atBanned bool // the output ends in a banned text, so the word must go on
+	inWord   bool // the output ends in a letter or a digit
 }
 
 // after returns the position after some tokens.
@@ -155,7 +156,8 @@ func (l *List) after(output []int) position {
 		p.whole = append(p.whole, e.whole...)
 		p.doubtful = append(p.doubtful, e.doubtful...)
 	}
-	if endsInWord(tail) {
+	p.inWord = endsInWord(tail)
+	if p.inWord {
 		include(l.withinWord)
 	} else {
 		include(l.afterEdge)

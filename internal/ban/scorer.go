@@ -43,9 +43,11 @@ func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) 
 		s.masks = append(s.masks, make([]uint64, len(s.list.everyToken)))
 	}
 	// What is sure is ruled out first, so that a server is asked for enough tokens.
+	positions := make([]position, len(rows))
 	doubtful := make([][]int, len(rows))
 	for i, row := range rows {
-		doubtful[i] = s.ruleOutWhole(s.masks[i], row)
+		positions[i] = s.list.after(row.Output())
+		doubtful[i] = s.ruleOutWhole(s.masks[i], row, positions[i])
 		row.Restrict(s.masks[i])
 	}
 	reply, err := s.inner.Score(ctx, rows)
@@ -57,7 +59,9 @@ func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) 
 		return nil, fmt.Errorf("the reply has %d values, want %d rows of %d", len(reply), len(rows), vocab)
 	}
 	for i, row := range rows {
-		doubtful[i] = ruleOutDoubtful(s.masks[i], row, doubtful[i], reply[i*vocab:][:vocab])
+		values := reply[i*vocab:][:vocab]
+		s.ruleOutGlued(s.masks[i], positions[i], values)
+		doubtful[i] = ruleOutDoubtful(s.masks[i], row, doubtful[i], values)
 	}
 	for look := range maxLooks {
 		if err := s.allowLongerWords(rows, doubtful, look); err != nil {
@@ -71,10 +75,9 @@ func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) 
 }
 
 // ruleOutWhole sets mask to the tokens that may be allowed after a row, and returns those in doubt.
-func (s *scorer) ruleOutWhole(mask []uint64, row beam.Row) (doubtful []int) {
+func (s *scorer) ruleOutWhole(mask []uint64, row beam.Row, p position) (doubtful []int) {
 	forced, maxLen := s.search.Lengths(row.Input)
 	output := row.Output()
-	p := s.list.after(output)
 	if p.atBanned && len(output) > forced {
 		copy(mask, s.list.extenders)
 	} else {
@@ -86,7 +89,24 @@ func (s *scorer) ruleOutWhole(mask []uint64, row beam.Row) (doubtful []int) {
 		remove(mask, p.doubtful)
 		return nil
 	}
-	return p.doubtful
+	return slices.Clone(p.doubtful)
+}
+
+// ruleOutGlued keeps a model that is denied " Paris" from writing "ofParis". A token that is a
+// banned text may end a longer word only where the model does not prefer that text as a word of its own.
+func (s *scorer) ruleOutGlued(mask []uint64, p position, values []float32) {
+	if !p.inWord {
+		return
+	}
+	denied := logits.Impossible
+	for _, token := range slices.Concat(p.whole, p.doubtful) {
+		denied = max(denied, values[token])
+	}
+	for _, token := range slices.Concat(s.list.afterEdge.whole, s.list.afterEdge.doubtful) {
+		if values[token] < denied && extendsWord(s.list.pieces[token]) {
+			remove(mask, []int{token})
+		}
+	}
 }
 
 // ruleOutDoubtful takes the doubtful tokens out of mask, and returns those worth a look ahead, the likeliest first.

@@ -42,8 +42,8 @@ func New(model backend.Model, opts Options) (*Codec, error) {
 		return nil, err
 	}
 	if c.opts.Chat && !c.traits.Chats {
-		return nil, failure.Errorf(failure.ErrOption, "the model has no chat template: leave out %v and %v",
-			failure.Option("Chat"), failure.Option("System"))
+		return nil, failure.Errorf(failure.ErrOption, "the model has no chat template: leave out %v and %v%s",
+			failure.Option("Chat"), failure.Option("System"), c.traits.ChatRemedy)
 	}
 	return c, nil
 }

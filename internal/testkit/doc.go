@@ -42,5 +42,7 @@
 //	meetings/qmsum-val.jsonl.gz              35 meetings: "article", a turn a line, and "queries", each a "query", its
 //	                                         "highlights", and the "spans" of its lines, inclusive and from 0
 //	clusters/multi-news.jsonl.gz             198 events: "articles" and "highlights"
+//	sites/files.jsonl.gz                     54 source files of sites: "name" and "text"
+//	sites/links.jsonl.gz                     286 sentences with links: "source" and "reference"
 //	schemas/schemas.jsonl.gz                 300 records: "id", "schema", and lists of "valid" and "invalid" instances
 package testkit

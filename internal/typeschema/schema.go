@@ -199,7 +199,11 @@ func keysOf(t reflect.Type) (*schema, error) {
 
 func (b *builder) object(t reflect.Type) (*schema, error) {
 	s := &schema{Type: "object", Properties: map[string]*schema{}, Others: json.RawMessage("false")}
-	for _, f := range fieldsOf(t) {
+	fields := fieldsOf(t)
+	if len(fields) == 0 && t.NumField() > 0 {
+		return nil, fmt.Errorf("encoding/json can set no field of %v: export them", t)
+	}
+	for _, f := range fields {
 		property, err := b.property(f)
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", f.Name, err)
