@@ -13,6 +13,7 @@ import (
 // Choices lets the output be one of the texts and nothing else. Unless it is sampled, it is
 // the likeliest, whatever the width. Result.Share is its part of all of them, and
 // Result.Coverage what they have together. The texts may have 2²⁴ tokens in all.
+// The model's own minimum length and ban on repeats, which are for free text, do not apply.
 func Choices(texts ...string) Option {
 	list := &choiceList{texts: slices.Clone(texts)}
 	return Option{"Choices", opening | generating, func(s *settings) { s.choices = list }}

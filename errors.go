@@ -9,6 +9,7 @@ var (
 	// ErrOption reports an option that is out of range, contradicts another, or does not suit the model.
 	ErrOption = failure.ErrOption
 	// ErrTooLong reports a text that is longer than the model takes, or a value of [Extract] that did not fit.
+	// A text of far more than 1 KiB for each token that the model takes is refused unread.
 	ErrTooLong = failure.ErrTooLong
 	// ErrUnwritable reports text that an output must hold, and that the model has no tokens for.
 	ErrUnwritable = failure.ErrUnwritable

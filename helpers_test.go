@@ -10,6 +10,7 @@ import (
 
 	"github.com/plumb/plumb"
 	"github.com/plumb/plumb/beam"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // A scripted model has a token for each byte, and wants to write what its script
@@ -78,12 +79,7 @@ func (m *scripted) inputs() []string { return slices.Concat(m.batches...) }
 
 func shouting() *scripted { return &scripted{script: strings.ToUpper} }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return testkit.Must(value, err) }
 
 // tiny opens a checkpoint with random weights.
 func tiny(t testing.TB, family string, opts ...plumb.Option) *plumb.Generator {

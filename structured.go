@@ -20,7 +20,7 @@ func Regexp(pattern string) Option { return structure{"Regexp", pattern}.option(
 // lists the keywords. The value is closed within [MaxLen], with [WarnCutOff] if that
 // took all the room; if MaxLen is not given, it is raised to suit the schema.
 //
-// A Generator keeps what it has compiled. A refusal wraps [ErrUnwritable] or
+// A Generator keeps the last 32 that it compiled. A refusal wraps [ErrUnwritable] or
 // [ErrOption], and one of the errors of package grammar.
 func Schema(schema []byte) Option { return structure{"Schema", string(schema)}.option() }
 

@@ -18,4 +18,9 @@
 // Model share its passes over the weights, and with [Sharing] a prompt that starts
 // as a recent one did is read only from where they part. A row's logits depend on
 // none of that, nor on the rest of its batch.
+//
+// Package [github.com/plumb/plumb/seq2seq] describes the files, limits and generation
+// settings of a checkpoint, which are the same here. Rotary positions may be plain, or scaled as
+// linear, dynamic, llama3 or yarn; longrope is refused. A sliding window limits what a token sees,
+// but not what is kept in memory.
 package lm

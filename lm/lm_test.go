@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/beam/beamtest"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/lm"
 )
 
@@ -30,21 +31,7 @@ type expectation struct {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func wantError(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("got error %v, want one with %q", err, phrase)
-		}
-	}
-}
+func must[T any](value T, err error) T { return testkit.Must(value, err) }
 
 func eachFamily(t *testing.T, test func(t *testing.T, dir string, cases []expectation)) {
 	for _, name := range families {
@@ -174,9 +161,9 @@ func TestChat(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	_, err := withTemplate(`{{ raise_exception("no system turn") }}`).Chat(lm.Message{Role: "system"})
-	wantError(t, err, "template", "no system turn")
+	testkit.WantError(t, err, "template", "no system turn")
 	_, err = must(lm.Load("testdata/gpt2", lm.Options{})).Chat(lm.Message{Role: "user"})
-	wantError(t, err, "no chat template: use Encode")
+	testkit.WantError(t, err, "no chat template: use Encode")
 }
 
 func TestGenerationSettings(t *testing.T) {
@@ -242,11 +229,11 @@ func TestTheContextIsUsedToItsEnd(t *testing.T) {
 	}
 	opts.MaxLen++
 	_, err := beam.Search(t.Context(), m.Scorer(), prompt, opts)
-	wantError(t, err, "context holds 96", "lower MaxLen")
+	testkit.WantError(t, err, "context holds 96", "lower MaxLen")
 	_, err = m.SearchOptions(make([]int, 100))
-	wantError(t, err, "has 100 tokens", "shorten it by at least 4")
+	testkit.WantError(t, err, "has 100 tokens", "shorten it by at least 4")
 	_, err = m.SearchOptions(m.Encode(""))
-	wantError(t, err, "no tokens")
+	testkit.WantError(t, err, "no tokens")
 }
 
 func TestBadCheckpoints(t *testing.T) {
@@ -260,7 +247,7 @@ func TestBadCheckpoints(t *testing.T) {
 		`{"layer_types": ["full_attention", "linear_attn"]}`: "layer_types does not give layer 1",
 	} {
 		_, err := lm.LoadFS(patched("qwen3", "config.json", patch), lm.Options{})
-		wantError(t, err, want)
+		testkit.WantError(t, err, want)
 	}
 	for dir, want := range map[string]string{
 		"../seq2seq/testdata/t5":                      "package seq2seq",
@@ -268,7 +255,7 @@ func TestBadCheckpoints(t *testing.T) {
 		"testdata/gpt2/config.json":                   "is a file",
 	} {
 		_, err := lm.Load(dir, lm.Options{})
-		wantError(t, err, want)
+		testkit.WantError(t, err, want)
 	}
 }
 

@@ -24,7 +24,7 @@ type Options struct {
 	Precision Precision
 	// PromptCache is how many bytes the Model keeps of the prompts that its Scorers
 	// share: see [Sharing]. 0 means a quarter of the weights' size, and at least 64 MiB.
-	// A negative number keeps none.
+	// A negative number keeps none. A Scorer copies what it reuses, so this saves time and no memory.
 	PromptCache int64
 }
 

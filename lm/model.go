@@ -26,10 +26,12 @@ func (m *Model) Encode(text string) []int {
 }
 
 // A Message is one turn of a conversation: a Role and its Content.
+// The roles are system, user, assistant, developer and tool.
 type Message = chat.Message
 
 // Chat returns the prompt for the assistant's next turn, by the checkpoint's chat
 // template. No text in a message can become one of the template's control tokens.
+// A template may have 64 KiB and take 200,000 steps.
 func (m *Model) Chat(messages ...Message) ([]int, error) {
 	if m.loaded.Chat == nil {
 		return nil, errors.New("lm: the checkpoint has no chat template: use Encode, or a checkpoint that was tuned to chat")
@@ -53,6 +55,7 @@ func (m *Model) TokenBytes() [][]byte { return m.loaded.TokenBytes() }
 func (m *Model) VocabSize() int { return m.loaded.Vocab }
 
 // ContextLen returns the most tokens that a row may have, prompt and output together.
+// That is max_position_embeddings, or under yarn the length that it stretches to.
 func (m *Model) ContextLen() int { return m.loaded.MaxTarget }
 
 // Warnings names each setting and tensor of the checkpoint that is not honoured,

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"flag"
 	"strings"
 	"testing"
+
+	"github.com/plumb/plumb/internal/testkit"
 )
 
-var published = flag.Bool("published", false, "run the tests that download a published model")
-
 func TestPublishedModelFillsAnOrder(t *testing.T) {
-	if !*published {
-		t.Skip("needs -published")
-	}
+	testkit.Published(t)
 	var out strings.Builder
 	sentences := []string{"Please ship 40 notebooks to Dublin by express courier."}
 	if err := run(t.Context(), &out, "HuggingFaceTB/SmolLM2-135M-Instruct", sentences); err != nil {
