@@ -87,6 +87,9 @@ func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) 
 	least := ceilDiv(minShare, max(x.Rows, 4)*x.Cols)
 	even := ceilDiv(dst.Cols, parallel.Cores())
 	shares := min(max(1, even/ceilDiv(longShare, max(x.Rows, 1)*x.Cols)), sharesPerCore)
+	if shares == 3 { // a third of the usual sizes is no multiple of the widest kernel's columns
+		shares = 2
+	}
 	p.share = min(maxShare, max(least, ceilDiv(even, shares)))
 	p.share = ceilDiv(p.share, vec.PanelRows) * vec.PanelRows
 	parallel.Do(ceilDiv(dst.Cols, p.share), p)

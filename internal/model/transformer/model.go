@@ -41,6 +41,13 @@ type stack struct {
 
 // forward turns the embedded tokens of a pass into the stack's output.
 func (s *stack) forward(ctx context.Context, p *pass) error {
+	if cuts := p.cuts(); cuts != nil {
+		return s.forwardParts(ctx, p, cuts)
+	}
+	return s.forwardWhole(ctx, p)
+}
+
+func (s *stack) forwardWhole(ctx context.Context, p *pass) error {
 	for _, b := range s.blocks {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -19,6 +19,7 @@ type pass struct {
 	spans  []span
 	tokens []kvcache.Token // in a decoder
 	turns  vec.Matrix      // of rotary positions; it has no rows if the stack has none
+	parts  []*pass         // for when it is split
 
 	// The attention that is running.
 	*attention
@@ -34,12 +35,19 @@ type span struct {
 
 var passes = sync.Pool{New: func() any { return new(pass) }}
 
-// release returns p's buffers to the pool, where they must not keep a model or a cache alive.
+// release returns p's buffers to the pool.
 func (p *pass) release() {
+	p.forget()
+	passes.Put(p)
+}
+
+// forget empties p, so that its buffers do not keep a model or a cache alive.
+func (p *pass) forget() {
 	clear(p.spans)
 	clear(p.tokens)
-	p.spans, p.tokens, p.attention, p.causal = p.spans[:0], p.tokens[:0], nil, nil
+	p.spans, p.tokens = p.spans[:0], p.tokens[:0]
+	p.attention, p.causal = nil, nil
 	p.turns.Resize(0, 0)
-	p.product.linear, p.product.dst, p.product.x = nil, vec.Matrix{}, vec.Matrix{}
-	passes.Put(p)
+	p.product.linear = nil
+	p.product.dst, p.product.x = vec.Matrix{}, vec.Matrix{}
 }
