@@ -41,7 +41,8 @@ func sumRowsPlain(dst, weights, table []float32, stride int, rows []int32) {
 	}
 }
 
-// gatherKernels checks a gather's arguments. It returns kernels that can run it, and how many rows to give them at a time.
+// gatherKernels checks a gather's arguments.
+// It returns kernels that can run it, and how many rows to give them at a time.
 func gatherKernels(perRow, perCol, table Matrix, rows []int32) (k *kernels, step int) {
 	perRow.mustBe(perCol.Rows, len(rows))
 	perCol.mustBe(perRow.Rows, table.Cols)
@@ -51,12 +52,13 @@ func gatherKernels(perRow, perCol, table Matrix, rows []int32) (k *kernels, step
 			panic("vec: rows out of range")
 		}
 	}
-	if k, step = &active, len(rows); table.Cols == 0 || table.Cols%k.gatherLanes != 0 {
-		k = &plain
-	} else if perRow.Rows > 1 {
-		step = ceilDiv(gatherValues, table.Cols)
+	switch {
+	case table.Cols == 0 || table.Cols%active.gatherLanes != 0:
+		return &plain, len(rows)
+	case perRow.Rows > 1:
+		return &active, ceilDiv(gatherValues, table.Cols)
 	}
-	return k, step
+	return &active, len(rows)
 }
 
 // Prefetch starts to bring x into the processor's cache, and does not wait for it. It is only a hint.

@@ -45,12 +45,15 @@ func toFloat16(v float32) (h uint16, exact bool) {
 	return sign | uint16(units), float32(uint16(units)) == units
 }
 
-func packFloat16(dst []uint16, panel Matrix) (exact bool) {
+// packFloat16 stores a panel, and returns false at the first value that float16 does not hold.
+func packFloat16(dst []uint16, panel Matrix) bool {
 	for lane := range panel.Rows {
 		for k, v := range panel.Row(lane) {
-			if dst[k*PanelRows+lane], exact = toFloat16(v); !exact {
+			half, exact := toFloat16(v)
+			if !exact {
 				return false
 			}
+			dst[k*PanelRows+lane] = half
 		}
 	}
 	return true

@@ -89,7 +89,8 @@ func (q *Quantized) Resize(rows, cols int) {
 	if cap(q.blocks) < size {
 		q.blocks = make([]block, size)
 	}
-	q.rows, q.cols, q.blocks = rows, cols, q.blocks[:size]
+	q.rows, q.cols = rows, cols
+	q.blocks = q.blocks[:size]
 }
 
 // SetRow rounds x, times gains element by element, into row i. Goroutines may set different rows at once.
@@ -132,7 +133,8 @@ func (w *Weights) ApplyQuantized(dst Matrix, x *Quantized, from int, accumulate 
 	depth := blocksOf(w.in)
 	s := strip{depth: depth, aStride: depth * blockWords, accumulate: accumulate}
 	w.eachStrip(dst, from, s, func(dst []float32, row, first int, s strip) {
-		kernelFor(s, active.stripInt8, active.spanInt8)(dst, x.blocks[row*depth:], w.bytes[first*depth*blockInputs:], w.scales[first:], s)
+		kernel := kernelFor(s, active.stripInt8, active.spanInt8)
+		kernel(dst, x.blocks[row*depth:], w.bytes[first*depth*blockInputs:], w.scales[first:], s)
 	})
 }
 
@@ -143,8 +145,10 @@ func stripInt8Plain(dst []float32, a []block, b []uint8, colScale []float32, s s
 			x := &a[i*s.depth+k]
 			var totals [stripCols]int32
 			for at := 0; at < blockInputs; at += groupInputs {
-				x0, x1, x2, x3 := int32(x.values[at]), int32(x.values[at+1]), int32(x.values[at+2]), int32(x.values[at+3])
-				w, start := (*[groupInputs * stripCols]uint8)(b[k*blockBytes+at*stripCols:]), -weightZero*(x0+x1+x2+x3)
+				x0, x1 := int32(x.values[at]), int32(x.values[at+1])
+				x2, x3 := int32(x.values[at+2]), int32(x.values[at+3])
+				w := (*[groupInputs * stripCols]uint8)(b[k*blockBytes+at*stripCols:])
+				start := -weightZero * (x0 + x1 + x2 + x3)
 				for j := range totals {
 					totals[j] += start + x0*int32(w[4*j]) + x1*int32(w[4*j+1]) + x2*int32(w[4*j+2]) + x3*int32(w[4*j+3])
 				}

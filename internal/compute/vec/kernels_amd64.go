@@ -42,7 +42,8 @@ func assembly() []kernels {
 		return []kernels{wide, avx2}
 	}
 	vnni := wide
-	vnni.name, vnni.spanInt8Rows, vnni.spanInt8 = "AVX-512 with VNNI", math.MaxInt, spanInt8AVX512
+	vnni.name = "AVX-512 with VNNI"
+	vnni.spanInt8Rows, vnni.spanInt8 = math.MaxInt, spanInt8AVX512
 	return []kernels{vnni, wide, avx2}
 }
 
@@ -51,9 +52,11 @@ func widened(k kernels) kernels {
 	k.name = "AVX-512"
 	k.sigmoid, k.tanh, k.relu, k.expSum = sigmoidAVX512, tanhAVX512, reluAVX512, expSumAVX512
 	k.gelu, k.geluTanh, k.silu = geluAVX512, geluTanhAVX512, siluAVX512
-	k.spanRows, k.spanFloat32, k.spanBFloat16, k.spanFloat16 = math.MaxInt, spanFloat32AVX512, spanBFloat16AVX512, spanFloat16AVX512
+	k.spanRows = math.MaxInt
+	k.spanFloat32, k.spanBFloat16, k.spanFloat16 = spanFloat32AVX512, spanBFloat16AVX512, spanFloat16AVX512
 	k.quantize = quantizeInPairs
-	k.gatherLanes, k.dotRows, k.sumRows = 16, dotRowsAVX512, sumRowsAVX512
+	k.gatherLanes = 16
+	k.dotRows, k.sumRows = dotRowsAVX512, sumRowsAVX512
 	k.blockMax, k.expTotal, k.sumExp, k.excess = blockMaxAVX512, expTotalAVX512, sumExpAVX512, excessAVX512
 	return k
 }

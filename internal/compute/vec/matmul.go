@@ -24,8 +24,9 @@ type strip = struct {
 	aStride, aStep    int // a's element (i, k) is a[i*aStride+k*aStep]
 	bStride           int
 	panelBytes        int // from one stripCols columns of b to the next
-	prefetchStep      int // bytes of each following panel to prefetch for each line of b's (two, of float32) in each tile
-	accumulate        bool
+	// prefetchStep is how many bytes of each following panel a tile fetches for each line of b, or two of float32.
+	prefetchStep int
+	accumulate   bool
 }
 
 // MatMul sets dst to a·b. Dst must not overlap a or b.
@@ -62,7 +63,8 @@ func product(dst Matrix, a []float32, aStride, aStep int, b Matrix, accumulate b
 			s.accumulate = accumulate || k > 0
 			for j := 0; j < dst.Cols; j += s.cols {
 				s.cols = nextCols(dst.Cols-j, s.rows <= active.spanRows)
-				kernelFor(s, active.stripFloat32, active.spanFloat32)(dst.Data[i*dst.Stride+j:], a[i*aStride+k*aStep:], b.Data[k*b.Stride+j:], s)
+				kernel := kernelFor(s, active.stripFloat32, active.spanFloat32)
+				kernel(dst.Data[i*dst.Stride+j:], a[i*aStride+k*aStep:], b.Data[k*b.Stride+j:], s)
 			}
 		}
 	}

@@ -95,7 +95,7 @@ func LogProbs(dst, p []float32, floor float32) {
 func logProbsPlain(dst, p []float32, floor float32) {
 	for i, v := range p {
 		dst[i] = float32(math.Inf(-1))
-		if v = min(v, 1); v > floor {
+		if v := min(v, 1); v > floor {
 			dst[i] = float32(math.Log(float64(v)))
 		}
 	}

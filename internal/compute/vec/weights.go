@@ -161,17 +161,23 @@ func (w *Weights) Apply(dst, x Matrix, from int, accumulate bool) {
 // eachStrip covers dst with strips, in the order that reads the weights forward.
 func (w *Weights) eachStrip(dst Matrix, from int, s strip, kernel func(dst []float32, row, first int, s strip)) {
 	dst.mustBe(dst.Rows, dst.Cols)
-	if w.checkRange(from, dst.Cols); dst.Rows == 0 {
+	w.checkRange(from, dst.Cols)
+	if dst.Rows == 0 {
 		return
 	}
-	s.dstStride, s.aStep, s.bStride = dst.Stride, 1, PanelRows
+	s.dstStride = dst.Stride
+	s.aStep, s.bStride = 1, PanelRows
 	s.panelBytes = 2 * PanelRows * w.in
-	prefetched, rowBytes, spanRows := cacheLine, 4*w.in, active.spanRows
+	prefetched := cacheLine // of a panel, between two prefetches
+	rowBytes := 4 * w.in    // of the input
+	spanRows := active.spanRows
 	switch w.format {
 	case Float32:
 		prefetched, s.panelBytes = 2*prefetched, 2*s.panelBytes
 	case Int8:
-		rowBytes, spanRows, s.panelBytes = 4*s.aStride, active.spanInt8Rows, PanelRows*w.paddedIn()
+		rowBytes = 4 * s.aStride
+		spanRows = active.spanInt8Rows
+		s.panelBytes = PanelRows * w.paddedIn()
 	}
 	blocks := ceilDiv(dst.Rows*rowBytes, inputBlock)
 	block := ceilDiv(dst.Rows, blocks*tileRows) * tileRows

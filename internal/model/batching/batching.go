@@ -64,7 +64,8 @@ func (q *Queue[T]) Do(ctx context.Context, c *Caller[T], work T, size int) error
 	if !c.left.IsZero() {
 		c.away = time.Since(c.left)
 	}
-	c.work, c.size, c.err = work, size, errPanicked
+	c.work, c.size = work, size
+	c.err = errPanicked // unless the run returns
 	if !q.join(c) {
 		select {
 		case <-c.wake:
@@ -89,8 +90,11 @@ func (q *Queue[T]) join(c *Caller[T]) bool {
 	if c.awaited > 0 && c.awaited == q.runs {
 		q.awaited--
 	}
-	c.awaited, c.leads, q.led = 0, !q.led, true
-	q.line, q.size = append(q.line, c), q.size+c.size
+	c.awaited = 0
+	c.leads = !q.led
+	q.led = true
+	q.line = append(q.line, c)
+	q.size += c.size
 	return c.leads
 }
 
@@ -102,7 +106,8 @@ func (q *Queue[T]) withdraw(c *Caller[T]) bool {
 	if i < 0 || c.leads {
 		return false
 	}
-	q.line, q.size = slices.Delete(q.line, i, i+1), q.size-c.size
+	q.line = slices.Delete(q.line, i, i+1)
+	q.size -= c.size
 	return true
 }
 
@@ -112,8 +117,10 @@ func (q *Queue[T]) leave(c *Caller[T]) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.asleep--
-	if c.left = time.Now(); 2*c.away < q.took {
-		c.awaited, q.awaited = q.runs, q.awaited+1
+	c.left = time.Now()
+	if 2*c.away < q.took {
+		c.awaited = q.runs
+		q.awaited++
 		if due := c.left.Add(c.away*3/2 + q.took/32); due.After(q.due) {
 			q.due = due
 		}
@@ -148,10 +155,14 @@ func (q *Queue[T]) gather() bool {
 		if size > 0 && size+c.size > q.limit {
 			break
 		}
-		q.callers, q.batch, size = append(q.callers, c), append(q.batch, c.work), size+c.size
+		q.callers = append(q.callers, c)
+		q.batch = append(q.batch, c.work)
+		size += c.size
 	}
-	q.line, q.size = slices.Delete(q.line, 0, len(q.callers)), q.size-size
-	q.runs, q.awaited = q.runs+1, 0
+	q.line = slices.Delete(q.line, 0, len(q.callers))
+	q.size -= size
+	q.runs++
+	q.awaited = 0
 	return true
 }
 
@@ -159,14 +170,16 @@ func (q *Queue[T]) gather() bool {
 func (q *Queue[T]) finish(started time.Time) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.took, q.asleep = time.Since(started), len(q.callers)
+	q.took = time.Since(started)
+	q.asleep = len(q.callers)
 	for _, c := range q.callers[1:] {
 		c.wake <- struct{}{}
 	}
 	clear(q.callers)
 	clear(q.batch)
 	q.callers, q.batch = q.callers[:0], q.batch[:0]
-	if q.led = len(q.line) > 0; q.led {
+	q.led = len(q.line) > 0
+	if q.led {
 		q.line[0].leads = true
 		q.line[0].wake <- struct{}{}
 	}

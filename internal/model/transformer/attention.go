@@ -105,7 +105,8 @@ type crossAttention struct {
 }
 
 func (s *stack) cross(a *attention, memory *linear) sublayer {
-	a.first, s.crosses = len(s.crosses)*a.heads, append(s.crosses, crossAttention{a, memory})
+	a.first = len(s.crosses) * a.heads
+	s.crosses = append(s.crosses, crossAttention{a, memory})
 	return crossAttention{a, memory}
 }
 

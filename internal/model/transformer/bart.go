@@ -2,7 +2,9 @@ package transformer
 
 func init() {
 	architectures["bart"] = func(b *builder) { buildBART(fairseq{builder: b, vocab: 50265, activation: "gelu"}) }
-	architectures["mbart"] = func(b *builder) { buildBART(fairseq{builder: b, vocab: 50265, activation: "gelu", normFirst: true}) }
+	architectures["mbart"] = func(b *builder) {
+		buildBART(fairseq{builder: b, vocab: 50265, activation: "gelu", normFirst: true})
+	}
 }
 
 // buildBART follows Lewis et al., "BART" (2020): learned positions, and a norm

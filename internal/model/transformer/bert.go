@@ -40,14 +40,17 @@ func buildBERT(b *builder, prefix string, vocab, firstPosition int) {
 		p := layer + "attention."
 		s.blocks = append(s.blocks,
 			postNorm{b.layerNorm(p+"output.LayerNorm", epsilon), fullAttention{&attention{
-				in: b.affine(width, width, p+"self.query", p+"self.key", p+"self.value"), out: b.affine(width, width, p+"output.dense"),
+				in:    b.affine(width, width, p+"self.query", p+"self.key", p+"self.value"),
+				out:   b.affine(width, width, p+"output.dense"),
 				heads: heads, headWidth: width / heads, scale: inverseRoot(width / heads),
 			}}},
 			postNorm{b.layerNorm(layer+"output.LayerNorm", epsilon), feedForward{
-				in: b.affine(hidden, width, layer+"intermediate.dense").then(activation), out: b.affine(width, hidden, layer+"output.dense"),
+				in:  b.affine(hidden, width, layer+"intermediate.dense").then(activation),
+				out: b.affine(width, hidden, layer+"output.dense"),
 			}})
 	}
 	b.encoder = s
-	b.ignoreTensors("position_ids", "token_type_ids", "pooler.dense.", "cls.", "lm_head.") // heads, which come after the last state
+	b.ignoreTensors("position_ids", "token_type_ids")
+	b.ignoreTensors("pooler.dense.", "cls.", "lm_head.") // heads, which come after the last state
 	b.Ignore("tie_word_embeddings", "directionality", "pooler_*")
 }

@@ -27,12 +27,14 @@ func build(file *settings.File, checkpoint *weights.Checkpoint) *builder {
 	if architecture := architectures[b.Family]; architecture != nil {
 		architecture(b)
 	} else {
-		b.Fail("unknown architecture: model_type is %q, want one of %s; others can be searched through a model server or a Scorer of your own",
+		b.Fail("unknown architecture: model_type is %q, want one of %s; "+
+			"others can be searched through a model server or a Scorer of your own",
 			b.Family, names(architectures))
 	}
 	for _, field := range []string{"quantization_config", "quantization"} {
 		if q := b.Object(field); q.Unread("") != nil {
-			b.Fail("quantized weights (%s) are not read: load the checkpoint that they were made from, at int8 precision if it must be small",
+			b.Fail("quantized weights (%s) are not read: "+
+				"load the checkpoint that they were made from, at int8 precision if it must be small",
 				settings.Get(q, "quant_method", field))
 		}
 	}
@@ -76,7 +78,8 @@ func (b *builder) tensor(name string, shape ...int) weights.Tensor {
 		return weights.Tensor{}
 	}
 	t, ok := b.checkpoint.Tensor(name)
-	if b.used[name] = true; !ok {
+	b.used[name] = true
+	if !ok {
 		b.Fail("the weights have no tensor %s, which config.json calls for", name)
 	} else if !slices.Equal(t.Shape, shape) {
 		b.Fail("tensor %s has shape %v, but config.json calls for %v", name, t.Shape, shape)
@@ -90,7 +93,8 @@ func (b *builder) floats(name string, shape ...int) []float32 {
 		return nil
 	}
 	values := make([]float32, t.Len())
-	if b.Err = t.ReadAt(values, 0); slices.ContainsFunc(values, func(v float32) bool { return math.IsNaN(float64(v)) }) {
+	b.Err = t.ReadAt(values, 0)
+	if slices.ContainsFunc(values, func(v float32) bool { return math.IsNaN(float64(v)) }) {
 		b.Fail("%w", damaged(t))
 	}
 	return values

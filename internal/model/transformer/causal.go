@@ -14,7 +14,9 @@ type causalAttention struct {
 }
 
 func (s *stack) causal(a *attention, keyHeads int) *causalAttention {
-	a.first, s.tables, s.tableWidth = s.tables, s.tables+keyHeads, a.headWidth
+	a.first = s.tables
+	s.tables += keyHeads
+	s.tableWidth = a.headWidth
 	return &causalAttention{attention: a, keyHeads: keyHeads}
 }
 

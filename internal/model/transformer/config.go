@@ -69,7 +69,8 @@ func ReadConfig(fsys fs.FS) (Config, error) {
 // training, for other heads, for other tools, or say how the file was saved.
 func ignoreCommon(f *settings.File) {
 	f.Ignore("_*", "*_version", "architectures", "*dtype", "tokenizer_class", "transformers.js_config", "unsloth_*",
-		"*dropout*", "*_pdrop", "*_layerdrop", "init_std", "initializer_*", "gradient_checkpointing", "chunk_size_feed_forward",
+		"*dropout*", "*_pdrop", "*_layerdrop", "init_std", "initializer_*",
+		"gradient_checkpointing", "chunk_size_feed_forward",
 		"id2label", "label2id", "num_labels", "problem_type", "finetuning_task", "task_specific_params", "prefix",
 		"use_cache", "output_*", "return_dict", "torchscript", "use_bfloat16", "tf_legacy_loss", "attn_implementation",
 		"is_encoder_decoder", "bos_token_id", "eos_token_id", "pad_token_id", "sep_token_id", "unk_token_id")
@@ -80,7 +81,9 @@ func ignoreCommon(f *settings.File) {
 }
 
 func (b *builder) decoderOnly(vocab, width, context int) {
-	b.DecoderOnly, b.TargetVocab, b.Width, b.MaxSource, b.MaxTarget = true, vocab, width, context, context
+	b.DecoderOnly = true
+	b.TargetVocab, b.Width = vocab, width
+	b.MaxSource, b.MaxTarget = context, context
 }
 
 func names[T any](m map[string]T) string { return strings.Join(slices.Sorted(maps.Keys(m)), ", ") }

@@ -79,10 +79,12 @@ func (d *Decoder) plan(ctx context.Context, rows []kvcache.Row) error {
 	started := d.started
 	d.rows = append(d.rows[:0], rows...)
 	for i, row := range rows {
-		d.rows[i].First, started = row.Input >= d.started, max(started, row.Input+1)
+		d.rows[i].First = row.Input >= d.started
+		started = max(started, row.Input+1)
 		if d.model.DecoderOnly {
 			if len(row.Tokens) > d.model.MaxTarget {
-				return fmt.Errorf("row %d has %d tokens, prompt and output together, and the model's context holds %d: shorten the prompt or lower MaxLen",
+				return fmt.Errorf("row %d has %d tokens, prompt and output together, "+
+					"and the model's context holds %d: shorten the prompt or lower MaxLen",
 					i, len(row.Tokens), d.model.MaxTarget)
 			}
 			d.rows[i].Input = 0 // so that prompts share what they start with
@@ -129,7 +131,8 @@ func (d *Decoder) handOn(fresh []*memory) {
 // there and would hold up the others, so it runs beside them, a block at a time.
 func (d *Decoder) run(ctx context.Context) error {
 	work := len(d.cache.Work)
-	if d.from, d.to = 0, work; d.model.queue != nil && work <= maxSharedStep {
+	d.from, d.to = 0, work
+	if d.model.queue != nil && work <= maxSharedStep {
 		return d.model.queue.Do(ctx, &d.caller, d, work)
 	}
 	for block := ceilDiv(work, ceilDiv(work, maxPass)); d.from < work; d.from = d.to {
@@ -154,7 +157,8 @@ func (m *Model) decode(ctx context.Context, plans []*Decoder) error {
 		p.turns.Resize(len(p.tokens), m.decoder.tableWidth)
 	}
 	for i, t := range p.tokens {
-		if m.decoder.embed(p.state.Row(i), t.ID, t.Position()); m.decoder.rotary != nil {
+		m.decoder.embed(p.state.Row(i), t.ID, t.Position())
+		if m.decoder.rotary != nil {
 			m.decoder.rotary.turn(p.turns.Row(i), t.Position())
 		}
 	}
@@ -181,7 +185,8 @@ func (m *Model) decode(ctx context.Context, plans []*Decoder) error {
 // enter adds the planned tokens to a pass.
 func (d *Decoder) enter(p *pass) {
 	for _, t := range d.cache.Work[d.from:d.to] {
-		if p.tokens = append(p.tokens, t); d.memories == nil {
+		p.tokens = append(p.tokens, t)
+		if d.memories == nil {
 			continue
 		}
 		if memory := &d.memories[t.Input]; len(p.spans) == 0 || p.spans[len(p.spans)-1].memory != memory {

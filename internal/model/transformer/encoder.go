@@ -116,7 +116,8 @@ func (m *Model) remember(ctx context.Context, memories []*memory) error {
 			p.product.set(&p.projected, a.memory, p.state)
 			parallel.Do(len(p.spans)*a.heads, parallel.Func(func(i int) {
 				s, head := p.spans[i/a.heads], i%a.heads
-				memories[first+i/a.heads].heads[a.first+head].pack(a.attention, p.projected.RowRange(s.from, s.to), head)
+				packed := &memories[first+i/a.heads].heads[a.first+head]
+				packed.pack(a.attention, p.projected.RowRange(s.from, s.to), head)
 			}))
 		}
 	})

@@ -69,7 +69,10 @@ func (b *fairseq) stack(side string) *stack {
 			p = layer + "encoder_attn"
 			add(p, s.cross(attend(p, p+".q_proj"), b.affine(width, width, p+".k_proj", p+".v_proj")))
 		}
-		add(layer+"final", feedForward{in: b.affine(hidden, width, layer+"fc1").then(activation), out: b.affine(width, hidden, layer+"fc2")})
+		add(layer+"final", feedForward{
+			in:  b.affine(hidden, width, layer+"fc1").then(activation),
+			out: b.affine(width, hidden, layer+"fc2"),
+		})
 	}
 	return s
 }
@@ -87,7 +90,8 @@ func (b *fairseq) sinusoids(s *stack, p string) {
 
 func (b *fairseq) outputBias() {
 	if b.has("final_logits_bias") {
-		if bias := b.floats("final_logits_bias", 1, b.TargetVocab); slices.ContainsFunc(bias, func(v float32) bool { return v != 0 }) {
+		bias := b.floats("final_logits_bias", 1, b.TargetVocab)
+		if slices.ContainsFunc(bias, func(v float32) bool { return v != 0 }) {
 			b.output.bias = bias
 		}
 	}

@@ -10,7 +10,8 @@ func init() { architectures["gpt2"] = buildGPT2 }
 
 // buildGPT2 follows Radford et al., "Language Models are Unsupervised Multitask Learners" (2019).
 func buildGPT2(b *builder) {
-	b.decoderOnly(b.size("vocab_size", 50257, maxVocab), b.size("n_embd", 768, maxWidth), b.size("n_positions", 1024, maxPositions))
+	b.decoderOnly(b.size("vocab_size", 50257, maxVocab), b.size("n_embd", 768, maxWidth),
+		b.size("n_positions", 1024, maxPositions))
 	width, hidden, heads := b.Width, b.size("n_inner", 4*b.Width, maxWidth), b.heads("n_head", 12)
 	epsilon, activation := b.epsilon("layer_norm_epsilon", 1e-5), b.activation("activation_function", "gelu_new")
 	scale, byLayer := float32(1), b.flag("scale_attn_by_inverse_layer_idx", false)
@@ -33,7 +34,8 @@ func buildGPT2(b *builder) {
 		s.blocks = append(s.blocks,
 			preNorm{b.layerNorm(p+"ln_1", epsilon), s.causal(self, heads)},
 			preNorm{b.layerNorm(p+"ln_2", epsilon), feedForward{
-				in: b.transposed(hidden, width, p+"mlp.c_fc").then(activation), out: b.transposed(width, hidden, p+"mlp.c_proj"),
+				in:  b.transposed(hidden, width, p+"mlp.c_fc").then(activation),
+				out: b.transposed(width, hidden, p+"mlp.c_proj"),
 			}})
 	}
 	b.decoder = s

@@ -44,7 +44,8 @@ const (
 	minShare = 1 << 18
 	// maxShare is the most outputs in a share, which are finished while they are in cache.
 	maxShare = 1024
-	// sharesPerCore evens out cores that run at different speeds, where shares are of longShare multiplications or more.
+	// sharesPerCore evens out cores that run at different speeds,
+	// where shares are of longShare multiplications or more.
 	sharesPerCore, longShare = 4, 1 << 22
 	// rowShare is the number of rows in a share of work that goes row by row.
 	rowShare = 16
@@ -78,7 +79,8 @@ func (p *product) multiply(dst vec.Matrix, l *linear, work *vec.Matrix) {
 }
 
 func (p *product) run(dst vec.Matrix, l *linear, x vec.Matrix, accumulate bool) {
-	p.linear, p.dst, p.x, p.accumulate = l, dst, x, accumulate
+	p.linear, p.accumulate = l, accumulate
+	p.dst, p.x = dst, x
 	if l.weights.Format() == vec.Int8 {
 		p.quantized.Resize(x.Rows, x.Cols)
 		parallel.Do(ceilDiv(x.Rows, rowShare), (*quantizing)(p))

@@ -11,7 +11,10 @@ func init() { architectures["llama"] = buildLlama }
 
 func buildLlama(b *builder) {
 	bias := b.flag("attention_bias", false)
-	llama{vocab: 32000, hidden: 11008, context: 2048, inBias: bias, outBias: bias, feedForwardBias: b.flag("mlp_bias", false)}.build(b)
+	llama{
+		vocab: 32000, hidden: 11008, context: 2048,
+		inBias: bias, outBias: bias, feedForwardBias: b.flag("mlp_bias", false),
+	}.build(b)
 }
 
 // llama follows Touvron et al., "LLaMA" (2023), with the grouped queries of its
@@ -25,8 +28,10 @@ type llama struct {
 }
 
 func (l llama) build(b *builder) {
-	b.decoderOnly(b.size("vocab_size", l.vocab, maxVocab), b.size("hidden_size", 4096, maxWidth), b.size("max_position_embeddings", l.context, maxContext))
-	width, hidden, heads := b.Width, b.size("intermediate_size", l.hidden, maxWidth), b.size("num_attention_heads", 32, maxWidth)
+	b.decoderOnly(b.size("vocab_size", l.vocab, maxVocab), b.size("hidden_size", 4096, maxWidth),
+		b.size("max_position_embeddings", l.context, maxContext))
+	width, hidden := b.Width, b.size("intermediate_size", l.hidden, maxWidth)
+	heads := b.size("num_attention_heads", 32, maxWidth)
 	headWidth := b.size("head_dim", cmp.Or(l.headWidth, width/heads), maxWidth/heads)
 	keyHeads := b.size("num_key_value_heads", cmp.Or(l.keyHeads, heads), heads)
 	if heads%keyHeads != 0 {
@@ -40,7 +45,8 @@ func (l llama) build(b *builder) {
 		layer := fmt.Sprintf("%slayers.%d.", prefix, i)
 		p, queries, keys := layer+"self_attn.", heads*headWidth, keyHeads*headWidth
 		self := s.causal(&attention{
-			in:    b.linear(l.inBias, width, part{p + "q_proj", queries}, part{p + "k_proj", keys}, part{p + "v_proj", keys}),
+			in: b.linear(l.inBias, width,
+				part{p + "q_proj", queries}, part{p + "k_proj", keys}, part{p + "v_proj", keys}),
 			out:   b.linear(l.outBias, queries, part{p + "o_proj", width}),
 			heads: heads, headWidth: headWidth, scale: inverseRoot(headWidth),
 		}, keyHeads)

@@ -48,7 +48,8 @@ func (b *builder) pack(quantize bool) error {
 	errs := make([]error, len(b.pending))
 	parallel.Do(len(errs), parallel.Func(func(i int) {
 		s := b.pending[i]
-		if errs[i] = s.transpose(); errs[i] == nil {
+		errs[i] = s.transpose()
+		if errs[i] == nil {
 			errs[i] = pack(s, arena)
 		}
 	}))
@@ -71,5 +72,5 @@ func (b *builder) unusedTensors() []string {
 	if len(unused) > listed {
 		list += fmt.Sprintf(" and %d more", len(unused)-listed)
 	}
-	return []string{fmt.Sprintf("the weights hold tensors that %s does not call for, and which go unused: %s", ConfigFile, list)}
+	return []string{"the weights hold tensors that " + ConfigFile + " does not call for, and which go unused: " + list}
 }

@@ -16,7 +16,8 @@ func buildM2M100(base *builder) {
 	b := fairseq{builder: base, vocab: 128112, activation: "relu", scaled: true, normFirst: true}
 	pad := settings.Within(b.File, "pad_token_id", 1, 0, maxVocab)
 	b.stacks(func(s *stack, _ string) {
-		if s.unplaced = &pad; !b.blank() {
+		s.unplaced = &pad
+		if !b.blank() {
 			s.positions = m2mSinusoids(pad+1, b.MaxSource, b.Width)
 		}
 	})

@@ -58,7 +58,8 @@ func bucket(offset, buckets, reach int, bothWays bool) int {
 		return first + distance
 	}
 	// Rounded as PyTorch rounds, since some distances fall exactly on a boundary.
-	share := float32(math.Log(float64(float32(distance)/float32(near)))) / float32(math.Log(float64(reach)/float64(near)))
+	logDistance := float32(math.Log(float64(float32(distance) / float32(near))))
+	share := logDistance / float32(math.Log(float64(reach)/float64(near)))
 	return first + min(near+int(share*float32(buckets-near)), buckets-1)
 }
 

@@ -20,7 +20,8 @@ func buildQwen3(b *builder) {
 		vocab: 151936, hidden: 22016, context: 32768, headWidth: 128, inBias: bias, outBias: bias,
 		finish: func(a *causalAttention, layer int, p string) {
 			a.window = qwenWindow(b, layer)
-			a.queryNorm, a.keyNorm = b.rmsNorm(p+"q_norm", a.headWidth, llamaEpsilon(b)), b.rmsNorm(p+"k_norm", a.headWidth, llamaEpsilon(b))
+			a.queryNorm = b.rmsNorm(p+"q_norm", a.headWidth, llamaEpsilon(b))
+			a.keyNorm = b.rmsNorm(p+"k_norm", a.headWidth, llamaEpsilon(b))
 		},
 	}.build(b)
 }
@@ -30,7 +31,8 @@ func qwenWindow(b *builder, layer int) int {
 	b.Ignore("sliding_window")
 	slides := layer >= settings.Get(b.File, "max_window_layers", 28)
 	if kinds := settings.Get(b.File, "layer_types", []string(nil)); kinds != nil {
-		if slides = layer < len(kinds) && kinds[layer] == "sliding_attention"; !slides && (layer >= len(kinds) || kinds[layer] != "full_attention") {
+		slides = layer < len(kinds) && kinds[layer] == "sliding_attention"
+		if !slides && (layer >= len(kinds) || kinds[layer] != "full_attention") {
 			b.Fail("layer_types does not give layer %d full_attention or sliding_attention", layer)
 		}
 	}

@@ -51,12 +51,14 @@ var ropeScalings = map[string]func(r *rope){
 // rotary reads rope_parameters, or rope_scaling and rope_theta as older checkpoints have them.
 func (b *builder) rotary(headWidth int) *rotary {
 	field := "rope_parameters"
-	if b.Ignore(field); len(settings.Get(b.File, "rope_scaling", map[string]json.RawMessage(nil))) > 0 {
+	b.Ignore(field)
+	if len(settings.Get(b.File, "rope_scaling", map[string]json.RawMessage(nil))) > 0 {
 		field = "rope_scaling"
 	}
 	r := rope{File: b.Object(field), gain: 1, context: b.MaxTarget}
 	r.base = settings.Within(r.File, "rope_theta", settings.Get(b.File, "rope_theta", 1e4), 1.001, math.MaxFloat32)
-	r.trained = b.size("original_max_position_embeddings", settings.Get(r.File, "original_max_position_embeddings", r.context), maxContext)
+	const original = "original_max_position_embeddings"
+	r.trained = b.size(original, settings.Get(r.File, original, r.context), maxContext)
 	for i := range headWidth / 2 {
 		r.speeds = append(r.speeds, 1/float64(float32(math.Pow(r.base, float64(float32(2*i)/float32(headWidth))))))
 	}
@@ -66,7 +68,8 @@ func (b *builder) rotary(headWidth int) *rotary {
 	} else {
 		r.Fail("rope_type is %q, want one of %s", kind, names(ropeScalings))
 	}
-	if part := settings.Get(r.File, "partial_rotary_factor", settings.Get(b.File, "partial_rotary_factor", 1.0)); part != 1 || headWidth%2 != 0 {
+	part := settings.Get(r.File, "partial_rotary_factor", settings.Get(b.File, "partial_rotary_factor", 1.0))
+	if part != 1 || headWidth%2 != 0 {
 		r.Fail("rotary positions must turn a whole head of even width, not %v of %d", part, headWidth)
 	}
 	if r.Err != nil {
@@ -120,7 +123,8 @@ func (r *rope) yarn() {
 	if settings.Get(r.File, "truncate", true) {
 		low, high = math.Floor(low), math.Ceil(high)
 	}
-	if low, high = max(low, 0), min(high, 2*pairs-1); low == high {
+	low, high = max(low, 0), min(high, 2*pairs-1)
+	if low == high {
 		high += 0.001
 	}
 	r.slow(factor, func(i int) float64 { return (float64(i) - low) / (high - low) })

@@ -45,10 +45,12 @@ func (m *Model) Need(input, rows, output int) int64 {
 	} else {
 		inPass = max(inPass, input)
 		for _, a := range m.decoder.crosses {
-			floats += 2 * int64(a.heads) * int64(ceilDiv(a.headWidth, vec.PanelRows)*vec.PanelRows) * int64(input+vec.PanelRows)
+			padded := ceilDiv(a.headWidth, vec.PanelRows) * vec.PanelRows
+			floats += 2 * int64(a.heads) * int64(padded) * int64(input+vec.PanelRows)
 		}
 	}
 	floats += int64(inPass) * int64(5*m.Width+3*m.widest)
-	floats += int64(rows) * (2*int64(m.TargetVocab+m.Width) + 4*int64(input+output)) // a shared pass has logits too; paths
+	floats += int64(rows) * 2 * int64(m.TargetVocab+m.Width) // twice, as a shared pass has logits too
+	floats += int64(rows) * 4 * int64(input+output)          // paths
 	return 4*floats + kvcache.Bytes(m.decoder.tables, m.decoder.tableWidth, prefixes)
 }

@@ -34,8 +34,10 @@ type t5 struct {
 
 func (t t5) build(b *builder) {
 	vocab := b.size("vocab_size", t.vocab, maxVocab)
-	b.SourceVocab, b.TargetVocab, b.Width = vocab, vocab, b.size("d_model", 512, maxWidth)
-	b.MaxSource, b.MaxTarget, b.AnySource = b.size("n_positions", t.trained, maxPositions), maxPositions, true
+	b.SourceVocab, b.TargetVocab = vocab, vocab
+	b.Width = b.size("d_model", 512, maxWidth)
+	b.MaxSource, b.MaxTarget = b.size("n_positions", t.trained, maxPositions), maxPositions
+	b.AnySource = true
 	layers := b.size("num_layers", t.layers, maxLayers)
 	b.encoder = t.stack(b, "encoder", layers)
 	b.decoder = t.stack(b, "decoder", b.size("num_decoder_layers", layers, maxLayers))
@@ -74,12 +76,19 @@ func (t t5) stack(b *builder, side string, layers int) *stack {
 		} else {
 			add(s.causal(self, heads))
 			p = next() + "EncDecAttention."
-			cross := &attention{in: b.matrix(inner, width, p+"q"), out: b.matrix(width, inner, p+"o"), heads: heads, headWidth: headWidth}
+			cross := &attention{
+				in: b.matrix(inner, width, p+"q"), out: b.matrix(width, inner, p+"o"),
+				heads: heads, headWidth: headWidth,
+			}
 			add(s.cross(cross, b.matrix(inner, width, p+"k", p+"v")))
 		}
 		p = next() + "DenseReluDense."
 		if gated {
-			add(feedForward{b.matrix(hidden, width, p+"wi_0").then(activation), b.matrix(hidden, width, p+"wi_1"), b.matrix(width, hidden, p+"wo")})
+			add(feedForward{
+				in:   b.matrix(hidden, width, p+"wi_0").then(activation),
+				gate: b.matrix(hidden, width, p+"wi_1"),
+				out:  b.matrix(width, hidden, p+"wo"),
+			})
 		} else {
 			add(feedForward{in: b.matrix(hidden, width, p+"wi").then(activation), out: b.matrix(width, hidden, p+"wo")})
 		}

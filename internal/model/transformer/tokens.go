@@ -9,7 +9,8 @@ const outputLayer = "lm_head"
 
 // sharedTokens gives the encoder, the decoder and the output their tables.
 func (b *builder) sharedTokens(prefix string, tied bool) {
-	tables := b.tokenTables(tied, prefix+"shared", prefix+"decoder.embed_tokens", prefix+"encoder.embed_tokens", outputLayer)
+	tables := b.tokenTables(tied, prefix+"shared",
+		prefix+"decoder.embed_tokens", prefix+"encoder.embed_tokens", outputLayer)
 	b.decoder.tokens, b.encoder.tokens, b.output = tables[0], tables[1], tables[2]
 }
 
@@ -32,7 +33,8 @@ func (b *builder) tokenTables(tied bool, shared string, layers ...string) []*lin
 		if !kept(layer) && (tied || layer != outputLayer) {
 			layers[i] = shared
 		}
-		if same := slices.IndexFunc(layers[:i], func(other string) bool { return b.sameTable(other, layers[i]) }); same >= 0 {
+		same := slices.IndexFunc(layers[:i], func(other string) bool { return b.sameTable(other, layers[i]) })
+		if same >= 0 {
 			tables[i] = tables[same]
 		} else {
 			tables[i] = b.matrix(b.TargetVocab, b.Width, layers[i])

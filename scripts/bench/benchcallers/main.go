@@ -36,18 +36,21 @@ var (
 )
 
 func main() {
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		log.Fatal("usage: benchcallers [flags] SENTENCES")
 	}
 	text := must(os.ReadFile(flag.Arg(0)))
-	b := bench{model: must(seq2seq.Load(must(hub.Download(context.Background(), *name, hub.Options{})), seq2seq.Options{}))}
+	dir := must(hub.Download(context.Background(), *name, hub.Options{}))
+	b := bench{model: must(seq2seq.Load(dir, seq2seq.Options{}))}
 	for line := range strings.Lines(string(text)) {
 		if len(b.sources) < *sentences {
 			b.sources = append(b.sources, b.model.Encode(*prefix+strings.TrimSpace(line)))
 		}
 	}
 	b.opts = b.model.SearchOptions()
-	if b.opts.Width = *width; *soak > 0 {
+	b.opts.Width = *width
+	if *soak > 0 {
 		b.soak(*soak)
 	} else {
 		b.compare()
@@ -68,7 +71,8 @@ type bench struct {
 }
 
 func (b bench) search(ctx context.Context, sources ...[]int) ([]beam.Result, error) {
-	return beam.SearchBatch(ctx, must(b.model.Scorer(sources...)), slices.Repeat([][]int{b.model.Prompt()}, len(sources)), b.opts)
+	prompts := slices.Repeat([][]int{b.model.Prompt()}, len(sources))
+	return beam.SearchBatch(ctx, must(b.model.Scorer(sources...)), prompts, b.opts)
 }
 
 // each runs n requests, so many at a time, and returns how long each took, and all.
@@ -115,7 +119,8 @@ func (b bench) compare() {
 			way, rate, latencies[n/2].Round(time.Millisecond), latencies[(99*n+99)/100-1].Round(time.Millisecond))
 		return rate
 	}
-	alone, together := report("alone", len(b.sources), 1, single), report("concurrent", len(b.sources), *callers, single)
+	alone := report("alone", len(b.sources), 1, single)
+	together := report("concurrent", len(b.sources), *callers, single)
 	offline := report("offline", len(batches), 1, batch)
 	fmt.Printf("width %d: %d callers get %.2f times the throughput of one, and %.0f%% of offline batches'\n",
 		*width, *callers, together/alone, 100*together/offline)
@@ -132,7 +137,8 @@ func (b bench) soak(requests int) {
 				defer time.AfterFunc(time.Duration(i/10%20)*time.Millisecond, cancel).Stop()
 			}
 			source := b.sources[i%len(b.sources)]
-			if _, err := b.search(ctx, source[max(0, len(source)-sourceLen):]); err != nil && (i%10 != 0 || !errors.Is(err, context.Canceled)) {
+			_, err := b.search(ctx, source[max(0, len(source)-sourceLen):])
+			if err != nil && (i%10 != 0 || !errors.Is(err, context.Canceled)) {
 				return err
 			}
 			return nil
@@ -140,6 +146,7 @@ func (b bench) soak(requests int) {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
-		fmt.Printf("%6d requests: %.1f MB live, %d goroutines\n", round*requests/rounds, float64(stats.HeapAlloc)/1e6, runtime.NumGoroutine())
+		fmt.Printf("%6d requests: %.1f MB live, %d goroutines\n",
+			round*requests/rounds, float64(stats.HeapAlloc)/1e6, runtime.NumGoroutine())
 	}
 }

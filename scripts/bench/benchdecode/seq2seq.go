@@ -67,7 +67,8 @@ func (j job) search(model *seq2seq.Model, sources [][]int, rectified bool) []bea
 	}
 	own := model.SearchOptions()
 	opts := beam.Options{
-		Width: j.Width, MinLen: j.MinLen, MaxLen: j.MaxLen, EOS: own.EOS, Prefix: own.Prefix, MaxRows: j.Batch * j.Width,
+		Width: j.Width, MinLen: j.MinLen, MaxLen: j.MaxLen,
+		EOS: own.EOS, Prefix: own.Prefix, MaxRows: j.Batch * j.Width,
 	}
 	if j.NoPenalty {
 		// Earlier commits prune only when asked, and are to be timed at their best.
@@ -77,7 +78,8 @@ func (j job) search(model *seq2seq.Model, sources [][]int, rectified bool) []bea
 	} else {
 		opts.LengthPenalty, opts.Stop = 1, beam.StopCTranslate2
 	}
-	results, err := beam.SearchBatch(context.Background(), scorer, slices.Repeat([][]int{model.Prompt()}, len(sources)), opts)
+	prompts := slices.Repeat([][]int{model.Prompt()}, len(sources))
+	results, err := beam.SearchBatch(context.Background(), scorer, prompts, opts)
 	check(err)
 	return results
 }

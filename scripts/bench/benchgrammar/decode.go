@@ -21,7 +21,8 @@ func timeDecoding(ctx context.Context, dir string, v *grammar.Vocabulary, cases 
 	var inModel, outside time.Duration
 	steps := 0
 	for _, c := range cases {
-		prompt, err := model.Chat(lm.Message{Role: "user", Content: "Write an example of JSON for this schema: " + c.Schema})
+		request := "Write an example of JSON for this schema: " + c.Schema
+		prompt, err := model.Chat(lm.Message{Role: "user", Content: request})
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,8 @@ func timeDecoding(ctx context.Context, dir string, v *grammar.Vocabulary, cases 
 			fmt.Println("left out:", err)
 			continue
 		}
-		result, err := beam.Search(ctx, timed, prompt, beam.Options{Width: 4, EOS: []int{eos}, Constraint: g.Constraint()})
+		opts := beam.Options{Width: 4, EOS: []int{eos}, Constraint: g.Constraint()}
+		result, err := beam.Search(ctx, timed, prompt, opts)
 		if err != nil {
 			return err
 		}
@@ -46,7 +48,9 @@ func timeDecoding(ctx context.Context, dir string, v *grammar.Vocabulary, cases 
 		for _, call := range calls[1:] {
 			own += call
 		}
-		inModel, outside, steps = inModel+own, outside+rest-own, steps+len(calls)-1
+		inModel += own
+		outside += rest - own
+		steps += len(calls) - 1
 		fmt.Printf("%3d steps, %.2f%% added, JSON %v\n", len(calls), 100*(rest-own).Seconds()/own.Seconds(),
 			json.Valid([]byte(model.Decode(result.Hypotheses[0].Tokens))))
 	}

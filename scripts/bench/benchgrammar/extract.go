@@ -25,7 +25,9 @@ type order struct {
 // agreement says which fields are equal, but for case and the space around them.
 func (o order) agreement(want order) [4]bool {
 	same := func(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), b) }
-	return [4]bool{same(o.Item, want.Item), o.Quantity == want.Quantity, same(o.City, want.City), o.Express == want.Express}
+	return [4]bool{
+		same(o.Item, want.Item), o.Quantity == want.Quantity, same(o.City, want.City), o.Express == want.Express,
+	}
 }
 
 // scoreExtraction prints how many orders each way of searching gets right.
@@ -35,13 +37,15 @@ func scoreExtraction(ctx context.Context, dir string) error {
 		plumb.Message{Role: "user", Content: "Send 3 lamps to Leeds by express."},
 		plumb.Message{Role: "assistant", Content: `{"item": "lamps", "quantity": 3, "city": "Leeds", "express": true}`},
 		plumb.Message{Role: "user", Content: "Our Porto office needs twelve chairs, no hurry."},
-		plumb.Message{Role: "assistant", Content: `{"item": "chairs", "quantity": 12, "city": "Porto", "express": false}`},
+		plumb.Message{Role: "assistant",
+			Content: `{"item": "chairs", "quantity": 12, "city": "Porto", "express": false}`},
 	)
 	g, err := plumb.Open(ctx, dir, instruction, plumb.MaxLen(64))
 	if err != nil {
 		return err
 	}
-	fmt.Println("| examples in the prompt | width | item | quantity | city | express | all four |\n|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| examples in the prompt | width | item | quantity | city | express | all four |")
+	fmt.Println("|--:|--:|--:|--:|--:|--:|--:|")
 	for shots, chat := range []plumb.Option{plumb.Chat(), examples} {
 		for _, width := range []int{1, 4} {
 			n, err := score(ctx, g, chat, plumb.Width(width))

@@ -49,7 +49,8 @@ func (o *outcome) follow(state beam.Constraint, tokens []int, room int) bool {
 		if allowed && i < len(tokens)-1 {
 			state = state.Next(token)
 		}
-		if o.Masks = append(o.Masks, time.Since(began).Seconds()); !allowed {
+		o.Masks = append(o.Masks, time.Since(began).Seconds())
+		if !allowed {
 			return false
 		}
 	}

@@ -33,8 +33,13 @@ func main() {
 	}
 
 	var first time.Duration
-	for _, question := range []string{"How many books are on shelf 3?", "Which shelf should a visitor look at first, and why?", "Describe the library."} {
-		prompt := must(model.Chat(lm.Message{Role: "system", Content: system}, lm.Message{Role: "user", Content: question}))
+	for _, question := range []string{
+		"How many books are on shelf 3?",
+		"Which shelf should a visitor look at first, and why?",
+		"Describe the library.",
+	} {
+		prompt := must(model.Chat(lm.Message{Role: "system", Content: system},
+			lm.Message{Role: "user", Content: question}))
 		search := must(model.SearchOptions(prompt))
 		search.MinLen, search.MaxLen = 32, 32
 		var reached time.Duration
@@ -50,7 +55,8 @@ func main() {
 			first = reached
 		}
 		fmt.Printf("%d tokens: the first new one after %v (%.1f times sooner), then %.0f a second\n", len(prompt),
-			reached.Round(time.Millisecond), first.Seconds()/reached.Seconds(), float64(search.MaxLen-1)/(time.Since(start)-reached).Seconds())
+			reached.Round(time.Millisecond), first.Seconds()/reached.Seconds(),
+			float64(search.MaxLen-1)/(time.Since(start)-reached).Seconds())
 	}
 }
 

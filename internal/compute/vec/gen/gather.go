@@ -22,8 +22,12 @@ type chunk struct {
 // gather walks the columns in chunks: of eight vectors while they last, then of four, two and one.
 func gather(perCol string, body func(chunk)) {
 	cols, left := base(perCol), length(perCol)
-	c := chunk{cols: Mem{Base: cols}, table: base("table"), stride: inBytes(address("stride")), rows: base("rows"), count: length("rows"), t: GP64()}
-	for _, c.vectors = range []int{8, 4, 2, 1} {
+	c := chunk{
+		cols: Mem{Base: cols}, table: base("table"), stride: inBytes(address("stride")),
+		rows: base("rows"), count: length("rows"), t: GP64(),
+	}
+	for _, vectors := range []int{8, 4, 2, 1} {
+		c.vectors = vectors
 		c.label = fmt.Sprint("chunk", c.vectors)
 		Label(c.label)
 		CMPQ(left, U32(c.vectors*lanes))

@@ -32,7 +32,9 @@ func main() {
 	flag.Parse()
 	ConstraintExpr("!purego")
 	if wide {
-		suffix, vector, halfVector, lanes, vectorBytes = "AVX512", ZMM, YMM, 16, 64
+		suffix = "AVX512"
+		vector, halfVector = ZMM, YMM
+		lanes, vectorBytes = 16, 64
 	} else {
 		// These are bound by memory or rarely run, and serve processors with AVX-512 too.
 		arithmetic()

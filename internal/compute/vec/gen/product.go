@@ -13,7 +13,8 @@ const (
 	tileRows   = 6
 	panelCols  = 16
 	spanPanels = 4
-	stripType  = "struct{rows, cols, depth, dstStride, aStride, aStep, bStride, panelBytes, prefetchStep int; accumulate bool}"
+	stripType  = "struct{rows, cols, depth, dstStride, aStride, aStep, bStride, panelBytes, prefetchStep int; " +
+		"accumulate bool}"
 )
 
 type format int
@@ -83,9 +84,13 @@ func inBytes(stride Op) Register {
 }
 
 func emitProduct(f format) {
-	p := product{format: f, vectors: 2, rows: loadField("rows"), dst: base("dst"), a: base("a"), aStride: inBytes(field("aStride"))}
-	if p.prefetch = loadField("panelBytes"); wide {
-		p.vectors, p.onePanel, p.threePanels = spanPanels, loadField("panelBytes"), GP64()
+	p := product{
+		format: f, vectors: 2, rows: loadField("rows"), dst: base("dst"),
+		a: base("a"), aStride: inBytes(field("aStride")), prefetch: loadField("panelBytes"),
+	}
+	if wide {
+		p.vectors = spanPanels
+		p.onePanel, p.threePanels = loadField("panelBytes"), GP64()
 		IMUL3Q(U8(3), p.onePanel, p.threePanels)
 		ADDQ(p.threePanels, p.prefetch)
 	} else {
@@ -165,7 +170,8 @@ func (p product) tile(rows int, first func(row int) VecVirtual) [][]VecVirtual {
 
 // startTile points upper at a tile's row 0 and lower at its row 3, and sets left to the depth.
 func (p product) startTile() (upper, lower, b, left Register) {
-	upper, lower, b, left = GP64(), GP64(), base("b"), loadField("depth")
+	upper, lower = GP64(), GP64()
+	b, left = base("b"), loadField("depth")
 	MOVQ(p.a, upper)
 	LEAQ(Mem{Base: upper, Index: p.aStride, Scale: 2}, lower)
 	ADDQ(p.aStride, lower)
@@ -196,7 +202,8 @@ func (p product) prefetchNext() {
 		prefetch = PREFETCHT1
 	}
 	for _, at := range p.panels(Mem{Base: p.prefetch}) {
-		if prefetch(at); p.format == float32s {
+		prefetch(at)
+		if p.format == float32s {
 			prefetch(at.Offset(cacheLine))
 		}
 	}
@@ -216,7 +223,8 @@ func (p product) sums(name string, rows int, ragged bool) [][]VecVirtual {
 	steps := func(n int) {
 		for k := range n {
 			if p.format != float32s {
-				p.step(sums, Mem{Base: upper, Disp: 4 * k}, Mem{Base: lower, Disp: 4 * k}, p.load(Mem{Base: b, Disp: k * halfStep}, false))
+				w := p.load(Mem{Base: b, Disp: k * halfStep}, false)
+				p.step(sums, Mem{Base: upper, Disp: 4 * k}, Mem{Base: lower, Disp: 4 * k}, w)
 				continue
 			}
 			p.step(sums, Mem{Base: upper}, Mem{Base: lower}, p.load(Mem{Base: b}, ragged))

@@ -100,7 +100,8 @@ func (s *study) reliability() (charts []report.Chart, t report.Table) {
 		Title:  fmt.Sprintf("Confidence at width %d", s.Widths[0]),
 		Header: append([]string{"of", "delta"}, calibrationHeader...),
 		Note: "An output is right if it is the reference. A word counts if those before it are the reference's, " +
-			"and is right if it is too. " + calibrationNote + fmt.Sprintf(" The diagram leaves out bins of under %d guesses.", fewest),
+			"and is right if it is too. " + calibrationNote +
+			fmt.Sprintf(" The diagram leaves out bins of under %d guesses.", fewest),
 	}
 	for _, unit := range []string{"outputs", "words"} {
 		chart := report.Chart{Title: "Reliability: " + unit, XLabel: "confidence", YLabel: "share that is right"}
