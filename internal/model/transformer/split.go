@@ -13,14 +13,15 @@ import (
 // Cores that share each layer wait for each other hundreds of times in a pass, and send each other most of
 // what they compute. So a pass with rows enough is split by rows, and each core takes a part through all layers.
 
-// minPartRows is how many rows it takes to keep a core busy while it reads all of the weights.
-const minPartRows = 16
+// minPartRows is how many rows keep a core busy while it reads all of the weights.
+// The cores share the path to memory, so the more of them read, the more rows each needs.
+func minPartRows(cores int) int { return 8 * cores }
 
 // cuts returns the rows at which the parts of p begin, and then its number of rows.
 // It returns nil if p has too few rows, or no parts that are independent and about even.
 func (p *pass) cuts() []int {
 	rows, cores := p.state.Rows, parallel.Cores()
-	if cores == 1 || rows < minPartRows*cores || p.seesItself() {
+	if cores == 1 || rows/cores < minPartRows(cores) || p.seesItself() {
 		return nil
 	}
 	cuts := make([]int, cores+1)

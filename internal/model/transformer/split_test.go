@@ -13,7 +13,7 @@ import (
 func wideWalk(t *testing.T, m *Model) (all []float32) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var sources [][]int
-	rows := make([]kvcache.Row, 4*minPartRows)
+	rows := make([]kvcache.Row, 4*minPartRows(3))
 	for i := range rows {
 		rows[i] = kvcache.Row{Input: i / 3, Parent: -1, Tokens: []int{5, 5 + i%9}}
 		if i%3 == 0 && !m.DecoderOnly {
@@ -60,7 +60,7 @@ func TestCuts(t *testing.T) {
 		want   []int
 	}{
 		"a beam":                  {tokens: siblings, want: []int{0, 20, 40}},
-		"a narrow beam":           {tokens: siblings[:2*minPartRows-1]},
+		"a narrow beam":           {tokens: siblings[:2*minPartRows(2)-1]},
 		"a token and its prefix":  {tokens: append(siblings[:39:39], grandchild)},
 		"another cache's slots":   {tokens: append(siblings[:39:39], stranger), want: []int{0, 20, 40}},
 		"sources":                 {spans: []span{{to: 30}, {from: 30, to: 53}, {from: 53, to: 100}}, want: []int{0, 53, 100}},
