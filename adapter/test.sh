@@ -3,8 +3,9 @@
 #
 #	adapter/test.sh [-published]
 #
-# With -published it also installs Optimum and PyTorch, exports t5-small and distilgpt2, and
-# compares those with plumb's own engine. It needs Go, a C compiler, and micromamba, mamba or conda.
+# With -published it also installs Optimum and PyTorch, exports t5-small and distilgpt2, writes
+# t5-small as a GGUF file, and compares those with plumb's own engine.
+# It needs Go, a C compiler, and micromamba, mamba or conda.
 # What it installs is kept in $PLUMB_LLAMA_CACHE and $PLUMB_ONNX_CACHE, by default under .cache.
 set -eu
 
@@ -50,7 +51,10 @@ if [ "${1:-}" = -published ]; then
 	}
 	make_folder "$onnx/t5-small" export_model google-t5/t5-small text2text-generation
 	make_folder "$onnx/distilgpt2" export_model distilbert/distilgpt2 text-generation
-	export PLUMB_ONNX_EXPORTS="$onnx"
+	t5=$("$python" -c 'import huggingface_hub as hub
+print(hub.snapshot_download("google-t5/t5-small", allow_patterns=["*.json", "model.safetensors"]))')
+	"$python" "$root/adapter/llamacpp/testdata/write_t5.py" "$t5" "$llama/t5-small.gguf"
+	export PLUMB_ONNX_EXPORTS="$onnx" PLUMB_LLAMA_T5="$llama/t5-small.gguf"
 fi
 
 PLUMB_LLAMA_CHECKPOINT=$(cat "$llama/checkpoint")

@@ -30,12 +30,13 @@ type cache struct {
 	context llama.Context
 	memory  llama.Memory
 	batch   llama.Batch
+	encoded *source // whose output the context holds, if any
 }
 
 // grow moves what the cache holds into a new context of the given size.
 func (c *cache) grow(to size) error {
 	params := c.params
-	params.NCtx = uint32(to.tokens)
+	params.NCtx = max(uint32(to.tokens), params.NBatch) // llama.cpp aborts on a batch larger than the context
 	params.NSeqMax = uint32(to.sequences)
 	var larger llama.Context
 	err := explained(func() (err error) {

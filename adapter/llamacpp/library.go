@@ -71,12 +71,20 @@ func bind(lib ffi.Lib, dir string) error {
 	if err := checkLayout(lib); err != nil {
 		return err
 	}
-	tokenize, err := lib.Get("llama_tokenize")
+	if err := register(lib, "llama_tokenize", &library.tokenize); err != nil {
+		return err
+	}
+	return llama.Load(dir)
+}
+
+// register sets *function to the library's function of that name.
+func register[F any](lib ffi.Lib, name string, function *F) error {
+	address, err := lib.Get(name)
 	if err != nil {
 		return err
 	}
-	purego.RegisterFunc(&library.tokenize, tokenize)
-	return llama.Load(dir)
+	purego.RegisterFunc(function, address)
+	return nil
 }
 
 // checkLayout compares the library's structs with yzma's. They are passed by value and

@@ -2,7 +2,8 @@
 //
 // A [Model] goes into plumb.New, for text in and text out, and gives a [Scorer] to
 // those who call package beam themselves. It brings the file's own vocabulary and
-// chat template, and runs any decoder-only model in any quantisation.
+// chat template, and runs any decoder-only model or T5 in any quantisation. A T5's
+// file names no tasks, so give its prefix, such as "summarize: ", with the text.
 //
 // llama.cpp is loaded when the first model is opened. It must be build 9222, or
 // one with the same structs. A program that imports this package needs libffi,
@@ -43,6 +44,7 @@ type Options struct {
 	// Context limits the tokens in the cache for one input: its prompt, once, and the
 	// output of all its hypotheses. With 0 the cache grows as the search needs, and
 	// each hypothesis may be as long as the context that the model was trained on.
+	// A T5's source is not in the cache, and has the same limit to itself.
 	Context int
 	// Searches is how many searches have a cache at once. Others wait for one of them
 	// to end, unless those leave the model idle. 0 means 4.
@@ -70,8 +72,9 @@ type Model struct {
 	vocabulary *vocabulary
 	worker     *worker
 	caches     *pool
+	t5         *t5 // nil for a decoder-only model
 
-	maxLength int // tokens in a row
+	maxLength int // tokens in a row, or in a source
 	context   int // Options.Context
 }
 
@@ -100,8 +103,13 @@ func open(ctx context.Context, gguf string, opts Options) (*Model, error) {
 	if err := checkKind(weights); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", gguf, err), llama.ModelFree(weights))
 	}
+	t5, err := readT5(weights, gguf)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", gguf, err), llama.ModelFree(weights))
+	}
 
 	m := &Model{
+		t5:         t5,
 		weights:    weights,
 		vocabulary: readVocabulary(weights),
 		worker:     startWorker(),
@@ -113,7 +121,7 @@ func open(ctx context.Context, gguf string, opts Options) (*Model, error) {
 	}
 	m.caches = &pool{
 		worker:  m.worker,
-		blank:   cache{weights: weights, params: contextParams(weights, opts)},
+		blank:   cache{weights: weights, params: m.contextParams(opts)},
 		largest: min(keptTokens, cmp.Or(opts.Context, keptTokens)),
 		places:  make(chan struct{}, cmp.Or(opts.Searches, defaultSearches)),
 		all:     map[*cache]bool{},
@@ -179,9 +187,7 @@ func checkKind(weights llama.Model) error {
 	family, _ := llama.ModelMetaValStr(weights, "general.architecture")
 	causal, _ := llama.ModelMetaValStr(weights, family+".attention.causal")
 	switch {
-	case llama.ModelHasEncoder(weights):
-		return fmt.Errorf("a %s model has an encoder: run it with plumb.Open, or through ONNX Runtime", family)
-	case llama.ModelIsDiffusion(weights) || causal == "false":
+	case !llama.ModelHasDecoder(weights) || llama.ModelIsDiffusion(weights) || causal == "false":
 		return fmt.Errorf("a %s model does not write text token by token", family)
 	case llama.GetVocabType(llama.ModelGetVocab(weights)) == llama.VocabTypeNone:
 		return errors.New("the model has no tokenizer")
@@ -191,10 +197,13 @@ func checkKind(weights llama.Model) error {
 	return nil
 }
 
-func contextParams(weights llama.Model, opts Options) llama.ContextParams {
+func (m *Model) contextParams(opts Options) llama.ContextParams {
 	p := llama.ContextDefaultParams()
 	p.NBatch = batchTokens
-	p.NUbatch = batchTokens
+	if m.t5 != nil { // the encoder reads a source in one batch
+		p.NBatch = uint32(max(batchTokens, m.maxLength))
+	}
+	p.NUbatch = p.NBatch
 	p.NThreads = int32(cmp.Or(opts.Threads, min(runtime.GOMAXPROCS(0), 512)))
 	p.NThreadsBatch = p.NThreads
 	p.KVUnified = 1 // sequences share their prefix
@@ -202,7 +211,7 @@ func contextParams(weights llama.Model, opts Options) llama.ContextParams {
 		p.OpOffload = 0
 	}
 	// The cache of a float32 model is float32 too. Flash attention would round it to 16 bits.
-	if llama.ModelSize(weights) >= 4*llama.ModelNParams(weights) {
+	if llama.ModelSize(m.weights) >= 4*llama.ModelNParams(m.weights) {
 		p.TypeK = llama.GGMLTypeF32
 		p.TypeV = llama.GGMLTypeF32
 		p.FlashAttentionType = llama.FlashAttentionTypeDisabled
@@ -219,14 +228,15 @@ func (m *Model) Close() error {
 }
 
 // Info describes the model to plumb.New. Its Search has the file's end tokens, and is
-// greedy. Before and After go around a prompt. The bytes in TokenBytes are read-only.
+// greedy. Before and After go around an input. The bytes in TokenBytes are read-only.
 func (m *Model) Info() plumb.ModelInfo {
 	v := m.vocabulary
 	info := plumb.ModelInfo{
 		Vocab:       len(v.pieces),
 		MaxInput:    m.maxLength,
+		MaxOutput:   m.maxLength,
 		MaxRows:     maxSequences,
-		DecoderOnly: true,
+		DecoderOnly: m.t5 == nil,
 		Search: beam.Options{
 			Width: 1, LengthPenalty: 1, Stop: beam.StopHeuristic,
 			EOS: slices.Clone(v.ends), MaxLen: min(defaultMaxLen, m.maxLength),
@@ -265,14 +275,25 @@ func (m *Model) Chat(messages ...plumb.Message) ([]int, error) {
 	return prompt, nil
 }
 
-// Begin returns a new [Scorer] and the inputs themselves, as plumb.New needs.
+// Prompt returns the tokens that a search starts from, or nil for a decoder-only model.
+func (m *Model) Prompt() []int {
+	if m.t5 == nil {
+		return nil
+	}
+	return []int{m.t5.start}
+}
+
+// Begin returns a new [Scorer] for inputs, and the prompt of each, as plumb.New needs.
 func (m *Model) Begin(inputs [][]int) (beam.Scorer, [][]int, error) {
 	select {
 	case <-m.worker.stopped:
 		return nil, nil, fmt.Errorf("llamacpp: %w", errClosed)
 	default:
+	}
+	if m.t5 == nil {
 		return m.Scorer(), inputs, nil
 	}
+	return m.Scorer(inputs...), slices.Repeat([][]int{m.Prompt()}, len(inputs)), nil
 }
 
 // check refuses tokens that the model lacks, and a row of a length that it cannot read.
@@ -286,6 +307,14 @@ func (m *Model) check(tokens []int, length int) error {
 		}
 	}
 	return nil
+}
+
+// firstTokens returns the size of a new cache. A T5's holds the output of one input only.
+func (m *Model) firstTokens() int {
+	if m.t5 != nil {
+		return int(m.caches.blank.params.NBatch)
+	}
+	return firstSize.tokens
 }
 
 // cacheLimit returns the most tokens to which a search's cache may grow.

@@ -113,6 +113,12 @@ func TestSearchesThatDoNotFit(t *testing.T) {
 	}
 }
 
+func TestBeamWiderThanASmallContext(t *testing.T) {
+	m := openModel(t, tinyLlama, Options{Threads: 1, Context: 16})
+	_, err := beam.Search(t.Context(), m.Scorer(), counting(2), beam.Options{Width: 100, MaxLen: 8})
+	testkit.WantError(t, err, "raise Options.Context")
+}
+
 func TestWidestBeam(t *testing.T) {
 	m := openModel(t, tinyLlama, Options{Threads: 1})
 	opts := beam.Options{Width: maxSequences, MaxLen: 8}
@@ -190,6 +196,7 @@ func TestMessagesStayText(t *testing.T) {
 func TestOpenNamesWhatIsWrong(t *testing.T) {
 	good := Options{Library: libraryFolder(t)}
 	whole := testkit.ReadFile(t, tinyLlama)
+	t5 := testkit.ReadFile(t, tinyT5)
 	file := func(content string) string {
 		return testkit.WriteFile(t, filepath.Join(t.TempDir(), "model.gguf"), content)
 	}
@@ -209,7 +216,8 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 		{file(whole[:len(whole)-1000]), good, "corrupted or incomplete"},
 		{file(strings.Replace(whole, "llama", "moose", 1)), good, "unknown model architecture"},
 		{file(strings.Replace(whole, "<0xE2>", "<0xe2>", 1)), good, "lacks tokens for bytes"},
-		{"testdata/t5.gguf", good, "has an encoder"},
+		{file(strings.Replace(t5, "dec.blk.0.attn_rel_b", "dec.blk.1.attn_rel_b", 1)), good, "position bias"},
+		{file(strings.Replace(t5, "start_token_id", "start_token_xx", 1)), good, "decoder to start with"},
 	} {
 		_, err := Open(t.Context(), c.gguf, c.opts)
 		testkit.WantError(t, err, c.want)

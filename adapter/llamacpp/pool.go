@@ -36,16 +36,21 @@ func (p *pool) borrow(ctx context.Context) (loan, error) {
 	if err != nil {
 		return loan{}, err
 	}
+	return loan{p.take(), placed}, nil
+}
+
+// take returns a cache without waiting for a place.
+func (p *pool) take() *cache {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if last := len(p.idle) - 1; last >= 0 {
 		c := p.idle[last]
 		p.idle = p.idle[:last]
-		return loan{c, placed}, nil
+		return c
 	}
 	c := new(p.blank)
 	p.all[c] = true
-	return loan{c, placed}, nil
+	return c
 }
 
 // wait waits for a place while the searches that have them use the model. If they
@@ -69,10 +74,13 @@ func (p *pool) wait(ctx context.Context) (placed bool, err error) {
 	}
 }
 
+// leave gives up a place that wait took.
+func (p *pool) leave() { <-p.places }
+
 // giveBack ends a loan. tokens is the size that its cache has reached.
 func (p *pool) giveBack(l loan, tokens int) {
 	if l.placed {
-		defer func() { <-p.places }()
+		defer p.leave()
 	}
 	if tokens <= p.largest && p.keep(l.cache) {
 		return

@@ -16,13 +16,19 @@ var firstSize = size{tokens: 1024, sequences: 8}
 
 // A Scorer is a [beam.Scorer] for one search at a time, over any prompts. Hypotheses
 // share their prefix in llama.cpp's cache, and a step is one call of llama_decode.
+// An encoder-decoder model has a cache and a call for each input.
 // A search gives the cache back when it ends.
 type Scorer struct {
 	stateful *beam.StatefulScorer[sequence]
 }
 
-// Scorer returns a new Scorer, which holds nothing until it is used.
-func (m *Model) Scorer() *Scorer {
+// Scorer returns a new Scorer, which holds no cache until it is used. A decoder-only model takes
+// no sources. For an encoder-decoder model, input i is sources[i], with its end token, and a
+// search starts from [Model.Prompt]. The sources are checked and encoded in its first step.
+func (m *Model) Scorer(sources ...[]int) *Scorer {
+	if m.t5 != nil || len(sources) > 0 {
+		return &Scorer{beam.Stateful(newEncoderSearch(m, sources))}
+	}
 	s := &search{model: m}
 	return &Scorer{beam.Stateful(beam.StateFuncs[sequence]{
 		Start: s.start, Advance: s.advance, Copy: s.fork, Free: s.free,
@@ -55,6 +61,7 @@ type sequence struct {
 // A search keeps the sequences of one Scorer. It has a cache while it has any.
 type search struct {
 	model  *Model
+	source *source // nil for a decoder-only model
 	cache  loan
 	tokens int // the cache's size, as the worker last reported it
 
@@ -74,7 +81,7 @@ func (s *search) start(ctx context.Context, input int, tokens []int) (sequence, 
 		return sequence{}, nil, err
 	}
 	if len(s.inputs) == 0 {
-		cache, err := s.model.caches.borrow(ctx)
+		cache, err := s.borrow(ctx)
 		if err != nil {
 			return sequence{}, nil, err
 		}
@@ -95,6 +102,13 @@ func (s *search) start(ctx context.Context, input int, tokens []int) (sequence, 
 		}
 	}
 	return seq, s.logits, nil
+}
+
+func (s *search) borrow(ctx context.Context) (loan, error) {
+	if s.source != nil { // its encoderSearch has waited for the place
+		return loan{cache: s.model.caches.take()}, nil
+	}
+	return s.model.caches.borrow(ctx)
 }
 
 func (s *search) advance(ctx context.Context, sequences []sequence, tokens []int) ([]float32, error) {
@@ -155,7 +169,7 @@ func (s *search) decode() error {
 	limit := s.model.cacheLimit(len(s.inputs), len(s.ids))
 	if len(s.ids) > c.size.sequences {
 		wider := size{
-			tokens:    max(c.size.tokens, min(firstSize.tokens, limit)),
+			tokens:    max(c.size.tokens, min(s.model.firstTokens(), limit)),
 			sequences: min(max(firstSize.sequences, 2*c.size.sequences, len(s.ids)), maxSequences),
 		}
 		if err := c.grow(wider); err != nil {
@@ -169,7 +183,7 @@ func (s *search) decode() error {
 	}
 	s.edits = s.edits[:0]
 
-	err := c.decode(s.entries)
+	err := s.read()
 	for errors.Is(err, errFull) {
 		if c.size.tokens >= limit {
 			return fmt.Errorf("a beam of %d hypotheses is too large for the context of %d tokens: "+
@@ -178,11 +192,21 @@ func (s *search) decode() error {
 		if err := c.grow(size{min(2*c.size.tokens, limit), c.size.sequences}); err != nil {
 			return err
 		}
-		err = c.decode(s.entries)
+		err = s.read()
 	}
 	if err != nil {
 		return err
 	}
 	s.logits, err = c.appendLogits(s.logits[:0], s.entries, len(s.model.vocabulary.pieces))
 	return err
+}
+
+// read has the cache read the entries, and first the source if there is one.
+func (s *search) read() error {
+	if s.source != nil {
+		if err := s.cache.encode(s.source); err != nil {
+			return err
+		}
+	}
+	return s.cache.decode(s.entries)
 }

@@ -1,4 +1,4 @@
-"""Write the tiny random GGUF files of this folder, with the SentencePiece vocabulary of lm/testdata/llama-2.
+"""Write llama.gguf and mamba.gguf, tiny and random, with the SentencePiece vocabulary of lm/testdata/llama-2.
 
 It needs gguf, sentencepiece and protobuf.
 """
@@ -28,9 +28,9 @@ def add_vocabulary(writer: Any) -> int:
     return len(model.pieces) + len(ADDED)
 
 
-def layers(shapes: Shapes, prefix: str = "") -> Shapes:
-    blocks = {f"{prefix}blk.{i}.{name}": shape for i in range(2) for name, shape in shapes.items()}
-    return {f"{prefix}output_norm.weight": (WIDTH,)} | blocks
+def layers(shapes: Shapes) -> Shapes:
+    blocks = {f"blk.{i}.{name}": shape for i in range(2) for name, shape in shapes.items()}
+    return {"output_norm.weight": (WIDTH,)} | blocks
 
 
 def llama(writer: Any) -> Shapes:
@@ -39,17 +39,6 @@ def llama(writer: Any) -> Shapes:
     matrices = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"]
     shapes: Shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in matrices}
     return layers(shapes | {"attn_norm.weight": (WIDTH,), "ffn_norm.weight": (WIDTH,)})
-
-
-def t5(writer: Any) -> Shapes:
-    writer.add_feed_forward_length(WIDTH)
-    writer.add_head_count(2)
-    writer.add_relative_attn_buckets_count(4)
-    encoder: Shapes = {f"{name}.weight": (WIDTH, WIDTH) for name in ["ffn_up", "ffn_down"]}
-    encoder |= {f"attn_{name}.weight": (WIDTH, WIDTH) for name in "qkvo"}
-    encoder |= {"attn_norm.weight": (WIDTH,), "ffn_norm.weight": (WIDTH,)}
-    cross = {f"cross_{name}": shape for name, shape in encoder.items() if name.startswith("attn")}
-    return layers(encoder, "enc.") | layers(encoder | cross, "dec.")
 
 
 def mamba(writer: Any) -> Shapes:
@@ -77,7 +66,7 @@ def mamba(writer: Any) -> Shapes:
 
 def main() -> None:
     rng = np.random.default_rng(1)
-    for family in (llama, mamba, t5):
+    for family in (llama, mamba):
         writer = gguf.GGUFWriter(HERE / f"{family.__name__}.gguf", family.__name__)
         writer.add_context_length(4096)
         writer.add_embedding_length(WIDTH)
