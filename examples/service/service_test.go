@@ -118,7 +118,8 @@ func exchanges(t *testing.T, s *service) []exchange {
 
 func TestTranslationStreams(t *testing.T) {
 	server := start(t, tinyService(t).routes(roomy))
-	request := `{"text": "# A dog runs\n\n- Two men cook.", "format": "markdown", "glossary": {"dog": ["Welpe"]}}`
+	items := strings.Repeat(`\n- Two men cook.`, 20) // more than are translated together at first
+	request := `{"text": "# A dog runs\n` + items + `", "format": "markdown", "glossary": {"dog": ["Welpe"]}}`
 	_, lines := server.post(t.Context(), "/translate", request)
 	var whole translation
 	err := json.Unmarshal([]byte(lines[len(lines)-1]), &whole)
