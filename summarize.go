@@ -3,6 +3,7 @@ package plumb
 import (
 	"context"
 
+	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/summarize"
 )
@@ -19,14 +20,22 @@ type (
 	SummarySentence = summarize.Sentence
 )
 
-// Summarize picks the sentences that sum up text. It is [summarize.Text].
+// Summarize picks the sentences that sum up text. It is [summarize.Text], and also
+// finds the article in a web page unless the options name another reader.
 func Summarize(ctx context.Context, text string, opts SummaryOptions) (Summary, error) {
-	return summarize.Text(ctx, text, opts)
+	return summarize.Text(ctx, text, withPageReader(opts))
 }
 
-// SummarizeAll makes one summary of several texts. It is [summarize.All].
+// SummarizeAll makes one summary of several texts. It is [summarize.All], and reads pages as [Summarize] does.
 func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOptions) (Summary, error) {
-	return summarize.All(ctx, sources, opts)
+	return summarize.All(ctx, sources, withPageReader(opts))
+}
+
+func withPageReader(opts SummaryOptions) SummaryOptions {
+	if opts.ReadPage == nil {
+		opts.ReadPage = page.Parse
+	}
+	return opts
 }
 
 // SummaryPolicy is [summarize.OpenPolicy].

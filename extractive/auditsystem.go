@@ -63,7 +63,8 @@ func AuditCases(samples []Sample, seed uint64) []Case {
 //
 // A sentence of an answer's text is traced to the sentences that it copies, or else
 // to the one that shares most of its content words, if that is a third of them or six.
-// Each [Trial] counts the sentences that match nothing.
+// Each [Trial] counts the sentences that match nothing. It is an error if half of the texts
+// match the document before their own better, as those of a program that lags by one do.
 func AuditSystem(ctx context.Context, system System, samples []Sample, opts EvalOptions) (*AuditReport, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func AuditSystem(ctx context.Context, system System, samples []Sample, opts Eval
 
 // read evaluates the answers to the cases of one perturbation.
 func (a *auditor) read(ctx context.Context, answers []Answer, p shuffle.Perturbation) (outcome, error) {
-	var written, unmatched atomic.Int64
+	var written, unmatched, lagging atomic.Int64
 	perSample := len(shuffle.All())
 	e, err := evaluate(ctx, a.samples, a.optionsFor(p), func(ctx context.Context, i int, s Sample) (Summary, error) {
 		answer := answers[i*perSample+int(p)]
@@ -102,10 +103,19 @@ func (a *auditor) read(ctx context.Context, answers []Answer, p shuffle.Perturba
 			summary.Text = s.Document.Text(summary.Indices)
 		case len(answer.Picks) == 0:
 			// The language is told from the first words, so it is taken from one order for all.
-			language := (&prose{doc: a.samples[i].Document}).language()
+			language := languageOf(a.samples[i].Document)
 			sources, lost, err := newAligner(s.Document, language).align(ctx, text)
 			if err != nil {
 				return Summary{}, err
+			}
+			if lost > 0 && i > 0 && p == shuffle.Original {
+				_, lostThere, err := newAligner(a.samples[i-1].Document, language).align(ctx, text)
+				if err != nil {
+					return Summary{}, err
+				}
+				if lostThere < lost {
+					lagging.Add(1)
+				}
 			}
 			summary.Indices = sources
 			written.Add(int64(len(text.Sentences)))
@@ -115,6 +125,10 @@ func (a *auditor) read(ctx context.Context, answers []Answer, p shuffle.Perturba
 	})
 	if err != nil {
 		return outcome{}, err
+	}
+	if n := int(lagging.Load()); n > 0 && 2*n >= len(a.samples) {
+		return outcome{}, fmt.Errorf("extractive: the answers lag behind the documents: "+
+			"%d of the %d sum up the document before their own", n, len(a.samples))
 	}
 	o := outcome{Evaluation: e, written: int(written.Load()), unmatched: int(unmatched.Load())}
 	for i, picks := range e.Picks {

@@ -200,3 +200,20 @@ func TestCorpusAlignsReferences(t *testing.T) {
 		t.Error("want 85% or more, and 5% or less")
 	}
 }
+
+func TestASystemThatLagsIsRefused(t *testing.T) {
+	var samples []Sample
+	for _, text := range []string{harbourNews, meeting, interview.Text(upTo(6))} {
+		samples = append(samples, Sample{Document: Split(text)})
+	}
+	lagging := func(_ context.Context, cases []Case) ([]Answer, error) {
+		answers := make([]Answer, len(cases))
+		for i := range cases {
+			answers[i].Text = cases[max(0, i-1)].Document.Text([]int{0, 1, 2})
+		}
+		return answers, nil
+	}
+	if _, err := AuditSystem(t.Context(), lagging, samples, EvalOptions{}); err == nil || !strings.Contains(err.Error(), "lag") {
+		t.Errorf("got error %v", err)
+	}
+}

@@ -1,9 +1,7 @@
 package extractive
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 
 	"github.com/plumb/plumb/extractive/internal/checkpoint"
@@ -20,6 +18,8 @@ type position struct {
 	SupervisedEpochs int              `json:"supervised_epochs"`
 	Randomness       []byte           `json:"randomness"`
 }
+
+func (p position) Progress() (done int, randomness []byte) { return p.Steps, p.Randomness }
 
 func (t *trainer) describe() checkpoint.Settings {
 	o := &t.opts
@@ -70,13 +70,11 @@ func (t *trainer) save() error {
 	if err != nil {
 		return err
 	}
-	sections := append(t.adam.Sections(),
-		store.JSON("settings", t.settings),
-		store.JSON("position", position{t.TrainResult, t.opts.Schedule, t.opts.SupervisedEpochs, randomness}))
+	var sections []store.Section
 	for name, values := range t.keptWeights() {
 		sections = append(sections, store.Floats(name, values))
 	}
-	return checkpointFormat.Save(t.opts.Checkpoint, sections...)
+	return t.checkpoint.Save(position{t.TrainResult, t.opts.Schedule, t.opts.SupervisedEpochs, randomness}, sections...)
 }
 
 // keptWeights yields the trainer's copies of the weights, with their sections' names.
@@ -93,40 +91,20 @@ func (t *trainer) keptWeights() iter.Seq2[string, []float32] {
 	}
 }
 
-// resume goes on from the checkpoint. If there is none it writes the first, so
-// that a path that cannot be written is found before any work is done.
+// resume goes on from the checkpoint, if there is one.
 func (t *trainer) resume() error {
 	if t.opts.Checkpoint == "" {
 		return nil
 	}
-	t.settings = t.describe()
-	file, err := checkpointFormat.Load(t.opts.Checkpoint)
-	if errors.Is(err, fs.ErrNotExist) {
-		return t.save()
+	t.checkpoint = checkpoint.Run[position]{
+		Format: checkpointFormat, Path: t.opts.Checkpoint, Settings: t.describe(), Adam: t.adam, Randomness: t.randomness,
 	}
-	if err != nil {
-		return err
-	}
-	if err := t.restore(file); err != nil {
-		return fmt.Errorf("%s: %w", t.opts.Checkpoint, err)
-	}
-	return nil
+	return t.checkpoint.Resume(t.save, t.restore)
 }
 
-func (t *trainer) restore(file *store.File) error {
-	var saved checkpoint.Settings
-	var at position
-	if err := errors.Join(file.JSON("settings", &saved), file.JSON("position", &at)); err != nil {
-		return err
-	}
-	if at.Steps == 0 {
-		return t.save() // it holds no work, so it need not be of this run
-	}
-	if err := t.checkSameRun(saved, at); err != nil {
+func (t *trainer) restore(at position, file *store.File) error {
+	if err := t.checkSamePlan(at); err != nil {
 		return checkpoint.OtherRun(err)
-	}
-	if err := t.randomness.UnmarshalBinary(at.Randomness); err != nil {
-		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
 	}
 	t.TrainResult = at.TrainResult
 	if len(t.Curve) > 0 {
@@ -137,13 +115,10 @@ func (t *trainer) restore(file *store.File) error {
 			return err
 		}
 	}
-	return t.adam.Restore(file)
+	return nil
 }
 
-func (t *trainer) checkSameRun(saved checkpoint.Settings, at position) error {
-	if err := t.settings.Match(saved); err != nil {
-		return err
-	}
+func (t *trainer) checkSamePlan(at position) error {
 	if at.Steps < 0 || at.Steps > t.total() {
 		return fmt.Errorf("it has taken %d documents, and this run has %d", at.Steps, t.total())
 	}

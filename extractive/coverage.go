@@ -17,6 +17,13 @@ type coverage struct {
 	overhead int
 }
 
+func newCoverage(p Policy, starts, sources []int, opts Options) coverage {
+	if opts.limitsLength() {
+		return coverage{p, starts, sources, 3}
+	}
+	return coverage{p, starts, sources, 25}
+}
+
 // A candidate is a sentence that is no scrap.
 type candidate struct {
 	index    int
@@ -112,7 +119,7 @@ func (c coverage) setScales(f *forecast) {
 			s.scale = trust * math.Pow(s.early+s.favoured, 0.15) / float64(s.length+c.overhead)
 			if isHalfQuoted(text) {
 				s.scale *= halfQuoted
-			} else if opensLeaning(text) {
+			} else if leaningOf(text) != standsAlone {
 				s.scale *= leaning
 			}
 		}

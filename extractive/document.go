@@ -10,10 +10,55 @@ import (
 	"github.com/plumb/plumb/shuffle"
 )
 
-// A Sentence is a piece of a text, spelled as it was there: Text is text[Start:End].
+// A Sentence is a piece of a text. From [Split] and [FromLines], Text is text[Start:End].
 type Sentence struct {
 	Text       string
 	Start, End int
+	// Block is what holds the sentence, or nil if that is not known. Package summarize sets it.
+	Block *Block
+}
+
+// A Block is a paragraph, a list item, a row of a table or a piece of code. Its sentences share the pointer.
+type Block struct {
+	Kind BlockKind
+	// Section is the innermost one that holds the block, or nil.
+	Section *Section
+	// Speaker is whose turn or mail it is, if anyone's. The Text of each of its sentences
+	// then begins with the Speaker, a colon and a space.
+	Speaker string
+}
+
+// A BlockKind is the role of a [Block].
+type BlockKind uint8
+
+// The kinds of block.
+const (
+	Paragraph BlockKind = iota
+	Item                // of a list
+	Row                 // of a table
+	Code
+)
+
+// A Section is the text under a heading. Its blocks share the pointer.
+type Section struct {
+	Heading string
+	Parent  *Section // nil at the top level
+}
+
+// In returns the sentence's Block, or the zero Block if it has none.
+func (s Sentence) In() Block {
+	if s.Block == nil {
+		return Block{}
+	}
+	return *s.Block
+}
+
+// speech returns the Text without the speaker's name.
+func (s Sentence) speech() string {
+	if s.Block == nil || s.Block.Speaker == "" {
+		return s.Text
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(s.Text, s.Block.Speaker), ": ")
 }
 
 // A Document is the sentences of one text, in order.
@@ -38,8 +83,8 @@ type Sample struct {
 // that close it. The dots of initials, numbers and addresses do not end one, nor do
 // those of abbreviations and ordinals in the main European languages. A blank line,
 // a heading, a list item and a turn in a transcript end a sentence, and a line
-// break made by hard wrapping does not.
-func Split(text string) Document { return documentOf(text, sentence.Split(text)) }
+// break made by hard wrapping does not. Speech without stops is cut into pieces of about a sentence's length.
+func Split(text string) Document { return documentOf(text, sentence.Splitter{}.Pieces(text)) }
 
 // A Splitter cuts text as [Split] does, with more knowledge of it. Its zero value adds none.
 type Splitter struct {
@@ -59,7 +104,7 @@ func (s Splitter) Split(text string) (Document, error) {
 	if err != nil {
 		return Document{}, fmt.Errorf("extractive: %w", err)
 	}
-	return documentOf(text, splitter.Split(text)), nil
+	return documentOf(text, splitter.Pieces(text)), nil
 }
 
 func documentOf(text string, spans []sentence.Span) Document {
@@ -108,17 +153,11 @@ func (d *Document) add(text string, s sentence.Span) {
 }
 
 // Text returns the sentences at the given indices, one a line. A line break
-// inside a sentence becomes a space. It panics if an index is out of range.
-func (d Document) Text(indices []int) string {
-	lines := make([]string, len(indices))
-	for i, index := range indices {
-		lines[i] = d.Sentences[index].oneLine()
-	}
-	return strings.Join(lines, "\n")
-}
+// inside a sentence becomes a space, except in code. It panics if an index is out of range.
+func (d Document) Text(indices []int) string { return d.textWith(indices, nil) }
 
 func (s Sentence) oneLine() string {
-	if strings.IndexByte(s.Text, '\n') < 0 && strings.IndexByte(s.Text, '\r') < 0 {
+	if strings.IndexByte(s.Text, '\n') < 0 && strings.IndexByte(s.Text, '\r') < 0 || s.In().Kind == Code {
 		return s.Text
 	}
 	return strings.Join(strings.Fields(s.Text), " ")

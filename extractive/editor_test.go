@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -67,19 +68,27 @@ func TestScraps(t *testing.T) {
 	const filler = "The council met on Tuesday to talk about the bridge, and went on until well after midnight."
 	for text, want := range map[string]bool{
 		"Advertisement": true, "Photo.": true, "* * *": true, "12:30": true, "The reasons that she gave were these:": true,
-		"Why the bridge has to close for two whole years": true, "Photo: a crane lifts the first cable into place.": true,
-		"Image caption The bridge opened in 1931.": true, "Jo Marsh contributed to this report.": true,
+		"Why the bridge has to close for two whole years": true,
+		"Click here to read the council's report.":        true, "Yeah, okay, so that is it then.": true,
 		"Work on the bridge starts in May.[3]": false, `"The bridge has to close this year."`: false,
 		"-lrb- the bridge opened in 1931 . -rrb-": false, "Video of the crash was shown in court.": false, "大桥将于五月关闭两年。": false,
 	} {
-		p := prose{doc: FromSentences([]string{filler, filler, text, filler, filler})}
+		p := newProse(FromSentences([]string{filler, filler, text, filler, filler}))
 		if got := p.isScrap(2); got != want {
 			t.Errorf("%q: a scrap is %v, want %v", text, got, want)
 		}
 	}
 	for text, want := range map[string]bool{"Posted on Friday 16 February 2018 at 6:45": true, "A small cache for slow functions": false} {
-		if p := (prose{doc: FromSentences([]string{text, filler, filler})}); p.isScrap(0) != want {
+		if p := newProse(FromSentences([]string{text, filler, filler})); p.isScrap(0) != want {
 			t.Errorf("%q, as the first line: want a scrap to be %v", text, want)
+		}
+	}
+	for text, want := range map[string]bool{"2. Return of the Deposit.": true, "He is the Chief Officer.": false, "The rent is due.": false} {
+		clause := FromSentences([]string{text, filler})
+		block := &Block{Kind: Item}
+		clause.Sentences[0].Block, clause.Sentences[1].Block = block, block
+		if newProse(clause).isTitle(0) != want {
+			t.Errorf("%q: want a title to be %v", text, want)
 		}
 	}
 	chat := FromSentences([]string{"are we still on for friday", "yes but later", "say eight"})
@@ -95,7 +104,7 @@ func TestLeaning(t *testing.T) {
 		"Butter costs less.": false, "This week the bridge closed.": false, "It is hard to cross the river.": false,
 		"IT workers struck.": false, "So-called experts agree.": false, "The bridge closed.": false,
 	} {
-		if got := opensLeaning(text); got != want {
+		if got := leaningOf(text) != standsAlone; got != want {
 			t.Errorf("%q: leaning is %v, want %v", text, got, want)
 		}
 	}
@@ -142,6 +151,49 @@ type embedderFunc func(texts []string) ([][]float32, error)
 
 func (f embedderFunc) Embed(_ context.Context, texts []string) ([][]float32, error) { return f(texts) }
 
+// crowded adds a large constant to each vector, so that all cosines are high, as E5's are.
+type crowded struct{ topics }
+
+func (e crowded) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := e.topics.Embed(ctx, texts)
+	for i, v := range vectors {
+		own := make([]float32, 997) // so that unrelated texts differ
+		own[crc32.ChecksumIEEE([]byte(texts[i]))%997] = max(1, 3-slices.Max(v))
+		vectors[i] = slices.Concat(v, own, []float32{8})
+	}
+	return vectors, err
+}
+
+func TestCosinesMayBeOnAnyScale(t *testing.T) {
+	embedder := crowded{topics{"bridge brücke", "ferry boat", "volcano"}}
+	doc := FromSentences([]string{"The bridge is to close.", "Die Brücke wird gesperrt.", "A ferry will run."})
+	got, err := Summarize(t.Context(), fixedAffinities{1, 0.9, 0.8}, doc, Options{Embedder: embedder})
+	if err != nil || !slices.Equal(got.Indices, []int{0, 2}) {
+		t.Errorf("repeats: got %v, %v", got.Indices, err)
+	}
+	got, err = Summarize(t.Context(), Query{Text: "boat", Embedder: embedder}, doc, Options{})
+	if err != nil || !slices.Equal(got.Indices, []int{2}) {
+		t.Errorf("a related query: got %v, %v", got.Indices, err)
+	}
+	if _, err := Summarize(t.Context(), Query{Text: "volcano", Embedder: embedder}, doc, Options{}); !errors.Is(err, ErrNoMatch) {
+		t.Errorf("an unrelated query: %v", err)
+	}
+}
+
+// wrapped hides the type of a policy, and passes on its role.
+type wrapped struct{ Policy }
+
+func (w wrapped) Role() Role { return roleOf(w.Policy) }
+
+func TestAWrappedPolicyKeepsItsRole(t *testing.T) {
+	for _, p := range []Policy{Lead{}, Query{Text: "ferry"}} {
+		want, _ := Summarize(t.Context(), p, bridge, Options{})
+		if got, err := Summarize(t.Context(), wrapped{p}, bridge, Options{}); err != nil || got.Text != want.Text {
+			t.Errorf("%T: got %q, %v; want %q", p, got.Text, err, want.Text)
+		}
+	}
+}
+
 func TestRepeatsByMeaning(t *testing.T) {
 	doc := FromSentences([]string{"The bridge is to close.", "Die Brücke wird gesperrt.", "A ferry will run."})
 	ranking := fixedAffinities{1, 0.9, 0.8}
@@ -178,17 +230,14 @@ func TestLimitsAreCeilings(t *testing.T) {
 			docs[k] = FromSentences(lines)
 		}
 		opts := Options{Sentences: rng.IntN(4), Words: rng.IntN(2) * rng.IntN(30), Chars: rng.IntN(2) * rng.IntN(150)}
-		policy := []Policy{Lead{}, TextRank{}, Query{Text: "bridge"}}[rng.IntN(3)]
+		policy := []Policy{Lead{}, TextRank{}, Query{Text: "bridge"}, Oracle{Reference: "the bridge closed"}}[rng.IntN(4)]
 		got, err := SummarizeAll(t.Context(), policy, docs, opts)
 		if err != nil && !errors.Is(err, ErrNoMatch) {
 			t.Fatal(err)
 		}
-		var lines []string
-		for _, pick := range got.Picks {
-			lines = append(lines, docs[pick.Document].Text([]int{pick.Sentence}))
-		}
+		joined, _, _ := join(docs)
 		over := func(n, limit int) bool { return limit > 0 && n > limit }
-		if got.Text != strings.Join(lines, "\n") || over(len(got.Picks), opts.Sentences) ||
+		if got.Cuts == nil && got.Text != joined.Text(got.Indices) || over(len(got.Indices), opts.Sentences) ||
 			over(words.Length(got.Text), opts.Words) || over(utf8.RuneCountInString(got.Text), opts.Chars) {
 			t.Fatalf("%T, %+v, %+v: got %+v", policy, opts, docs, got)
 		}

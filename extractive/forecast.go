@@ -13,7 +13,7 @@ import (
 // chance that a person's summary of them would use it once more. It is a logistic
 // regression on where the term occurs, and knows no words but function words.
 type forecast struct {
-	prose
+	*prose
 	documents [][]*candidate
 	terms     []termRecord
 	wordIDs   map[string]int32 // by stem
@@ -33,7 +33,7 @@ type termRecord struct {
 }
 
 func newForecast(joined Document) *forecast {
-	return &forecast{prose: prose{doc: joined}, wordIDs: map[string]int32{}, pairIDs: map[[2]int32]int32{}}
+	return &forecast{prose: newProse(joined), wordIDs: map[string]int32{}, pairIDs: map[[2]int32]int32{}}
 }
 
 // add reads the sentences of the next document.

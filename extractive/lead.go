@@ -14,3 +14,6 @@ func (Lead) Affinities(_ context.Context, doc Document) ([]float32, error) {
 	}
 	return affinities, nil
 }
+
+// Role returns [Baseline].
+func (Lead) Role() Role { return Baseline }

@@ -24,10 +24,10 @@ func TestSummarizeAll(t *testing.T) {
 			t.Errorf("want %q once in:\n%s", fact, got.Text)
 		}
 	}
-	if got, err := SummarizeAll(t.Context(), Query{Text: "ferry"}, reports, Options{}); err != nil || !slices.Equal(got.Picks, []Pick{{3, 1}}) {
-		t.Errorf("with a query, got %v, %v", got.Picks, err)
+	if got, err := SummarizeAll(t.Context(), Query{Text: "ferry"}, reports, Options{}); err != nil || !slices.Equal(got.Indices, []int{4}) {
+		t.Errorf("with a query, got %v, %v", got.Indices, err)
 	}
-	if got, err := SummarizeAll(t.Context(), LexRank{}, nil, Options{}); err != nil || got.Picks == nil || got.Text != "" {
+	if got, err := SummarizeAll(t.Context(), LexRank{}, nil, Options{}); err != nil || got.Indices == nil || got.Text != "" {
 		t.Errorf("of no documents, got %#v, %v", got, err)
 	}
 	if _, err := SummarizeAll(t.Context(), fixedAffinities{1, 1}, reports, Options{}); !strings.Contains(fmt.Sprint(err), "document 3") {

@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ type Oracle struct {
 	// The default is the Perl profile with stemming, which reads only ASCII.
 	Unicode bool
 }
+
+// Role returns [Ceiling].
+func (Oracle) Role() Role { return Ceiling }
 
 func (o Oracle) prepare(doc Document) (*rouge.Document, error) {
 	if strings.TrimSpace(o.Reference) == "" {
@@ -76,6 +80,68 @@ func (o Oracle) Select(ctx context.Context, doc Document, n int) ([]int, error) 
 		return nil, o.tooCostly(doc, most)
 	}
 	return set, err
+}
+
+// Pack takes the set of highest reward that fits, however short it is. It grows the best 64 sets of
+// each size by every sentence, or fewer sets where that would be slow. So it tries every set of a
+// short document, and of a long one may miss the very best. Its limit is that of [Oracle.Select].
+func (o Oracle) Pack(ctx context.Context, doc Document, draft *Draft) error {
+	const widest, patience = 64, 3 // sets, and sizes that bring no gain
+	scored, err := o.prepare(doc)
+	if err != nil {
+		return err
+	}
+	most, err := o.mostPicks(doc, 1)
+	if err != nil {
+		return err
+	}
+	// The work of one set grows with the square of its picks, and a sentence has some 20 words.
+	spare := most / (10 * (1 + min(draft.Words(), 2*words.Length(o.Reference))/20))
+	width := max(1, min(spare*spare, widest))
+
+	best := scoredSet{reward: -1}
+	for level := []scoredSet{{}}; len(level) > 0 && len(level[0].set) < len(best.set)+patience; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if len(level[0].set) > most {
+			return o.tooCostly(doc, most)
+		}
+		level = grownSets(level, scored, draft, width)
+		if len(level) > 0 && level[0].reward > best.reward {
+			best = level[0]
+		}
+	}
+	for _, i := range best.set {
+		draft.Take(i)
+	}
+	return nil
+}
+
+type scoredSet struct {
+	set    []int // ascending
+	reward float64
+}
+
+// grownSets returns the best of the sets that fit and have one sentence more than one of level, best first.
+func grownSets(level []scoredSet, scored *rouge.Document, draft *Draft, width int) []scoredSet {
+	var grown []scoredSet
+	for _, parent := range level {
+		for i := range scored.Len() {
+			at, has := slices.BinarySearch(parent.set, i)
+			if has {
+				continue
+			}
+			if set := slices.Insert(slices.Clone(parent.set), at, i); draft.Fits(set) {
+				grown = append(grown, scoredSet{set, scored.MeanF(set...)})
+			}
+		}
+	}
+	slices.SortFunc(grown, func(a, b scoredSet) int {
+		return cmp.Or(cmp.Compare(b.reward, a.reward), slices.Compare(a.set, b.set))
+	})
+	grown = slices.CompactFunc(grown, func(a, b scoredSet) bool { return slices.Equal(a.set, b.set) })
+	return grown[:min(len(grown), width)]
 }
 
 // mostPicks returns how many picks the greedy search can afford. It fails if that

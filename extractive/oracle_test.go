@@ -91,3 +91,34 @@ func TestEvaluateTakesAPointerToAnOracle(t *testing.T) {
 		t.Errorf("got %v, %v", e, err)
 	}
 }
+
+func TestTheOracleTakesTheBestSetThatFits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 60 {
+		sample := babble(rng, 2+rng.IntN(6))
+		doc, limit := sample.Document, 1+rng.IntN(30)
+		reward := func(text string) float64 {
+			s := paperScorer().Score(text, sample.Reference)
+			return (s.Rouge1.F + s.Rouge2.F + s.RougeLsum.F) / 3
+		}
+		best := 0.0
+		for members := range 1 << len(doc.Sentences) {
+			set := slices.DeleteFunc(upTo(len(doc.Sentences)), func(i int) bool { return members>>i&1 == 0 })
+			if text := doc.Text(set); len(strings.Fields(text)) <= limit {
+				best = max(best, reward(text))
+			}
+		}
+		got, err := Summarize(t.Context(), Oracle{Reference: sample.Reference}, doc, Options{Words: limit, AllowRepeats: true})
+		if err != nil || reward(got.Text) < best-1e-4 {
+			t.Fatalf("%+v in %d words: got %v, %v with %v; the best has %v", sample, limit, got.Indices, err, reward(got.Text), best)
+		}
+	}
+}
+
+func TestTheOracleDoesNotPad(t *testing.T) {
+	doc := Split("The ferry closes in May. Gulls nest on the roof of the old harbour office. The weather was grey all week.")
+	got, err := Summarize(t.Context(), Oracle{Reference: "The ferry closes in May."}, doc, Options{Words: 20})
+	if err != nil || !slices.Equal(got.Indices, []int{0}) {
+		t.Errorf("got %q, %v", got.Text, err)
+	}
+}

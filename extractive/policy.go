@@ -31,33 +31,32 @@ func Rescale(scores []float32) []float32 {
 	}
 	low, high := float64(slices.Min(scores)), float64(slices.Max(scores))
 	for i, score := range scores {
-		if scores[i] = 1; low != high {
+		scores[i] = 1
+		if low != high {
 			scores[i] = float32((float64(score) - low) / (high - low))
 		}
 	}
 	return scores
 }
 
-// A role is a use of a policy to which some of Summarize's rules do not apply.
-type role uint8
+// A Role is what a policy is for, which decides the rules by which [Summarize] picks.
+// A Policy states one with a method "Role() Role", and without it is a Summarizer.
+// A policy that wraps another passes the method on.
+type Role uint8
 
+// The roles.
 const (
-	summarizer role = iota
-	baseline        // Lead
-	ceiling         // Oracle
-	answerer        // Query, for which an affinity of 0 is no answer
+	Summarizer Role = iota
+	Baseline        // under a limit on sentences alone, it is spared the rules for reading well
+	Ceiling         // it is always spared them
+	Answerer        // an affinity of 0 is no answer, and a sentence that is too long is cut
 )
 
-func roleOf(p Policy) role {
-	switch p.(type) {
-	case Lead, *Lead:
-		return baseline
-	case Oracle, *Oracle:
-		return ceiling
-	case Query, *Query:
-		return answerer
+func roleOf(p Policy) Role {
+	if stated, ok := p.(interface{ Role() Role }); ok {
+		return stated.Role()
 	}
-	return summarizer
+	return Summarizer
 }
 
 // A Selector is a Policy that judges sentences together, so that its best set
@@ -77,4 +76,19 @@ type Ranker interface {
 	// Rank returns the sets that Select chooses among for n, best first, each in
 	// ascending order. The first is Select's own. The caller changes none of them.
 	Rank(ctx context.Context, doc Document, n int) ([][]int, error)
+}
+
+// A Packer is a Policy that knows what a sentence adds to others. [Summarize] has it fill a limit on length.
+type Packer interface {
+	Policy
+	// Pack adds sentences of doc to the draft, for as long as they are worth their words.
+	Pack(ctx context.Context, doc Document, draft *Draft) error
+}
+
+// A Reader is a Policy whose work on a document serves several questions about it.
+type Reader interface {
+	Policy
+	// Read calls use with a Policy for doc alone, which may be a [Ranker] and a [Packer].
+	// That is valid until use returns.
+	Read(ctx context.Context, doc Document, use func(Policy) error) error
 }

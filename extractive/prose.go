@@ -1,21 +1,41 @@
 package extractive
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
-// prose judges the sentences of a document by the habits of the whole, which it
-// works out when first asked.
+// prose tells a document's sentences from its scraps. It goes by the habits of the
+// whole document, which it works out when first asked.
 type prose struct {
-	doc     Document
-	habits  *style
-	tongue  *words.Language
-	answers *bool // whether it answers its questions
+	doc      Document
+	style    func() style
+	language func() words.Language
+	// answersQuestions reports whether the document is an interview or a list of common questions.
+	answersQuestions func() bool
+}
+
+func newProse(doc Document) *prose {
+	return &prose{
+		doc:              doc,
+		style:            lazily(doc, styleOf),
+		language:         lazily(doc, languageOf),
+		answersQuestions: lazily(doc, answersQuestions),
+	}
+}
+
+func lazily[T any](doc Document, find func(Document) T) func() T {
+	var found *T
+	return func() T {
+		if found == nil {
+			found = new(find(doc))
+		}
+		return *found
+	}
 }
 
 type style struct {
@@ -23,66 +43,151 @@ type style struct {
 	stopped       float64 // the share of the words that are in sentences with a stop
 }
 
-func (p *prose) style() *style {
-	if p.habits == nil {
-		var total, squares, stopped float64
-		for _, s := range p.doc.Sentences {
-			n := float64(words.Length(s.Text))
-			if total, squares = total+n, squares+n*n; hasStop(s.Text) {
-				stopped += n
+func styleOf(doc Document) style {
+	var total, squares, stopped float64
+	for _, s := range doc.Sentences {
+		n := float64(words.Length(s.Text))
+		total += n
+		squares += n * n
+		if hasStop(s.Text) {
+			stopped += n
+		}
+	}
+	return style{int(squares / max(total, 1)), stopped / max(total, 1)}
+}
+
+func languageOf(doc Document) words.Language {
+	return words.LanguageOf(func(yield func(string) bool) {
+		for _, s := range doc.Sentences {
+			if !yield(s.speech()) {
+				return
 			}
 		}
-		p.habits = &style{int(squares / max(total, 1)), stopped / max(total, 1)}
-	}
-	return p.habits
+	})
 }
 
-func (p *prose) language() words.Language {
-	if p.tongue == nil {
-		p.tongue = new(words.LanguageOf(func(yield func(string) bool) {
-			for _, s := range p.doc.Sentences {
-				if !yield(s.Text) {
-					return
-				}
-			}
-		}))
+func answersQuestions(doc Document) bool {
+	const fewestQuestions, shortestAnswer = 4, 2 // sentences
+	answered := 0
+	statements := shortestAnswer // since the last question
+	for _, s := range doc.Sentences {
+		statements++
+		if isQuestion(s.Text) {
+			statements = 0
+		} else if statements == shortestAnswer {
+			answered++
+		}
 	}
-	return *p.tongue
+	return answered >= fewestQuestions
 }
 
-// isScrap reports whether sentence i is something other than a sentence of the
-// text: a label, a heading, a caption, or a page's talk about itself.
+// isScrap reports whether sentence i is something other than a statement of the text.
 func (p *prose) isScrap(i int) bool {
-	const tiny, short = 3, 8
-	text := p.doc.Sentences[i].Text
+	text := p.doc.Sentences[i].speech()
+	return p.saysNothing(text) || p.isTiny(text) || p.isLabel(i) || p.isStrayLine(i) || isAppeal(text)
+}
+
+// hasProse reports whether any sentence is not a scrap.
+func (p *prose) hasProse() bool {
+	for i := range p.doc.Sentences {
+		if !p.isScrap(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// saysNothing reports whether text has only function words, as "Yeah, okay." has, or no letter.
+func (p *prose) saysNothing(text string) bool {
+	for word := range p.language().Content(text) {
+		if !words.IsNumber(word) {
+			return false
+		}
+	}
+	return true
+}
+
+// isTiny reports whether text is a few words among far longer sentences, as "Advertisement" is.
+func (p *prose) isTiny(text string) bool {
+	const tiny = 3
 	n := words.Length(text)
+	return n <= tiny && 4*n <= p.style().typicalLength
+}
+
+// isLabel reports whether sentence i only introduces what follows it: a title, a line that
+// ends in a colon, or a question that the text goes on to answer. In a mail, which answers
+// few of its questions, a question is often the very point.
+func (p *prose) isLabel(i int) bool {
+	s := p.doc.Sentences[i]
 	switch {
-	case !strings.ContainsFunc(text, unicode.IsLetter) || isFurniture(text):
+	case p.doc.Unordered || i+1 == len(p.doc.Sentences) || s.In().Kind == Code || s.In().Kind == Row:
+		return false
+	case strings.HasSuffix(s.Text, ":"):
 		return true
-	case n <= tiny && 4*n <= p.style().typicalLength:
-		return true
-	case hasStop(text):
+	case isQuestion(s.Text):
+		return p.answersQuestions()
+	}
+	return p.isTitle(i)
+}
+
+// isTitle reports whether sentence i is a few words in title case that open a block, as
+// "Return of the Deposit." opens a clause. A list item that is only such words is a name.
+func (p *prose) isTitle(i int) bool {
+	const longest = 6 // words
+	s, next := p.doc.Sentences[i], p.doc.Sentences[i+1]
+	opensBlock := i == 0 || p.doc.Sentences[i-1].Block != s.Block
+	if s.Block == nil {
+		opensBlock = !hasStop(s.Text) || unicode.IsDigit(script.First(s.Text)) // as a heading or a numbered clause does
+	}
+	isWholeItem := s.In().Kind == Item && next.Block != s.Block
+	if !opensBlock || isWholeItem || s.In().Speaker != "" || words.Length(s.Text) > longest {
 		return false
 	}
-	// Where sentences have stops, a line without one is not a sentence. But a text
-	// may open on a line that says what it is, and its last stop is often left off.
-	first, last := i == 0 && !p.doc.Unordered, i == len(p.doc.Sentences)-1 && !p.doc.Unordered
-	switch {
-	case strings.HasSuffix(text, ":") || isDateline(text):
-		return true
-	case n < short && (!first || n <= tiny+1):
+	capitals := 0
+	endsInCapital := false
+	for start, end := range script.Words(s.Text) {
+		word := s.Text[start:end]
+		isFunction := p.language().IsFunction(strings.ToLower(word))
+		endsInCapital = unicode.IsUpper(script.First(word))
+		switch {
+		case isFunction && capitals == 0:
+			return false // "He is the CEO."
+		case endsInCapital:
+			capitals++
+		case !isFunction && (capitals > 0 || !words.IsNumber(word)):
+			return false
+		}
+	}
+	return endsInCapital
+}
+
+// isStrayLine reports whether sentence i has no stop in a text whose sentences have one, as a
+// headline, a caption or a date has none. But a text may open on a line that says what it
+// is, unless that ends in a number as a date does, and its last stop is often left off.
+func (p *prose) isStrayLine(i int) bool {
+	const short, shortOpening = 8, 5 // words
+	text := p.doc.Sentences[i].speech()
+	if hasStop(text) {
+		return false
+	}
+	first := i == 0 && !p.doc.Unordered
+	last := i == len(p.doc.Sentences)-1 && !p.doc.Unordered
+	switch n := words.Length(text); {
+	case n < shortOpening || n < short && !first:
 		return p.style().stopped >= 0.3
-	case first || last:
+	case last || first && !unicode.IsDigit(script.Last(text)):
 		return false
 	}
 	return p.style().stopped >= 0.75
 }
 
-// isDateline reports whether text has three numbers, and they are a third of its words, as in "Posted: 6:45 PM, 16 Feb 2018".
-func isDateline(text string) bool {
-	all := words.Split(text)
-	numbers := len(all) - len(slices.DeleteFunc(all, words.IsNumber))
-	return numbers >= 3 && 3*numbers >= len(all)
+// isQuestion reports whether text ends in a question mark, but for quotes and brackets.
+func isQuestion(text string) bool {
+	if text == "" || text[len(text)-1] == '.' {
+		return false // as for most
+	}
+	closes := func(r rune) bool { return unicode.In(r, unicode.Pe, unicode.Quotation_Mark, unicode.White_Space) }
+	return strings.ContainsRune("?？؟\u037E", script.Last(strings.TrimRightFunc(text, closes)))
 }
 
 // hasStop reports whether text ends in a stop, but for quotes, brackets and footnote marks.
@@ -106,100 +211,10 @@ func hasStop(text string) bool {
 	return false
 }
 
-// A phrases holds runs of up to four words, joined by spaces.
-type phrases map[string]bool
+// appeals open what a page says about itself, where no markup sets that apart.
+var appeals = phrasesOf("click here, follow us, subscribe to our, to unsubscribe, all rights reserved, we use cookies")
 
-func phrasesOf(list string) phrases {
-	set := phrases{}
-	for phrase := range strings.SplitSeq(list, ",") {
-		set[strings.Join(words.Split(phrase), " ")] = true
-	}
-	return set
-}
-
-// open reports whether text begins with one of the phrases, and returns what follows it.
-func (set phrases) open(text string) (rest string, found bool) {
-	const longest = 4
-	var s words.Scanner
-	phrase := make([]byte, 0, 64)
-	s.Reset(text)
-	for n := 0; n < longest && s.Next(); n++ {
-		if phrase = append(phrase, s.Bytes()...); set[string(phrase)] {
-			_, end := s.Span()
-			return text[end:], true
-		}
-		phrase = append(phrase, ' ')
-	}
-	return "", false
-}
-
-var (
-	// labels are furniture when a colon or a bar follows.
-	labels = phrasesOf(`photo, photos, photograph, image, picture, video, watch, read, read more, related, see also,
-		content type, message id, also read, credit, source, caption, foto, bild, quelle, lesen sie auch, lire aussi, à lire aussi, фото`)
-	appeals = phrasesOf(`click here, follow us, like us on, sign up for, sign up to, subscribe to our, to subscribe or, to unsubscribe, share this,
-		scroll down for, image copyright, image caption, media caption, media playback is, all rights reserved,
-		story continues below, article continues below, this site uses cookies, this website uses cookies, we use cookies`)
-	credits = []string{
-		" ©", "contributed to this report", "contributed to this story", "Getty Images", "(AP Photo", "(Photo", "(Image", "pic.twitter.com",
-		" file photo", "This copy is for your personal",
-	}
-)
-
-// isFurniture reports whether text is a credit, or an appeal to the reader of a page.
-func isFurniture(text string) bool {
-	if _, found := appeals.open(text); found || strings.HasPrefix(text, "©") {
-		return true
-	}
-	if rest, found := labels.open(text); found {
-		if rest = strings.TrimLeft(rest, " "); strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "|") {
-			return true
-		}
-	}
-	for _, credit := range credits {
-		if strings.Contains(text, credit) && (credit != "Getty Images" || !hasStop(text)) {
-			return true
-		}
-	}
-	return false
-}
-
-var (
-	// leaners refer back, or go on from what was said. A word that opens sentences
-	// in another sense in one of the languages is left out.
-	leaners = phrasesOf(`but, and, or, nor, yet, so, however, also, instead, still, then, thus, hence, therefore,
-		meanwhile, moreover, furthermore, nevertheless, nonetheless, besides, otherwise, likewise, similarly,
-		additionally, consequently, in addition, in contrast, by contrast, as a result, even so, for example, for instance,
-		in fact, in other words, on the other hand, at the same time, since then, after that, despite this, the latter, the former is,
-		the other, as mentioned, as noted, as described above, as shown above,
-		that, this, these, those, such, he, she, they, it, his, her, their, its, another, others,
-		aber, doch, jedoch, und, denn, auch, außerdem, zudem, dabei, daher, deshalb, damit, dafür, danach, dann, dennoch, trotzdem,
-		er, ihr, ihre, dies, diese, dieser, dieses,
-		mais, et, cependant, pourtant, toutefois, néanmoins, ainsi, donc, ensuite, en revanche, par ailleurs, en effet,
-		elle, elles, ils, cela, celui, celle, ces,
-		pero, y, sin embargo, además, no obstante, así, también, por eso, por lo tanto, ella, ellos, esto, eso, ese, esa,
-		però, tuttavia, inoltre, invece, quindi, porém, contudo, no entanto, além disso, isso, ele, ela, eles,
-		maar, echter, daarom, bovendien, hij, zij,
-		но, и, а, однако, также, поэтому, кроме того, при этом, он, она, они, это, этот, эта, эти,
-		但, 然而, 而且, 此外, 不过, 不過, 因此, 所以, 他, 她, しかし, また, そして, لكن, ولكن, وأضاف, وأضافت`)
-	// standers begin as leaners do, and need nothing before them.
-	standers = phrasesOf(`this week, this month, this year, this morning, this evening, this weekend, this summer, this winter,
-		this paper, this article, this work, this study, this report, this document, this guide, this book, this post, this page,
-		this library, this package, this module, this project, this repository, this repo, this crate, this tool, this program,
-		this is a, this is an, this is the, these days, those who, so far, his holiness, her majesty, his majesty`)
-	// emptyIts stand for a clause, if one follows: "It is hard to say".
-	emptyIts = phrasesOf(`it's, it is, it was, it has been, it may, it might, it seems, it took, it takes`)
-)
-
-// opensLeaning reports whether text begins with a word that points back.
-func opensLeaning(text string) bool {
-	rest, leans := leaners.open(text)
-	if !leans || strings.HasPrefix(text, "IT ") || strings.HasPrefix(rest, "-") {
-		return false
-	}
-	if rest, found := emptyIts.open(text); found {
-		return !slices.ContainsFunc([]string{" that ", " to ", " how ", " whether ", " when ", " since "}, func(w string) bool { return strings.Contains(rest, w) })
-	}
-	_, stands := standers.open(text)
-	return !stands
+func isAppeal(text string) bool {
+	_, found := appeals.open(text)
+	return found
 }

@@ -26,7 +26,8 @@ func newStatement(ctx context.Context, text string, language words.Language, emb
 	const usualTerms = 24
 	s := &statement{text: text, terms: make([]string, 0, usualTerms)}
 	for word := range language.Content(text) {
-		if s.terms = append(s.terms, language.Stem(word)); words.IsNumber(word) {
+		s.terms = append(s.terms, language.Stem(word))
+		if words.IsNumber(word) {
 			s.numbers = append(s.numbers, word)
 		}
 	}
@@ -66,7 +67,7 @@ const (
 	// Two statements are one if they share this much of the shorter one's terms, and at least fewestShared.
 	sharedTerms  = 0.7
 	fewestShared = 4
-	// sameMeaning is the cosine from which two statements are one.
+	// sameMeaning is the cosine, rescaled by [above], from which two statements are one.
 	sameMeaning = 0.8
 	// A statement is compared with this many of the latest that share each term, or
 	// by vector with as many of all, so that a very long summary takes linear time.
@@ -74,8 +75,6 @@ const (
 	// So few statements are compared one by one, which is quicker than an index.
 	fewStatements = 8
 )
-
-func (all *said) add(s *statement) { all.all = append(all.all, s) }
 
 // isLike reports whether s and t, which share so many terms, are one statement.
 func (s *statement) isLike(t *statement, shared int) bool {
@@ -124,18 +123,56 @@ func (all *said) hasWordsOf(s *statement) bool {
 	return false
 }
 
-// holds reports whether s says again what one of the statements says.
-func (all *said) holds(s *statement) (bool, error) {
-	if all.hasWordsOf(s) {
-		return true, nil
+// A repeatFinder tells which sentences of a document say the same.
+type repeatFinder struct {
+	doc        Document
+	language   words.Language
+	embedder   Embedder // may be nil
+	statements map[int]*statement
+	unrelated  *float64 // the embedder's usual cosine of unrelated sentences, once it is needed
+}
+
+func newRepeatFinder(doc Document, language words.Language, embedder Embedder) *repeatFinder {
+	return &repeatFinder{doc: doc, language: language, embedder: embedder, statements: map[int]*statement{}}
+}
+
+// addIfNew adds what sentence i says to all, unless that holds it already, and reports whether it did.
+func (f *repeatFinder) addIfNew(ctx context.Context, all *said, i int) (bool, error) {
+	s := f.statements[i]
+	if s == nil {
+		var err error
+		s, err = newStatement(ctx, f.doc.Sentences[i].speech(), f.language, f.embedder)
+		if err != nil {
+			return false, err
+		}
+		f.statements[i] = s
 	}
-	if s.vector == nil {
+	if all.hasWordsOf(s) {
 		return false, nil
 	}
 	for _, t := range latest(all.all) {
-		if c, err := cosine(s.vector, t.vector); err != nil || c >= sameMeaning && !s.differs(t) {
-			return err == nil, err
+		if same, err := f.meanTheSame(ctx, s, t); same || err != nil {
+			return false, err
 		}
 	}
-	return false, nil
+	all.all = append(all.all, s)
+	return true, nil
+}
+
+func (f *repeatFinder) meanTheSame(ctx context.Context, s, t *statement) (bool, error) {
+	if f.embedder == nil {
+		return false, nil
+	}
+	c, err := cosine(s.vector, t.vector)
+	if err != nil || c < sameMeaning || s.differs(t) {
+		return false, err
+	}
+	if f.unrelated == nil {
+		vectors, err := embedding.Units(ctx, f.embedder, strangers)
+		if err != nil {
+			return false, err
+		}
+		f.unrelated = new(medianCosine(vectors[0], vectors[1:]))
+	}
+	return above(c, *f.unrelated) >= sameMeaning, nil
 }

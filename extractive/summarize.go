@@ -13,7 +13,7 @@ type Options struct {
 	// Sentences is the most sentences to take. 0 means 3, or no limit if Words, Chars or FreeLength is set.
 	Sentences int
 	// Words, if positive, is the most words to take: fields between spaces, or
-	// characters in scripts without spaces. A sentence that does not fit is passed over.
+	// characters in scripts without spaces.
 	Words int
 	// Chars, if positive, is the most Unicode code points in the summary's Text, line breaks included.
 	Chars int
@@ -27,13 +27,19 @@ type Options struct {
 	AllowRepeats bool
 	// Embedder, if set, also finds the repeats that are in other words or another language.
 	Embedder Embedder
+	// Opening has the summary open on the document's first whole sentence. In a README
+	// that one says what the thing is. It has no effect on a [Query] or an unordered document.
+	Opening bool
+	// Affinities asks for the summary's Affinities.
+	Affinities bool
 }
 
 const defaultSentences = 3
 
 func (o Options) validate() error {
 	if o.Sentences < 0 || o.Words < 0 || o.Chars < 0 {
-		return fmt.Errorf("extractive: limits of %d sentences, %d words and %d characters: none may be negative", o.Sentences, o.Words, o.Chars)
+		return fmt.Errorf("extractive: limits of %d sentences, %d words and %d characters: none may be negative",
+			o.Sentences, o.Words, o.Chars)
 	}
 	return nil
 }
@@ -52,132 +58,94 @@ func (o Options) withDefaults(selects bool) Options {
 // A Summary is the sentences chosen from a document.
 type Summary struct {
 	Indices []int  // ascending, from 0; never nil
-	Text    string // a sentence a line
+	Text    string // a sentence a line; a piece of code keeps its own line breaks
+	// Cuts has, by index, the part that was taken of a sentence that answers a [Query] and is too long.
+	// In Text, "…" stands for what is left out.
+	Cuts map[int]Cut
+	// Affinities has a value for each sentence of the document, if the options ask for them.
+	Affinities []float32
 }
 
-// Summarize takes sentences in order of falling affinity, the earlier of two
-// equals first, until a limit is reached. If p is a [Selector], the set that it
-// selects goes before all others. An empty document gives an empty summary.
+// A Cut is a part of a sentence, Text[Start:End].
+type Cut struct{ Start, End int }
+
+// Summarize picks sentences of doc within the limits. An empty document gives an empty summary.
 //
-// So that the summary reads well, Summarize passes over
-//   - a scrap, such as "Photo", "Read more:" or a caption, unless the document has nothing else;
+// Of a [Selector] it takes the best set that fits and reads well, and a [Packer] adds to that
+// under a limit on length. Of any other policy it takes sentences in order of falling affinity,
+// the earlier of two equals first. So that the summary reads well, it passes over
+//   - a scrap, such as a heading, a credit or "Yeah.", unless the document has nothing else;
 //   - a sentence that says again what one already taken says;
 //   - as the opening, a sentence that leans on the one before it ("But a new report", "She said");
-//   - in an interview, a question without its answer;
-//   - under Words or Chars, a sentence whose only merit is that it fits.
+//   - a sentence whose only merit is that it fits.
 //
-// Of a [Ranker]'s best sets it prefers one in which no later sentence is half of a
-// quotation, or points straight back at one left out ("That was when").
-//
-// The yardsticks are spared all but the rule against a sentence word for word the
-// same as another: the [Oracle] always, and [Lead] under a limit on sentences alone.
+// The yardsticks are spared all but the rule against a sentence word for word the same as another: see [Role].
 func Summarize(ctx context.Context, p Policy, doc Document, opts Options) (Summary, error) {
-	if doc.Unordered {
-		return summarizeUnordered(ctx, p, doc, opts)
+	return SummarizeAll(ctx, p, []Document{doc}, opts)
+}
+
+// SummarizeAll makes one summary of several documents on a subject, within the limits and by the
+// rules of [Summarize]. Its indices count the sentences of all the documents, in order.
+//
+// The policy reads each document apart. From how prominent a word or a pair of words is in each,
+// and in how many it occurs, comes the chance that a person's summary would use it, and the
+// sentences are taken that add most of that for their length. FreeLength then has no effect.
+// [Lead], [Oracle] and [Query] read the documents as one text, and so does any policy if one of them is Unordered.
+func SummarizeAll(ctx context.Context, p Policy, docs []Document, opts Options) (Summary, error) {
+	if err := cmp.Or(opts.validate(), ctx.Err()); err != nil {
+		return Summary{}, err
 	}
-	return summarize(ctx, p, doc, []int{0}, opts)
+	doc, starts, sources := join(docs)
+	switch {
+	case doc.Unordered:
+		return summarizeUnordered(ctx, p, doc, opts)
+	case len(starts) > 1 && roleOf(p) == Summarizer:
+		p = newCoverage(p, starts, sources, opts)
+	}
+	return summarize(ctx, p, doc, starts, opts)
+}
+
+// join returns the sentences of all the documents, and for each that has any, where it starts and its index.
+func join(docs []Document) (joined Document, starts, sources []int) {
+	for i, doc := range docs {
+		joined.Unordered = joined.Unordered || doc.Unordered
+		if len(doc.Sentences) == 0 {
+			continue
+		}
+		starts = append(starts, len(joined.Sentences))
+		sources = append(sources, i)
+		if len(joined.Sentences) == 0 {
+			joined.Sentences = slices.Clip(doc.Sentences) // so that the next one's go into a copy
+		} else {
+			joined.Sentences = append(joined.Sentences, doc.Sentences...)
+		}
+	}
+	return joined, starts, sources
 }
 
 // summarize takes doc to be several documents, which begin at the given sentences.
 func summarize(ctx context.Context, p Policy, doc Document, starts []int, opts Options) (Summary, error) {
-	if err := cmp.Or(opts.validate(), ctx.Err()); err != nil {
-		return Summary{}, err
-	}
+	summary := Summary{Indices: []int{}}
 	if len(doc.Sentences) == 0 {
-		return Summary{Indices: []int{}}, nil
+		return summary, nil
 	}
-	selector, selects := p.(Selector)
-	e := newEditor(ctx, doc, starts, opts.withDefaults(selects), roleOf(p))
-
-	var preferred []int
-	if selects {
-		var (
-			d   *draft
-			err error
-		)
-		if preferred, d, err = e.preferredSet(selector); err != nil {
-			return Summary{}, err
-		}
-		if e.opts.FreeLength {
-			e.opts.Sentences = max(len(preferred), 1)
-		}
-		if d != nil && d.full() {
-			return d.summary()
-		}
-	}
-
-	affinities, err := checkedAffinities(ctx, p, doc)
+	role := roleOf(p)
+	err := read(ctx, p, doc, func(p Policy) (err error) {
+		summary, err = newEditor(ctx, p, role, doc, starts, opts).summary()
+		return err
+	})
 	if err != nil {
 		return Summary{}, err
 	}
-	order := make([]int, len(affinities), len(affinities)+len(preferred))
-	for i := range order {
-		order[i] = i
-	}
-	sortByAffinity(order, affinities)
-	if e.role == answerer {
-		order = slices.DeleteFunc(order, func(i int) bool { return affinities[i] == 0 })
-	}
-	preferred = slices.Clone(preferred)
-	sortByAffinity(preferred, affinities)
-	return e.compose(preferred, order).summary()
+	return summary, nil
 }
 
-// preferredSet returns the first of the selector's sets that is sound, with its draft, or else its very first.
-func (e *editor) preferredSet(s Selector) ([]int, *draft, error) {
-	n := e.opts.Sentences
-	sets, err := e.setsWithin(s)
-	if err != nil || len(sets) == 0 {
-		return nil, nil, err
+// read calls use with what a [Reader] makes of doc, or with any other policy as it is.
+func read(ctx context.Context, p Policy, doc Document, use func(Policy) error) error {
+	if reader, ok := p.(Reader); ok {
+		return reader.Read(ctx, doc, use)
 	}
-	best := sets[0]
-	if _, ranks := s.(Ranker); ranks && !e.bare && n > 0 && !e.fits(best) {
-		// The same number of shorter sentences would be padding, so fewer are tried too.
-		if sets, err = checkedSets(e.ctx, s, e.doc, 0); err != nil {
-			return nil, nil, err
-		}
-	}
-	// Several short details can score above the one sentence that says what happened,
-	// which is as a rule the earliest of the best set. A reader needs that one.
-	main := slices.IndexFunc(best, func(i int) bool { return e.opts.limitsLength() && e.fits([]int{i}) && !e.isScrap(i) && !e.leans(i) })
-	isPadding := func(i int) bool { return e.isSlight(i) && !slices.Contains(best, i) }
-	// A loose end is a small fault, and is given up only for a set that is nearly as good.
-	const runnersUp = 10
-	var (
-		first      []int
-		firstDraft *draft
-	)
-	for at := 0; at < len(sets); at++ {
-		set := sets[at]
-		if !e.fits(set) || main >= 0 && !slices.Contains(set, best[main]) || slices.ContainsFunc(set, isPadding) {
-			continue
-		}
-		loose := !e.bare && e.hasLooseEnd(set)
-		if loose && firstDraft != nil {
-			continue
-		}
-		switch d, sound := e.try(set); {
-		case e.bare || sound && !loose:
-			return set, d, e.err
-		case sound:
-			first, firstDraft, sets = set, d, sets[:min(len(sets), at+1+runnersUp)]
-		}
-	}
-	if firstDraft == nil {
-		first = best
-		firstDraft, _ = e.try(best)
-	}
-	return first, firstDraft, e.err
-}
-
-// setsWithin returns the sets that s prefers within the limit on sentences.
-func (e *editor) setsWithin(s Selector) ([][]int, error) {
-	if n := e.opts.Sentences; e.opts.FreeLength && n > 0 {
-		if sets, err := checkedSets(e.ctx, s, e.doc, 0); err != nil || len(sets) == 0 || len(sets[0]) <= n {
-			return sets, err
-		}
-	}
-	return checkedSets(e.ctx, s, e.doc, e.opts.Sentences)
+	return use(p)
 }
 
 // checkedSets returns the set that s selects, and its runners-up if it has any.
@@ -212,7 +180,8 @@ func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, 
 	}
 	for i, a := range affinities {
 		if !(max(a, -a) <= 1+rounding) {
-			return nil, fmt.Errorf("extractive: the policy gave sentence %d an affinity of %v, outside [-1, 1]; Rescale brings any finite scores within", i, a)
+			return nil, fmt.Errorf("extractive: the policy gave sentence %d an affinity of %v, outside [-1, 1]; "+
+				"Rescale brings any finite scores within", i, a)
 		}
 	}
 	return affinities, nil
@@ -220,5 +189,5 @@ func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, 
 
 // sortByAffinity puts the best first.
 func sortByAffinity(indices []int, affinities []float32) {
-	slices.SortFunc(indices, func(i, j int) int { return cmp.Or(cmp.Compare(affinities[j], affinities[i]), cmp.Compare(i, j)) })
+	slices.SortFunc(indices, func(i, j int) int { return cmp.Or(cmp.Compare(affinities[j], affinities[i]), i-j) })
 }

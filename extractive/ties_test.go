@@ -38,7 +38,7 @@ What will the repairs cost the city? About forty million pounds is our estimate.
 How are commuters to cross the river? A ferry runs every ten minutes. Tickets are free for now.
 When does the bridge open again? We hope for the spring of 2031. Much depends on the weather.`)
 
-func TestAQuestionComesOnlyWithItsAnswer(t *testing.T) {
+func TestAnAnsweredQuestionIsOnlyALabel(t *testing.T) {
 	ranking := fixedAffinities{1, 0.5, 0, 0.9, 0.4, 0, 0, 0, 0, 0, 0, 0}
 	mail := Document{Sentences: interview.Sentences[:6]}
 	for name, c := range map[string]struct {
@@ -46,15 +46,18 @@ func TestAQuestionComesOnlyWithItsAnswer(t *testing.T) {
 		doc    Document
 		want   []int
 	}{
-		"by affinity":            {ranking, interview, []int{1, 4}},
-		"the first answered set": {rankedSets{ranking, [][]int{{0, 3}, {1, 3}, {3, 4}}}, interview, []int{3, 4}},
-		"no answered set":        {rankedSets{ranking, [][]int{{0, 3}}}, interview, []int{1, 4}},
-		"few questions":          {ranking[:6], mail, []int{0, 3}},
-		"a query":                {Query{Text: "cost of repairs"}, interview, []int{3, 4}},
+		"by affinity":           {ranking, interview, []int{1, 4}},
+		"the first set without": {rankedSets{ranking, [][]int{{0, 3}, {1, 3}, {4, 7}}}, interview, []int{4, 7}},
+		"no answered set":       {rankedSets{ranking, [][]int{{0, 3}}}, interview, []int{1, 4}},
+		"few questions":         {ranking[:6], mail, []int{0, 3}},
+		"a query":               {Query{Text: "cost of repairs"}, interview, []int{4, 5}},
 	} {
 		if got, err := Summarize(t.Context(), c.policy, c.doc, Options{Sentences: 2}); err != nil || !slices.Equal(got.Indices, c.want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got.Indices, err, c.want)
 		}
+	}
+	if got, _ := Summarize(t.Context(), Query{Text: "cost of repairs"}, interview, Options{}); !slices.Equal(got.Indices, []int{3, 4, 5}) {
+		t.Errorf("with room for the question, got %q", got.Text)
 	}
 	if got, _ := Summarize(t.Context(), Query{Text: "cost of repairs"}, interview, Options{Sentences: 1}); !slices.Equal(got.Indices, []int{4}) {
 		t.Errorf("a query for one sentence got %q", got.Text)

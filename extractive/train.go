@@ -77,7 +77,7 @@ type trainer struct {
 	average    [][]float32 // their moving average, if the options ask for one
 	randomness *rand.PCG
 	episode    Episode
-	settings   checkpoint.Settings
+	checkpoint checkpoint.Run[position]
 }
 
 // The streams of randomness that come from one seed.

@@ -15,21 +15,23 @@ import (
 	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/embed"
+	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/seq2seq/hub"
 	"github.com/plumb/plumb/summarize"
 )
 
-// The tests of this file print figures of docs/results/summarizing.md, from the data in $PLUMB_DATA.
+// The tests of this file print figures of docs/results.md, from the data in $PLUMB_DATA.
 
 // A summaryRecord has the fields of all the data sets.
 type summaryRecord struct {
 	Article, Highlights, HTML string
-	Articles                  []string
+	Articles, References      []string
 	Queries                   []struct {
-		Query string
-		Spans [][2]int
+		Query, Answer string
+		Spans         [][2]int
 	}
 }
 
@@ -55,6 +57,7 @@ func readSummaryRecords(tb testing.TB, name string) (records []summaryRecord) {
 		decode("highlights", &r.Highlights)
 		decode("html", &r.HTML)
 		decode("articles", &r.Articles)
+		decode("references", &r.References)
 		if decode("queries", &r.Queries); err != nil {
 			tb.Fatal(err)
 		}
@@ -125,8 +128,8 @@ func relevantShare(t *testing.T, meetings []summaryRecord, embedder extractive.E
 }
 
 func TestCorpusQueries(t *testing.T) {
-	if relevantShare(t, readSummaryRecords(t, "meetings/qmsum-val"), nil) < 38 {
-		t.Error("want 38%")
+	if relevantShare(t, readSummaryRecords(t, "meetings/qmsum-val"), nil) < 48 {
+		t.Error("want 48%")
 	}
 }
 
@@ -203,25 +206,107 @@ func TestCorpusSeveralDocuments(t *testing.T) {
 	}
 }
 
-// The choice of a model and the rules for reading well are to cost English news next to nothing.
-func TestCorpusDefaultOnNews(t *testing.T) {
+// meanROUGE returns the mean of ROUGE-1, 2 and Lsum, over the records and each one's references.
+func meanROUGE(t *testing.T, records []summaryRecord, opts summarize.Options) float64 {
+	t.Helper()
+	scorer := testkit.Must(rouge.New(rouge.Options{Profile: rouge.Perl, Stem: true}))
+	total := 0.0
+	for _, r := range records {
+		summary := summaryOf(t, opts, r.Article)
+		for _, reference := range r.References {
+			s := scorer.Score(summary.Text, reference)
+			total += (s.Rouge1.F + s.Rouge2.F + s.RougeLsum.F) / float64(3*len(r.References))
+		}
+	}
+	return 100 * total / float64(len(records))
+}
+
+func TestCorpusKindsOfEnglish(t *testing.T) {
+	everyFourth := func(all []summaryRecord) (kept []summaryRecord) {
+		for i := 3; i < len(all); i += 4 {
+			kept = append(kept, all[i])
+		}
+		return kept
+	}
+	secondHalf := func(all []summaryRecord) []summaryRecord { return all[len(all)/2:] }
+	mean := 0.0
+	for _, c := range []struct {
+		name   string
+		unseen func([]summaryRecord) []summaryRecord // what the built-in model was not trained on
+		opts   summarize.Options
+	}{
+		{"meetings", everyFourth, summarize.Options{Words: 120}},
+		{"stories", everyFourth, summarize.Options{Words: 430}},
+		{"reviews", everyFourth, summarize.Options{Words: 55}},
+		{"terms", everyFourth, summarize.Options{Sentences: 1}},
+		{"dialogues", secondHalf, summarize.Options{Words: 30}},
+		{"mail", secondHalf, summarize.Options{Sentences: 1}},
+		{"earnings", secondHalf, summarize.Options{Sentences: 2}},
+	} {
+		records := c.unseen(readSummaryRecords(t, "kinds/"+c.name))
+		got := meanROUGE(t, records, c.opts)
+		c.opts.Policy = extractive.Lead{}
+		t.Logf("%s, %d records: %.2f, and the lead has %.2f", c.name, len(records), got, meanROUGE(t, records, c.opts))
+		mean += got / 7
+	}
+	t.Logf("mean: %.2f", mean)
+	if mean < 20 {
+		t.Error("want a mean of 20")
+	}
+}
+
+func TestCorpusAnswers(t *testing.T) {
+	var asked, answered, empty int
+	for language, limit := range map[string]int{"en": 60, "de": 60, "zh": 100} {
+		var askedOf, answeredOf [2]int // by half of the articles
+		records := readSummaryRecords(t, "questions/xquad-"+language)
+		for i, r := range records {
+			half := 2 * i / len(records)
+			for _, q := range r.Queries {
+				got := summaryOf(t, summarize.Options{Query: q.Query, Words: limit}, r.Article)
+				askedOf[half]++
+				if strings.Contains(got.Text, q.Answer) {
+					answeredOf[half]++
+				} else if got.Text == "" {
+					empty++
+				}
+			}
+		}
+		t.Logf("%s: %v of %v, by half", language, answeredOf, askedOf)
+		asked += askedOf[0] + askedOf[1]
+		answered += answeredOf[0] + answeredOf[1]
+	}
+	t.Logf("%.1f%% hold the answer, and %d of %d are empty", 100*float64(answered)/float64(asked), empty, asked)
+	if 100*answered < 88*asked || 200*empty > asked {
+		t.Error("want 88%, and at most 1 in 200 empty")
+	}
+}
+
+func TestCorpusFewExamples(t *testing.T) {
+	records := readSummaryRecords(t, "kinds/earnings")
 	var samples []extractive.Sample
-	for _, r := range readSummaryRecords(t, "cnndm/test") {
-		samples = append(samples, extractive.Sample{Document: extractive.FromLines(r.Article), Reference: r.Highlights})
+	for _, r := range records[:200] {
+		doc := testkit.Must(summarize.Read(t.Context(), summarize.Source{Text: r.Article}, summarize.Options{}))
+		samples = append(samples, extractive.Sample{Document: doc, Reference: r.Highlights})
 	}
-	auto, err := summarize.OpenPolicy("auto")
-	if err != nil {
-		t.Fatal(err)
+	score := func(policy extractive.Policy) float64 {
+		return meanROUGE(t, records[200:], summarize.Options{Sentences: 2, Policy: policy})
 	}
-	e, err := extractive.Evaluate(t.Context(), auto, samples, extractive.EvalOptions{})
-	if err != nil {
-		t.Fatal(err)
+	trained := func(examples int, fresh bool) float64 {
+		model, _, err := news.Train(t.Context(), samples[:examples], news.TrainOptions{Fresh: fresh})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return score(model)
 	}
-	const ownPicks = (43.92 + 19.92 + 40.04) / 3 // the news model's, as TestCorpusNews prints them
-	got, scores := 100*stat.Mean(e.Rewards(), nil), e.Mean()
-	t.Logf("%.2f / %.2f / %.2f, a mean of %.3f", 100*scores.Rouge1.F, 100*scores.Rouge2.F, 100*scores.RougeLsum.F, got)
-	if got < ownPicks-0.1 {
-		t.Errorf("want no more than 0.1 under %.2f", ownPicks)
+	builtIn := score(nil)
+	t.Logf("the built-in model: %.1f", builtIn)
+	for _, examples := range []int{20, 50, 100, 200} {
+		adapted := trained(examples, false)
+		t.Logf("%d examples: %.1f, and from nothing %.1f", examples, adapted, trained(examples, true))
+		if examples >= 50 && adapted < builtIn+3 {
+			t.Errorf("want %d examples to gain 3 points", examples)
+		}
 	}
 }
 

@@ -14,16 +14,16 @@ import (
 )
 
 // All that is allocated counts here, of which only a part is held at once.
-func TestSummarizeTakesLittleForEachSentence(t *testing.T) {
-	const sentences, most = 20_000, 200 // bytes each
-	for _, piece := range []string{"Go. ", "a.\n", "a\n\n"} {
+func TestSummarizeTakesLittleMemory(t *testing.T) {
+	const sentences, most = 20_000, 200 // and bytes for each byte of the text
+	for _, piece := range []string{"Go. ", "Ann: Yes, we go.\nBob: No.\n", "A short paragraph.\n\n"} {
 		text := strings.Repeat(piece, sentences)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		summaryOf(t, summarize.Options{Policy: extractive.Lead{}}, text)
 		runtime.ReadMemStats(&after)
-		if each := (after.TotalAlloc - before.TotalAlloc) / sentences; each > most {
-			t.Errorf("%q: %d bytes a sentence, want at most %d", piece, each, most)
+		if each := (after.TotalAlloc - before.TotalAlloc) / uint64(len(text)); each > most {
+			t.Errorf("%q: %d bytes a byte, want at most %d", piece, each, most)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/anytext"
@@ -12,19 +13,17 @@ import (
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/extractive/rnes"
 	"github.com/plumb/plumb/internal/file/store"
-	"github.com/plumb/plumb/internal/text/canon"
-	"github.com/plumb/plumb/internal/text/words"
 )
 
 // OpenPolicy returns a built-in policy by name, or opens the file of a trained
 // one of any kind. The names are "news", "anytext", "lead", "oracle", "textrank",
-// "lexrank", and "auto", which is the news model for a text that reads as English
-// news and the any-text model for all else. For a name that is neither a policy's
+// "lexrank", and "auto", which is the news model for English of any kind
+// and the any-text model for other languages. For a name that is neither a policy's
 // nor a file's, the error wraps [fs.ErrNotExist].
 func OpenPolicy(name string) (extractive.Policy, error) {
 	switch name {
 	case "auto":
-		return autoSummarizer{}, nil
+		return auto{fallback{model: news.Default()}}, nil
 	case "news":
 		return news.Default(), nil
 	case "anytext":
@@ -41,23 +40,25 @@ func OpenPolicy(name string) (extractive.Policy, error) {
 	kind, err := store.KindOf(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%q is not one of auto, news, anytext, lead, oracle, textrank and lexrank, and the %w", name, fs.ErrNotExist)
+		return nil, fmt.Errorf("%q is not one of auto, news, anytext, lead, oracle, textrank and lexrank, and the %w",
+			name, fs.ErrNotExist)
 	case err != nil:
 		return nil, err
 	case kind == "news model":
-		return loadedSummarizer(news.Load(name))
+		return loaded(news.Load(name))
 	case kind == "any-text model":
-		return loadedSummarizer(anytext.Load(name))
+		return loaded(anytext.Load(name))
 	case kind == "BanditSum model":
-		return loadedSummarizer(banditsum.Load(name))
+		return loaded(banditsum.Load(name))
 	case kind == "RNES model":
-		return loadedSummarizer(rnes.Load(name))
+		return loaded(rnes.Load(name))
 	}
-	return nil, fmt.Errorf("%s holds a %s, not a summarizer: want the model that a training saves at its end", name, kind)
+	return nil, fmt.Errorf("%s holds a %s, not a summarizer: want the model that a training saves at its end",
+		name, kind)
 }
 
-// loadedSummarizer keeps a nil pointer out of the interface.
-func loadedSummarizer(p extractive.Policy, err error) (extractive.Policy, error) {
+// loaded keeps a nil pointer out of the interface.
+func loaded(p extractive.Policy, err error) (extractive.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -68,92 +69,57 @@ func loadedSummarizer(p extractive.Policy, err error) (extractive.Policy, error)
 // and the like: what a news model refuses goes to the any-text model, after a call
 // of refused, if that is not nil. Any other policy is returned as it is.
 func Fallback(p extractive.Policy, refused func(reason error)) extractive.Policy {
-	if model, ok := p.(*news.Model); ok {
-		return fallbackSummarizer{model, refused}
+	model, ok := p.(*news.Model)
+	if !ok {
+		return p
 	}
-	return p
-}
-
-func refusedByNews(err error) bool {
-	return errors.Is(err, news.ErrLanguage) || errors.Is(err, news.ErrTooLong)
-}
-
-type fallbackSummarizer struct {
-	first   extractive.Ranker
-	refused func(error)
-}
-
-// withFallback asks the first model, and the any-text model if that refuses.
-func withFallback[T any](f fallbackSummarizer, ask func(extractive.Ranker) (T, error)) (T, error) {
-	answer, err := ask(f.first)
-	if !refusedByNews(err) {
-		return answer, err
-	}
-	if f.refused != nil {
-		f.refused(err)
-	}
-	return ask(anytext.Default())
-}
-
-func (f fallbackSummarizer) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
-	return withFallback(f, func(r extractive.Ranker) ([]float32, error) { return r.Affinities(ctx, doc) })
-}
-
-func (f fallbackSummarizer) Select(ctx context.Context, doc extractive.Document, n int) ([]int, error) {
-	return withFallback(f, func(r extractive.Ranker) ([]int, error) { return r.Select(ctx, doc, n) })
-}
-
-func (f fallbackSummarizer) Rank(ctx context.Context, doc extractive.Document, n int) ([][]int, error) {
-	return withFallback(f, func(r extractive.Ranker) ([][]int, error) { return r.Rank(ctx, doc, n) })
-}
-
-// autoSummarizer chooses a built-in model for each document.
-type autoSummarizer struct{}
-
-func (autoSummarizer) choose(doc extractive.Document) extractive.Ranker {
-	if readsAsNews(doc) {
-		return fallbackSummarizer{first: news.Default()}
-	}
-	return anytext.Default()
-}
-
-func (a autoSummarizer) Affinities(ctx context.Context, doc extractive.Document) ([]float32, error) {
-	return a.choose(doc).Affinities(ctx, doc)
-}
-
-func (a autoSummarizer) Select(ctx context.Context, doc extractive.Document, n int) ([]int, error) {
-	return a.choose(doc).Select(ctx, doc, n)
-}
-
-func (a autoSummarizer) Rank(ctx context.Context, doc extractive.Document, n int) ([][]int, error) {
-	return a.choose(doc).Rank(ctx, doc, n)
-}
-
-// readsAsNews reports whether documents are in English, and tell of people and days as news does.
-func readsAsNews(docs ...extractive.Document) bool {
-	const sample, rate = 1000, 200 // words, and words for each sign
-	var scanner words.Scanner
-	total, signs := 0, 0
-	for _, doc := range docs {
-		if doc.Unordered { // the sample must not depend on the order
-			doc.Sentences = canon.Gather(doc.Sentences, canon.Order(len(doc.Sentences), func(i int) string { return doc.Sentences[i].Text }))
+	return fallback{model: model, report: func(_ extractive.Policy, refusal error) {
+		if refusal != nil && refused != nil {
+			refused(refusal)
 		}
-		for _, s := range doc.Sentences {
-			if signs*rate >= 2*sample {
-				return true
-			}
-			for scanner.Reset(s.Text); total < sample && scanner.Next(); total++ {
-				switch string(scanner.Bytes()) {
-				case "propose", "proposed", "method", "methods", "approach", "algorithm":
-					signs--
-				case "say", "said", "says", "told", "according", "he", "she", "him", "his", "her", "who", "mr", "mrs", "man", "woman",
-					"people", "family", "home", "company", "police", "officials", "government", "million",
-					"last", "ago", "night", "day", "days", "week", "month", "months", "year", "years", "yesterday",
-					"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday":
-					signs++
-				}
-			}
+	}}
+}
+
+// A fallback has the any-text model read what a news model refuses.
+type fallback struct {
+	model *news.Model
+	// report, if set, is told of each reading, and of why the news model refused the document if it did.
+	report func(reading extractive.Policy, refusal error)
+}
+
+func (f fallback) Read(ctx context.Context, doc extractive.Document, use func(extractive.Policy) error) error {
+	var refusal error
+	reportAndUse := func(reading extractive.Policy) error {
+		if f.report != nil {
+			f.report(reading, refusal)
 		}
+		return use(reading)
 	}
-	return signs*rate >= total
+	err := f.model.Read(ctx, doc, reportAndUse)
+	if !errors.Is(err, news.ErrLanguage) && !errors.Is(err, news.ErrTooLong) {
+		return err
+	}
+	refusal = err
+	return anytext.Default().Read(ctx, doc, reportAndUse)
+}
+
+func (f fallback) Affinities(ctx context.Context, doc extractive.Document) (affinities []float32, err error) {
+	err = f.Read(ctx, doc, func(reading extractive.Policy) (err error) {
+		affinities, err = reading.Affinities(ctx, doc)
+		return err
+	})
+	return affinities, err
+}
+
+// auto is the fallback from the built-in model for English.
+type auto struct{ fallback }
+
+func (o Options) isAuto() bool {
+	_, isAuto := o.Policy.(auto)
+	return isAuto || o.Policy == nil
+}
+
+func (o Options) mayBeEnglish() bool {
+	language, _, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(o.Language, "_", "-")), "-")
+	return language == "" || language == "en" || language == "eng"
 }

@@ -2,199 +2,129 @@ package summarize
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"net/mail"
+	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/internal/text/sentence"
 )
 
-// readSentences are the sentences of all the sources. A text may have a great many,
-// so what only some texts need stands apart, and policies read the list in place.
-type readSentences struct {
-	sentences []extractive.Sentence // as a policy sees them: with the speaker's name
-	starts    []int                 // by source: its first sentence
-	// These go by sentence, and may end early.
-	turns  []summaryTurn
-	barred []bool // a heading or a quotation in plain text
+// A reading is the sentences of one source.
+type reading struct {
+	doc      extractive.Document
+	format   document.Format
+	warnings []string
+	// locators is set only for a query, and may end early. It has, by sentence, the function
+	// that gives the source's offsets for a part of what the sentence says.
+	locators []func(from, to int) (start, end int)
 }
 
-// A summaryTurn says who spoke a sentence, and how many bytes of its line were added to say so.
-type summaryTurn struct {
-	speaker string
-	added   int
-}
-
-func (r *readSentences) isBarred(i int) bool { return i < len(r.barred) && r.barred[i] }
-
-// lengthened returns list with zero values added, up to length n.
-func lengthened[T any](list []T, n int) []T { return append(list, make([]T, n-len(list))...) }
-
-// read adds the sentences of a source.
-func (s *summarizing) read(i int) error {
-	source, before := s.sources[i], len(s.sentences)
-	s.starts = append(s.starts, before)
+func read(ctx context.Context, source Source, opts Options) (*reading, error) {
+	splitter, err := sentence.New(opts.Language, opts.Abbreviations)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	r := &reading{doc: extractive.Document{Sentences: source.Sentences, Unordered: opts.Unordered}}
 	if source.Sentences != nil {
-		if before == 0 {
-			s.sentences = slices.Clip(source.Sentences) // so that another source's go into a copy
-		} else {
-			s.sentences = append(s.sentences, source.Sentences...)
-		}
-		return nil
+		return r, nil
 	}
-	format := cmp.Or(source.Format, s.opts.Format)
-	if format == document.Text {
-		if format = evidentFormat(source.Text); format != document.Text {
-			s.warn("%sthe text is read as %v, since it begins as such", s.label(i), format)
+	r.format = cmp.Or(source.Format, opts.Format)
+	if r.format == document.Text {
+		r.format = evidentFormat(source.Text)
+		if r.format != document.Text {
+			r.warnings = append(r.warnings, fmt.Sprintf("the text is read as %v, since it begins as such", r.format))
 		}
 	}
-	if format != document.Mail && !utf8.ValidString(source.Text) {
-		s.warn("%sthe text is not valid UTF-8, so words may be misread", s.label(i))
-	}
-	s.notNews, s.isMarkdown = s.notNews || format == document.Mail, s.isMarkdown || format == document.Markdown
-	if format == document.Text {
-		if s.opts.Unordered {
-			s.addItems(source.Text)
-		} else {
-			s.addPlain(source.Text)
-		}
-		return nil
+	if !isMail(r.format) && !utf8.ValidString(source.Text) {
+		r.warnings = append(r.warnings, "the text is not valid UTF-8, so words may be misread")
 	}
 
-	parsed, err := s.parse(source.Text, format)
+	parsed, err := parse(ctx, source.Text, r.format, opts)
+	if errors.Is(err, document.ErrNoArticle) {
+		r.warnings = append(r.warnings, "the page has no article")
+		return r, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.warnings = append(r.warnings, parsed.Warnings...)
+	w := &walker{reading: r, parsed: parsed, splitter: splitter, forQuery: opts.Query != ""}
+	if err := w.walk(ctx); err != nil {
+		return nil, err
+	}
+	if len(r.doc.Sentences) == 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("the %v has no prose of its own", r.format))
+	}
+	return r, nil
+}
+
+func isMail(f document.Format) bool     { return f == document.Mail || f == document.Mailbox }
+func isMarkdown(f document.Format) bool { return f == document.Markdown || f == document.MDX }
+
+func parse(ctx context.Context, text string, format document.Format, opts Options) (*document.Document, error) {
 	switch {
-	case errors.Is(err, document.ErrNoArticle):
-		s.warn("%sthe page has no article", s.label(i))
-		return nil
-	case err != nil:
-		return err
+	case format == document.PO || format == document.JSON:
+		return nil, fmt.Errorf("%w: %v is a catalogue of messages, and no prose", document.ErrUnsupportedFormat, format)
+	case format == document.Text && strings.Contains(text, `\documentclass`):
+		if _, err := document.Detect("", text); errors.Is(err, document.ErrUnsupportedFormat) {
+			return nil, err
+		}
+	case format == document.HTML && opts.ReadPage != nil:
+		return opts.ReadPage(text)
+	case isMail(format) && opts.Thread:
+		return document.ParseThread(ctx, text)
 	}
-	if s.addRuns(parsed, format); len(s.sentences) == before {
-		s.warn("%sthe %v has no prose of its own", s.label(i), format)
-	}
-	return nil
+	return document.ParseContext(ctx, text, format)
 }
 
-func (s *summarizing) parse(text string, format document.Format) (*document.Document, error) {
-	if format == document.HTML && s.opts.ReadPage != nil {
-		return s.opts.ReadPage(text)
-	}
-	if format == document.Mail && !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n") // MIME knows no bare CR; offsets stay as they are
-	}
-	return document.Parse(text, format)
-}
+var (
+	pageOpening = regexp.MustCompile(`(?is)^(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype\s+html|html[\s>])`)
+	srtOpening  = regexp.MustCompile(`^\d+\s+\d+:\d\d:\d\d,\d+ --> \d`)
+)
 
-var pageOpening = regexp.MustCompile(`(?is)^\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype\s+html|html[\s>])`)
-
-// evidentFormat returns HTML or Mail for a text that could be nothing else, and otherwise Text.
+// evidentFormat returns the format of a text that could be of no other, and otherwise Text.
 func evidentFormat(text string) document.Format {
-	const longestHeader = 64 << 10
-	head := strings.TrimPrefix(text[:min(len(text), longestHeader)], "\uFEFF")
-	if strings.HasPrefix(strings.TrimSpace(head), "<") && pageOpening.MatchString(head) {
+	const longestOpening = 64 << 10
+	head := strings.TrimLeft(text[:min(len(text), longestOpening)], "\uFEFF \t\r\n")
+	switch {
+	case pageOpening.MatchString(head):
 		return document.HTML
-	}
-	if m, err := mail.ReadMessage(strings.NewReader(head)); err == nil && m.Header.Get("From") != "" &&
-		(m.Header.Get("To") != "" || m.Header.Get("Subject") != "") {
+	case strings.HasPrefix(head, "WEBVTT"):
+		return document.VTT
+	case srtOpening.MatchString(head):
+		return document.SRT
+	case document.IsMail(text):
 		return document.Mail
 	}
 	return document.Text
 }
 
-// setSpeaker gives sentence i its speaker, if there is one, and puts that before it unless it is named already.
-func (s *summarizing) setSpeaker(i int, speaker string, named bool) {
-	if speaker == "" {
-		return
-	}
-	s.turns, s.notNews = lengthened(s.turns, len(s.sentences)), true
-	if s.turns[i].speaker = speaker; !named {
-		s.sentences[i].Text, s.turns[i].added = speaker+": "+s.sentences[i].Text, len(speaker)+len(": ")
-	}
-}
-
-func (s *summarizing) export(i int, affinities []float32) Sentence {
-	sentence := s.sentences[i]
-	after, _ := slices.BinarySearch(s.starts, i+1)
-	out := Sentence{Text: sentence.Text, Start: sentence.Start, End: sentence.End, Source: after - 1, Name: s.sources[after-1].Name, Index: i}
-	if i < len(affinities) {
-		out.Affinity = affinities[i]
-	}
-	if i < len(s.turns) {
-		out.Text, out.Speaker = out.Text[s.turns[i].added:], s.turns[i].speaker
+// sentence returns what the reading knows of sentence i.
+func (r *reading) sentence(i int) Sentence {
+	s := r.doc.Sentences[i]
+	out := Sentence{Text: s.Text, Start: s.Start, End: s.End, Speaker: s.In().Speaker}
+	if out.Speaker != "" {
+		out.Text = strings.TrimPrefix(strings.TrimPrefix(s.Text, out.Speaker), ": ")
 	}
 	return out
 }
 
-// addRuns adds the sentences of a marked-up text's own statements.
-func (s *summarizing) addRuns(parsed *document.Document, format document.Format) {
-	// Tables hold data, unless a page is laid out with them, or a query asks for data.
-	var bytes [document.Cell + 1]int
-	for _, run := range parsed.Runs {
-		if run.Kind <= document.Cell {
-			bytes[run.Kind] += len(run.Text)
-		}
+// cut narrows s, which is sentence i, to a part. Where the source cannot be followed, its offsets stay those of the whole.
+func (r *reading) cut(s *Sentence, i int, part extractive.Cut) {
+	whole := r.doc.Sentences[i].Text
+	named := len(whole) - len(s.Text)
+	from, to := part.Start-named, part.End-named
+	switch {
+	case i < len(r.locators):
+		s.Start, s.End = r.locators[i](from, to)
+	case s.End-s.Start == len(s.Text):
+		s.Start, s.End = s.Start+from, s.Start+to
 	}
-	const aParagraph = 200
-	skipsCells := s.opts.Query == "" && bytes[document.Paragraph] > min(aParagraph, bytes[document.Cell]) && 10*bytes[document.Paragraph] > bytes[document.Cell]
-
-	first, inBackMatter := len(s.sentences), false
-	for r, run := range parsed.Runs {
-		if run.Kind == document.Heading && format == document.Markdown && s.opts.Query == "" {
-			inBackMatter = len(s.sentences) > first && backMatter.MatchString(run.Text)
-		}
-		if inBackMatter || run.Kind > document.Cell || run.Kind == document.Cell && skipsCells || !hasOwnWords(run) {
-			continue
-		}
-		offset, text := 0, withoutStruck(parsed.Source, run)
-		struck := text != run.Text
-		for line := range strings.Lines(text) {
-			spans := s.splitter.Split(line)
-			s.sentences = slices.Grow(s.sentences, len(spans))
-			for _, span := range spans {
-				start, end := parsed.Span(r, offset+span.Start, offset+span.End)
-				sentence := extractive.Sentence{Text: line[span.Start:span.End], Start: start, End: end}
-				if struck {
-					sentence.Text = strings.Join(strings.Fields(sentence.Text), " ")
-				}
-				s.sentences = append(s.sentences, sentence)
-				s.setSpeaker(len(s.sentences)-1, run.Speaker, false)
-			}
-			offset += len(line)
-		}
-	}
-}
-
-var strikes = regexp.MustCompile(`(?i)^(~|<(del|s|strike)[\s>])`)
-
-// withoutStruck returns a run's Text with spaces for what is struck out, which its author no longer says.
-func withoutStruck(source string, run document.Run) string {
-	var text strings.Builder
-	depth := 0 // of the parts open since a strike began
-	for _, part := range run.Parts {
-		switch {
-		case part.Kind == document.Open && (depth > 0 || strikes.MatchString(source[part.Start:part.End])):
-			depth++
-		case part.Kind == document.Close && depth > 0:
-			depth--
-		case depth > 0:
-			text.WriteString(strings.Repeat(" ", len(part.Text)))
-		default:
-			text.WriteString(part.Text)
-		}
-	}
-	return text.String()
-}
-
-// hasOwnWords reports whether a run is more than code, images and addresses.
-func hasOwnWords(run document.Run) bool {
-	for _, part := range run.Parts {
-		if part.Kind == document.Prose && strings.TrimSpace(part.Text) != "" {
-			return true
-		}
-	}
-	return false
+	s.Text = whole[part.Start:part.End]
+	s.Cut = true
 }

@@ -110,14 +110,7 @@ func TestSummarizeKeepsSpeakers(t *testing.T) {
 func TestSummarizePassesOverHeadingsInPlainText(t *testing.T) {
 	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n\n> Nobody told us about the bridge.\n"
 	got, err := summarize.Text(t.Context(), text, summarize.Options{Policy: extractive.LexRank{}, Affinities: true})
-	if err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 || len(got.All) != 3 || got.All[0].Affinity != 0 {
-		t.Errorf("got %+v, %v", got, err)
-	}
-}
-
-func TestSummarizePassesOverALoneHeading(t *testing.T) {
-	const text = "Why the old bridge has to close\n\nThe cables of the old bridge have rusted through, and must all be replaced.\n"
-	if got, err := summarize.Text(t.Context(), text, summarize.Options{}); err != nil || len(got.Sentences) != 1 || got.Sentences[0].Index != 1 {
+	if err != nil || len(got.Sentences) != 1 || len(got.All) != 1 || !strings.HasPrefix(got.Text, "The cables") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -135,8 +128,10 @@ func TestSummarizeChoosesAModel(t *testing.T) {
 		warnings int
 	}{
 		{report, summarize.Options{}, "news", 0},
-		{report, summarize.Options{Format: document.Mail}, "anytext", 0},
-		{abstract, summarize.Options{}, "anytext", 0},
+		{report, summarize.Options{Format: document.Mail}, "news", 0},
+		{abstract, summarize.Options{}, "news", 0},
+		{report, summarize.Options{Language: "de"}, "anytext", 0},
+		{report, summarize.Options{Language: "en-GB"}, "news", 0},
 		{german, summarize.Options{}, "anytext", 0},
 		{german, summarize.Options{Policy: news.Default()}, "anytext", 1},
 		{report, summarize.Options{Policy: extractive.Lead{}}, "", 0},
@@ -183,13 +178,15 @@ func TestSummarizeErrors(t *testing.T) {
 func FuzzSummarize(f *testing.F) {
 	f.Add("A: One *two*.\r\nB: Three.\nA: <p>Four &amp; five.\n> Six.", uint8(0), uint8(40), "")
 	f.Add("<table><td>One.<br>Two.</table>", uint8(2), uint8(0), "two")
+	f.Add("# Two\n\n|a|b|\n|-|-|\n|two, cor-\nrosion|~~x~~ y|\n\n```\ntwo\nlines\n```", uint8(1), uint8(9), "two")
+	f.Add("One, two, the cor-\nrosion of é, and so on and on.", uint8(0), uint8(20), "corrosion")
 	f.Fuzz(func(t *testing.T, text string, format, chars uint8, query string) {
-		opts := summarize.Options{Format: document.Format(format % 4), Chars: int(chars), Query: query, Affinities: true}
+		opts := summarize.Options{Format: document.Format(format % 8), Chars: int(chars), Query: query, Affinities: true}
 		got, _ := summarize.Text(t.Context(), text, opts)
-		if chars > 0 && len([]rune(got.Text)) > int(chars) || got.Text != "" && strings.Count(got.Text, "\n")+1 != len(got.Sentences) {
+		if chars > 0 && len([]rune(got.Text)) > int(chars) || got.Text != "" && strings.Count(got.Text, "\n")+1 < len(got.Sentences) {
 			t.Errorf("got %+v", got)
 		}
-		for _, s := range got.All {
+		for _, s := range append(got.All, got.Sentences...) {
 			if s.Start < 0 || s.Start > s.End || s.End > len(text) {
 				t.Errorf("%+v lies outside %d bytes", s, len(text))
 			}
@@ -216,7 +213,7 @@ func TestSummarizeKeepsPlacesWhenItPassesOverQuotedLines(t *testing.T) {
 	for _, s := range got.Sentences {
 		places = append(places, fmt.Sprintf("%d %d %d %v", s.Source, s.Index, s.Start, s.Affinity))
 	}
-	if want := "0 1 27 1, 2 3 9 1"; strings.Join(places, ", ") != want || len(got.All) != 4 || got.All[2].Affinity != 0 {
+	if want := "0 0 27 1, 2 1 9 0.5"; strings.Join(places, ", ") != want || len(got.All) != 2 {
 		t.Errorf("got %q and %+v, want %s", places, got.All, want)
 	}
 }

@@ -69,7 +69,7 @@ func BenchmarkArticles(b *testing.B) {
 	records := rankertest.Records(b, "cnndm/raw-train")[:300]
 	for b.Loop() {
 		for _, r := range records {
-			must(Summarize(b.Context(), r.Article, extractive.Options{}))
+			must(extractive.Summarize(b.Context(), Default(), extractive.Split(r.Article), extractive.Options{}))
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")

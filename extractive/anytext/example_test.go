@@ -9,10 +9,10 @@ import (
 	"github.com/plumb/plumb/extractive/anytext"
 )
 
-func ExampleSummarize() {
+func ExampleDefault() {
 	text := `Hacía frío en el muelle. El transbordador de la isla dejará de navegar en octubre por las obras del puerto.
 Las obras costarán cuatro millones. Muchos vecinos de la isla toman el transbordador a diario.`
-	summary, err := anytext.Summarize(context.Background(), text, extractive.Options{Sentences: 1})
+	summary, err := extractive.Summarize(context.Background(), anytext.Default(), extractive.Split(text), extractive.Options{Sentences: 1})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -21,31 +21,10 @@ var _ extractive.Ranker = (*Model)(nil)
 
 var errNoModel = errors.New("anytext: the model is empty: take one from Default, Load or Train")
 
-// A Summary is the chosen sentences, with what the model made of the document.
-type Summary struct {
-	extractive.Summary
-	// Document is the one that Indices point into.
-	Document extractive.Document
-	// Affinities has a value for each of its sentences.
-	Affinities []float32
-}
-
-// Summarize splits raw text into sentences and summarizes it with the [Default] model.
-func Summarize(ctx context.Context, text string, opts extractive.Options) (Summary, error) {
-	return Default().Summarize(ctx, extractive.Split(text), opts)
-}
-
-// Summarize picks the same sentences as [extractive.Summarize] does with m, and
-// says more about the document.
-func (m *Model) Summarize(ctx context.Context, doc extractive.Document, opts extractive.Options) (Summary, error) {
-	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) (Summary, error) {
-		summary, err := extractive.Summarize(ctx, r, doc, opts)
-		if err != nil {
-			return Summary{}, err
-		}
-		affinities, err := r.Affinities(ctx, doc)
-		return Summary{Summary: summary, Document: doc, Affinities: affinities}, err
-	})
+// Read makes the model an [extractive.Reader], so that a summary takes one trip through the network.
+func (m *Model) Read(ctx context.Context, doc extractive.Document, use func(extractive.Policy) error) error {
+	_, err := ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) (struct{}, error) { return struct{}{}, use(r) })
+	return err
 }
 
 // Affinities returns how well each sentence would do alone, with 1 for the best.

@@ -59,7 +59,7 @@ func TestFindsTheNewsInAnyLanguageAndPlace(t *testing.T) {
 	for language, sentences := range articles {
 		for shift := range sentences {
 			doc := extractive.FromSentences(slices.Concat(sentences[shift:], sentences[:shift]))
-			if got := must(Default().Summarize(t.Context(), doc, extractive.Options{Sentences: 1})); got.Text != sentences[2] {
+			if got := must(extractive.Summarize(t.Context(), Default(), doc, extractive.Options{Sentences: 1})); got.Text != sentences[2] {
 				t.Errorf("%s, from sentence %d on: %s", language, shift, got.Text)
 			}
 		}
@@ -108,9 +108,10 @@ func TestNoTextIsRefused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		doc := extractive.FromSentences(rapid.SliceOfN(sentence, 0, 16).Draw(t, "sentences"))
 		opts := extractive.Options{Sentences: rapid.IntRange(0, 12).Draw(t, "n"), Words: rapid.IntRange(0, 60).Draw(t, "words")}
-		got, want := must(Default().Summarize(context.Background(), doc, opts)), must(extractive.Summarize(context.Background(), Default(), doc, opts))
-		if !slices.Equal(got.Indices, want.Indices) || len(got.Affinities) != len(doc.Sentences) {
-			t.Fatalf("picks %v with %d affinities, and %v as a Policy", got.Indices, len(got.Affinities), want.Indices)
+		opts.Affinities = true
+		got := must(extractive.Summarize(context.Background(), Default(), doc, opts))
+		if !slices.Equal(got.Affinities, must(Default().Affinities(context.Background(), doc))) {
+			t.Fatalf("the summary's affinities are not the model's: %v", got.Affinities)
 		}
 	})
 }

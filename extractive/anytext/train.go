@@ -67,7 +67,8 @@ func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) 
 	m := new(Model)
 	t, err := ranker.NewTrainer(ctx, samples, run)
 	if err == nil {
-		m.core, err = t.Fit(ctx, network, shapes{})
+		m.core = t.Random(network, shapes{})
+		err = t.Fit(ctx, m.core)
 	}
 	if err == nil {
 		err = t.Assess(ctx, nil)

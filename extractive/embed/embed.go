@@ -28,13 +28,16 @@ type Model struct {
 	frame     tokenizer.Frame
 	maxTokens int // with the frame
 	lowerCase bool
-	prompt    string
+	prompts   prompts
 	poolings  []pooling
 	stages    []stage // after pooling
 	warnings  []string
 }
 
-var _ extractive.Embedder = (*Model)(nil)
+// prompts are what a model was trained to find before a text of each use.
+type prompts struct{ plain, query, passage string }
+
+var _ extractive.Retriever = (*Model)(nil)
 
 // Warnings names what the checkpoint's files hold that plays no part.
 func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
@@ -42,14 +45,14 @@ func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
 // Fits reports whether the model reads all of text. [Model.Embed] reads only the
 // start of one that does not fit: 256 tokens, or about 190 words, for all-MiniLM-L6-v2.
 func (m *Model) Fits(text string) bool {
-	_, whole := m.tokens(text)
+	_, whole := m.tokens(m.prompts.passage + text)
 	return whole
 }
 
 // tokens returns the ids of as much of text as fits.
 func (m *Model) tokens(text string) (ids []int, whole bool) {
 	const longestToken = 256 // in bytes, with the space around it: so much need not be tokenized
-	text = strings.TrimSpace(m.prompt + text)
+	text = strings.TrimSpace(text)
 	head := text[:min(len(text), longestToken*m.maxTokens)]
 	whole = len(head) == len(text)
 	if m.lowerCase {
@@ -68,6 +71,20 @@ const batchTokens = 4096
 // A text's vector does not depend on the others, but many in one call are faster
 // than one at a time. The caller owns the result.
 func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return m.embed(ctx, texts, func(p prompts) string { return p.plain })
+}
+
+// EmbedQueries is like [Model.Embed], with the model's prompt for a query if it has one.
+func (m *Model) EmbedQueries(ctx context.Context, texts []string) ([][]float32, error) {
+	return m.embed(ctx, texts, func(p prompts) string { return p.query })
+}
+
+// EmbedPassages is like [Model.Embed], with the model's prompt for a passage if it has one.
+func (m *Model) EmbedPassages(ctx context.Context, texts []string) ([][]float32, error) {
+	return m.embed(ctx, texts, func(p prompts) string { return p.passage })
+}
+
+func (m *Model) embed(ctx context.Context, texts []string, promptOf func(prompts) string) ([][]float32, error) {
 	if m == nil || m.network == nil {
 		return nil, errors.New("embed: the model is empty: take one from Load")
 	}
@@ -78,8 +95,10 @@ func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 		tokens int
 	)
 	for i, text := range texts {
-		ids, _ := m.tokens(text)
-		if batch, tokens = append(batch, ids), tokens+len(ids); tokens < batchTokens && i+1 < len(texts) {
+		ids, _ := m.tokens(promptOf(m.prompts) + text)
+		batch = append(batch, ids)
+		tokens += len(ids)
+		if tokens < batchTokens && i+1 < len(texts) {
 			continue
 		}
 		if err := m.network.Encode(ctx, &states, batch); err != nil {

@@ -168,3 +168,21 @@ func BenchmarkEmbed(b *testing.B) {
 	b.ReportMetric(float64(b.N*len(texts))/b.Elapsed().Seconds(), "texts/s")
 	b.ReportMetric(1e6*difference, "millionths")
 }
+
+func TestQueriesAndPassagesGetTheirPrompts(t *testing.T) {
+	const config = `{"prompts": {"query": "a ", "passage": "the "}}`
+	m, err := LoadFS(edited(t, map[string]string{"config_sentence_transformers.json": config}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, wantErr := m.Embed(t.Context(), []string{"a dog", "the dog"})
+	query, queryErr := m.EmbedQueries(t.Context(), []string{"dog"})
+	passage, passageErr := m.EmbedPassages(t.Context(), []string{"dog"})
+	if err := errors.Join(wantErr, queryErr, passageErr); err != nil {
+		t.Fatal(err)
+	}
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }
+	if !slices.EqualFunc(query[0], want[0], near) || !slices.EqualFunc(passage[0], want[1], near) || slices.EqualFunc(query[0], passage[0], near) {
+		t.Errorf("got %v and %v, want %v", query, passage, want)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/plumb/plumb/internal/model/checkpoint"
@@ -17,6 +18,7 @@ import (
 
 // Load reads the checkpoint in a folder, as sentence-transformers saves it. A plain
 // encoder with no modules.json gets the mean of its tokens' states, as it does there.
+// The E5 models name their prompts only in their cards, so they are known by the folder's path.
 // Nothing in the files is executed, and none stays open.
 func Load(dir string) (*Model, error) {
 	fsys, err := checkpoint.Folder(dir)
@@ -27,8 +29,13 @@ func Load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("embed: loading %s: %w", dir, err)
 	}
+	if m.prompts == (prompts{}) && e5Name.MatchString(dir) {
+		m.prompts = prompts{query: "query: ", passage: "passage: "}
+	}
 	return m, nil
 }
+
+var e5Name = regexp.MustCompile(`(?i)\be5-(small|base|large)\b`)
 
 // LoadFS is [Load] for a checkpoint at the root of a file system, such as an embedded one.
 func LoadFS(fsys fs.FS) (*Model, error) {
@@ -62,7 +69,9 @@ func load(fsys fs.FS) (*Model, error) {
 		}
 	}
 	err := m.configure(fsys, "config_sentence_transformers.json", func(config *settings.File) error {
-		m.prompt = settings.Get[map[string]string](config, "prompts", nil)[settings.Get(config, "default_prompt_name", "")]
+		named := settings.Get[map[string]string](config, "prompts", nil)
+		plain := named[settings.Get(config, "default_prompt_name", "")]
+		m.prompts = prompts{plain, cmp.Or(named["query"], plain), cmp.Or(named["document"], named["passage"], plain)}
 		settings.Neutral(config, "similarity_fn_name", "cosine")
 		config.Ignore("__version__", "model_type")
 		return nil
@@ -158,7 +167,7 @@ func (m *Model) loadHead(root fs.FS, modules []module) error {
 				m.poolings = readPooling(config)
 				width *= len(m.poolings)
 				config.Ignore("*embedding_dimension")
-				if !settings.Get(config, "include_prompt", true) && m.prompt != "" {
+				if !settings.Get(config, "include_prompt", true) && m.prompts != (prompts{}) {
 					return errors.New("leaving the prompt out of the pooling is not supported")
 				}
 				return nil

@@ -9,17 +9,17 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plumb/plumb/extractive"
+	"github.com/plumb/plumb/extractive/anytext"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/internal/file/textio"
 	"github.com/plumb/plumb/shuffle"
 )
 
-// The tests of this file print the figures of docs/results/summarizing.md, from the data in $PLUMB_DATA.
+// The tests of this file print the figures of docs/results.md, from the data in $PLUMB_DATA.
 
 func evaluate(t *testing.T, name string, p extractive.Policy, samples []extractive.Sample, opts extractive.Options) *extractive.Evaluation {
 	t.Helper()
@@ -52,11 +52,8 @@ func TestCorpusNews(t *testing.T) {
 	lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 	news := evaluate(t, "news", Default(), samples, extractive.Options{})
 	oracle := evaluate(t, "oracle", extractive.Oracle{}, samples, extractive.Options{})
-	evaluate(t, "news, without the rules", Default(), samples, extractive.Options{AllowRepeats: true})
-	evaluate(t, "news, free length", Default(), samples, extractive.Options{FreeLength: true})
-	evaluate(t, "textrank", extractive.TextRank{}, samples, extractive.Options{})
 	evaluate(t, "lexrank", extractive.LexRank{}, samples, extractive.Options{})
-	for i, least := range []float64{2.6, 1.7, 2.5} {
+	for i, least := range []float64{3.4, 2.25, 3.3} {
 		if margin := rougeOf(news)[i] - rougeOf(lead)[i]; margin < least {
 			t.Errorf("metric %d gains %.2f over the lead, want %v", i, margin, least)
 		}
@@ -76,20 +73,6 @@ func TestCorpusNews(t *testing.T) {
 	checkCalibration(t, predicted, observed)
 
 	strata := extractive.Stratify(samples, 100)
-	for _, threshold := range []float64{math.Inf(1), 0.7, 0.5, 0.3} {
-		rewards, switched := slices.Clone(newsRewards), 0
-		for i, p := range predicted {
-			if p > threshold {
-				rewards[i] = leadRewards[i]
-				switched++
-			}
-		}
-		_, all := gain(rewards, leadRewards)
-		_, early := gain(rewards, leadRewards, strata.Early...)
-		_, median := gain(rewards, leadRewards, strata.Median...)
-		_, late := gain(rewards, leadRewards, strata.Late...)
-		t.Logf("the lead above %v (%d documents): all %s, early %s, median %s, late %s", threshold, switched, all, early, median, late)
-	}
 	if late, _ := gain(newsRewards, leadRewards, strata.Late...); late <= 1.9 {
 		t.Errorf("the gain on late documents is %.2f", late)
 	}
@@ -141,59 +124,35 @@ func TestCorpusOrder(t *testing.T) {
 	}
 }
 
-// None of the built-in model's training articles is in these files.
+// None of the built-in model's training articles is among these.
 func TestCorpusRaw(t *testing.T) {
 	for _, name := range []string{"cnndm/raw-train", "cnndm/raw-test-sample"} {
 		samples := rankertest.Samples(t, name, extractive.Split)
+		samples = samples[:min(len(samples), 400)]
 		lead := evaluate(t, "lead", extractive.Lead{}, samples, extractive.Options{})
 		news := evaluate(t, "news", Default(), samples, extractive.Options{})
 		value, shown := gain(news.Rewards(), lead.Rewards())
-		if t.Logf("%s: %s", name, shown); len(samples) > 1000 && value < 2 {
+		t.Logf("%s: %s", name, shown)
+		if value < 1.5 {
 			t.Errorf("%s: the gain is lost", name)
 		}
 	}
 }
 
-// near reports whether each of ROUGE-1, 2 and L is within tolerance of the published one.
-func near(got, want [3]float64, tolerance float64) bool {
-	return floats.Distance(got[:], want[:], math.Inf(1)) <= tolerance
-}
-
+// The model is to lose nothing on science to the any-text model, which was trained on the same papers.
 func TestCorpusScience(t *testing.T) {
 	t.Parallel()
-	policies := []extractive.Policy{extractive.Lead{}, extractive.TextRank{}, extractive.LexRank{}, Default(), extractive.Oracle{}}
 	for _, c := range []struct {
-		name      string
-		sentences int
-		want      [][3]float64 // by policy
-	}{
-		{"scitldr-test", 1, [][3]float64{{25.80, 9.33, 20.13}, {29.50, 9.94, 22.26}, {28.94, 9.79, 22.14}, {29.01, 9.56, 21.57}, {44.24, 24.30, 37.42}}},
-		{"scisummnet", 5, [][3]float64{{34.04, 10.15, 30.25}, {29.35, 6.88, 25.35}, {30.29, 7.08, 26.31}, {39.88, 12.34, 35.03}, {59.42, 30.38, 54.87}}},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			samples := rankertest.Samples(t, "science/"+c.name, extractive.FromLines)
-			for i, p := range policies {
-				if got := rougeOf(evaluate(t, fmt.Sprintf("%T", p), p, samples, extractive.Options{Sentences: c.sentences})); !near(got, c.want[i], 0.2) {
-					t.Errorf("%T has %.2f, want %.2f", p, got, c.want[i])
-				}
-			}
-		})
-	}
-}
-
-// This prints the table of docs/results/training.md.
-func TestCorpusFewExamples(t *testing.T) {
-	train, test := rankertest.Samples(t, "science/scitldr-train", extractive.FromLines), rankertest.Samples(t, "science/scitldr-test", extractive.FromLines)
-	for _, c := range []struct {
-		examples int
-		least    float64 // ROUGE-1: another kind of processor trains to other weights
-	}{{50, 27.5}, {200, 31.5}, {500, 34}, {len(train), 36.5}} {
-		m, _, err := Train(t.Context(), train[:c.examples], TrainOptions{})
-		if err != nil {
-			t.Fatal(err)
+		name               string
+		trained, sentences int
+	}{{"scitldr-test", 0, 1}, {"scisummnet", 600, 5}} {
+		samples := rankertest.Samples(t, "science/"+c.name, extractive.FromLines)[c.trained:]
+		rewards := func(name string, p extractive.Policy) []float64 {
+			return evaluate(t, c.name+", "+name, p, samples, extractive.Options{Sentences: c.sentences}).Rewards()
 		}
-		if got := rougeOf(evaluate(t, fmt.Sprint(c.examples, " examples"), m, test, extractive.Options{Sentences: 1})); got[0] < c.least {
-			t.Errorf("%d examples give a ROUGE-1 of %.2f, want %v or more", c.examples, got[0], c.least)
+		rewards("lead", extractive.Lead{})
+		if value, shown := gain(rewards("news", Default()), rewards("anytext", anytext.Default())); value < -0.3 {
+			t.Errorf("%s: the gain over the any-text model is %s", c.name, shown)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func ExampleSummarize() {
 }
 
 func ExampleSummarize_wordBudget() {
-	summary, err := news.Summarize(context.Background(), article(), extractive.Options{Words: 50})
+	summary, err := news.Summarize(context.Background(), article(), extractive.Options{Words: 45})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -43,7 +43,6 @@ func ExampleSummarize_wordBudget() {
 	// Output:
 	// The ferry between Port Ellery and Skarra Island will close for six months from October, the harbour authority announced on Tuesday.
 	// Engineers found that the steel piles under the landing stage have lost a third of their thickness to rust.
-	// The repairs will cost £4.2 million.
 }
 
 // Text in another language is refused, and package anytext takes it.

@@ -14,12 +14,12 @@ import (
 	"github.com/plumb/plumb/internal/file/store"
 )
 
-var format = store.Format{Kind: "news model", Version: 2}
+var format = store.Format{Kind: "news model", Version: 3}
 
 //go:embed english.model
 var english []byte
 
-// Default returns the built-in model for English news, which it loads on first use.
+// Default returns the built-in model for English, which it loads on first use.
 func Default() *Model { return defaultModel() }
 
 var defaultModel = sync.OnceValue(func() *Model {
@@ -78,7 +78,14 @@ func (m *Model) sections() []store.Section {
 		store.JSON("language", m.language),
 		store.JSON("lead", m.lead),
 		store.JSON("reserves", m.core.Reserves),
+		store.JSON("shape", shape{m.core.Network == network, m.core.HasKinds()}),
 	}
+}
+
+// A shape says which network a model has. Versions 1 and 2 have the zero one.
+type shape struct {
+	Setting bool `json:"setting"` // whether it reads sentences' blocks
+	Kinds   bool `json:"kinds"`   // whether it has weights for each kind of document
 }
 
 // Word vectors are saved in a byte a value, as multiples of vectorStep.
@@ -113,7 +120,19 @@ func decode(file *store.File) (*Model, error) {
 	if len(levels) != len(v.words)*vectorSize {
 		return nil, fmt.Errorf("%w: %d values for the vectors of %d words", store.ErrDamaged, len(levels), len(v.words))
 	}
-	m := &Model{vocabulary: v, core: network.Empty(v)}
+	var saved shape
+	if file.Version > 2 {
+		if err := file.JSON("shape", &saved); err != nil {
+			return nil, err
+		}
+	}
+	m := &Model{vocabulary: v, core: plainNetwork.Empty(v)}
+	if saved.Setting {
+		m.core = network.Empty(v)
+	}
+	if saved.Kinds {
+		m.core.Weights = make([]float32, ranker.Kinds*len(m.core.Weights))
+	}
 	for i, b := range levels {
 		m.core.Vectors[i] = float32(int8(b)) * vectorStep
 	}

@@ -62,6 +62,26 @@ func TestVersion1StillReadsAlike(t *testing.T) {
 	}
 }
 
+// The affinities are those that the release which wrote each version gave, or the first that read it.
+// v3.model is v2.model after one more epoch on toy.Marked(20, 1).
+func TestStoredModelsGiveTheAffinitiesThatTheyGave(t *testing.T) {
+	doc := extractive.FromLines("wb wc wd\nnotably wd we:\nwe wf 12 wb\nwc wg")
+	doc.Sentences[1].Block = &extractive.Block{Kind: extractive.Item, Section: &extractive.Section{Heading: "wd"}}
+	for path, want := range map[string][]float32{
+		"testdata/v1.model": {0.013691979, 1, 0.01910465, 0.004351242},
+		"testdata/v2.model": {1, 0.88469994, 0.8929402, 0.6395035},
+		"testdata/v3.model": {0.9812294, 0.91945034, 1, 0.67235434},
+	} {
+		for _, m := range []*Model{must(Load(path)), must(parse(encode(must(Load(path)))))} {
+			if got := must(m.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
+				t.Errorf("%s: got %v, want %v", path, got, want)
+			}
+		}
+	}
+}
+
+func nearly(a, b float32) bool { return math.Abs(float64(a-b)) <= 1e-4*float64(max(a, b)) }
+
 // v2.model was trained on toy.Marked(20, 1) for one epoch.
 func TestOnlyVersion2TriesReserves(t *testing.T) {
 	doc := toy.Marked(1, 9)[0].Document
@@ -114,7 +134,7 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestTheBuiltInModelIsSmall(t *testing.T) {
-	if len(english) > 8_000_000 {
+	if len(english) > 4_000_000 {
 		t.Errorf("it takes %d bytes", len(english))
 	}
 }

@@ -22,8 +22,13 @@ const (
 	maxSentences = 100_000
 )
 
-// network has sizes that are part of the file format.
-var network = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 32, Pair: 16, Sentence: 64, Set: 48})
+// The networks' sizes are part of the file format. Versions 1 and 2 have the plain one.
+var (
+	network = ranker.NewNetwork(ranker.Sizes{
+		Vector: vectorSize, Token: 32, Pair: 16, Sentence: 64, Set: 48, Grown: 32, Setting: true,
+	})
+	plainNetwork = ranker.NewNetwork(ranker.Sizes{Vector: vectorSize, Token: 32, Pair: 16, Sentence: 64, Set: 48})
+)
 
 const (
 	vectorSize = 32
@@ -41,13 +46,11 @@ type Model struct {
 
 var _ extractive.Ranker = (*Model)(nil)
 
-// A Summary is the chosen sentences, with what the model made of the document.
+// A Summary is the chosen sentences, with their Affinities and what else the model made of the document.
 type Summary struct {
 	extractive.Summary
 	// Document is the one that Indices point into.
 	Document extractive.Document
-	// Affinities has a value for each of its sentences.
-	Affinities []float32
 	// LeadEnough is the probability that the first three sentences would reach
 	// 80% of the reward of the best three, were there a reference to score them by.
 	// It is 0 for an unordered document.
@@ -63,14 +66,30 @@ func Summarize(ctx context.Context, text string, opts extractive.Options) (Summa
 // says more about the document.
 func (m *Model) Summarize(ctx context.Context, doc extractive.Document, opts extractive.Options) (Summary, error) {
 	return ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) (Summary, error) {
+		opts.Affinities = true
 		summary, err := extractive.Summarize(ctx, r, doc, opts)
 		if err != nil {
 			return Summary{}, err
 		}
-		affinities, err := r.Affinities(ctx, doc)
-		return Summary{Summary: summary, Document: doc, Affinities: affinities, LeadEnough: m.lead.probability(r)}, err
+		return Summary{Summary: summary, Document: doc, LeadEnough: m.lead.probability(r)}, nil
 	})
 }
+
+// Read makes the model an [extractive.Reader], so that a summary takes one trip through the network.
+// The policy that use is given also has a method "LeadEnough() float64": see [Summary].
+func (m *Model) Read(ctx context.Context, doc extractive.Document, use func(extractive.Policy) error) error {
+	_, err := ranker.With(ctx, doc, m.scan, func(r *ranker.Reading) (struct{}, error) {
+		return struct{}{}, use(reading{r, &m.lead})
+	})
+	return err
+}
+
+type reading struct {
+	*ranker.Reading
+	lead *leadModel
+}
+
+func (r reading) LeadEnough() float64 { return r.lead.probability(r.Reading) }
 
 // Affinities returns how well each sentence would do alone, with 1 for the best.
 // Those that do best alone often repeat each other: [Model.Select] allows for that.

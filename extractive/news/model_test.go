@@ -112,7 +112,7 @@ func TestSelectTakesDistinctSentences(t *testing.T) {
 			delete(wordings, wording)
 		}
 
-		opts := extractive.Options{Sentences: n, Words: rapid.IntRange(0, 60).Draw(t, "words"), FreeLength: n%2 == 0}
+		opts := extractive.Options{Sentences: n, Words: rapid.IntRange(0, 60).Draw(t, "words"), FreeLength: n%2 == 0, Affinities: true}
 		summary := must(Default().Summarize(context.Background(), doc, opts))
 		if diff := cmp.Diff(must(extractive.Summarize(context.Background(), Default(), doc, opts)), summary.Summary); diff != "" {
 			t.Fatalf("the two ways to summarize differ:\n%s", diff)

@@ -2,16 +2,30 @@ package news
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/ranker"
+	"github.com/plumb/plumb/internal/compute/vec"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
 )
 
-// TrainOptions set up [Train]. The built-in model had the defaults, and Vectors from all-MiniLM-L6-v2.
+// TrainOptions set up [Train]. With the zero value, training on English starts from the built-in
+// model, and training on another language starts from nothing.
 type TrainOptions struct {
+	// From, if set, is the model to start from. It is not changed.
+	From *Model
+	// Fresh starts from nothing, whatever the language.
+	Fresh bool
+	// Vectors, if set, starts afresh and gives each word of the vocabulary a pretrained vector, from
+	// which the model learns its own. The trained model does not need it.
+	Vectors extractive.Embedder
+	// Rate is the highest learning rate. 0 means 0.005.
+	Rate float64
+	// Validation, if set, is held out in place of a tenth of the samples.
+	Validation []extractive.Sample
 	// Schedule is the epochs, and how each perturbs the documents. Nil means [DefaultSchedule].
 	Schedule shuffle.Schedule
 	// Seed fixes the first weights, the held-out documents and every draw.
@@ -25,9 +39,6 @@ type TrainOptions struct {
 	// documents, at the end and on cancellation. If it exists, the run goes on from it, to
 	// the model of an unbroken run. The samples and the other options must be the same.
 	Checkpoint string
-	// Vectors, if set, gives each word of the vocabulary a pretrained vector, from
-	// which the model learns its own. The trained model does not need it.
-	Vectors extractive.Embedder
 }
 
 // DefaultSchedule returns "original:4".
@@ -50,7 +61,8 @@ type TrainResult struct {
 
 // Train makes a model from documents with reference summaries, in any one
 // language. It holds out a tenth of them, at most 1,500, to calibrate
-// [Summary.LeadEnough] and to fill the result. It needs 20 and gains from tens of thousands.
+// [Summary.LeadEnough] and to fill the result. It needs 20, and gains from tens of thousands.
+// To give a document more weight, repeat its sample, and set Validation.
 //
 // In any epoch a fifth of the documents are shuffled, so that the model learns to go by
 // the words where the order is of no help, and to read an unordered document.
@@ -58,16 +70,18 @@ type TrainResult struct {
 // It uses one goroutine, and the same samples and options give the same model on
 // the same kind of processor. If ctx ends first there is no model.
 func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) (*Model, TrainResult, error) {
-	if opts.Schedule == nil {
-		opts.Schedule = DefaultSchedule()
+	from, err := opts.start(samples)
+	if err != nil {
+		return nil, TrainResult{}, err
 	}
-	t, err := ranker.NewTrainer(ctx, samples, ranker.Options{
-		Schedule: opts.Schedule, Seed: opts.Seed, Unicode: opts.Unicode, Checkpoint: opts.Checkpoint, Identity: format.Kind, Progress: opts.Progress,
-		Shuffled: 0.12, Unordered: 0.08,
-	})
+	run, shape := opts.run(from)
+	t, err := ranker.NewTrainer(ctx, samples, run)
 	m := new(Model)
 	if err == nil {
-		err = m.fit(ctx, t, opts)
+		err = m.begin(ctx, t, from, shape, opts.Vectors)
+	}
+	if err == nil {
+		err = m.fit(ctx, t, opts.Unicode)
 	}
 	if err != nil {
 		return nil, TrainResult(t.Result), fmt.Errorf("news: %w", err)
@@ -75,22 +89,94 @@ func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) 
 	return m, TrainResult(t.Result), nil
 }
 
-func (m *Model) fit(ctx context.Context, t *ranker.Trainer, opts TrainOptions) (err error) {
-	if m.vocabulary, err = countVocabulary(ctx, t.Training); err != nil {
+// plainRun is the identity of a checkpoint whose run trains the plain network, from nothing.
+const plainRun = "news model"
+
+// start returns the model that training starts from, or nil for none.
+func (o TrainOptions) start(samples []extractive.Sample) (*Model, error) {
+	fresh := o.Fresh || o.Vectors != nil
+	switch {
+	case o.From != nil && fresh:
+		return nil, errors.New("news: training cannot both start from a model and start afresh, as it does with vectors")
+	case o.From != nil && o.From.vocabulary == nil:
+		return nil, errNoModel
+	case o.From != nil:
+		return o.From, nil
+	case fresh || ranker.SavedIdentity(o.Checkpoint) == plainRun || !Default().readsMost(samples):
+		return nil, nil
+	}
+	return Default(), nil
+}
+
+// readsMost reports whether m takes most of the samples' documents, going by up to a hundred.
+func (m *Model) readsMost(samples []extractive.Sample) bool {
+	balance := 0
+	for i := 0; i < len(samples); i += 1 + len(samples)/100 {
+		r, err := m.scan(samples[i].Document)
+		if err != nil {
+			balance--
+			continue
+		}
+		r.Release()
+		balance++
+	}
+	return balance > 0
+}
+
+// run returns the settings of the run, and the network that it trains.
+func (o TrainOptions) run(from *Model) (ranker.Options, *ranker.Network) {
+	run := ranker.Options{
+		Schedule: o.Schedule, Seed: o.Seed, Unicode: o.Unicode, Rate: o.Rate, Validation: o.Validation,
+		Checkpoint: o.Checkpoint, Progress: o.Progress, Shuffled: 0.12, Unordered: 0.08,
+	}
+	if run.Schedule == nil {
+		run.Schedule = DefaultSchedule()
+	}
+	origin := "nothing"
+	switch {
+	case from != nil:
+		run.Adapts = true
+		origin = fmt.Sprintf("weights that sum to %.4g", vec.Sum(from.core.Weights))
+	case ranker.SavedIdentity(o.Checkpoint) == plainRun:
+		run.Identity = plainRun
+		return run, plainNetwork
+	}
+	run.Identity = fmt.Sprintf("%s from %s at rate %v", format.Kind, origin, o.Rate)
+	run.Singles = true
+	return run, network
+}
+
+// begin gives m its vocabulary and its first weights. from and vectors may be nil.
+func (m *Model) begin(
+	ctx context.Context, t *ranker.Trainer, from *Model, shape *ranker.Network, vectors extractive.Embedder,
+) (err error) {
+	var known *vocabulary
+	if from != nil {
+		known = from.vocabulary
+	}
+	m.vocabulary, err = known.extended(ctx, t.Training)
+	if err != nil {
 		return err
 	}
-	if opts.Vectors != nil {
-		if t.Pretrained, err = m.vocabulary.pretrained(ctx, opts.Vectors); err != nil {
-			return err
-		}
+	if from != nil {
+		m.core = from.core.Widened(shape, m.vocabulary)
+		return nil
 	}
+	m.core = t.Random(shape, m.vocabulary)
+	if vectors != nil {
+		t.Pretrained, err = m.vocabulary.pretrained(ctx, vectors)
+	}
+	return err
+}
+
+func (m *Model) fit(ctx context.Context, t *ranker.Trainer, unicode bool) error {
 	t.Hidden = m.vocabulary.hidden()
-	if m.core, err = t.Fit(ctx, network, m.vocabulary); err != nil {
+	if err := t.Fit(ctx, m.core); err != nil {
 		return err
 	}
 	m.roundVectors()
 	m.core.Reserves = reserves
-	return m.calibrate(ctx, t, opts.Unicode)
+	return m.calibrate(ctx, t, unicode)
 }
 
 // calibrate fits the usual language and the lead's probability to the held-out documents.

@@ -84,6 +84,92 @@ func TestTrainDependsOnTheSeedAlone(t *testing.T) {
 	}
 }
 
+func TestTrainingStartsWhereTheModelIs(t *testing.T) {
+	from, samples := must(Load("testdata/v2.model")), toy.Marked(20, 1)
+	before := encode(from)
+	m, _, err := Train(t.Context(), samples, TrainOptions{From: from, Rate: 1e-12, Schedule: oneEpoch.Schedule})
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc := toy.Marked(1, 9)[0].Document
+	if got, want := must(m.Affinities(t.Context(), doc)), must(from.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
+		t.Errorf("with no learning, got %v, want %v", got, want)
+	}
+	if _, _, err := Train(t.Context(), samples, TrainOptions{From: from}); err != nil || !bytes.Equal(before, encode(from)) {
+		t.Errorf("the model that training started from has changed, or %v", err)
+	}
+	if _, _, err := Train(t.Context(), samples, TrainOptions{From: from, Fresh: true}); err == nil {
+		t.Error("From was taken together with Fresh")
+	}
+}
+
+func TestEnglishStartsFromTheBuiltInModel(t *testing.T) {
+	english := slices.Repeat([]extractive.Sample{{Document: ferry(), Reference: "The ferry will close."}}, 20)
+	for _, c := range []struct {
+		samples []extractive.Sample
+		fresh   bool
+		want    bool
+	}{{english, false, true}, {english, true, false}, {toy.Marked(20, 1), false, false}} {
+		m, _, err := Train(t.Context(), c.samples, TrainOptions{Fresh: c.fresh, Schedule: oneEpoch.Schedule})
+		if err != nil || m.Knows("Parliament") != c.want {
+			t.Errorf("fresh %t: want the built-in vocabulary to be there: %t; error %v", c.fresh, c.want, err)
+		}
+	}
+}
+
+// Here only its block tells the sentence that matters from the others.
+func TestTrainLearnsFromBlocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow without vector instructions")
+	}
+	for name, block := range map[string]*extractive.Block{
+		"a list item": {Kind: extractive.Item},
+		"a heading":   {Section: &extractive.Section{Heading: "Findings"}},
+		"a speaker":   {Speaker: "Ann"},
+	} {
+		samples := toy.Marked(150, 1)
+		for k, s := range samples {
+			for i := range s.Document.Sentences {
+				s.Document.Sentences[i].Text = strings.ReplaceAll(s.Document.Sentences[i].Text, "notably", "wb")
+			}
+			chosen := &s.Document.Sentences[k%len(s.Document.Sentences)]
+			chosen.Block = block
+			samples[k].Reference = chosen.Text
+		}
+		m, _, err := Train(t.Context(), samples[:120], TrainOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		opts := extractive.EvalOptions{Summary: extractive.Options{Sentences: 1, AllowRepeats: true}}
+		if f := must(extractive.Evaluate(t.Context(), m, samples[120:], opts)).Mean().Rouge1.F; f < 0.9 {
+			t.Errorf("%s: ROUGE-1 is %.2f on new documents", name, f)
+		}
+	}
+}
+
+// A run that an earlier release began has the plain network, and goes on with it.
+func TestARunOfThePlainNetworkResumes(t *testing.T) {
+	samples, path := toy.Marked(22, 1), filepath.Join(t.TempDir(), "run")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	earlier := must(ranker.NewTrainer(ctx, samples, ranker.Options{
+		Schedule: DefaultSchedule(), Checkpoint: path, Identity: "news model", Shuffled: 0.12, Unordered: 0.08,
+		Progress: func(done, _ int) {
+			if done == 26 {
+				cancel()
+			}
+		},
+	}))
+	known := must((*vocabulary)(nil).extended(ctx, earlier.Training))
+	if err := earlier.Fit(ctx, earlier.Random(plainNetwork, known)); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	steps := 0
+	if _, _, err := Train(t.Context(), samples, TrainOptions{Checkpoint: path, Progress: func(int, int) { steps++ }}); err != nil || steps != 80-24 {
+		t.Errorf("took %d documents, want the 56 that were left; error %v", steps, err)
+	}
+}
+
 func TestTrainResumes(t *testing.T) {
 	rankertest.Resumes(t, func(ctx context.Context, samples []extractive.Sample, checkpoint string, progress func(int, int), path string) error {
 		m, _, err := Train(ctx, samples, TrainOptions{Schedule: shuffle.Schedule{{Epochs: 3}}, Checkpoint: checkpoint, Progress: progress})

@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	unknownWord   = 0 // the id of every word that a vocabulary lacks
-	maxVocabulary = 30_000
+	unknownWord   = 0      // the id of every word that a vocabulary lacks
+	newWords      = 30_000 // the most that one training learns
+	maxVocabulary = 48_000
 	maxWordBytes  = 64
 )
 
@@ -120,36 +121,67 @@ func stemOf(word string) string {
 	return stem.Perl(word)
 }
 
-// countVocabulary keeps the words that several of the documents hold.
-func countVocabulary(ctx context.Context, samples []extractive.Sample) (*vocabulary, error) {
+// extended returns a vocabulary with the words of v, if that is not nil, and then those that several
+// of the documents hold, commonest first. A document that is in several samples counts once.
+func (v *vocabulary) extended(ctx context.Context, samples []extractive.Sample) (*vocabulary, error) {
+	holders, documents, err := countHolders(ctx, samples)
+	if err != nil {
+		return nil, err
+	}
+	list, rarity := []string{""}, []float32{ln(documents)}
+	if v != nil {
+		list, rarity = slices.Clone(v.words), slices.Clone(v.rarity)
+	}
+	for _, word := range list {
+		delete(holders, word)
+	}
+	// A vector that few documents train only helps to learn those by heart.
+	const minDocuments = 5
+	maps.DeleteFunc(holders, func(word string, n int) bool { return n < minDocuments || len(word) > maxWordBytes })
+	ranked := slices.SortedFunc(maps.Keys(holders), func(a, b string) int {
+		return cmp.Or(holders[b]-holders[a], strings.Compare(a, b))
+	})
+	for _, word := range ranked[:min(len(ranked), newWords-1, maxVocabulary-len(list))] {
+		list = append(list, word)
+		rarity = append(rarity, ln(documents)-ln(holders[word]))
+	}
+	return newVocabulary(list, rarity), nil
+}
+
+// countHolders returns how many documents hold each word, and how many documents there are.
+func countHolders(ctx context.Context, samples []extractive.Sample) (map[string]int, int, error) {
 	type tally struct{ documents, last int }
 	tallies := map[string]*tally{}
+	counted := map[*extractive.Sentence]bool{}
 	var scanner words.Scanner
 	for i, s := range samples {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
+		if counted[&s.Document.Sentences[0]] {
+			continue
+		}
+		counted[&s.Document.Sentences[0]] = true
 		for _, sentence := range s.Document.Sentences {
 			for scanner.Reset(sentence.Text); scanner.Next(); {
 				switch t := tallies[string(scanner.Bytes())]; {
 				case t == nil:
 					tallies[string(scanner.Bytes())] = &tally{documents: 1, last: i}
 				case t.last != i:
-					t.documents, t.last = t.documents+1, i
+					t.documents++
+					t.last = i
 				}
 			}
 		}
 	}
-
-	// A vector that few documents train only helps to learn those by heart.
-	const minDocuments = 5
-	maps.DeleteFunc(tallies, func(word string, t *tally) bool { return t.documents < minDocuments || len(word) > maxWordBytes })
-	ranked := slices.SortedFunc(maps.Keys(tallies), func(a, b string) int {
-		return cmp.Or(tallies[b].documents-tallies[a].documents, strings.Compare(a, b))
-	})
-	list, rarity := []string{""}, []float32{ln(len(samples))}
-	for _, word := range ranked[:min(len(ranked), maxVocabulary-1)] {
-		list, rarity = append(list, word), append(rarity, ln(len(samples))-ln(tallies[word].documents))
+	holders := make(map[string]int, len(tallies))
+	for word, t := range tallies {
+		holders[word] = t.documents
 	}
-	return newVocabulary(list, rarity), nil
+	return holders, len(counted), nil
+}
+
+// Knows reports whether a word, in any case, is in the model's vocabulary.
+func (m *Model) Knows(word string) bool {
+	return m != nil && m.vocabulary != nil && *m.vocabulary.slot([]byte(strings.ToLower(word))) != 0
 }

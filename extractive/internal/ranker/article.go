@@ -20,7 +20,10 @@ type article struct {
 	sentence []int32
 	marks    []marks
 
-	ends    []int // by sentence: where its tokens end
+	// By sentence.
+	source []extractive.Sentence
+	ends   []int // where its tokens end
+
 	terms   []termStats
 	pairs   []phraseStats
 	triples []phraseStats
@@ -51,11 +54,13 @@ func (a *article) read(m *Model, sentences []extractive.Sentence, maxWords, maxV
 	a.reset()
 	for _, s := range sentences {
 		fits := a.addSentence(m, s.Text, maxWords, maxValues)
-		if a.ends = append(a.ends, len(a.word)); !fits {
+		a.ends = append(a.ends, len(a.word))
+		if !fits {
 			break
 		}
 		finished++
 	}
+	a.source = sentences[:len(a.ends)]
 	a.scanner.Reset("")
 	a.countTriples()
 	return finished

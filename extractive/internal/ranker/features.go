@@ -3,6 +3,7 @@ package ranker
 import (
 	"math"
 
+	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/compute/scratch"
 	"github.com/plumb/plumb/internal/compute/vec"
 )
@@ -22,6 +23,8 @@ type describer struct {
 	uses       []termUse // by term
 	weight     []float32 // by term: tf-idf, of length 1 over the article
 	lastHolder []int     // by term: 1 + the last sentence seen to hold it
+
+	inHeading []*extractive.Section // by term: the last section whose heading was seen to hold it
 }
 
 type termUse struct {

@@ -12,27 +12,35 @@ import (
 
 const (
 	batchSize = 8 // documents
-	rate      = 5e-3
-	tableRate = 8e-3   // for the vectors
-	saveEvery = 10_000 // documents, in whole batches
+	usualRate = 5e-3
+	tableRate = 8e-3 // for the vectors, at the usual rate
+	// adaptingTable slows the vectors of a model that has learned them, which would learn the documents by heart.
+	adaptingTable = 0.25
+	saveEvery     = 10_000 // documents, in whole batches
 )
 
-// Fit trains a new model, from the checkpoint if there is one. If ctx ends first,
-// it writes the checkpoint.
-func (t *Trainer) Fit(ctx context.Context, network *Network, lexicon Lexicon) (*Model, error) {
+// Random returns a model that has learned nothing.
+func (t *Trainer) Random(network *Network, lexicon Lexicon) *Model {
 	m := network.Empty(lexicon)
 	m.Weights = network.layout.Random(t.rng)
 	for i := range m.Vectors {
 		m.Vectors[i] = float32(t.rng.NormFloat64() / 32)
 	}
+	return m
+}
+
+// Fit trains m in place, from the checkpoint if there is one. If ctx ends first, it writes the checkpoint.
+func (t *Trainer) Fit(ctx context.Context, m *Model) error {
 	r := &t.reading
 	r.use(m)
-	r.tape.Gradient, t.table = make([]float32, len(m.Weights)), newTable(m.Vectors, network.sizes.Vector, t.Pretrained)
-	blocks := []*nn.Block{{Values: m.Weights, Gradient: r.tape.Gradient}, &t.table.own, &t.table.projection}
+	t.gradient = make([]float32, len(m.Weights))
+	r.tape.Gradient = make([]float32, m.Network.layout.Size())
+	t.table = newTable(m.Vectors, m.Network.sizes.Vector, t.Pretrained)
+	blocks := []*nn.Block{{Values: m.Weights, Gradient: t.gradient}, &t.table.own, &t.table.projection}
 
 	run := &run{Trainer: t, adam: nn.NewAdam(blocks, nn.AdamOptions{Beta1: 0.9, Clip: 4 * batchSize})}
 	if err := run.resume(); err != nil {
-		return nil, err
+		return err
 	}
 	err := run.epochs(ctx)
 	if err == nil || errors.Is(err, ctx.Err()) {
@@ -41,7 +49,7 @@ func (t *Trainer) Fit(ctx context.Context, network *Network, lexicon Lexicon) (*
 	t.table.fold()
 	r.tape.Gradient = nil
 	r.use(m)
-	return m, err
+	return err
 }
 
 func (r *run) total() int { return r.opts.Schedule.Epochs() * len(r.Training) }
@@ -58,7 +66,8 @@ func (r *run) epochs(ctx context.Context) error {
 			mix(r.rng, order)
 		}
 		r.learn(r.Training[order[i]], r.Training[order[(i+1)%size]].Document, r.opts.Schedule.At(done/size))
-		if done++; done%batchSize == 0 {
+		done++
+		if done%batchSize == 0 {
 			if err := r.update(done, order); err != nil {
 				return err
 			}
@@ -75,11 +84,19 @@ func (r *run) update(done int, order []int) error {
 	const warmUp = 0.02
 	progress := float64(done) / float64(r.total())
 	factor := min(progress/warmUp, 1-progress)
-	r.adam.Rate, r.adam.TableRate = factor*rate, factor*tableRate
+	if r.opts.Rate > 0 {
+		factor *= r.opts.Rate / usualRate
+	}
+	r.adam.Rate = factor * usualRate
+	r.adam.TableRate = factor * tableRate
+	if r.opts.Adapts {
+		r.adam.TableRate *= adaptingTable
+	}
 	if err := r.adam.Step(); err != nil {
 		return err
 	}
-	if r.mark(done, order); done%saveEvery == 0 {
+	r.mark(done, order)
+	if done%saveEvery == 0 {
 		return r.save()
 	}
 	return nil
@@ -111,6 +128,7 @@ func (t *Trainer) learn(s extractive.Sample, other extractive.Document, p shuffl
 		r.rankLoss(rewards, usualSets, t.rng)
 	}
 	r.tape.Backward()
+	r.shareGradient(t.gradient)
 	t.table.scatter()
 }
 

@@ -10,6 +10,8 @@ type Sizes struct {
 	Vector, Token, Pair, Sentence, Set int
 	// Grown is the largest set that is grown from the ranker's best by the forecast. It may be 0.
 	Grown int
+	// Setting says that each sentence also has the inputs of [describer.settings].
+	Setting bool
 }
 
 // termLevels is how many uses of one term the network forecasts: whether the
@@ -43,10 +45,13 @@ func NewNetwork(s Sizes) *Network {
 		perPair:     s.Pair + 2,
 		perSentence: 2*sentenceFeatures + 2*overlapFeatures + 3*s.Token + 2*s.Pair + 15*s.Sentence + s.Set + 2,
 	}
+	if s.Setting {
+		n.perSentence += 2 * settingFeatures
+	}
 	l := &n.layout
 	n.token = l.Linear(s.Vector+tokenFeatures, s.Token)
 	n.window = l.Linear(3*s.Token, s.Token)
-	n.sentence = l.Linear(s.Token+sentenceFeatures, s.Sentence)
+	n.sentence = l.Linear(s.Token+n.sentenceInputs(), s.Sentence)
 	n.context = l.GRU(s.Sentence, s.Sentence/2)
 	n.tokenInContext = l.Linear(s.Token, s.Token)
 	n.sentenceToWord = l.Linear(2*s.Sentence, s.Token)
@@ -64,6 +69,13 @@ func NewNetwork(s Sizes) *Network {
 	n.setHidden = l.Linear(s.Set, s.Set)
 	n.score = l.Linear(s.Set, 1)
 	return n
+}
+
+func (n *Network) sentenceInputs() int {
+	if n.sizes.Setting {
+		return sentenceFeatures + settingFeatures
+	}
+	return sentenceFeatures
 }
 
 // slackValues covers what a trip takes beside its values, such as the ranking of sets.
@@ -86,7 +98,7 @@ func (r *Reading) forward() {
 	clear(r.rankings[:])
 	termInput := nn.Node{Matrix: t.Matrix(len(a.terms), termFeatures)}
 	tokenInput := t.Embed(&r.vectors, a.word, tokenFeatures)
-	sentenceInput := nn.Node{Matrix: t.Matrix(len(a.ends), sentenceFeatures)}
+	sentenceInput := nn.Node{Matrix: t.Matrix(len(a.ends), n.sentenceInputs())}
 	r.describer.terms(termInput.Matrix, a)
 	r.hidePlaces(termInput.Matrix, termPlaces)
 	described := tokenInput.ColRange(n.sizes.Vector, tokenInput.Cols)
@@ -94,6 +106,11 @@ func (r *Reading) forward() {
 	r.hidePlaces(described, tokenPlaces)
 	r.describer.sentences(sentenceInput.Matrix, a)
 	r.hidePlaces(sentenceInput.Matrix, sentencePlaces)
+	if n.sizes.Setting {
+		settings := sentenceInput.ColRange(sentenceFeatures, sentenceInput.Cols)
+		r.describer.settings(settings, a, r.model.Lexicon)
+		r.hidePlaces(settings, settingPlaces)
+	}
 	perSentence := r.scales(len(a.ends), func(s int) float32 { return 0.25 / sqrt(float32(max(1, a.length(s)))) })
 	perTerm := r.scales(len(a.terms), func(i int) float32 { return damped(a.terms[i].count) })
 	perPair := r.scales(len(a.pairs), func(i int) float32 { return damped(int(a.pairs[i].count)) })

@@ -45,7 +45,8 @@ type Model struct {
 	Network *Network
 	Lexicon Lexicon
 	Vectors []float32 // Lexicon.Rows of the network's vector size
-	Weights []float32 // as the network places them
+	// Weights are as the network places them: one set, or a set for each of the [Kinds].
+	Weights []float32
 	// Reserves is how many sentences after the candidates are tried in the best set. It may be 0.
 	Reserves int
 }
@@ -53,6 +54,22 @@ type Model struct {
 // Empty returns a model whose values are all zero.
 func (n *Network) Empty(lexicon Lexicon) *Model {
 	return &Model{Network: n, Lexicon: lexicon, Vectors: make([]float32, lexicon.Rows()*n.sizes.Vector), Weights: make([]float32, n.layout.Size())}
+}
+
+// Widened returns a copy of m for a network and a lexicon that may have more inputs and rows
+// than its own. The new inputs have no weight, and the new rows are copies of row 0.
+// It has a set of weights for each of the [Kinds].
+func (m *Model) Widened(n *Network, lexicon Lexicon) *Model {
+	wide := n.Empty(lexicon)
+	wide.Weights = nil
+	for kind := range Kinds {
+		wide.Weights = append(wide.Weights, n.layout.Widen(&m.Network.layout, m.ofKind(m.Weights, kind))...)
+	}
+	size := n.sizes.Vector
+	for at := copy(wide.Vectors, m.Vectors); at < len(wide.Vectors); at += size {
+		copy(wide.Vectors[at:], m.Vectors[:size])
+	}
+	return wide
 }
 
 // CheckRange refuses a file's values if they are far beyond what training gives.
@@ -84,6 +101,8 @@ type Reading struct {
 	affinityLogits           nn.Node // by sentence
 	members                  nn.Node // by sentence: what it brings to a set
 
+	kinds     blend
+	blended   []float32 // the weights for this document, if it is of several kinds
 	vectors   nn.Block
 	tape      nn.Tape
 	describer describer
@@ -102,11 +121,12 @@ func (m *Model) Scan(doc extractive.Document) *Reading {
 	}
 	r.doc, r.digest, r.logits = doc, nil, nil
 	r.whole = r.read(m, doc.Sentences, math.MaxInt, maxValues) == len(doc.Sentences)
+	r.blendWeights()
 	return r
 }
 
 func (r *Reading) use(m *Model) {
-	r.model, r.tape.Weights = m, m.Weights
+	r.model = m
 	r.vectors.Values, r.vectors.RowSize = m.Vectors, m.Network.sizes.Vector
 }
 
@@ -139,7 +159,8 @@ func (r *Reading) run(ctx context.Context) error {
 // Release keeps r's buffers for another document, unless they are unusually large.
 func (r *Reading) Release() {
 	const largeArticle = 20_000
-	if r.doc = (extractive.Document{}); r.whole && len(r.word)+len(r.ends) < largeArticle {
+	r.doc, r.source = extractive.Document{}, nil
+	if r.whole && len(r.word)+len(r.ends) < largeArticle {
 		readings.Put(r)
 	}
 }

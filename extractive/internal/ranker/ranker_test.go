@@ -44,6 +44,11 @@ func tinyTrainer(tb testing.TB, opts Options) *Trainer {
 	return must(NewTrainer(tb.Context(), toy.Marked(22, 1), opts))
 }
 
+func fit(ctx context.Context, t *Trainer) (*Model, error) {
+	m := t.Random(tiny, marker{})
+	return m, t.Fit(ctx, m)
+}
+
 // With a forecast that is certain and right, the expected hits are ROUGE's own,
 // except for pairs that span two sentences. The labels of training make that forecast.
 func TestACertainForecastGivesROUGE(t *testing.T) {
@@ -110,11 +115,11 @@ func TestResumesVersion1(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		_ = os.Remove(storedRun)
-		_, err := tinyTrainer(t, Options{Checkpoint: storedRun, Progress: func(done, _ int) {
+		_, err := fit(ctx, tinyTrainer(t, Options{Checkpoint: storedRun, Progress: func(done, _ int) {
 			if done == 26 {
 				cancel()
 			}
-		}}).Fit(ctx, tiny, marker{})
+		}}))
 		if !errors.Is(err, context.Canceled) {
 			t.Fatal(err)
 		}
@@ -123,8 +128,8 @@ func TestResumesVersion1(t *testing.T) {
 	if err := os.WriteFile(path, must(os.ReadFile(storedRun)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	resumed := must(tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }}).Fit(t.Context(), tiny, marker{}))
-	fresh := must(tinyTrainer(t, Options{}).Fit(t.Context(), tiny, marker{}))
+	resumed := must(fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }})))
+	fresh := must(fit(t.Context(), tinyTrainer(t, Options{})))
 	if near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.02 }; steps != 16 || !slices.EqualFunc(resumed.Weights, fresh.Weights, near) {
 		t.Errorf("took %d documents, want 16, and the weights of a fresh run", steps)
 	}
@@ -141,7 +146,7 @@ func FuzzResume(f *testing.F) {
 		if err := os.WriteFile(path, toy.Reseal(data), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if m, err := tinyTrainer(t, Options{Checkpoint: path}).Fit(t.Context(), tiny, marker{}); err == nil && len(m.Weights) != tiny.layout.Size() {
+		if m, err := fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path})); err == nil && len(m.Weights) != tiny.layout.Size() {
 			t.Errorf("%d weights", len(m.Weights))
 		}
 	})

@@ -1,9 +1,7 @@
 package ranker
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/plumb/plumb/extractive"
@@ -17,9 +15,9 @@ var checkpointFormat = store.Format{Kind: "ranker checkpoint", Version: 1}
 // A run is a Trainer while it fits.
 type run struct {
 	*Trainer
-	adam     *nn.Adam
-	settings checkpoint.Settings
-	at       position
+	adam       *nn.Adam
+	checkpoint checkpoint.Run[position]
+	at         position
 }
 
 // A position is where a run stood at its last update. The weights are still
@@ -30,64 +28,53 @@ type position struct {
 	Randomness []byte `json:"randomness"`
 }
 
+func (p position) Progress() (done int, randomness []byte) { return p.Done, p.Randomness }
+
 func (r *run) mark(done int, order []int) {
 	randomness, _ := r.randomness.MarshalBinary() // a PCG's never fails
 	r.at = position{done, order, randomness}
 }
 
-func (r *run) save() error {
+func (r *run) save() error { return r.checkpoint.Save(r.at) }
+
+// resume goes on from the checkpoint, if there is one.
+func (r *run) resume() error {
+	r.mark(0, upTo(len(r.Training)))
 	if r.opts.Checkpoint == "" {
 		return nil
 	}
-	return checkpointFormat.Save(r.opts.Checkpoint, append(r.adam.Sections(), store.JSON("settings", r.settings), store.JSON("position", r.at))...)
-}
-
-// resume goes on from the checkpoint. If there is none it writes the first, so
-// that a path that cannot be written is found before any work is done.
-func (r *run) resume() error {
-	if r.mark(0, upTo(len(r.Training))); r.opts.Checkpoint == "" {
+	vectors := "none"
+	if r.Pretrained.Cols > 0 {
+		vectors = fmt.Sprintf("%d values, from %.3g", r.Pretrained.Cols, r.Pretrained.Row(1)[0])
+	}
+	r.checkpoint = checkpoint.Run[position]{
+		Format: checkpointFormat, Path: r.opts.Checkpoint, Adam: r.adam, Randomness: r.randomness,
+		Settings: checkpoint.Settings{
+			"Identity": r.opts.Identity,
+			"Seed":     fmt.Sprint(r.opts.Seed),
+			"Schedule": fmt.Sprint(r.opts.Schedule),
+			"Unicode":  fmt.Sprint(r.opts.Unicode),
+			"Vectors":  vectors,
+			"samples":  fingerprint(r.Training),
+		},
+	}
+	return r.checkpoint.Resume(r.save, func(at position, _ *store.File) error {
+		if at.Done < 0 || at.Done > r.total() || !slices.Equal(slices.Sorted(slices.Values(at.Order)), r.at.Order) {
+			return fmt.Errorf("%w: its position is not within the run", store.ErrDamaged)
+		}
+		r.at = at
 		return nil
-	}
-	r.settings = checkpoint.Settings{
-		"Identity": r.opts.Identity, "Seed": fmt.Sprint(r.opts.Seed), "Schedule": fmt.Sprint(r.opts.Schedule),
-		"Unicode": fmt.Sprint(r.opts.Unicode), "samples": fingerprint(r.Training),
-	}
-	if r.settings["Vectors"] = "none"; r.Pretrained.Cols > 0 {
-		r.settings["Vectors"] = fmt.Sprintf("%d values, from %.3g", r.Pretrained.Cols, r.Pretrained.Row(1)[0])
-	}
-	file, err := checkpointFormat.Load(r.opts.Checkpoint)
-	if errors.Is(err, fs.ErrNotExist) {
-		return r.save()
-	}
-	if err != nil {
-		return err
-	}
-	if err := r.restore(file); err != nil {
-		return fmt.Errorf("%s: %w", r.opts.Checkpoint, err)
-	}
-	return nil
+	})
 }
 
-func (r *run) restore(file *store.File) error {
+// SavedIdentity returns the Identity of the run whose checkpoint is at path, or "" if none can be read.
+func SavedIdentity(path string) string {
 	var saved checkpoint.Settings
-	var at position
-	if err := errors.Join(file.JSON("settings", &saved), file.JSON("position", &at)); err != nil {
-		return err
+	file, err := checkpointFormat.Load(path)
+	if err != nil || file.JSON("settings", &saved) != nil {
+		return ""
 	}
-	if at.Done == 0 {
-		return r.save() // it holds no work, so it need not be of this run
-	}
-	if err := r.settings.Match(saved); err != nil {
-		return checkpoint.OtherRun(err)
-	}
-	if at.Done < 0 || at.Done > r.total() || !slices.Equal(slices.Sorted(slices.Values(at.Order)), r.at.Order) {
-		return fmt.Errorf("%w: its position is not within the run", store.ErrDamaged)
-	}
-	if err := r.randomness.UnmarshalBinary(at.Randomness); err != nil {
-		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
-	}
-	r.at = at
-	return r.adam.Restore(file)
+	return saved["Identity"]
 }
 
 func fingerprint(samples []extractive.Sample) string {

@@ -23,6 +23,10 @@ type Options struct {
 	Checkpoint string                // a file, or none
 	Identity   string                // what else a checkpoint must share with the run
 	Progress   func(done, total int) // may be nil
+	Rate       float64               // the highest learning rate; 0 means the usual one
+	Adapts     bool                  // whether the model has been trained before
+	// Validation, if set, is held out in place of a part of the samples.
+	Validation []extractive.Sample
 
 	// Vary, if set, replaces a sample each time that it is used.
 	Vary func(extractive.Sample, *rand.Rand) extractive.Sample
@@ -63,34 +67,57 @@ type Trainer struct {
 	rng        *rand.Rand
 	reading    Reading
 	table      *table
+	gradient   []float32 // of the model's Weights
 }
 
 // NewTrainer sets aside the samples that cannot be used, and holds out a tenth of
-// the others. The Result is filled as far as it is known, on an error too.
+// the others unless it is given some. The Result is filled as far as it is known, on an error too.
 func NewTrainer(ctx context.Context, samples []extractive.Sample, opts Options) (*Trainer, error) {
 	t := &Trainer{opts: opts, randomness: rand.NewPCG(opts.Seed, 0)}
 	t.rng = rand.New(t.randomness)
 	if err := opts.Schedule.Validate(); err != nil {
 		return t, err
 	}
+	if opts.Rate < 0 || opts.Rate > 1 || math.IsNaN(opts.Rate) {
+		return t, fmt.Errorf("a learning rate of %v: want one from 0 to 1", opts.Rate)
+	}
+	usable, err := t.usableOf(ctx, samples)
+	if err != nil {
+		return t, err
+	}
+	t.Skipped = len(samples) - len(usable)
+	if len(usable) < fewestSamples {
+		return t, fmt.Errorf("%d of %d documents can be trained on, and %d are needed: %s",
+			len(usable), len(samples), fewestSamples, whatIsUsable)
+	}
+	mix(t.rng, usable)
+	if len(opts.Validation) == 0 {
+		n := min(len(usable)/10, mostHeldOut)
+		t.heldOut, t.Training = usable[:n], usable[n:]
+	} else {
+		t.Training = usable
+		t.heldOut, err = t.usableOf(ctx, opts.Validation)
+	}
+	t.Trained, t.HeldOut = len(t.Training), len(t.heldOut)
+	if err == nil && t.HeldOut == 0 {
+		err = fmt.Errorf("none of the %d validation documents can be used: %s", len(opts.Validation), whatIsUsable)
+	}
+	return t, err
+}
+
+const whatIsUsable = "each must have two sentences, and a reference that shares a word with them"
+
+func (t *Trainer) usableOf(ctx context.Context, samples []extractive.Sample) ([]extractive.Sample, error) {
 	var usable []extractive.Sample
 	for _, s := range samples {
 		if err := ctx.Err(); err != nil {
-			return t, err
+			return nil, err
 		}
 		if t.usable(s) {
 			usable = append(usable, s)
 		}
 	}
-	if t.Skipped = len(samples) - len(usable); len(usable) < fewestSamples {
-		return t, fmt.Errorf("%d of %d documents can be trained on, and %d are needed: "+
-			"each must have two sentences, and a reference that shares a word with them", len(usable), len(samples), fewestSamples)
-	}
-	mix(t.rng, usable)
-	t.HeldOut = min(len(usable)/10, mostHeldOut)
-	t.Trained = len(usable) - t.HeldOut
-	t.heldOut, t.Training = usable[:t.HeldOut], usable[t.HeldOut:]
-	return t, nil
+	return usable, nil
 }
 
 func mix[T any](rng *rand.Rand, list []T) {
@@ -118,6 +145,7 @@ func (t *Trainer) scan(s extractive.Sample) *rouge.Document {
 	r := &t.reading
 	r.doc, r.whole = s.Document, true
 	r.read(r.model, s.Document.Sentences, math.MaxInt, math.MaxInt)
+	r.blendWeights()
 	lines := make([]string, len(s.Document.Sentences))
 	for i := range lines {
 		lines[i] = s.Document.Text([]int{i})

@@ -12,13 +12,14 @@ import (
 // ReadVectors sets embeddings from text in GloVe's format, a word and its values
 // a line, and returns how many words of the vocabulary it found. The others
 // become zero, as in BanditSum's own code. Where a word comes in several cases,
-// the first line counts. On an error nothing is changed.
+// the first line counts. A file with fewer words than its header says has been
+// cut short, which is an error. On an error nothing is changed.
 func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 	in := textio.NewReader("vectors", r)
 	size := n.EmbeddingSize
 	table := make([]float32, len(n.table.Values))
 	seen := make([]bool, len(table)/size)
-	number := 0
+	number, entries, promised := 0, 0, 0
 	for line, err := range in.Lines() {
 		if err != nil {
 			return 0, err
@@ -30,8 +31,13 @@ func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 			continue
 		}
 		word, rest := line[:end], line[end:]
+		if number == 1 && isHeader(word, rest, size) {
+			promised, _ = strconv.Atoi(word)
+			continue
+		}
+		entries++
 		id := n.vocabulary.ids[strings.ToLower(word)]
-		if id == unknown || seen[id] || number == 1 && isHeader(word, rest, size) {
+		if id == unknown || seen[id] {
 			continue
 		}
 		fields := strings.Fields(rest)
@@ -50,6 +56,9 @@ func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 		}
 		seen[id] = true
 		found++
+	}
+	if entries < promised {
+		return 0, in.Errorf(1, "the header says %d words, and the file has %d: it has been cut short", promised, entries)
 	}
 	if found == 0 {
 		return 0, in.Errorf(0, "no line starts with a word of the vocabulary, unquoted and followed by a space or a tab")

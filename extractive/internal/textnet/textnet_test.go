@@ -89,11 +89,12 @@ func TestReadVectors(t *testing.T) {
 
 func TestBadVectorsChangeNothing(t *testing.T) {
 	for text, phrase := range map[string]string{
-		"dog 1 2\nthe 1 2 3\n": `2: "the" has 3 values, but the embedding size is 2`,
-		"the 1 NaN\n":          "not a finite number",
-		"the 1 1e99\n":         "not a finite number",
-		"horse 1 2\n":          "no line starts with a word",
-		"":                     "no line starts with a word",
+		"dog 1 2\nthe 1 2 3\n":    `2: "the" has 3 values, but the embedding size is 2`,
+		"3 2\nthe 1 2\ndog 3 4\n": "cut short",
+		"the 1 NaN\n":             "not a finite number",
+		"the 1 1e99\n":            "not a finite number",
+		"horse 1 2\n":             "no line starts with a word",
+		"":                        "no line starts with a word",
 	} {
 		n, _ := smallNet(small)
 		before := slices.Clone(n.table.Values)

@@ -28,6 +28,8 @@ var (
 	note = regexp.MustCompile(`^\[[^\[\].!?]{1,30}\]`)
 	// After a space, a citation may as well be the subject of the next sentence.
 	spacedCitation = regexp.MustCompile(`^( \[\p{Nd}{1,3}(?:[-–,] ?\p{Nd}{1,3})*\])(?:$| ?\[| [^\p{Ll}])`)
+	// Several marks of footnotes: "early.²,⁵ It".
+	raisedMarks = regexp.MustCompile(`^[⁰¹²³⁴⁵⁶⁷⁸⁹]+(?:[-–⁻,˒] ?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)*`)
 	// Numbers that were raised before the text lost its markup: "arteries.12 Alcohol".
 	raisedNumbers = regexp.MustCompile(`^([1-9]\d{0,2}(?:[-–,]\d{1,3})*)(?:$|\s+\p{Lu})`)
 )
@@ -50,7 +52,9 @@ func closerLen(text string, stop rune) int {
 		if strings.HasPrefix(text, " ''") {
 			return len(" ''")
 		}
-	case strings.ContainsRune(`"'*_⁰¹²³⁴⁵⁶⁷⁸⁹⁻†‡`, r) || unicode.In(r, unicode.Pe, unicode.Pf):
+	case strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹", r):
+		return len(raisedMarks.FindString(text))
+	case strings.ContainsRune(`"'*_⁻†‡`, r) || unicode.In(r, unicode.Pe, unicode.Pf):
 		return size
 	case unicode.Is(unicode.Pi, r) && !isWide(stop): // German closes with “ and «
 		return size

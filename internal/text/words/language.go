@@ -25,8 +25,8 @@ var functionWords = [...]string{
 	ah eh er gon hmm huh mm na oh ok okay uh um yeah yep yes`,
 	`aber als am an auch auf aus bei bis da das dass dem den der des die dies diese diesem diesen dieser doch durch ein
 	eine einem einen einer eines er es für gibt hat hatte haben ich ihr ihre im in ist kann kein keine man mit nach nicht
-	noch nur oder sein seine sich sie sind so soll über um und vom von vor wann war waren warum was welche welcher wenn
-	wer werden wie wir wird wo wurde wurden zu zum zur`,
+	noch nur oder sein seine sich sie sind so soll über um und vom von vor wann war waren warum was welche welchem
+	welchen welcher welches wem wen wenn wer werden wie wir wird wo woher womit wozu wurde wurden zu zum zur`,
 	`à a au aux avec c ce ces cette combien comme comment d dans de des du elle elles en est et été être il ils j je l la
 	le les leur leurs lui mais n ne nous on ont ou où par pas plus pour pourquoi qu quand que quel quelle qui quoi s sa se
 	ses son sont sur un une vous y`,
@@ -41,7 +41,7 @@ var functionWords = [...]string{
 	`а без бы был была были было в во все вы где да для до его ее её если же за и из или их к как какие какой когда кто ли
 	мы на не нет но о об он она они от по почему при с сколько со так также то у уже что это этот я`,
 	`أن أو إلى إن التي الذي بعد بين تم على عن في قد كان كانت كما كيف لا لم لماذا ما ماذا متى مع من هذا هذه هل هو هي و`,
-	`不 个 为 么 也 了 什 他 们 但 你 吗 吧 呢 和 哪 啊 在 她 它 就 怎 我 是 有 的 而 这 那 都 與 与 個 們 這 為 麼`,
+	`不 个 为 么 也 了 什 他 们 但 你 吗 吧 呢 和 哪 啊 在 她 它 就 怎 我 是 有 的 而 这 那 都 與 与 個 們 這 為 麼 谁 誰`,
 }
 
 // speakers maps a function word to its languages, as bit Language.

@@ -2,6 +2,7 @@ package words
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -61,58 +62,84 @@ func (l Language) Stem(word string) string {
 	return word
 }
 
-// Akin returns a measure of how far a word stands for the given one: 1 for a form
-// of it, and 0 for a stranger. Outside English, a form holds all of it but an ending,
-// as "мостом" does "моста", or is a compound that ends in one: "Hafenbrücken" is a kind
-// of "Brücke". A word that goes on past an ending is about something else, and counts
-// for less, as "kostenlose" does for "kostet", and the other way round.
+// Akin returns a measure of how far another word stands for the given one, from 1 for a form of it to 0 for
+// a stranger. It goes by the letters that they share, and so needs to know nothing of a language:
+// "мостом" is a form of "моста", "septicemic" is near to "septicemia", and "Hafenbrücken" to "Brücke".
+// In English the words of one stem are forms too.
 func (l Language) Akin(word string) func(other string) float32 {
-	if l == English || IsNumber(word) {
-		stem := l.Stem(word)
-		return func(other string) float32 {
-			// A stemmer leaves the first letter alone, which spares stemming most words.
-			if (other[0] == stem[0] || other[0] >= utf8.RuneSelf) && l.Stem(other) == stem {
-				return 1
-			}
-			return 0
-		}
-	}
-	word = unaccented(word)
-	root := withoutEnding(word)
+	stem := l.Stem(word)
+	letters := []rune(unaccented(word))
 	return func(other string) float32 {
-		if other = unaccented(other); other == word {
+		switch {
+		case other == word:
+			return 1
+		case IsNumber(word) || IsNumber(other):
+			return 0
+		// A stemmer leaves the first letter alone, which spares stemming most words.
+		case l == English && (other[0] == stem[0] || other[0] >= utf8.RuneSelf) && l.Stem(other) == stem:
 			return 1
 		}
-		kinship := kinshipOf(other, root)
-		if otherRoot := withoutEnding(other); strings.HasPrefix(word, otherRoot) {
-			kinship = max(kinship, kinshipOf(word, otherRoot))
+		var buffer [32]rune
+		others := buffer[:0]
+		for _, r := range unaccented(other) {
+			others = append(others, r)
 		}
-		return kinship
+		if l == English {
+			return 0.7 * kinshipOf(letters, others, 5) // its forms have been found, so this is a relative at most
+		}
+		return kinshipOf(letters, others, 4)
 	}
 }
 
-const shortestRoot, longestEnding = 4, 3
-
-// withoutEnding drops up to a quarter of word, and three letters at most.
-func withoutEnding(word string) string {
-	letters := []rune(word)
-	n := len(letters)
-	return string(letters[:n-max(0, min(longestEnding, (n+1)/4, n-shortestRoot))])
-}
-
-// kinshipOf says how far word stands for a root in it. A short one counts only at the start, and before an ending.
-func kinshipOf(word, root string) float32 {
-	const derived = 0.25
-	n, at := utf8.RuneCountInString(root), strings.LastIndex(word, root)
-	switch {
-	case n < shortestRoot || at < 0 || n == shortestRoot && at > 0:
-		return 0
-	case utf8.RuneCountInString(word[at+len(root):]) <= longestEnding:
+// kinshipOf goes by the longest run of letters that begins one word and lies in the other.
+// That must be long or most of the shorter word, and the more else the two have, the less they are akin.
+func kinshipOf(a, b []rune, shortestRoot int) float32 {
+	const longestWord, longestEnding, longRoot = 48, 3, 7
+	if slices.Equal(a, b) {
 		return 1
-	case n == shortestRoot:
+	}
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	if shorter < shortestRoot || longer > longestWord {
 		return 0
 	}
-	return derived
+	root := sharedStart(a, b)
+	isMost := func(root int) bool { return root >= shortestRoot && 100*root >= 65*shorter }
+	if isMost(root) && longer-root <= longestEnding {
+		return 1
+	}
+	for _, pair := range [][2][]rune{{a, b}, {b, a}} {
+		inner, end := longestInside(pair[0], pair[1])
+		if inner <= shortestRoot { // within a word, so short a run is shared by chance
+			continue
+		}
+		if isMost(inner) && len(pair[0])-inner <= longestEnding && len(pair[1])-end <= longestEnding {
+			return 0.75 // a compound is a kind of the word that it ends in
+		}
+		root = max(root, inner)
+	}
+	if !isMost(root) && root < longRoot {
+		return 0
+	}
+	shared := float32(2*root) / float32(shorter+longer)
+	return shared * shared * shared
+}
+
+func sharedStart(a, b []rune) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// longestInside returns how much of the start of part is found within word, and where in word that ends.
+func longestInside(part, word []rune) (longest, end int) {
+	for at := 1; at < len(word); at++ {
+		if n := sharedStart(part, word[at:]); n > longest {
+			longest, end = n, at+n
+		}
+	}
+	return longest, end
 }
 
 // IsNumber reports whether word, as a [Scanner] gives it, is made of digits.

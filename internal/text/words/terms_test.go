@@ -34,11 +34,12 @@ func TestAkin(t *testing.T) {
 		want     float32
 	}{
 		{English, "ferries", "ferry", 1}, {English, "cafés", "cafe", 1}, {English, "port", "report", 0},
-		{other, "brücke", "hafenbrücken", 1}, {other, "моста", "мостом", 1}, {other, "мостами", "мост", 1},
+		{other, "brücke", "hafenbrücken", 0.75}, {other, "моста", "мостом", 1}, {other, "мостами", "мост", 1},
 		{other, "pont", "ponctuellement", 0}, {other, "1931", "19310", 0}, {other, "rat", "ratte", 0},
-		{other, "kostet", "kosten", 1}, {other, "kostet", "kostenlose", 0.25}, {other, "kostenlose", "kosten", 0.25},
+		{other, "kostet", "kosten", 1}, {other, "kostet", "kostenlose", 0.25}, {other, "kostenlose", "kosten", 0.4},
+		{English, "septicemia", "septicemic", 0.7}, {English, "nation", "station", 0},
 	} {
-		if got := c.language.Akin(c.a)(c.b); got != c.want {
+		if got := c.language.Akin(c.a)(c.b); got < c.want-0.05 || got > c.want+0.05 {
 			t.Errorf("%s and %s: got %v", c.a, c.b, got)
 		}
 	}

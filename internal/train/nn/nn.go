@@ -71,6 +71,16 @@ func (l *Layout) Random(rng *rand.Rand) []float32 {
 	return weights
 }
 
+// Widen returns weights for l from those of a layout with the same tensors, of which some may
+// have fewer rows. The rows that are added are zero, so a layer ignores its new inputs.
+func (l *Layout) Widen(narrow *Layout, weights []float32) []float32 {
+	wide := make([]float32, l.size)
+	for k, t := range narrow.tensors {
+		copy(wide[l.tensors[k].offset:], weights[t.offset:][:t.Rows*t.Cols])
+	}
+	return wide
+}
+
 // Transpose fills dst with the weights, each tensor transposed in its place.
 func (l *Layout) Transpose(dst, weights []float32) {
 	for _, t := range l.tensors {

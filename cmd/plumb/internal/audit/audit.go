@@ -87,6 +87,7 @@ func runAudit(ctx context.Context, e *cli.Env, args []string) error {
 	name, kind := filepath.Base(flags.Name), "policy"
 	if outside.answer != nil {
 		name, kind = outside.name, "system"
+		outside.seed = *seed
 		audit, err = extractive.AuditSystem(ctx, outside.system(places), samples, opts)
 	} else {
 		policy = plumb.SummaryFallback(policy, func(error) {

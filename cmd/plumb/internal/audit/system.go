@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plumb/plumb"
+	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/cmd/plumb/internal/model"
 	"github.com/plumb/plumb/extractive"
@@ -24,6 +25,7 @@ type systemFlags struct {
 	ofModel                []string // the names of the flags of those three
 	export, imported, save string
 	timeout                time.Duration
+	seed                   uint64 // the audit's
 
 	// check sets the rest, unless the summarizer is a policy.
 	name     string // for a legend
@@ -124,7 +126,12 @@ func (f *systemFlags) system(places []string) extractive.System {
 
 // askModel has -model write a summary of each open case.
 func (f *systemFlags) askModel(ctx context.Context, sheet *answerSheet) error {
-	g, err := f.model.Open(ctx, slices.Concat(f.source.Options(), f.search.Options)...)
+	seeded := plumb.Tune(func(o *beam.Options) {
+		if o.Sampling != nil {
+			o.Sampling.Seed = f.seed + 1 // 0 would draw anew
+		}
+	})
+	g, err := f.model.Open(ctx, append(slices.Concat(f.source.Options(), f.search.Options), seeded)...)
 	if err != nil {
 		return err
 	}
@@ -152,14 +159,16 @@ func (f *systemFlags) askModel(ctx context.Context, sheet *answerSheet) error {
 			return fmt.Errorf("%s: %w", sheet.describe(open[done]), model.InFlags(err))
 		}
 		for _, w := range result.Warnings {
-			if warned[w.Kind]++; warned[w.Kind] == 1 {
-				kinds = append(kinds, plumb.Warning{Kind: w.Kind, Text: sheet.describe(open[done]) + ": " + w.Text})
+			warned[w.Kind]++
+			if warned[w.Kind] == 1 {
+				kinds = append(kinds, plumb.Warning{Kind: w.Kind, Text: sheet.describe(open[done]) + ": " + model.WarningText(w)})
 			}
 		}
 		if err := sheet.enter(open[done], extractive.Answer{Text: result.Text}); err != nil {
 			return err
 		}
-		if done++; done == len(open) {
+		done++
+		if done == len(open) {
 			break
 		}
 	}

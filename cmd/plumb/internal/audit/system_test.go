@@ -187,7 +187,7 @@ func TestAuditPutsTheDocumentsToAModel(t *testing.T) {
 	if got.String() != want {
 		t.Errorf("the model answered\n%swant\n%s", &got, want)
 	}
-	long := clitest.TempFile(t, "long.txt", strings.Repeat("A dog runs. ", 2000))
+	long := clitest.TempFile(t, "long.txt", strings.Repeat("a dog runs ", 800))
 	program.Run(t, "", "audit", "-model", model, long).Exits(t, cli.ExitFailure, `"1-original-`, "long.txt", "-truncate")
 }
 

@@ -19,7 +19,10 @@ type Reader struct {
 	ArticleField   *string
 	ReferenceField *string
 	Lines          *bool // whether a line is a sentence
-	env            *cli.Env
+	// Split, if set, finds the sentences of a record's article in place of [extractive.Split].
+	Split func(ctx context.Context, text string) (extractive.Document, error)
+
+	env *cli.Env
 }
 
 // NewReader declares -article-field, -highlights-field and -lines.
@@ -114,25 +117,33 @@ func (r Reader) records(ctx context.Context, in *textio.Reader, needsReference b
 				yield(Document{}, err)
 				return
 			}
-			if !yield(r.document(record, needsReference)) {
+			if !yield(r.document(ctx, record, needsReference)) {
 				return
 			}
 		}
 	}
 }
 
-func (r Reader) document(record textio.Record, needsReference bool) (Document, error) {
+func (r Reader) document(ctx context.Context, record textio.Record, needsReference bool) (Document, error) {
 	parts, err := record.Texts(*r.ArticleField)
 	if err != nil {
 		return Document{}, err
 	}
 	doc, err := r.details(record, needsReference)
-	if record.IsList(*r.ArticleField) {
+	switch {
+	case err != nil:
+		return doc, err
+	case record.IsList(*r.ArticleField):
 		doc.Document = extractive.FromSentences(parts)
-	} else {
+	case *r.Lines || r.Split == nil:
 		doc.Document = r.split(parts[0])
+	default:
+		doc.Document, err = r.Split(ctx, parts[0])
 	}
-	return doc, err
+	if err != nil {
+		return doc, fmt.Errorf("%s: %w", doc.Place, err)
+	}
+	return doc, nil
 }
 
 // Details reads all of a record but its article.

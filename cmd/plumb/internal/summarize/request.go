@@ -23,6 +23,9 @@ type summaryRequest struct {
 	several bool // whether sentences name their sources
 	sources []plumb.SummarySource
 	offsets []func(int) int // by source: from its Text to the input as it was given
+
+	isRecord bool  // whether it is one of a batch, which goes on if it fails
+	fault    error // of a record that could not be read
 }
 
 func (r *summaryRequest) add(source plumb.SummarySource, offset func(int) int) {
@@ -39,11 +42,16 @@ type formatChoice struct {
 
 func (f *formatChoice) isMarkup() bool { return f.Format != document.Text }
 
-func (f *formatChoice) of(path string) document.Format {
+// of returns the format of a file that is one document.
+func (f *formatChoice) of(path string) (document.Format, error) {
 	if f.given {
-		return f.Format
+		return f.Format, nil
 	}
-	return document.FormatOf(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	format, err := document.Detect(path, "")
+	if err != nil {
+		return format, fmt.Errorf("%w; convert it to prose, or give -format text to take it as it stands", err)
+	}
+	return format, nil
 }
 
 // A requestReader reads the input of summarize.
@@ -59,9 +67,11 @@ type requestReader struct {
 func newRequestReader(e *cli.Env) requestReader {
 	r := requestReader{
 		Reader: corpus.NewReader(e), env: e, format: new(formatChoice), queryField: e.Flags.Field("query", "the query"),
-		together: e.Flags.Bool("together", false, "make one summary of all the documents, in which each sentence names its source"),
+		together: e.Flags.Bool("together", false,
+			"make one summary of all the documents, in which each sentence names its source"),
 	}
-	e.Flags.Func("format", "the documents' `format`: text, markdown, html or mail (default by the file's extension)", func(name string) error {
+	const formats = "text, markdown, mdx, html, mail, mbox, srt or vtt"
+	e.Flags.Func("format", "the documents' `format`: "+formats+" (default by the file's extension)", func(name string) error {
 		r.format.given = true
 		return r.format.UnmarshalText([]byte(name))
 	})
@@ -97,11 +107,15 @@ func (c requestReader) requests(ctx context.Context, paths []string) iter.Seq2[s
 }
 
 func (r *summaryRequest) join(next summaryRequest) error {
+	if next.fault != nil {
+		return next.fault
+	}
 	if len(r.sources) > 0 && next.query != r.query {
 		return fmt.Errorf("%s: its query is not that of the documents before it, and -together makes one summary", next.Place)
 	}
 	for i, source := range next.sources {
-		if source.Name = next.Place; next.several {
+		source.Name = next.Place
+		if next.several {
 			source.Name += ": " + next.sources[i].Name
 		}
 		r.add(source, next.offsets[i])
@@ -111,32 +125,45 @@ func (r *summaryRequest) join(next summaryRequest) error {
 }
 
 func (c requestReader) readFile(ctx context.Context, path string, take func(summaryRequest) error) error {
-	format := c.format.of(path)
 	in, err := c.env.In.Open(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-
-	r := summaryRequest{Document: corpus.Document{Place: in.Name()}, file: path}
-	if !in.HoldsRecords() {
-		whole, err := corpus.Whole(in, format)
-		if err != nil {
-			return err
-		}
-		r.add(c.source(whole.Text, format), whole.Offset)
-		return take(r)
+	if in.HoldsRecords() {
+		return c.readRecords(in, path, take)
 	}
+	format, err := c.format.of(path)
+	if err != nil {
+		return err
+	}
+	whole, err := corpus.Whole(in, format)
+	if err != nil {
+		return err
+	}
+	r := summaryRequest{Document: corpus.Document{Place: in.Name()}, file: path}
+	r.add(c.source(whole.Text, format), whole.Offset)
+	return take(r)
+}
+
+func (c requestReader) readRecords(in *textio.Reader, path string, take func(summaryRequest) error) error {
+	isFirst := true
 	for record, err := range in.Records() {
-		if err == nil {
-			r, err = c.request(record, format)
-		}
-		if r.file = path; err == nil {
-			err = take(r)
-		}
 		if err != nil {
 			return err
 		}
+		r, err := c.request(record, c.format.Format)
+		// If the first record lacks a field, its name is wrong, and every other would fail too.
+		if _, lacksField := errors.AsType[*textio.NoFieldError](err); lacksField && isFirst {
+			return err
+		}
+		r.file = path
+		r.isRecord = true
+		r.fault = err
+		if err := take(r); err != nil {
+			return err
+		}
+		isFirst = false
 	}
 	return nil
 }
@@ -153,26 +180,30 @@ func (c requestReader) source(text string, format document.Format) plumb.Summary
 	default:
 		return source
 	}
-	if source.Sentences = doc.Sentences; source.Sentences == nil {
+	source.Sentences = doc.Sentences
+	if source.Sentences == nil {
 		source.Sentences = []extractive.Sentence{}
 	}
 	return source
 }
 
 func (c requestReader) request(record textio.Record, format document.Format) (r summaryRequest, err error) {
-	if r.Document, err = c.Details(record); err != nil {
+	r.Document, err = c.Details(record)
+	if err != nil {
 		return r, err
 	}
 	if c.env.Flags.IsSet("query-field") || record.Has(*c.queryField) {
-		if r.query, err = record.Text(*c.queryField); err != nil {
+		r.query, err = record.Text(*c.queryField)
+		if err != nil {
 			return r, err
 		}
 		r.query = strings.TrimSpace(r.query)
 	}
 	field := *c.ArticleField
-	if r.several = field == "articles" || record.Has("articles") && !c.env.Flags.IsSet("article-field") && !record.Has(field); r.several {
+	if record.Has("articles") && !c.env.Flags.IsSet("article-field") && !record.Has(field) {
 		field = "articles"
 	}
+	r.several = field == "articles"
 	// Texts checks the field, but changes its line ends, and offsets are into the strings as they are.
 	texts, err := record.Texts(field)
 	if err != nil {

@@ -40,11 +40,20 @@ func (s summarized) shaded() []shadedSentence {
 // lines is the summary as it is printed. A sentence of one of several sources ends in that one's name.
 func (s summarized) lines() string {
 	var out strings.Builder
-	for i, line := range strings.Split(s.Summary, "\n")[:len(s.Sentences)] {
-		if name := s.Sentences[i].Name; name != "" {
-			line += " [" + name + "]"
+	lines := strings.Split(s.Summary, "\n")
+	hasCode := len(lines) > len(s.Sentences)
+	for _, sentence := range s.Sentences {
+		n := 1
+		if hasCode {
+			n = min(1+strings.Count(sentence.Text, "\n"), len(lines))
 		}
-		out.WriteString(strings.Map(printable, line) + "\n")
+		for k, line := range lines[:n] {
+			if k == n-1 && sentence.Name != "" {
+				line += " [" + sentence.Name + "]"
+			}
+			out.WriteString(strings.Map(printable, line) + "\n")
+		}
+		lines = lines[n:]
 	}
 	return out.String()
 }

@@ -68,8 +68,8 @@ func TestSummarizeReplacesAPageOnlyByACompleteOne(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page.html")
 	program.Run(t, "Earlier.", "summarize", "-html", page).Succeeds(t)
 	o := program.Run(t, `{"article": "Kept."}`+"\n"+`{"text": "Lost."}`, "summarize", "-html", page)
-	o.Exits(t, cli.ExitFailure, "standard input: line 2", "-article-field", "was not written")
-	if o.Stdout != "Kept.\n" {
+	o.Exits(t, cli.ExitFailure, "standard input: line 2", "was not written")
+	if o.Stdout != "Kept.\n\n" {
 		t.Errorf("printed %q", o.Stdout)
 	}
 	program.Run(t, "", "summarize", "-html", page, page).Exits(t, cli.ExitUsage, "page.html")
@@ -103,14 +103,14 @@ func TestSummarizeGivesOffsetsIntoTheFile(t *testing.T) {
 		}
 		return encoded
 	}
+	inKOI8 := encode(charmap.KOI8R, "Мост закрыт. ") + want
 	for name, c := range map[string]struct{ content, spelled string }{
 		"plain.txt":  {text, want},
 		"marked.txt": {"\uFEFF" + text, want},
 		"wide.txt":   {encode(utf16, "\uFEFF"+text), encode(utf16, want)},
-		"old.txt":    {encode(charmap.Windows1252, text), want},
 		"a.md":       {"\uFEFF# Café\r\n\r\nThe *ferry* is\r\nfree.\r\n", "The *ferry* is\r\nfree."},
 		"a.HTML":     {"<nav>A ferry.</nav><p>Cafés open at nine, and close at six. " + strings.Repeat("Prices are as they were last year. ", 9) + "The <b>ferry</b> is&#32;free.", "The <b>ferry</b> is&#32;free."},
-		"a.eml":      {"From: a@example.com\r\nContent-Type: text/plain; charset=koi8-r\r\n\r\n" + encode(charmap.KOI8R, "Мост закрыт. ") + want, want},
+		"a.eml":      {"From: a@example.com\r\nContent-Type: text/plain; charset=koi8-r\r\n\r\n" + inKOI8, inKOI8}, // a decoded part has only its own offsets
 	} {
 		got := clitest.JSONLines[summarized](t, program.Run(t, "", "summarize", "-json", "-query", "ferry", clitest.TempFile(t, name, c.content)).Succeeds(t))[0]
 		if len(got.Sentences) != 1 || got.Sentences[0].Text != want || c.content[got.Sentences[0].Start:got.Sentences[0].End] != c.spelled {
@@ -233,5 +233,35 @@ func TestAnEarlierPageIsReplaced(t *testing.T) {
 		if !strings.Contains(clitest.FileText(t, page), text) {
 			t.Errorf("the page lacks %q", text)
 		}
+	}
+}
+
+func TestABadRecordDoesNotStopABatch(t *testing.T) {
+	const records = `{"id": 1, "article": "The ferry is late."}
+{"id": 2, "article": null}
+{"id": 3, "article": "The bus is early.", "query": "?"}
+{"id": 4, "article": "The bridge is shut."}`
+	o := program.Run(t, records, "summarize", "-json")
+	o.Exits(t, cli.ExitFailure, "line 2", "line 3", "2 of 4")
+	got := clitest.JSONLines[summarized](t, o.Stdout)
+	if len(got) != 4 || string(got[1].ID) != "2" || got[1].Error == "" || got[2].Error == "" || got[3].Summary != "The bridge is shut." {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFormatThatIsNotProseIsRefusedByName(t *testing.T) {
+	path := clitest.TempFile(t, "paper.tex", "% A comment.\nWe study the move.\n")
+	program.Run(t, "", "summarize", path).Exits(t, cli.ExitFailure, "TeX", "-format text")
+	program.Run(t, "", "summarize", "-format", "text", path).Succeeds(t)
+}
+
+func TestSummarizeAThreadAndCode(t *testing.T) {
+	const data = clitest.Root + "summarize/testdata/"
+	if out := program.Run(t, "", "summarize", "-thread", data+"thread.eml").Succeeds(t); !strings.Contains(out, "Cy Diaz: We will move") {
+		t.Errorf("got:\n%s", out)
+	}
+	path := clitest.TempFile(t, "a.md", "# Setup\n\n```\nmake\nmake check\n```\n\nThat is the whole setup.\n")
+	if out := program.Run(t, "", "summarize", "-query", "setup", path).Succeeds(t); out != "make\nmake check\nThat is the whole setup.\n" {
+		t.Errorf("got:\n%s", out)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/plumb/plumb/extractive/anytext"
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/shuffle"
+	"github.com/plumb/plumb/summarize"
 )
 
 const trainRankerHelp = `
@@ -28,6 +29,7 @@ var News = cli.Command{
 	Args:    "[TRAIN.jsonl[.gz]...]",
 	Summary: "train a summarizer that learns the words of your own documents",
 	Help: "Each JSON record holds a document and its reference summary, in any one language." + trainRankerHelp +
+		"On English it starts from the built-in model, so that a few dozen examples can help.\n" +
 		"An epoch takes two to three milliseconds for each news article, on one core.\n\n" +
 		"  plumb train news -out my.model train.jsonl",
 	Run: runTrainNews,
@@ -45,26 +47,57 @@ var AnyText = cli.Command{
 
 func runTrainNews(ctx context.Context, e *cli.Env, args []string) error {
 	t := newRankerTraining(e, news.DefaultSchedule())
-	unicode := e.Flags.Bool("unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
-	vectors := e.Flags.String("vectors", "", "learn from the word vectors of this encoder's folder or `name`, such as "+model.UsualEncoder)
-	return t.run(ctx, args, func(samples []extractive.Sample) (_ savedModel, _ news.TrainResult, err error) {
-		opts := news.TrainOptions{Schedule: t.schedule, Seed: t.seed, Unicode: *unicode, Checkpoint: t.checkpoint(), Progress: t.progress}
-		if info, err := os.Stat(*vectors); err == nil && !info.IsDir() {
-			return nil, news.TrainResult{}, cli.Usagef("-vectors: %s is a file, and this model learns only from an encoder, such as %s", *vectors, model.UsualEncoder)
-		}
-		if *vectors != "" {
-			if opts.Vectors, err = model.LoadEncoder(ctx, e.Log, *vectors); err != nil {
-				return nil, news.TrainResult{}, fmt.Errorf("-vectors: %w", err)
-			}
-		}
+	var opts news.TrainOptions
+	var from string
+	e.Flags.InputVar(&from, "from", "start from the model in this `file` (default the built-in one, for English)")
+	e.Flags.BoolVar(&opts.Fresh, "fresh", false, "start from nothing")
+	e.Flags.BoolVar(&opts.Unicode, "unicode", false, "reward by ROUGE's Unicode profile, for text that is not English")
+	vectors := e.Flags.String("vectors", "",
+		"start afresh, from the word vectors of this encoder's folder or `name`, such as "+model.UsualEncoder)
+	files, err := t.parse(args)
+	if err != nil {
+		return err
+	}
+	if from != "" && (opts.Fresh || *vectors != "") {
+		return cli.Usagef("-from does not go with -fresh or -vectors")
+	}
+	if from != "" {
+		opts.From, err = news.Load(from)
+	}
+	if *vectors != "" {
+		opts.Vectors, err = loadVectors(ctx, e, *vectors)
+	}
+	if err != nil {
+		return err
+	}
+	opts.Schedule, opts.Seed = t.schedule, t.seed
+	opts.Checkpoint, opts.Progress = t.checkpoint(), t.progress
+	return t.run(ctx, files, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
 		return news.Train(ctx, samples, opts)
 	})
 }
 
+func loadVectors(ctx context.Context, e *cli.Env, name string) (extractive.Embedder, error) {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return nil, cli.Usagef("-vectors: %s is a file, and this model learns only from an encoder, such as %s",
+			name, model.UsualEncoder)
+	}
+	encoder, err := model.LoadEncoder(ctx, e.Log, name)
+	if err != nil {
+		return nil, fmt.Errorf("-vectors: %w", err)
+	}
+	return encoder, nil
+}
+
 func runTrainAnyText(ctx context.Context, e *cli.Env, args []string) error {
 	t := newRankerTraining(e, anytext.DefaultSchedule())
-	disguise := e.Flags.Bool("disguise", false, "make English documents stand for other languages too, as for the built-in model")
-	return t.run(ctx, args, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
+	disguise := e.Flags.Bool("disguise", false,
+		"make English documents stand for other languages too, as for the built-in model")
+	files, err := t.parse(args)
+	if err != nil {
+		return err
+	}
+	return t.run(ctx, files, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
 		model, result, err := anytext.Train(ctx, samples, anytext.TrainOptions{
 			Schedule: t.schedule, Seed: t.seed, Disguise: *disguise, Checkpoint: t.checkpoint(), Progress: t.progress,
 		})
@@ -87,6 +120,10 @@ type rankerTraining struct {
 
 func newRankerTraining(e *cli.Env, schedule shuffle.Schedule) *rankerTraining {
 	t := &rankerTraining{env: e, corpus: corpus.NewReader(e), asJSON: e.Flags.JSON()}
+	// The model is to learn from articles as it will be shown them, with their speakers and headings.
+	t.corpus.Split = func(ctx context.Context, text string) (extractive.Document, error) {
+		return summarize.Read(ctx, summarize.Source{Text: text}, summarize.Options{})
+	}
 	e.Flags.OutputVar(&t.out, "out", "the model's `file` (required)")
 	e.Flags.TextVar(&t.schedule, "schedule", schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
 	e.Flags.Uint64Var(&t.seed, "seed", 0, "the `number` that fixes the first weights, the held-out documents and the order")
@@ -108,18 +145,22 @@ func (t *rankerTraining) progress(done, total int) {
 	t.bar.Set(int64(done))
 }
 
-func (t *rankerTraining) run(ctx context.Context, args []string, train func([]extractive.Sample) (savedModel, news.TrainResult, error)) error {
-	e := t.env
-	files, err := e.Flags.Parse(args)
+// parse reads the command line, checks -out, and returns the files to train on.
+func (t *rankerTraining) parse(args []string) ([]string, error) {
+	files, err := t.env.Flags.Parse(args)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if t.out == "" {
-		return cli.Usagef("-out is required")
+		return nil, cli.Usagef("-out is required")
 	}
-	if err := checkModelOutput(t.out); err != nil {
-		return err
-	}
+	return files, checkModelOutput(t.out)
+}
+
+type trainFunc func([]extractive.Sample) (savedModel, news.TrainResult, error)
+
+func (t *rankerTraining) run(ctx context.Context, files []string, train trainFunc) error {
+	e := t.env
 	samples, err := t.corpus.Samples(ctx, cli.OrStdin(files)...)
 	if err != nil {
 		return err

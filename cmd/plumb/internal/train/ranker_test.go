@@ -48,3 +48,14 @@ func TestTrainNews(t *testing.T) {
 	program.Run(t, "", "train", "news", "-out", dir).Exits(t, cli.ExitUsage, "folder")
 	program.Run(t, "", "train", "news", "-out", filepath.Join(dir, "absent", "m")).Exits(t, cli.ExitFailure, "cannot write")
 }
+
+func TestTrainNewsChecksItsStartBeforeReading(t *testing.T) {
+	out, vectors := filepath.Join(t.TempDir(), "my.model"), clitest.TempFile(t, "glove.txt", "the 1 2\n")
+	train := func(flags ...string) clitest.Outcome {
+		return program.Run(t, "", append(append([]string{"train", "news", "-out", out}, flags...), "absent.jsonl")...)
+	}
+	train("-vectors", vectors).Exits(t, cli.ExitUsage, "only from an encoder")
+	train("-vectors", "./absent").Exits(t, cli.ExitFailure, "-vectors")
+	train("-from", vectors).Exits(t, cli.ExitFailure, "glove.txt")
+	train("-from", vectors, "-fresh").Exits(t, cli.ExitUsage, "-fresh")
+}
