@@ -1,9 +1,11 @@
 package translate
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
@@ -93,13 +95,49 @@ func (c *command) pagesIn(folder string) ([]*page, error) {
 		}
 		return nil
 	})
+	if slices.ContainsFunc(pages, (*page).isMarkup) {
+		pages = c.withoutSettings(pages)
+	}
 	switch {
 	case err != nil:
 		return nil, &fs.PathError{Op: "reading", Path: folder, Err: err}
 	case len(pages) == 0:
 		return nil, cli.Usagef("%s has no file in a format that plumb translates", folder)
 	case len(others) > 0:
-		c.Log.Notef("%d files in other formats are neither translated nor copied, such as %s", len(others), others[0])
+		c.Log.Notef("neither translated nor copied, being in other formats: %s", firstOf(others))
 	}
 	return pages, nil
+}
+
+func (p *page) isMarkup() bool {
+	format := document.FormatOf(p.path)
+	return format == document.Markdown || format == document.MDX || format == document.HTML
+}
+
+// withoutSettings returns a site's files without its JSON and text, which beside pages are
+// mostly read by programs, as package.json and robots.txt are. A -format speaks for the text.
+func (c *command) withoutSettings(files []*page) []*page {
+	var pages []*page
+	var settings []string
+	for _, p := range files {
+		format := document.FormatOf(p.path)
+		if format == document.JSON || format == document.Text && !c.Flags.IsSet("format") {
+			settings = append(settings, p.path)
+		} else {
+			pages = append(pages, p)
+		}
+	}
+	if len(settings) > 0 {
+		c.Log.Notef("neither translated nor copied, since JSON and text beside pages may be settings: %s; "+
+			"name those that are for readers", firstOf(settings))
+	}
+	return pages
+}
+
+// firstOf names the first of some files, and counts the rest.
+func firstOf(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
 }

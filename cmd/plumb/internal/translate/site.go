@@ -51,7 +51,9 @@ func (c *command) translateSite(ctx context.Context, paths []string) error {
 		err = s.translate(ctx)
 	}
 	c.Log.EndProgress()
-	c.Log.Notef("%d files written to %s, and %d were up to date", s.written, c.out, s.upToDate)
+	if err == nil || s.written > 0 {
+		c.Log.Notef("%s: %d written, %d up to date", c.out, s.written, s.upToDate)
+	}
 	if errors.Is(err, context.Canceled) {
 		c.Log.Notef("the finished sentences are kept; run the same command to go on")
 	}

@@ -88,26 +88,27 @@ func TestASiteIsTranslatedOnce(t *testing.T) {
 	source := t.TempDir()
 	out := filepath.Join(source, "de")
 	write := func(folder, name, content string) { testkit.WriteFile(t, filepath.Join(folder, name), content) }
-	for _, name := range []string{"a.md", "b/c.html", "d.txt", "e.md", "site.yml", ".git/f.md"} {
+	for _, name := range []string{"a.md", "b/c.html", "d.md", "e.md", "site.yml", ".git/f.md"} {
 		write(source, name, "Two dogs play.")
 	}
-	write(source, "bad.json", "{")
+	write(source, "bad.srt", "No times.")
 	const dogs, woman = "Zwei Hunde spielen.", "Eine Frau singt."
-	want := map[string]string{"a.md": dogs, "b/c.html": dogs, "d.txt": dogs, "e.md": dogs}
-	translateWith(t, "", "-out", out, source).Exits(t, cli.ExitFailure, "bad.json", "site.yml")
+	want := map[string]string{"a.md": dogs, "b/c.html": dogs, "d.md": dogs, "e.md": dogs}
+	translateWith(t, "", "-out", out, source).Exits(t, cli.ExitFailure, "bad.srt", "site.yml")
 	if diff := cmp.Diff(want, contents(t, out)); diff != "" {
 		t.Fatal(diff)
 	}
 
-	write(source, "bad.json", `["A woman sings."]`)
+	const cue = "1\n00:00:01,000 --> 00:00:02,000\n"
+	write(source, "bad.srt", cue+"A woman sings.")
 	write(source, "a.md", "A woman sings.")
-	write(out, "d.txt", "Improved.")
+	write(out, "d.md", "Improved.")
 	write(source, "e.md", "A woman sings.")
 	write(out, "e.md", "Improved, and then outdated.")
 	run := translateWith(t, "", "-json", "-out", out, source)
 	run.Exits(t, cli.ExitOK, filepath.Join(out, "e.md"))
 	want = map[string]string{
-		"a.md": woman, "b/c.html": dogs, "bad.json": `["` + woman + `"]`, "d.txt": "Improved.", "e.md": "Improved, and then outdated.",
+		"a.md": woman, "b/c.html": dogs, "bad.srt": cue + woman, "d.md": "Improved.", "e.md": "Improved, and then outdated.",
 	}
 	if diff := cmp.Diff(want, contents(t, out)); diff != "" || len(clitest.JSONLines[record](t, run.Stdout)) != 2 {
 		t.Errorf("%s\n%s", diff, run.Stdout)
@@ -116,6 +117,22 @@ func TestASiteIsTranslatedOnce(t *testing.T) {
 	translateWith(t, "", "-glossary", clitest.TempFile(t, "terms", "dogs\tPudel\n"), "-out", out, source).Succeeds(t)
 	if got := contents(t, out)["b/c.html"]; !strings.Contains(got, "Pudel") {
 		t.Errorf("under new settings, the page is still %q", got)
+	}
+}
+
+func TestASitesSettingsAreNotTranslated(t *testing.T) {
+	source, out := t.TempDir(), t.TempDir()
+	for name, text := range map[string]string{
+		"a.md": "A woman sings.", "package.json": `{"type": "module"}`, "robots.txt": "Disallow: /",
+		"locales/app.json": `["A woman sings."]`,
+	} {
+		testkit.WriteFile(t, filepath.Join(source, name), text)
+	}
+	translateWith(t, "", "-out", out, source).Exits(t, cli.ExitOK, "app.json and 2 more")
+	translateWith(t, "", "-out", out, filepath.Join(source, "locales")).Succeeds(t)
+	want := map[string]string{"a.md": "Eine Frau singt.", "app.json": `["Eine Frau singt."]`}
+	if diff := cmp.Diff(want, contents(t, out)); diff != "" {
+		t.Error(diff)
 	}
 }
 
