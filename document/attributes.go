@@ -84,6 +84,8 @@ var (
 // shownByName returns the attribute that a reader sees on this tag and not on every other, or "".
 func (t tag) shownByName() string {
 	switch {
+	case t.name == "input" && t.value("type") == "submit" && t.value("name") != "": // its form submits the value
+		return ""
 	case t.name == "input" && buttonTypes[t.value("type")]:
 		return "value"
 	case t.name == "meta" && (shownMetadata[t.value("name")] || shownMetadata[t.value("property")]):

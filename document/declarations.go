@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"unicode"
@@ -112,10 +113,21 @@ func (b *builder) isForeign(name, language string) bool {
 	const nearTheTop = 8
 	for _, d := range b.declarations[:min(nearTheTop, len(b.declarations))] {
 		if d.topic == ofLanguage {
-			return phrases[name] && primaryLanguage(d.value) != primaryLanguage(language)
+			isPhrase := phrases[name] || name == "span" && b.followsWords()
+			return isPhrase && primaryLanguage(d.value) != primaryLanguage(language)
 		}
 	}
 	return false
+}
+
+// followsWords reports whether prose comes right before. That tells a span around a phrase
+// from those that word processors put around all of a paragraph's text.
+func (b *builder) followsWords() bool {
+	if len(b.run.Parts) == 0 || b.open.top().name == "span" {
+		return false
+	}
+	last := b.run.Parts[len(b.run.Parts)-1]
+	return last.Kind == Prose && bytes.ContainsFunc(b.text[last.at:last.at+last.size], unicode.IsLetter)
 }
 
 // primaryLanguage returns "pt" for "pt-BR" or "pt_BR".

@@ -8,12 +8,17 @@ import (
 
 var (
 	frontMatterKey = regexp.MustCompile(`^(?:(\w+)|[ \t]{0,4}"(\w+)")[ \t]*[:=][ \t]*`)
-	shownKeys      = setOf("description linktitle sidebar_label subtitle summary title")
+	shownKeys      = setOf("description excerpt linktitle sidebar_label subtitle summary tagline title")
+
+	// A theme shows these parts of a page, and these keys at any depth within them.
+	shownSections    = setOf("banner cover features hero image sidebar")
+	shownSectionKeys = setOf("alt caption content description details label subtitle tagline text title")
+	// nestedKey matches a key of YAML after its indentation, or the dash of a list's item.
+	nestedKey = regexp.MustCompile(`^( +|(?: *- +)+)([\w-]+):[ \t]+`)
 
 	doubleQuoted = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"`)
 	singleQuoted = regexp.MustCompile(`^'((?:[^']|'')*)'`)
 	blockScalar  = regexp.MustCompile(`^[|>][-+]?[ \t]*\r?\n`)
-	indented     = regexp.MustCompile(`^(?:\s*\n[ \t][^\r\n]*)*`)
 	paragraphs   = regexp.MustCompile(`\S[^\r\n]*(?:\r?\n[ \t]*\S[^\r\n]*)*`)
 )
 
@@ -63,38 +68,67 @@ func (b *builder) readFrontMatter(source string, start int) int {
 	end := frontMatterEnd(source, start)
 	text := source[:end]
 	b.view = viewOf(text, 0)
+	isYAML := end > start && text[start] == '-'
 	done := start
+	section := "" // the last key of the page itself
 	for line := range lineSpans(text, start) {
 		b.checkDeadline()
 		if text[start] == '+' && text[line.start] == '[' { // the keys of a table of TOML are not the page's
 			break
 		}
-		match := frontMatterKey.FindStringSubmatch(text[line.start:line.end])
-		if match == nil || line.start < done {
+		if line.start < done {
 			continue
 		}
-		key := strings.ToLower(match[1] + match[2])
-		if !shownKeys[key] && key != "lang" {
-			continue
-		}
-		value, p := scalarAt(text, line.start+len(match[0]), text[start] == '-')
-		done = value.end
-		switch {
-		case key == "lang" && value.start < value.end:
-			b.declare(value, ofLanguage)
-		case p == inBlockScalar:
-			for _, at := range paragraphs.FindAllStringIndex(text[value.start:value.end], -1) {
-				b.addInset(value.start+at[0], value.start+at[1], p)
+		content := text[line.start:line.end]
+		if match := frontMatterKey.FindStringSubmatch(content); match != nil {
+			section = strings.ToLower(match[1] + match[2])
+			value, p := scalarAt(text, line.start+len(match[0]), 0, isYAML)
+			done = value.end
+			if section == "lang" && value.start < value.end {
+				b.declare(value, ofLanguage)
+			} else if shownKeys[section] {
+				b.addScalar(value, p)
 			}
-		default:
-			b.addInset(value.start, value.end, p)
+		} else if match := nestedKey.FindStringSubmatch(content); match != nil && isYAML && shownSections[section] {
+			value, p := scalarAt(text, line.start+len(match[0]), len(match[1]), isYAML)
+			done = value.end
+			if shownSectionKeys[match[2]] {
+				b.addScalar(value, p)
+			}
 		}
 	}
 	return end
 }
 
+// addScalar notes a string of front matter as prose.
+func (b *builder) addScalar(value span, p place) {
+	if p != inBlockScalar {
+		b.addInset(value.start, value.end, p)
+		return
+	}
+	for _, at := range paragraphs.FindAllStringIndex(b.view.text[value.start:value.end], -1) {
+		b.addInset(value.start+at[0], value.start+at[1], p)
+	}
+}
+
+// indentedEnd returns the end of the lines after a line's end that are indented by more than so many bytes.
+func indentedEnd(text string, end, indent int) int {
+	for line := range lineSpans(text, afterLineBreak(text, end)) {
+		content := line.trimmed(text)
+		if content.start >= content.end {
+			continue
+		}
+		if content.start-line.start <= indent {
+			break
+		}
+		end = line.end
+	}
+	return end
+}
+
 // scalarAt returns the text of the string at an offset of front matter, which is empty for any other value.
-func scalarAt(text string, at int, isYAML bool) (span, place) {
+// Its key is indented by so many bytes.
+func scalarAt(text string, at, indent int, isYAML bool) (span, place) {
 	rest := text[at:]
 	if match := doubleQuoted.FindStringSubmatch(rest); match != nil {
 		return span{at + 1, at + 1 + len(match[1])}, inString
@@ -104,11 +138,10 @@ func scalarAt(text string, at int, isYAML bool) (span, place) {
 	} else if match != nil && !strings.HasPrefix(rest, "'''") {
 		return span{at + 1, at + 1 + len(match[1])}, inLiteral
 	}
-	if !isYAML || strings.IndexByte("\r\n\"'&*![{#%@`", rest[0]) >= 0 {
+	if !isYAML || rest == "" || strings.IndexByte("\r\n\"'&*![{#%@`", rest[0]) >= 0 {
 		return span{at, at}, inString
 	}
-	end := lineEnd(text, at)
-	end += len(indented.FindString(text[end:]))
+	end := indentedEnd(text, lineEnd(text, at), indent)
 	if header := blockScalar.FindString(rest); header != "" {
 		return span{min(at+len(header), end), end}, inBlockScalar
 	}

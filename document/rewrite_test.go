@@ -69,6 +69,10 @@ var dialects = []struct {
 	{Markdown, "«Before».\n--8<-- \"some file.md\"\n/// admonition | Title\n«Inside».\n///\n%% «A remark»\n{!other file!}\n"},
 	{Markdown, "<details>\n<summary>«More»</summary>\n- «one»\n- «two»\n</details>\n\n<img alt=\"«A boat»\" src=x> «here»\n"},
 	{Markdown, "---\ntitle: «Getting started» # remark\nslug: the start\ndescription: >-\n  «All of it»\nmenu:\n  title: no\n---\n«Text»\n"},
+	{Markdown, "---\nhero:\n  tagline: «One two»\n  html: |\n    title: code\n  actions:\n    - text: «Go»\n      link: on\n" +
+		"features:\n- details: >\n    «Three»\n  icon: boat\nhead:\n  - content: no\nexcerpt: «Four»\n---\n"},
+	{HTML, "<input type=submit name=action value=\"Delete\"><input type=button name=b value=\"«Open»\">"},
+	{VTT, "WEBVTT\n\n00:01.000 --> 00:02.000\n«Good» <c.red>«day»</c> «all».\n\n00:02.000 --> 00:03.000\n<00:02.500><c></c>\n"},
 	{Markdown, "+++\ntitle = '«One»'\ndescription = \"«Two»\"\n[menu]\ntitle = \"no\"\n+++\n"},
 	{Markdown, "{\n  \"title\": \"«One»\",\n  \"layout\": \"the post\"\n}\n\n«Text»\n"},
 	{MDX, "import Tabs from '@theme/Tabs';\nimport { Card } from './parts';\n\nexport const a = {\n  b: 'five',\n\n  c: `six }`,\n};\n\n# «Pool»\n"},
@@ -218,6 +222,8 @@ func TestRewrite(t *testing.T) {
 	}{
 		{HTML, "de", `<html lang="en"><meta charset=iso-8859-1><p lang=en-GB>a <i lang=fr>b</i>`, "c ",
 			`<html lang="de"><meta charset=utf-8><p lang=de>c <i lang=fr>b</i>`},
+		{HTML, "de", `<html lang=en><p>a <span lang=fr>b</span><p><span lang=fr>c</span>`, "d ¦e",
+			`<html lang=de><p>d <span lang=fr>b</span><p><span lang=de>e</span>`},
 		{HTML, "ar", `<html><meta http-equiv=Content-Type content="text/html; charset=latin1">a`, "b",
 			`<html lang="ar" dir="rtl"><meta http-equiv=Content-Type content="text/html; charset=utf-8">b`},
 		{HTML, "de", `<option>A "b"<option value="">c</option><option>d {{ e }}</select>`, "F¦G",

@@ -243,6 +243,7 @@ func (r *subtitleReader) endsSentence(next string) bool {
 func (r *subtitleReader) readWords(s span) {
 	unescape := spellings[r.place].unescape
 	done := s.start
+	timed := false // whether the last c tag holds a timed word, and no style
 	for at := s.start; at < s.end; at = indexAnyFrom(r.source[:s.end], at+1, "<{") {
 		match := cueTag.FindStringSubmatch(r.source[at:s.end])
 		if match == nil {
@@ -252,7 +253,13 @@ func (r *subtitleReader) readWords(s span) {
 		done = at + len(match[0])
 		name := strings.ToLower(match[3])
 		switch {
-		case r.rolling && wordTime.MatchString(match[0]) || name == "" && match[0][0] == '<':
+		case name == "" && match[0][0] == '<':
+			r.add(Prose, at, done)
+		case r.rolling && match[0] == "<c>":
+			timed = true
+			r.add(Prose, at, done)
+		case r.rolling && match[0] == "</c>" && (timed || r.open.innermost[name] == 0):
+			timed = false
 			r.add(Prose, at, done)
 		case name != "" && match[2] == "":
 			r.openInline(r.open.child(name), at, done)
