@@ -14,9 +14,10 @@ import (
 
 // A job is one document on its way to a Translation.
 type job struct {
-	doc      *document.Document // nil if it is skipped, or cannot be read
-	runCount int
-	err      error // of reading or writing it
+	doc         *document.Document // nil if it is skipped, or cannot be read
+	isCatalogue bool
+	runCount    int
+	err         error // of reading or writing it
 
 	runs      [][]document.Part // the new parts of the first runs
 	sentences [][]Sentence      // of each of those
@@ -44,7 +45,8 @@ func (t *translator) newJob(ctx context.Context, source Source) *job {
 	if _, err := doc.Rewrite(nil, t.target); err != nil { // it would fail after the work as well
 		return &job{err: err}
 	}
-	return &job{doc: doc, runCount: len(doc.Runs)}
+	isCatalogue := source.Format == document.PO || source.Format == document.JSON
+	return &job{doc: doc, isCatalogue: isCatalogue, runCount: len(doc.Runs)}
 }
 
 // languageTag returns the BCP 47 tag for a model's code, such as de for deu_Latn or de_DE, or "".

@@ -20,9 +20,10 @@ type passage struct {
 	sentences []*segment // in the order of the source, with those inside other pieces
 }
 
-func (t *translator) readPassage(ctx context.Context, doc *document.Document, run int) *passage {
+func (t *translator) readPassage(ctx context.Context, j *job, run int) *passage {
+	doc := j.doc
 	s := segmenter{translator: t, doc: doc, text: doc.Runs[run].Text}
-	pieces := t.readRun(ctx, doc, doc.Runs[run])
+	pieces := t.readRun(ctx, j, doc.Runs[run])
 	isVerb := func(p piece) bool { return p.kind == kept && strings.HasPrefix(p.text, "%") }
 	isFormat := slices.ContainsFunc(pieces, isVerb)
 	segments := s.segments(ctx, s.nest(ctx, pieces))

@@ -24,7 +24,7 @@ type piece struct {
 
 	name   string // of an opening or a closing that is spelled in prose, as <b> is in a catalogue
 	marker string // what the model is shown for a kept piece
-	reason reason // why a kept piece is kept
+	reason reason // why it is held back
 }
 
 type kind int
@@ -45,6 +45,7 @@ const (
 	notProse   reason = iota
 	unreadable        // it is a word that the model has no tokens for
 	glossed           // it is a glossary's term, and its part is the translation
+	accessKey         // it is the mark in a label such as E&xit
 )
 
 func newWords(text string) piece {
@@ -131,7 +132,7 @@ func shown(pieces []piece) string {
 		case kept:
 			next, apart = p.marker, true
 		case floating:
-			apart = apart || strings.ContainsFunc(p.text, isSeparate)
+			apart = apart || p.reason != accessKey && strings.ContainsFunc(p.text, isSeparate)
 			continue
 		case opening, closing:
 			continue

@@ -235,6 +235,9 @@ func (p *placer) find(i int, within bitext.Span, taken []spot) (bitext.Span, flo
 
 // float returns the empty spot where a floating piece goes: after the word that it followed, or one near its place.
 func (p *placer) float(i int, within bitext.Span, taken []spot) spot {
+	if p.source[i].reason == accessKey {
+		return p.placeAccessKey(i, within, taken)
+	}
 	before := shown(p.source[:i])
 	upToWord := strings.TrimRightFunc(before, func(r rune) bool { return !script.InWord(r) })
 	at := within.Start

@@ -39,8 +39,8 @@ type claim struct {
 }
 
 // readRun returns the pieces of a run, in order.
-func (t *translator) readRun(ctx context.Context, doc *document.Document, run document.Run) []piece {
-	r := reader{translator: t, doc: doc, text: run.Text, claims: make([]*claim, len(run.Text))}
+func (t *translator) readRun(ctx context.Context, j *job, run document.Run) []piece {
+	r := reader{translator: t, doc: j.doc, text: run.Text, claims: make([]*claim, len(run.Text))}
 	at := 0
 	for _, part := range run.Parts {
 		r.parts = append(r.parts, placedPart{part, bitext.Span{Start: at, End: at + len(part.Text)}})
@@ -48,6 +48,10 @@ func (t *translator) readRun(ctx context.Context, doc *document.Document, run do
 	}
 	r.claimMarkup()
 	r.claimSyntax()
+	if j.isCatalogue {
+		r.claimAccessKey()
+	}
+	r.claimDividers()
 	r.claimOrnaments()
 	r.claimIndices()
 	r.claimNonWords()
@@ -118,6 +122,12 @@ var kindOfRole = map[bitext.Role]kind{
 func (r *reader) claimSyntax() {
 	for _, s := range bitext.FindSyntax(r.masked()) {
 		r.claim(claim{Span: s.Span, kind: kindOfRole[s.Role], name: s.Name})
+	}
+}
+
+func (r *reader) claimDividers() {
+	for _, span := range bitext.Dividers(r.masked()) {
+		r.claim(claim{Span: span, kind: boundary})
 	}
 }
 

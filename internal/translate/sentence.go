@@ -84,6 +84,9 @@ func (s *segment) query(text string) query {
 
 // attemptPiecewise translates each stretch of words by itself, and leaves all else where it is.
 func (t *translator) attemptPiecewise(ctx context.Context, s *segment) *outcome {
+	if slices.ContainsFunc(s.source, func(p piece) bool { return p.reason == accessKey }) { // it may cut a word in two
+		return rejected(WarnLayout, "has no place for its markup")
+	}
 	o := &outcome{pieces: slices.Clone(s.source), confidence: 1}
 	var unusable *draft
 	ready := true

@@ -149,7 +149,7 @@ func (t *translator) add(ctx context.Context, j *job, run int) error {
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("plumb: %w", err)
 	}
-	p := t.readPassage(ctx, j.doc, run)
+	p := t.readPassage(ctx, j, run)
 	j.waiting = append(j.waiting, p)
 	for _, s := range p.sentences {
 		t.window = append(t.window, s)

@@ -60,6 +60,8 @@ func TestWhatTheModelIsShown(t *testing.T) {
 	for text, want := range map[string][]string{
 		"<p>{% if a %}Hello!{% endif %}<p><button>Save</button><button>Cancel</button>": {"Hello!", "Save", "Cancel"},
 		"<p><a href=a>Home</a> | <a href=b>Help</a>":                                    {"Home", "Help"},
+		"<p><a href=a>Docs</a> • <a href=b>Blog</a> · 5 posts":                          {"Docs", "Blog", "5 posts"},
+		"<p>It is 2 · 3 in kg · m.":                                                     {"It is 2 · 3 in kg · m."},
 		"<p>{a} added {n, plural, one {a photo} other {# photos}} today.":               {"X1 added X2 today.", "a photo", "17 photos"},
 		"<p>{n, plural, one {# cat} other {# cats, %d of them 17}}":                     {"1 cat", "18 cats, 19 of them 17"},
 		"<p>Good😀work by the X1 team of {name}, 5 &lt; x.":                              {"Good work by the X1 team of Y1, Y2."},
@@ -68,6 +70,33 @@ func TestWhatTheModelIsShown(t *testing.T) {
 		translate(t, model, document.HTML, text)
 		if diff := cmp.Diff(want, model.inputs()); diff != "" {
 			t.Errorf("%s:\n%s", text, diff)
+		}
+	}
+}
+
+func TestLabelsOfProgramsAndForms(t *testing.T) {
+	dictionary := strings.NewReplacer("Open", "Öffnen", "Exit", "Beenden", "Save As", "Speichern als", "Name", "Titel",
+		"Use", "Nimm", "Docs", "Hilfe", "very old", "uralt", "user", "Nutzer", "blank", "leer", "Print", "Drucke")
+	for text, want := range map[string]string{
+		"_Open":              "_Öffnen",
+		"E&xit":              "&Beenden",
+		"Save &As...":        "Speichern &als...",
+		"Sa_ve As {name}":    "_Speichern als {name}",
+		"Pri&nt {n}":         "&Drucke {n}",
+		"Use user_name":      "Nimm user_name",
+		"Use _blank":         "Nimm _blank",
+		"Use R&D":            "Nimm R&D",
+		"Use &copy;":         "Nimm &copy;",
+		"Use a.b?x&user=1":   "Nimm a.b?x&user=1",
+		"Name*":              "Titel*",
+		"Use user.*":         "Nimm user.*",
+		"Use ==very old==.":  "Nimm ==uralt==.",
+		"Use ^^very old^^.":  "Nimm ^^uralt^^.",
+		"Use a==user==Name.": "Nimm a==user==Name.",
+	} {
+		got := translate(t, writing(dictionary.Replace), document.JSON, `["`+text+`"]`)
+		if got.Text != `["`+want+`"]` || got.warnings() != "" {
+			t.Errorf("%s became %s, want %s\n%s", text, got.Text, want, got.warnings())
 		}
 	}
 }
@@ -206,7 +235,7 @@ func TestOnlyTheSentenceThatBreaksTheStructureIsRedone(t *testing.T) {
 
 func TestASentenceThatStillBreaksTheStructureStays(t *testing.T) {
 	tr := &translator{model: shouting(), replies: replies{known: map[string]*Reply{}}}
-	p := tr.readPassage(t.Context(), testkit.Must(document.Parse("Go on. Run `ls` now.", document.Markdown)), 0)
+	p := tr.readPassage(t.Context(), &job{doc: testkit.Must(document.Parse("Go on. Run `ls` now.", document.Markdown))}, 0)
 	if err := tr.translateSentences(t.Context(), p.sentences); err != nil {
 		t.Fatal(err)
 	}

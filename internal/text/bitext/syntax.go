@@ -2,6 +2,7 @@ package bitext
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -123,21 +124,23 @@ func (s *scanner) scanChoice(opener, closer, depth int) bool {
 
 const markdownName = "*"
 
-var markdown = regexp.MustCompile(
-	`^(\*\*(\pL[^*]*[^\s*])\*\*|\*(\pL[^*]*[\pL.!?])\*|\[(\pL[^\[\]]*)\]\([^()\s]+\))(?:$|[^\pL\d])`)
+// markdown has a group for the whole, and then one for the words of each kind.
+var markdown = regexp.MustCompile(`^(\*\*(\pL[^*]*[^\s*])\*\*|\*(\pL[^*]*[\pL.!?])\*|` +
+	`==(\pL[^=]*[\pL.!?])==|\^\^(\pL[^^]*[\pL.!?])\^\^|\[(\pL[^\[\]]*)\]\([^()\s]+\))(?:$|[^\pL\d])`)
 
 // markdownAt returns the words and the end of an emphasis or a link that begins at some place of text, or 0.
-// Plain text and the messages of programs often have these two things of Markdown.
+// Plain text and the messages of programs often have these two things of Markdown, and some of
+// its dialects add ==marked== and ^^inserted^^ words.
 func markdownAt(text string, at int) (inner Span, end int) {
-	if text[at] != '*' && text[at] != '[' || script.InWord(script.Last(text[:at])) {
+	if strings.IndexByte("*=^[", text[at]) < 0 || script.InWord(script.Last(text[:at])) {
 		return Span{}, 0
 	}
 	m := markdown.FindStringSubmatchIndex(text[at:])
 	if m == nil {
 		return Span{}, 0
 	}
-	inner = Span{at + max(m[4], m[6], m[8]), at + max(m[5], m[7], m[9])} // of the one group that matched
-	return inner, at + m[3]
+	words := slices.DeleteFunc(m[4:], func(offset int) bool { return offset < 0 }) // the one group that matched
+	return Span{at + words[0], at + words[1]}, at + m[3]
 }
 
 var delimiters = [][2]string{

@@ -210,8 +210,24 @@ func isOperand(chunk string) bool {
 	return script.HasWord(chunk) && (isNumber || isVariable || !isProse(chunk))
 }
 
-// Ornaments returns the stretches of text that play no part in a sentence: emoji and the like, and the mark
-// of a note after a stop.
+// Dividers returns the dots that stand between labels, as in "Docs • Blog". One between operands is a product.
+func Dividers(text string) []Span {
+	var found []Span
+	var before, dot Span
+	for after := range chunks(text) {
+		isDot := dot.In(text) == "•" || dot.In(text) == "·"
+		if isDot && !(isFactor(before.In(text)) && isFactor(withoutPunctuation(text, after).In(text))) {
+			found = append(found, dot)
+		}
+		before, dot = dot, after
+	}
+	return found
+}
+
+func isFactor(chunk string) bool { return isOperand(chunk) || len(chunk) <= len("kg") }
+
+// Ornaments returns the stretches of text that play no part in a sentence: emoji and the like, the mark
+// of a note after a stop, and the star that ends the label of a required field.
 func Ornaments(text string) []Span {
 	var found []Span
 	for at := 0; at < len(text); {
@@ -228,6 +244,9 @@ func Ornaments(text string) []Span {
 
 var noteMark = regexp.MustCompile(`^(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*)+`)
 
+// label matches a few words that begin with a capital, as the name of a form's field does.
+var label = regexp.MustCompile(`^\p{Lu}(?:[\pL'’-]*[ ]){0,4}[\pL-]*\p{Ll}\s*$`)
+
 // ornamentLen measures the ornament that begins at some place of text, if there is one.
 func ornamentLen(text string, at int) int {
 	rest := text[at:]
@@ -235,6 +254,9 @@ func ornamentLen(text string, at int) int {
 		if mark := noteMark.FindString(rest); mark != "" {
 			return len(mark)
 		}
+	}
+	if (rest == "*" || rest == "*:") && label.MatchString(text[:at]) {
+		return len("*")
 	}
 	if !isPicture(script.First(rest)) {
 		return 0
