@@ -49,7 +49,7 @@ func (t *translator) readRun(ctx context.Context, j *job, run document.Run) []pi
 	r.claimMarkup()
 	r.claimSyntax()
 	if j.isCatalogue {
-		r.claimAccessKey()
+		r.claimConventions()
 	}
 	r.claimDividers()
 	r.claimOrnaments()

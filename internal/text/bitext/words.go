@@ -216,7 +216,7 @@ func Dividers(text string) []Span {
 	var before, dot Span
 	for after := range chunks(text) {
 		isDot := dot.In(text) == "•" || dot.In(text) == "·"
-		if isDot && !(isFactor(before.In(text)) && isFactor(withoutPunctuation(text, after).In(text))) {
+		if isDot && (!isFactor(before.In(text)) || !isFactor(withoutPunctuation(text, after).In(text))) {
 			found = append(found, dot)
 		}
 		before, dot = dot, after
