@@ -24,7 +24,7 @@ func (e *editor) answer() *Draft {
 		}
 		isGood := e.affinities[i] >= goodMatch*e.affinities[order[0]]
 		switch {
-		case rank > 0 && (e.isLabel(i) || e.doc.Sentences[i].In().Kind == Paragraph && e.isScrap(i)):
+		case rank > 0 && !e.mayAnswer(i):
 		case d.HasRoomFor(i):
 			d.add(i, e.size(i))
 		case len(d.taken) == 0 || isGood && d.Words()-d.length.words >= leastRoom:
@@ -37,6 +37,18 @@ func (e *editor) answer() *Draft {
 		}
 	}
 	return d
+}
+
+// mayAnswer reports whether sentence i is fit to stand beside the best answer. A list item, a row or
+// code needs no stop, and in speech a question or a broken sentence is a part of the discussion.
+func (e *editor) mayAnswer(i int) bool {
+	switch block := e.doc.Sentences[i].In(); {
+	case block.Speaker != "":
+		return !e.saysNothing(e.doc.Sentences[i].speech())
+	case block.Kind == Paragraph:
+		return !e.isScrap(i)
+	}
+	return !e.isLabel(i)
 }
 
 // needsPrevious reports whether sentence i answers the question before it, or leans on a statement there.

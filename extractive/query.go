@@ -203,7 +203,7 @@ func (m matches) affinities(x *concordance, asked question) []float32 {
 // ofSpeech scores a sentence of a transcript, where people name a subject once and then talk about it.
 func (m matches) ofSpeech(x *concordance, i int, asked question) float64 {
 	const (
-		passagePower  = 6
+		passagePower  = 10
 		informative   = 8 // content words
 		speakerWeight = 3 // of a speaker whom the query names
 		scrapWeight   = 0.3
@@ -212,7 +212,7 @@ func (m matches) ofSpeech(x *concordance, i int, asked question) float64 {
 	if asked.speakers[x.speakers[i]] {
 		score *= speakerWeight
 	}
-	if score > 0 && x.isScrap(i) {
+	if score > 0 && x.saysNothing(x.speech[i]) {
 		score *= scrapWeight
 	}
 	return score
@@ -244,7 +244,7 @@ func normalize(values []float64) []float64 {
 // nearness returns by how much each sentence is closer in meaning to the query than most are.
 func nearness(ctx context.Context, embedder Embedder, x *concordance, query string) ([]float64, error) {
 	const (
-		unrelated = 0.2  // a cosine that texts on different subjects reach
+		unrelated = 0.17 // a closeness that texts on different subjects reach
 		unusual   = 1.75 // standard deviations above the document's mean
 	)
 	var texts []string

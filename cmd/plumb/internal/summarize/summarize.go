@@ -156,7 +156,7 @@ func (s *summarizer) printAll(ctx context.Context, files []string, also func(sum
 			}
 			err = also(result)
 		case r.isRecord && ctx.Err() == nil:
-			s.env.Log.Warnf("%v", err)
+			s.env.Log.Warnf("%v%s", err, s.env.Flags.FieldHint(err))
 			result.Error = err.Error()
 			s.failed++
 			err = nil

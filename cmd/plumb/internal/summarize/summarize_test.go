@@ -68,7 +68,7 @@ func TestSummarizeReplacesAPageOnlyByACompleteOne(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page.html")
 	program.Run(t, "Earlier.", "summarize", "-html", page).Succeeds(t)
 	o := program.Run(t, `{"article": "Kept."}`+"\n"+`{"text": "Lost."}`, "summarize", "-html", page)
-	o.Exits(t, cli.ExitFailure, "standard input: line 2", "was not written")
+	o.Exits(t, cli.ExitFailure, "standard input: line 2", "-article-field", "was not written")
 	if o.Stdout != "Kept.\n\n" {
 		t.Errorf("printed %q", o.Stdout)
 	}
