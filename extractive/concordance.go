@@ -38,7 +38,6 @@ type scope struct {
 }
 
 func newConcordance(doc Document) *concordance {
-	const reach = 120 // the content words over which a match fades to 1/e
 	n := len(doc.Sentences)
 	x := &concordance{
 		prose: newProse(doc), uses: map[string][]use{}, headingUses: map[string][]int{},
@@ -58,7 +57,7 @@ func newConcordance(doc Document) *concordance {
 		}
 		place++ // so that no pair spans two sentences
 		if i > 0 && !doc.Unordered {
-			x.fading[i] = math.Exp(-(1 + (x.lengths[i-1]+x.lengths[i])/2) / reach)
+			x.fading[i] = math.Exp(-(1 + (x.lengths[i-1]+x.lengths[i])/2) / x.weights.reach)
 			if doc.Sentences[i].Block != doc.Sentences[i-1].Block {
 				x.fading[i] *= x.weights.acrossBlocks
 			}

@@ -76,14 +76,15 @@ type matchWeights struct {
 	k1, b        float64 // BM25's
 	pair         float64 // of two of the query's words in a row
 	saturation   float64 // the nearby uses of a term that give a passage half of the term's weight
+	reach        float64 // the content words over which a match fades to 1/e
 	acrossBlocks float64 // how much of a match carries over into the next block
 	previous     float64 // of a term that a matching sentence lacks, and the one before it has
 }
 
 // These were chosen on the first half of XQuAD's articles, and on that of QMSum's validation set.
 var (
-	proseWeights  = matchWeights{k1: 0.7, b: 0.9, pair: 0.2, saturation: 3, acrossBlocks: 0.3, previous: 0.15}
-	speechWeights = matchWeights{k1: 1.2, b: 0.75, pair: 0.5, saturation: 10, acrossBlocks: 1}
+	proseWeights  = matchWeights{k1: 0.7, b: 0.9, pair: 0.2, saturation: 3, reach: 120, acrossBlocks: 0.3, previous: 0.15}
+	speechWeights = matchWeights{k1: 1.2, b: 0.75, pair: 0.5, saturation: 10, reach: 220, acrossBlocks: 1}
 )
 
 // matches say, by sentence, how well it matches a query, how much the sentence before it
