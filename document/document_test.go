@@ -246,6 +246,11 @@ func TestDetect(t *testing.T) {
 		{"", "% draft\n\\documentclass{article}", Text, ErrUnsupportedFormat},
 		{"-", "Run:\r\n\r\n```sh\r\nrm x\r\n```\r\n", Text, ErrFormatNeeded},
 		{"", "\uFEFF<!DOCTYPE html>", Text, ErrFormatNeeded},
+		{"", "{\"save\": \"Save\"}\n", Text, ErrFormatNeeded},
+		{"", "---\ntitle: Boats\n---\nText", Text, ErrFormatNeeded},
+		{"", "---\nA rule, and words.\n---\n", Text, nil},
+		{"", "{name} said \"no\".", Text, nil},
+		{"", "", Text, nil},
 	} {
 		if got, err := Detect(c.name, c.content); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%q holding %q is %v, %v; want %v, %v", c.name, c.content, got, err, c.want, c.err)

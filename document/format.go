@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -90,8 +91,8 @@ func FormatOf(filename string) Format {
 //
 // The error is [ErrUnsupportedFormat] if the extension names a structured format that
 // is not read here, such as YAML or source code. It is [ErrFormatNeeded] if there is no
-// extension, as for standard input, and the content holds markup such as a doctype
-// or a code fence.
+// extension, as for standard input, and the content holds markup such as a doctype,
+// a code fence or front matter, or is JSON.
 func Detect(filename, content string) (Format, error) {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(filename), ".gz"))
 	if extension == "" {
@@ -105,10 +106,23 @@ func Detect(filename, content string) (Format, error) {
 	return formatsByExtension[extension], nil
 }
 
+func holdsFrontMatter(content string) bool {
+	secondLine := content[afterLineBreak(content, lineEnd(content, 0)):]
+	return !strings.HasPrefix(content, "{") && frontMatterKey.MatchString(head(secondLine)) &&
+		frontMatterEnd(content, 0) > 0
+}
+
 // checkPlain returns an error if content is plainly not plain text.
 func checkPlain(content string) error {
 	if texPreamble.MatchString(content) {
 		return fmt.Errorf("%w: the input is TeX", ErrUnsupportedFormat)
+	}
+	if holdsFrontMatter(content) {
+		return fmt.Errorf("%w: the input holds front matter, so it may be %v", ErrFormatNeeded, Markdown)
+	}
+	if strings.IndexAny(strings.TrimSpace(content), "{[") == 0 && strings.Contains(content, `"`) &&
+		json.Valid([]byte(content)) {
+		return fmt.Errorf("%w: the input is %v", ErrFormatNeeded, JSON)
 	}
 	for line := range strings.Lines(content) {
 		line = strings.TrimSpace(line)
