@@ -192,7 +192,7 @@ func Tune(change func(*beam.Options)) Option {
 }
 
 // Stream hands receive the output in pieces that join to its Text, each as soon
-// as it is certain, on the caller's goroutine. [Generator.Translate] sends whole paragraphs.
+// as it is certain, on the caller's goroutine. [Generator.Translate] sends whole paragraphs, often several.
 func Stream(receive func(piece string)) Option {
 	return Option{"Stream", generating | translating, func(s *settings) { s.stream = receive }}
 }

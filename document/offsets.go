@@ -60,7 +60,10 @@ func (d *Document) Slice(p Part, from, to int) Part {
 		panic("document: Slice of a " + p.Kind.String() + " part")
 	}
 	slice := Part{Text: p.Text[from:to], Struck: p.Struck}
-	if from == to || !d.owns(p) || d.splitsUnit(p.at+from) || d.splitsUnit(p.at+to) {
+	if from == to {
+		return Part{} // which Render passes over
+	}
+	if !d.owns(p) || d.splitsUnit(p.at+from) || d.splitsUnit(p.at+to) {
 		return slice
 	}
 	slice.Start, slice.End = p.Start, p.End
