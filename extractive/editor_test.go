@@ -91,6 +91,9 @@ func TestScraps(t *testing.T) {
 			t.Errorf("%q: want a title to be %v", text, want)
 		}
 	}
+	if !newProse(FromSentences([]string{filler, "The following example shows how the bridge is to be closed:"})).isScrap(1) {
+		t.Error("a last line that ends in a colon is no scrap")
+	}
 	chat := FromSentences([]string{"are we still on for friday", "yes but later", "say eight"})
 	if got, _ := Summarize(t.Context(), LexRank{}, chat, Options{}); len(got.Indices) != 3 {
 		t.Errorf("of a text without stops, got %q", got.Text)

@@ -173,6 +173,8 @@ func (p *prose) isStrayLine(i int) bool {
 	first := i == 0 && !p.doc.Unordered
 	last := i == len(p.doc.Sentences)-1 && !p.doc.Unordered
 	switch n := words.Length(text); {
+	case strings.HasSuffix(text, ":"): // what it introduces has not been read
+		return true
 	case n < shortOpening || n < short && !first:
 		return p.style().stopped >= 0.3
 	case last || first && !unicode.IsDigit(script.Last(text)):

@@ -304,8 +304,8 @@ func TestCorpusFewExamples(t *testing.T) {
 	for _, examples := range []int{20, 50, 100, 200} {
 		adapted := trained(examples, false)
 		t.Logf("%d examples: %.1f, and from nothing %.1f", examples, adapted, trained(examples, true))
-		if examples >= 50 && adapted < builtIn+3 {
-			t.Errorf("want %d examples to gain 3 points", examples)
+		if examples >= 50 && adapted < builtIn+6 {
+			t.Errorf("want %d examples to gain 6 points", examples)
 		}
 	}
 }

@@ -11,6 +11,9 @@
 // Judging sets is what sets it apart from BanditSum and RNES, since the
 // sentences that are best alone tend to say the same thing.
 //
+// One network reads all English, with weights that are blended by the document's length and by
+// how much of it is speech. No list of words decides what kind of text it is.
+//
 // It is told what a sentence's [extractive.Block] shows: its speaker and turn, its heading and its
 // place in the section, and whether it is a list item. Its own training texts have many speakers but
 // few headings and lists, so it makes little of those until it is trained on documents that have them.

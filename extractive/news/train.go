@@ -26,7 +26,8 @@ type TrainOptions struct {
 	Rate float64
 	// Validation, if set, is held out in place of a tenth of the samples.
 	Validation []extractive.Sample
-	// Schedule is the epochs, and how each perturbs the documents. Nil means [DefaultSchedule].
+	// Schedule is the epochs, and how each perturbs the documents. Nil means [DefaultSchedule],
+	// or up to ten such epochs where a model is adapted to a few hundred samples or fewer.
 	Schedule shuffle.Schedule
 	// Seed fixes the first weights, the held-out documents and every draw.
 	Seed uint64
@@ -74,7 +75,7 @@ func Train(ctx context.Context, samples []extractive.Sample, opts TrainOptions) 
 	if err != nil {
 		return nil, TrainResult{}, err
 	}
-	run, shape := opts.run(from)
+	run, shape := opts.run(from, len(samples))
 	t, err := ranker.NewTrainer(ctx, samples, run)
 	m := new(Model)
 	if err == nil {
@@ -124,13 +125,17 @@ func (m *Model) readsMost(samples []extractive.Sample) bool {
 }
 
 // run returns the settings of the run, and the network that it trains.
-func (o TrainOptions) run(from *Model) (ranker.Options, *ranker.Network) {
+func (o TrainOptions) run(from *Model, samples int) (ranker.Options, *ranker.Network) {
 	run := ranker.Options{
 		Schedule: o.Schedule, Seed: o.Seed, Unicode: o.Unicode, Rate: o.Rate, Validation: o.Validation,
 		Checkpoint: o.Checkpoint, Progress: o.Progress, Shuffled: 0.12, Unordered: 0.08,
 	}
 	if run.Schedule == nil {
 		run.Schedule = DefaultSchedule()
+	}
+	if o.Schedule == nil && from != nil {
+		const enough, mostEpochs = 1200, 10 // steps
+		run.Schedule[0].Epochs = max(run.Schedule[0].Epochs, min(enough/max(samples, 1), mostEpochs))
 	}
 	origin := "nothing"
 	switch {

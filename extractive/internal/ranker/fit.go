@@ -13,10 +13,8 @@ import (
 const (
 	batchSize = 8 // documents
 	usualRate = 5e-3
-	tableRate = 8e-3 // for the vectors, at the usual rate
-	// adaptingTable slows the vectors of a model that has learned them, which would learn the documents by heart.
-	adaptingTable = 0.25
-	saveEvery     = 10_000 // documents, in whole batches
+	tableRate = 8e-3   // for the vectors, at the usual rate
+	saveEvery = 10_000 // documents, in whole batches
 )
 
 // Random returns a model that has learned nothing.
@@ -89,8 +87,12 @@ func (r *run) update(done int, order []int) error {
 	}
 	r.adam.Rate = factor * usualRate
 	r.adam.TableRate = factor * tableRate
-	if r.opts.Adapts {
-		r.adam.TableRate *= adaptingTable
+	// Vectors that have been learned must move fast in a short run. In a long one they would learn the documents by heart.
+	const longRun = 20_000 // documents
+	if r.opts.Adapts && r.total() > longRun {
+		r.adam.TableRate *= 0.25
+	} else if r.opts.Adapts {
+		r.adam.TableRate *= 1.5
 	}
 	if err := r.adam.Step(); err != nil {
 		return err

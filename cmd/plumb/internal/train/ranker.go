@@ -29,7 +29,8 @@ var News = cli.Command{
 	Args:    "[TRAIN.jsonl[.gz]...]",
 	Summary: "train a summarizer that learns the words of your own documents",
 	Help: "Each JSON record holds a document and its reference summary, in any one language." + trainRankerHelp +
-		"On English it starts from the built-in model, so that a few dozen examples can help.\n" +
+		"On English it starts from the built-in model, so that a few dozen examples can help,\n" +
+		"and without -schedule it then takes up to ten epochs over a small set.\n" +
 		"An epoch takes two to three milliseconds for each news article, on one core.\n\n" +
 		"  plumb train news -out my.model train.jsonl",
 	Run: runTrainNews,
@@ -70,7 +71,10 @@ func runTrainNews(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return err
 	}
-	opts.Schedule, opts.Seed = t.schedule, t.seed
+	if e.Flags.IsSet("schedule") {
+		opts.Schedule = t.schedule
+	}
+	opts.Seed = t.seed
 	opts.Checkpoint, opts.Progress = t.checkpoint(), t.progress
 	return t.run(ctx, files, func(samples []extractive.Sample) (savedModel, news.TrainResult, error) {
 		return news.Train(ctx, samples, opts)
