@@ -58,7 +58,7 @@ func (r *Reading) blendWeights() {
 	m := r.model
 	r.kinds = blend{usualKind: 1}
 	if m.HasKinds() {
-		r.kinds = r.article.blend()
+		r.kinds = r.blend()
 	}
 	for kind, share := range r.kinds {
 		if share == 1 {
