@@ -85,7 +85,8 @@ func (a *aligner) align(ctx context.Context, summary Document) (places []int, un
 			return nil, 0, err
 		}
 		found := a.trace(a.passage(s.Text))
-		if places = append(places, found...); len(found) == 0 {
+		places = append(places, found...)
+		if len(found) == 0 {
 			unmatched++
 		}
 	}

@@ -132,7 +132,8 @@ func clausesOf(s Sentence) []Cut {
 		next := at + len(string(r))
 		ends := r == '\n'
 		if s.In().Kind != Code {
-			ends = strings.ContainsRune("，；：—", r) || strings.ContainsRune(",;:|–،", r) && strings.HasPrefix(s.Text[next:], " ")
+			ends = strings.ContainsRune("，；：—", r) ||
+				strings.ContainsRune(",;:|–،", r) && strings.HasPrefix(s.Text[next:], " ")
 		}
 		if ends && at >= start {
 			add(at)

@@ -97,7 +97,9 @@ func (a *auditor) read(ctx context.Context, answers []Answer, p shuffle.Perturba
 	e, err := evaluate(ctx, a.samples, a.optionsFor(p), func(ctx context.Context, i int, s Sample) (Summary, error) {
 		answer := answers[i*perSample+int(p)]
 		text := writtenSentences(answer.Text)
-		summary := Summary{Indices: slices.Sorted(slices.Values(answer.Picks)), Text: text.Text(upTo(len(text.Sentences)))}
+		summary := Summary{
+			Indices: slices.Sorted(slices.Values(answer.Picks)), Text: text.Text(upTo(len(text.Sentences))),
+		}
 		switch {
 		case len(text.Sentences) == 0:
 			summary.Text = s.Document.Text(summary.Indices)

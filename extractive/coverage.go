@@ -85,7 +85,9 @@ func (c coverage) read(ctx context.Context, joined Document) (*forecast, error) 
 				found = append(found, &candidate{index: i, early: falling(len(found))})
 			}
 		}
-		byFavour := func(a, b *candidate) int { return cmp.Compare(affinities[b.index-start], affinities[a.index-start]) }
+		byFavour := func(a, b *candidate) int {
+			return cmp.Compare(affinities[b.index-start], affinities[a.index-start])
+		}
 		for rank, s := range slices.SortedStableFunc(slices.Values(found), byFavour) {
 			s.favoured = falling(rank)
 		}

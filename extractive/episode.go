@@ -152,7 +152,8 @@ func (e *Episode) random() int {
 	}
 	point := total * e.Rand.Float64()
 	for place, i := range e.left {
-		if point -= float64(e.affinities[i]); point < 0 {
+		point -= float64(e.affinities[i])
+		if point < 0 {
 			return place
 		}
 	}

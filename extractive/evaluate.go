@@ -60,7 +60,9 @@ func Evaluate(ctx context.Context, p Policy, samples []Sample, opts EvalOptions)
 var errNoDocuments = errors.New("extractive: no documents to evaluate")
 
 // evaluate gives summarize each sample as it is once perturbed, with its index.
-func evaluate(ctx context.Context, samples []Sample, opts EvalOptions, summarize func(context.Context, int, Sample) (Summary, error)) (*Evaluation, error) {
+func evaluate(
+	ctx context.Context, samples []Sample, opts EvalOptions, summarize func(context.Context, int, Sample) (Summary, error),
+) (*Evaluation, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
@@ -135,7 +137,8 @@ func (e *Evaluation) LeadOverlap() float64 {
 	lead, all := 0, 0
 	for _, picks := range e.Picks {
 		for _, place := range picks {
-			if all++; place < leadSize {
+			all++
+			if place < leadSize {
 				lead++
 			}
 		}

@@ -96,7 +96,8 @@ func (f *forecast) pairID(first, second int32) int32 {
 	if !seen {
 		id = int32(len(f.terms))
 		f.pairIDs[halves] = id
-		f.terms = append(f.terms, termRecord{isPair: true, functionWords: f.terms[first].functionWords + f.terms[second].functionWords})
+		f.terms = append(f.terms,
+			termRecord{isPair: true, functionWords: f.terms[first].functionWords + f.terms[second].functionWords})
 	}
 	return id
 }
@@ -106,7 +107,8 @@ func (f *forecast) count(id int32, c *candidate, quoted bool) {
 	if document := int32(len(f.documents)); t.latest != document {
 		t.holders, t.latest = t.holders+1, document
 	}
-	if t.count++; quoted {
+	t.count++
+	if quoted {
 		t.quoted++
 	}
 	t.early, t.favoured = t.early+float32(c.early), t.favoured+float32(c.favoured)

@@ -26,7 +26,9 @@ func (TextRank) Affinities(ctx context.Context, doc Document) ([]float32, error)
 		logs[i] = math.Log(float64(max(n, 2)))
 	}
 	for _, postings := range index {
-		slices.SortStableFunc(postings, func(a, b posting) int { return cmp.Compare(lengths[a.sentence], lengths[b.sentence]) })
+		slices.SortStableFunc(postings, func(a, b posting) int {
+			return cmp.Compare(lengths[a.sentence], lengths[b.sentence])
+		})
 	}
 	// Sentences of one length weigh alike, so each word's sentences are summed by length first.
 	type group struct {

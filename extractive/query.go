@@ -83,7 +83,9 @@ type matchWeights struct {
 
 // These were chosen on the first half of XQuAD's articles, and on that of QMSum's validation set.
 var (
-	proseWeights  = matchWeights{k1: 0.7, b: 0.9, pair: 0.2, saturation: 3, reach: 120, acrossBlocks: 0.3, previous: 0.15}
+	proseWeights = matchWeights{
+		k1: 0.7, b: 0.9, pair: 0.2, saturation: 3, reach: 120, acrossBlocks: 0.3, previous: 0.15,
+	}
 	speechWeights = matchWeights{k1: 1.2, b: 0.75, pair: 0.5, saturation: 10, reach: 220, acrossBlocks: 1}
 )
 

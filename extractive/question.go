@@ -54,7 +54,9 @@ func (x *concordance) question(text string) question {
 			q.hasSubject = true
 		}
 		if !seen[stem] {
-			pair := term{uses: following(previous.uses, t.uses), weight: x.weights.pair * min(t.weight, previous.weight)}
+			pair := term{
+				uses: following(previous.uses, t.uses), weight: x.weights.pair * min(t.weight, previous.weight),
+			}
 			q.terms = append(q.terms, t, pair)
 		}
 		previous = t

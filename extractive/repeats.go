@@ -98,7 +98,9 @@ func latest(list []*statement) []*statement { return list[max(0, len(list)-lookB
 // hasWordsOf reports whether one of the statements is like s.
 func (all *said) hasWordsOf(s *statement) bool {
 	if len(all.all) <= fewStatements {
-		return slices.ContainsFunc(all.all, func(t *statement) bool { return s.isLike(t, countShared(s.terms, t.terms)) })
+		return slices.ContainsFunc(all.all, func(t *statement) bool {
+			return s.isLike(t, countShared(s.terms, t.terms))
+		})
 	}
 	if all.byTerm == nil {
 		all.byTerm = map[string][]*statement{}

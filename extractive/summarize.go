@@ -162,7 +162,8 @@ func checkedSets(ctx context.Context, s Selector, doc Document, n int) (sets [][
 	for _, set := range sets {
 		for _, i := range set {
 			if i < 0 || i >= len(doc.Sentences) {
-				return nil, fmt.Errorf("extractive: the policy selected sentence %d of a document of %d", i, len(doc.Sentences))
+				return nil, fmt.Errorf("extractive: the policy selected sentence %d of a document of %d", i,
+					len(doc.Sentences))
 			}
 		}
 	}
@@ -176,7 +177,8 @@ func checkedAffinities(ctx context.Context, p Policy, doc Document) ([]float32, 
 		return nil, err
 	}
 	if len(affinities) != len(doc.Sentences) {
-		return nil, fmt.Errorf("extractive: the policy gave %d affinities for %d sentences", len(affinities), len(doc.Sentences))
+		return nil, fmt.Errorf("extractive: the policy gave %d affinities for %d sentences", len(affinities),
+			len(doc.Sentences))
 	}
 	for i, a := range affinities {
 		if !(max(a, -a) <= 1+rounding) {

@@ -59,7 +59,8 @@ func Train(ctx context.Context, learner Learner, samples []Sample, opts TrainOpt
 		return TrainResult{}, fmt.Errorf("extractive: %w", err)
 	}
 	if err := t.run(ctx); err != nil {
-		return t.TrainResult, fmt.Errorf("extractive: training stopped after %d of %d documents: %w", t.Steps, t.total(), err)
+		return t.TrainResult, fmt.Errorf("extractive: training stopped after %d of %d documents: %w", t.Steps,
+			t.total(), err)
 	}
 	t.setWeights(t.average)
 	t.setWeights(t.best)
@@ -103,12 +104,14 @@ func newTrainer(learner Learner, samples []Sample, opts TrainOptions) (*trainer,
 		t.episode.Sentences = opts.Sentences
 	}
 	for i, p := range learner.Parameters() {
-		if p == nil || len(p.Gradient) != len(p.Values) || p.RowSize < 0 || p.RowSize > 0 && len(p.Values)%p.RowSize != 0 {
+		if p == nil || len(p.Gradient) != len(p.Values) || p.RowSize < 0 ||
+			p.RowSize > 0 && len(p.Values)%p.RowSize != 0 {
 			return nil, fmt.Errorf("the learner's Parameters %d need a Gradient as long as their Values, in whole rows", i)
 		}
 		t.blocks = append(t.blocks, (*nn.Block)(p))
 	}
-	t.adam = nn.NewAdam(t.blocks, nn.AdamOptions{Rate: opts.Rate, TableRate: opts.EmbeddingRate, Beta1: opts.Momentum, Clip: opts.Clip})
+	t.adam = nn.NewAdam(t.blocks,
+		nn.AdamOptions{Rate: opts.Rate, TableRate: opts.EmbeddingRate, Beta1: opts.Momentum, Clip: opts.Clip})
 	if opts.Average > 0 {
 		t.average = t.weights()
 	}

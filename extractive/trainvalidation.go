@@ -31,7 +31,8 @@ func (t *trainer) validate(ctx context.Context) (Validation, error) {
 	var picks, leadPicks int
 	for i := range samples {
 		sample, _ := perturb(samples, i, t.opts.Schedule.At(epoch), rng)
-		summary, err := Summarize(ctx, t.learner, sample.Document, Options{Sentences: t.opts.Sentences, AllowRepeats: true})
+		summary, err := Summarize(ctx, t.learner, sample.Document,
+			Options{Sentences: t.opts.Sentences, AllowRepeats: true})
 		if err != nil {
 			return v, fmt.Errorf("validation sample %d: %w", i, err)
 		}
@@ -50,7 +51,9 @@ func (t *trainer) validate(ctx context.Context) (Validation, error) {
 	v.LeadOverlap = float64(leadPicks) / float64(max(picks, 1))
 
 	start := stageStart(t.opts.Schedule, epoch) * len(t.samples)
-	v.Best = !slices.ContainsFunc(t.Curve, func(old Validation) bool { return old.Step > start && old.Reward >= v.Reward })
+	v.Best = !slices.ContainsFunc(t.Curve, func(old Validation) bool {
+		return old.Step > start && old.Reward >= v.Reward
+	})
 	if v.Best {
 		t.best = t.weights()
 	}

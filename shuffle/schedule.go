@@ -31,7 +31,8 @@ func (s Schedule) Validate() error {
 			return fmt.Errorf("shuffle: stage %d has unknown %v", i+1, stage.Perturbation)
 		}
 		if stage.Epochs < 1 || stage.Epochs > left {
-			return fmt.Errorf("shuffle: stage %d has %d epochs: want at least 1, and at most %d in the whole schedule", i+1, stage.Epochs, maxEpochs)
+			return fmt.Errorf("shuffle: stage %d has %d epochs: want at least 1, and at most %d in the whole schedule",
+				i+1, stage.Epochs, maxEpochs)
 		}
 		left -= stage.Epochs
 	}

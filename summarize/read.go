@@ -114,7 +114,8 @@ func (r *reading) sentence(i int) Sentence {
 	return out
 }
 
-// cut narrows s, which is sentence i, to a part. Where the source cannot be followed, its offsets stay those of the whole.
+// cut narrows s, which is sentence i, to a part. Where the source cannot be followed, its offsets stay those of
+// the whole.
 func (r *reading) cut(s *Sentence, i int, part extractive.Cut) {
 	whole := r.doc.Sentences[i].Text
 	named := len(whole) - len(s.Text)

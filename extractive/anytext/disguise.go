@@ -34,7 +34,8 @@ func disguise(s extractive.Sample, rng *rand.Rand) extractive.Sample {
 func behead(s extractive.Sample) extractive.Sample {
 	const sumsUp = 0.25 // the least ROUGE-1 F with the reference
 	first := s.Document.Text([]int{0})
-	if len(s.Document.Sentences) < 5 || !strings.Contains(s.Reference, "\n") || reward.Scorer(true).Score(first, s.Reference).Rouge1.F < sumsUp {
+	if len(s.Document.Sentences) < 5 || !strings.Contains(s.Reference, "\n") ||
+		reward.Scorer(true).Score(first, s.Reference).Rouge1.F < sumsUp {
 		return s
 	}
 	return extractive.Sample{Document: extractive.Document{Sentences: s.Document.Sentences[1:]}, Reference: first}

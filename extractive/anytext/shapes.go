@@ -41,7 +41,8 @@ func (shapes) LookUp(s *words.Scanner) ranker.Entry {
 }
 
 func unspaced(r rune) bool {
-	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao,
+		unicode.Khmer, unicode.Myanmar)
 }
 
 // stemOf returns the first stemLetters of a word, and how many letters it has.
@@ -55,7 +56,8 @@ func stemOf(word string) (stem string, letters int) {
 		if letters >= stemLetters && len(stem) == len(word) {
 			stem = word[:i]
 		}
-		if letters++; '가' <= r && r <= '힣' {
+		letters++
+		if '가' <= r && r <= '힣' {
 			letters += 2 // a syllable of Hangul is two or three letters
 		}
 	}

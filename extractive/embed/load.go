@@ -57,7 +57,8 @@ func load(fsys fs.FS) (*Model, error) {
 	modules := []module{{Type: "Transformer"}}
 	switch data, err := settings.ReadFile(fsys, "modules.json"); {
 	case errors.Is(err, fs.ErrNotExist):
-		m.warnings = append(m.warnings, "there is no modules.json, so the mean of the tokens' states is taken; the model may not have been trained for that")
+		m.warnings = append(m.warnings,
+			"there is no modules.json, so the mean of the tokens' states is taken; the model may not have been trained for that")
 	case err != nil:
 		return nil, err
 	default:

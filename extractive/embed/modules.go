@@ -22,9 +22,12 @@ var poolingModes = []struct {
 	{"cls", "pooling_mode_cls_token", func(dst []float32, states vec.Matrix) { copy(dst, states.Row(0)) }},
 	{"max", "pooling_mode_max_tokens", poolMax},
 	{"mean", "pooling_mode_mean_tokens", poolMean},
-	{"mean_sqrt_len_tokens", "pooling_mode_mean_sqrt_len_tokens", weighted(func(_, n float64) float64 { return 1 / math.Sqrt(n) })},
-	{"weightedmean", "pooling_mode_weightedmean_tokens", weighted(func(i, n float64) float64 { return 2 * (i + 1) / (n * (n + 1)) })},
-	{"lasttoken", "pooling_mode_lasttoken", func(dst []float32, states vec.Matrix) { copy(dst, states.Row(states.Rows-1)) }},
+	{"mean_sqrt_len_tokens", "pooling_mode_mean_sqrt_len_tokens",
+		weighted(func(_, n float64) float64 { return 1 / math.Sqrt(n) })},
+	{"weightedmean", "pooling_mode_weightedmean_tokens",
+		weighted(func(i, n float64) float64 { return 2 * (i + 1) / (n * (n + 1)) })},
+	{"lasttoken", "pooling_mode_lasttoken",
+		func(dst []float32, states vec.Matrix) { copy(dst, states.Row(states.Rows-1)) }},
 }
 
 var poolMean = weighted(func(_, n float64) float64 { return 1 / n })
@@ -114,7 +117,8 @@ func readDense(fsys fs.FS, config *settings.File, in int) (stage, int, error) {
 	return func(v []float32) []float32 {
 		result := make([]float32, out)
 		for i := range result {
-			if result[i] = vec.Dot(matrix[i*in:][:in], v) + bias[i]; activation == tanh {
+			result[i] = vec.Dot(matrix[i*in:][:in], v) + bias[i]
+			if activation == tanh {
 				result[i] = float32(math.Tanh(float64(result[i])))
 			}
 		}

@@ -168,8 +168,10 @@ func decodeVocabulary(file *store.File) (*vocabulary, error) {
 		return nil, fmt.Errorf("%w: the vocabulary takes %d bytes", store.ErrDamaged, len(text))
 	}
 	list := strings.SplitN(string(text), "\n", maxVocabulary+1)
-	if len(list) > maxVocabulary || list[unknownWord] != "" || slices.ContainsFunc(list, func(word string) bool { return len(word) > maxWordBytes }) {
-		return nil, fmt.Errorf("%w: the vocabulary is malformed, or has more than %d words", store.ErrDamaged, maxVocabulary)
+	if len(list) > maxVocabulary || list[unknownWord] != "" ||
+		slices.ContainsFunc(list, func(word string) bool { return len(word) > maxWordBytes }) {
+		return nil, fmt.Errorf("%w: the vocabulary is malformed, or has more than %d words", store.ErrDamaged,
+			maxVocabulary)
 	}
 	rarity := make([]float32, len(list))
 	if err := file.FloatsInto(rarity, "rarity"); err != nil {

@@ -37,7 +37,8 @@ func (l language) check(r *ranker.Reading) error {
 	got, total := languageOf(r)
 	known, common := got.Known/l.Known, got.Common/l.Common
 	if total >= fewestWords && known < 0.75 && known+common < 1.1 {
-		return fmt.Errorf("%w: it knows %.0f%% of the words, where %.0f%% is usual", ErrLanguage, 100*got.Known, 100*l.Known)
+		return fmt.Errorf("%w: it knows %.0f%% of the words, where %.0f%% is usual", ErrLanguage, 100*got.Known,
+			100*l.Known)
 	}
 	return nil
 }

@@ -119,7 +119,8 @@ func (m *Model) scan(doc extractive.Document) (*ranker.Reading, error) {
 		return nil, errNoModel
 	}
 	if len(doc.Sentences) > maxSentences {
-		return nil, fmt.Errorf("%w: it has %d sentences, and the limit is %d", ErrTooLong, len(doc.Sentences), maxSentences)
+		return nil, fmt.Errorf("%w: it has %d sentences, and the limit is %d", ErrTooLong, len(doc.Sentences),
+			maxSentences)
 	}
 	r := m.core.Scan(doc)
 	err := m.language.check(r)

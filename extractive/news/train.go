@@ -199,8 +199,10 @@ func (m *Model) calibrate(ctx context.Context, t *ranker.Trainer, unicode bool) 
 		if !ok {
 			return nil
 		}
-		best, err := extractive.Oracle{Reference: s.Reference, Unicode: unicode}.Select(ctx, s.Document, ranker.LeadSize)
-		evidence, enough = append(evidence, e), append(enough, rewards.MeanF(0, 1, 2) >= enoughShare*rewards.MeanF(best...))
+		best, err := extractive.Oracle{Reference: s.Reference, Unicode: unicode}.Select(ctx, s.Document,
+			ranker.LeadSize)
+		evidence, enough = append(evidence, e), append(enough,
+			rewards.MeanF(0, 1, 2) >= enoughShare*rewards.MeanF(best...))
 		return err
 	})
 	if err == nil {

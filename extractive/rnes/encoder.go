@@ -26,7 +26,8 @@ func layOut(layout *nn.Layout, s textnet.Sizes) (l layers) {
 		vectorSize += filters
 	}
 	l.gru = layout.GRU(vectorSize, s.Hidden)
-	for _, square := range []*nn.Linear{&l.document, &l.mark, &l.recall, &l.fromState, &l.fromDocument, &l.fromHistory} {
+	for _, square := range []*nn.Linear{&l.document, &l.mark, &l.recall, &l.fromState, &l.fromDocument,
+		&l.fromHistory} {
 		*square = layout.Linear(2*s.Hidden, 2*s.Hidden)
 	}
 	l.second = layout.Linear(2*s.Hidden, s.Hidden)

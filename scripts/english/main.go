@@ -108,7 +108,8 @@ func articles(ctx context.Context, data string) (trained, heldOut []extractive.S
 		matches := func(x extractive.Sentence) bool { return scorer.Score(x.Text, s.Reference).Rouge1.F > 0 }
 		return len(s.Document.Sentences) < 2 || !slices.ContainsFunc(s.Document.Sentences, matches)
 	})
-	rand.New(rand.NewPCG(0, 0)).Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(samples),
+		func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 	held := min(1500, len(samples)/10)
 	heldOut = samplesOf(samples[:held])
 

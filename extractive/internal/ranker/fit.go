@@ -87,7 +87,8 @@ func (r *run) update(done int, order []int) error {
 	}
 	r.adam.Rate = factor * usualRate
 	r.adam.TableRate = factor * tableRate
-	// Vectors that have been learned must move fast in a short run. In a long one they would learn the documents by heart.
+	// Vectors that have been learned must move fast in a short run. In a long one they would learn the
+	// documents by heart.
 	const longRun = 20_000 // documents
 	if r.opts.Adapts && r.total() > longRun {
 		r.adam.TableRate *= 0.25
@@ -115,7 +116,8 @@ func (t *Trainer) learn(s extractive.Sample, other extractive.Document, p shuffl
 	case draw < t.opts.Unordered+t.opts.Shuffled:
 		p = shuffle.Random
 	}
-	s.Document.Sentences, _ = shuffle.Apply(p, t.rng, s.Document.Sentences, other.Sentences[t.rng.IntN(len(other.Sentences))])
+	s.Document.Sentences, _ = shuffle.Apply(p, t.rng, s.Document.Sentences,
+		other.Sentences[t.rng.IntN(len(other.Sentences))])
 	r, rewards := &t.reading, t.scan(s)
 	if len(r.word) == 0 { // Vary left none
 		return

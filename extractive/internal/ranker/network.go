@@ -121,7 +121,8 @@ func (r *Reading) forward() {
 
 	sentences := t.ReLU(t.Linear(n.sentence, t.Join(t.Pool(tokens, a.sentence, perSentence), sentenceInput)))
 	sentences = t.Join(sentences, t.Recur(n.context, &r.chain, sentences))
-	r.logLength = t.Linear(n.referenceLength, t.Pool(sentences, make([]int32, len(a.ends)), []float32{1 / float32(len(a.ends))}))
+	r.logLength = t.Linear(n.referenceLength,
+		t.Pool(sentences, make([]int32, len(a.ends)), []float32{1 / float32(len(a.ends))}))
 
 	tokens = t.ReLU(t.Spread(t.Linear(n.tokenInContext, tokens), t.Linear(n.sentenceToWord, sentences), a.sentence))
 	terms := t.ReLU(t.Linear(n.term, t.Join(t.Pool(tokens, a.term, perTerm), termInput)))

@@ -53,7 +53,8 @@ type Model struct {
 
 // Empty returns a model whose values are all zero.
 func (n *Network) Empty(lexicon Lexicon) *Model {
-	return &Model{Network: n, Lexicon: lexicon, Vectors: make([]float32, lexicon.Rows()*n.sizes.Vector), Weights: make([]float32, n.layout.Size())}
+	return &Model{Network: n, Lexicon: lexicon, Vectors: make([]float32, lexicon.Rows()*n.sizes.Vector),
+		Weights: make([]float32, n.layout.Size())}
 }
 
 // Widened returns a copy of m for a network and a lexicon that may have more inputs and rows
@@ -222,7 +223,9 @@ func (r *Reading) inDocument(set, order []int) []int {
 }
 
 // With runs the network over what scan finds in doc, and returns what use makes of that.
-func With[T any](ctx context.Context, doc extractive.Document, scan func(extractive.Document) (*Reading, error), use func(*Reading) (T, error)) (none T, _ error) {
+func With[T any](
+	ctx context.Context, doc extractive.Document, scan func(extractive.Document) (*Reading, error), use func(*Reading) (T, error),
+) (none T, _ error) {
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}

@@ -33,7 +33,8 @@ func (r *Reading) rank(sets [][]int) nn.Node {
 			}
 		}
 		first, last := set[0], set[len(set)-1]
-		copy(row[overlapFeatures+MaxSet:], []float32{float32(neighbours), logCount(first), logCount(last) - 1, logCount(last-first) - 1})
+		copy(row[overlapFeatures+MaxSet:],
+			[]float32{float32(neighbours), logCount(first), logCount(last) - 1, logCount(last-first) - 1})
 	}
 	r.hidePlaces(input.Matrix, setPlaces)
 
@@ -138,7 +139,8 @@ func (r *Reading) rankAll(n int) *ranking {
 	sets := subsets(candidates, min(n, len(candidates)))
 	all.add(sets, r.rank(sets).Data)
 	all.ofCandidates = len(sets)
-	if sets = withReserves(all.sets[all.best], best[len(candidates):]); len(sets) > 0 {
+	sets = withReserves(all.sets[all.best], best[len(candidates):])
+	if len(sets) > 0 {
 		all.add(sets, r.rank(sets).Data)
 	}
 	return all

@@ -75,5 +75,6 @@ func (t *table) scatter() {
 
 // fold adds the projections to the words' own vectors, which then serve alone.
 func (t *table) fold() {
-	vec.MatMulAdd(vec.Dense(t.pretrained.Rows, t.own.RowSize, t.own.Values), t.pretrained, t.projecting(t.projection.Values))
+	vec.MatMulAdd(vec.Dense(t.pretrained.Rows, t.own.RowSize, t.own.Values), t.pretrained,
+		t.projecting(t.projection.Values))
 }

@@ -129,7 +129,8 @@ func (t *Trainer) usable(s extractive.Sample) bool {
 	matches := func(sentence extractive.Sentence) bool {
 		return reward.Scorer(t.opts.Unicode).Score(sentence.Text, s.Reference).Rouge1.F > 0
 	}
-	return 2 <= len(sentences) && len(sentences) <= mostSentences && 0 < length && length <= mostWords && slices.ContainsFunc(sentences, matches)
+	return 2 <= len(sentences) && len(sentences) <= mostSentences && 0 < length && length <= mostWords &&
+		slices.ContainsFunc(sentences, matches)
 }
 
 // Words counts those of doc.

@@ -9,8 +9,10 @@ import (
 // The columns of each input that speak of where a sentence stands. They are zero
 // for a document whose order means nothing.
 var (
-	termPlaces     = []int{3, 4, 5, 6, 7}
-	tokenPlaces    = []int{termFeatures, termFeatures + 1, termFeatures + 3, termFeatures + 5, termFeatures + 7, termFeatures + 8}
+	termPlaces  = []int{3, 4, 5, 6, 7}
+	tokenPlaces = []int{
+		termFeatures, termFeatures + 1, termFeatures + 3, termFeatures + 5, termFeatures + 7, termFeatures + 8,
+	}
 	sentencePlaces = []int{0, 1, 2, 3, 4, 5, 6, 12, 13, 14, 15}
 	settingPlaces  = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
 	setPlaces      = []int{setFeatures - 4, setFeatures - 3, setFeatures - 2, setFeatures - 1}

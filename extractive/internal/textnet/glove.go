@@ -58,10 +58,12 @@ func (n *Net[L]) ReadVectors(r io.Reader) (found int, err error) {
 		found++
 	}
 	if entries < promised {
-		return 0, in.Errorf(1, "the header says %d words, and the file has %d: it has been cut short", promised, entries)
+		return 0, in.Errorf(1, "the header says %d words, and the file has %d: it has been cut short", promised,
+			entries)
 	}
 	if found == 0 {
-		return 0, in.Errorf(0, "no line starts with a word of the vocabulary, unquoted and followed by a space or a tab")
+		return 0, in.Errorf(0,
+			"no line starts with a word of the vocabulary, unquoted and followed by a space or a tab")
 	}
 	copy(n.table.Values, table)
 	return found, nil

@@ -18,7 +18,8 @@ func (n *Net[L]) EmbedWords(ctx context.Context, embedder extractive.Embedder) e
 		return err
 	}
 	if reduced.Cols < n.EmbeddingSize {
-		return fmt.Errorf("the embedder's vectors have %d values, fewer than the embedding size of %d", reduced.Cols, n.EmbeddingSize)
+		return fmt.Errorf("the embedder's vectors have %d values, fewer than the embedding size of %d", reduced.Cols,
+			n.EmbeddingSize)
 	}
 	clear(n.table.Values)
 	vec.Affine(n.table.Values[n.EmbeddingSize:][:len(reduced.Data)], reduced.Data, spread, 0)

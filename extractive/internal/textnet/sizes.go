@@ -49,10 +49,12 @@ func (s Sizes) validate() error {
 		}
 	}
 	if s.Vocabulary*s.EmbeddingSize > maxTable {
-		return fmt.Errorf("%d embeddings of size %d are over the limit of %d values", s.Vocabulary, s.EmbeddingSize, maxTable)
+		return fmt.Errorf("%d embeddings of size %d are over the limit of %d values", s.Vocabulary, s.EmbeddingSize,
+			maxTable)
 	}
 	if width := max(s.Hidden, s.EmbeddingSize); s.MaxSentences*s.MaxWords > maxStates/width {
-		return fmt.Errorf("%d sentences of %d words at %d units are over the limit of %d values", s.MaxSentences, s.MaxWords, width, maxStates)
+		return fmt.Errorf("%d sentences of %d words at %d units are over the limit of %d values", s.MaxSentences,
+			s.MaxWords, width, maxStates)
 	}
 	return nil
 }

@@ -97,7 +97,8 @@ type Pass struct {
 // With learn, the pass records. The caller hands it back to Finish.
 func (n *Net[L]) Start(doc extractive.Document, learn bool) *Pass {
 	p := n.passes.Get().(*Pass)
-	if p.Weights, p.Gradient = n.weights.Values, nil; learn {
+	p.Weights, p.Gradient = n.weights.Values, nil
+	if learn {
 		p.Gradient = n.weights.Gradient
 	}
 	p.Reset()

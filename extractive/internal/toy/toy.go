@@ -58,7 +58,8 @@ func Marked(n int, seed uint64) []extractive.Sample {
 			}
 			sentences = append(sentences, text)
 		}
-		samples[i] = extractive.Sample{Document: extractive.FromSentences(sentences), Reference: strings.Join(reference, "\n")}
+		samples[i] = extractive.Sample{Document: extractive.FromSentences(sentences),
+			Reference: strings.Join(reference, "\n")}
 	}
 	return samples
 }

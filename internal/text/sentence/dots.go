@@ -36,7 +36,8 @@ func (s *splitter) dotEndsSentence(before, closers, next, rest string) bool {
 		const shortest = 4
 		previous := lastWord(head)
 		return (startsWith(previous, unicode.IsDigit) || isRoman(previous) || startsWith(word, unicode.IsDigit)) &&
-			(opensSentences(next) || isTitleCase(next) && strings.Count(head[max(0, len(head)-4*maxWord):], " ") >= shortest)
+			(opensSentences(next) ||
+				isTitleCase(next) && strings.Count(head[max(0, len(head)-4*maxWord):], " ") >= shortest)
 	case initial:
 		if head == "" && !strings.Contains(word, ".") { // "Q." and "a." label what follows
 			return false
@@ -44,7 +45,8 @@ func (s *splitter) dotEndsSentence(before, closers, next, rest string) bool {
 		if isTitleCase(next) && len(word) == 1 && lettered[lastWord(head)] {
 			return true
 		}
-		return opensSentences(next) && !particles[strings.ToLower(next)] || closers != "" && startsWith(next, unicode.IsUpper)
+		return opensSentences(next) && !particles[strings.ToLower(next)] ||
+			closers != "" && startsWith(next, unicode.IsUpper)
 	case ambiguous:
 		return opensSentences(next) || closers != "" && startsWith(next, unicode.IsUpper)
 	}

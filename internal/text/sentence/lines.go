@@ -48,7 +48,8 @@ func (sp Splitter) paragraphs(text string, cased bool) iter.Seq[Paragraph] {
 			if labelled {
 				next.Speaker, next.Body, turns = turns[0].speaker, turns[0].body, turns[1:]
 			}
-			if !opensBlock && !labelled && sp.wraps(text[previous.Start:previous.End], text[line.Start:line.End], margin, cased) {
+			if !opensBlock && !labelled &&
+				sp.wraps(text[previous.Start:previous.End], text[line.Start:line.End], margin, cased) {
 				p.End, previous = line.End, line
 				continue
 			}
@@ -89,7 +90,8 @@ func lineAt(text string, start int) (end, next int) {
 				piece = piece[:i]
 			}
 		}
-		if end += len(piece); len(piece) < whole {
+		end += len(piece)
+		if len(piece) < whole {
 			break
 		}
 	}
@@ -119,13 +121,15 @@ var danglers = wordSet("a an and as at by for from in of on or that the to with"
 // wraps reports whether the text of line may run on into next, in a block whose longest line reaches margin.
 func (sp Splitter) wraps(line, next string, margin int, cased bool) bool {
 	next = strings.TrimLeftFunc(next, script.Space)
-	if isMarkedHeading(line) || !strings.ContainsFunc(line, script.InWord) || !strings.ContainsFunc(next, script.InWord) {
+	if isMarkedHeading(line) || !strings.ContainsFunc(line, script.InWord) ||
+		!strings.ContainsFunc(next, script.InWord) {
 		return false
 	}
 	if marker := markerOf(next); marker != "" {
 		// A wrapped line may begin with an ordinal, or with a number that ends its sentence.
 		word := lastWord(line)
-		return startsWith(marker, unicode.IsDigit) && (danglers[word] || beforeOrdinals[word]) && markerOf(strings.TrimSpace(line)) == ""
+		return startsWith(marker, unicode.IsDigit) && (danglers[word] ||
+			beforeOrdinals[word]) && markerOf(strings.TrimSpace(line)) == ""
 	}
 	last, _ := utf8.DecodeLastRuneInString(line)
 	small := cased && startsWith(next, unicode.IsLower)
@@ -166,7 +170,8 @@ func markerOf(line string) string {
 	marker := line[:end]
 	number := strings.TrimRight(strings.TrimPrefix(marker, "("), ".)")
 	lettered := len(number) == 1 && 'a' <= number[0] && number[0] <= 'z' && strings.HasSuffix(marker, ")")
-	if bullets[marker] || strings.Trim(marker, "#") == "" || lettered || !strings.HasSuffix(marker, number) && isItemNumber(number) {
+	if bullets[marker] || strings.Trim(marker, "#") == "" || lettered ||
+		!strings.HasSuffix(marker, number) && isItemNumber(number) {
 		return marker
 	}
 	return ""
@@ -190,7 +195,8 @@ func isTitle(line string) bool {
 func Columns(line string) int {
 	n := 0
 	for _, r := range line {
-		if n++; isWideRune(r) {
+		n++
+		if isWideRune(r) {
 			n++
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func Paragraphs(text string) iter.Seq[Paragraph] {
 	return func(yield func(Paragraph) bool) {
 		var previous, p Paragraph // p waits for the next
-		for next := range (Splitter{abbreviations: anyLanguage}).paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper)) {
+		for next := range (Splitter{abbreviations: anyLanguage}).paragraphs(text,
+			strings.ContainsFunc(text, unicode.IsUpper)) {
 			if p.End > 0 {
 				p.Heading = p.Heading || p.Marker == "" && p.Speaker == "" && standsAsHeading(text, previous, p, next)
 				if !yield(p) {
@@ -43,7 +44,8 @@ func standsAsHeading(text string, previous, p, next Paragraph) bool {
 		return false
 	}
 	return underline.MatchString(text[p.End:min(len(text), next.End+2)]) ||
-		strings.Count(text[p.End:next.Start], "\n") >= 2 && unicode.IsPunct(script.Last(text[:next.End])) && next.End-next.Start > 2*len(line)
+		strings.Count(text[p.End:next.Start], "\n") >= 2 && unicode.IsPunct(script.Last(text[:next.End])) &&
+			next.End-next.Start > 2*len(line)
 }
 
 // QuoteMarks returns the '>' marks that begin a line, with the space after them.

@@ -118,7 +118,8 @@ func pauseAt(before, after string) int {
 		return 4
 	case subjects[next]:
 		return 3
-	case strings.Contains(before[len(trimmed):], "\n") || script.Unspaced(script.Last(trimmed)) && len(trimmed) < len(before):
+	case strings.Contains(before[len(trimmed):], "\n") ||
+		script.Unspaced(script.Last(trimmed)) && len(trimmed) < len(before):
 		return 2
 	}
 	return 1

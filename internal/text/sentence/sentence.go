@@ -47,7 +47,8 @@ type splitter struct {
 func (s *splitter) splitParagraph(p Paragraph) {
 	start, end := p.Start, p.End
 	for i := p.Body; i < end; {
-		if i += inertLen(s.text[i:end]); i == end {
+		i += inertLen(s.text[i:end])
+		if i == end {
 			break
 		}
 		r, size := rune(s.text[i]), 1
@@ -90,14 +91,16 @@ var mayStop = func() (may [256]bool) {
 	return may
 }()
 
-// standsForStop reports whether an ASCII mark is the Greek question mark or the Armenian full stop, as they are usually typed.
+// standsForStop reports whether an ASCII mark is the Greek question mark or the Armenian full stop, as they are
+// usually typed.
 func standsForStop(before string, mark rune) bool {
 	r, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "»"))
 	if mark == ':' {
 		return unicode.Is(unicode.Armenian, r)
 	}
 	// English has Greek letters too, one at a time.
-	return unicode.Is(unicode.Greek, r) && !strings.ContainsFunc(lastWord(before), func(r rune) bool { return r < utf8.RuneSelf }) &&
+	return unicode.Is(unicode.Greek, r) &&
+		!strings.ContainsFunc(lastWord(before), func(r rune) bool { return r < utf8.RuneSelf }) &&
 		utf8.RuneCountInString(lastWord(before)) != 1
 }
 

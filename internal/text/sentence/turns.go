@@ -20,7 +20,8 @@ func turnsOf(text string) []turn {
 	const linesATurn = 12 // at most, on average
 	total, possible := 0, 0
 	for line := range lines(text, 0) {
-		if total++; mayHaveLabel(text[Trim(text, line.Start, line.End).Start:line.End]) {
+		total++
+		if mayHaveLabel(text[Trim(text, line.Start, line.End).Start:line.End]) {
 			possible++
 		}
 	}
@@ -47,7 +48,8 @@ func turnsOf(text string) []turn {
 	for _, t := range turns {
 		switch {
 		// A wrapped line may happen to begin with a small word and a colon.
-		case transcript && counts[t.speaker] > 0 && (allLabelled || counts[t.speaker] > 1 || !startsWith(t.speaker, unicode.IsLower)):
+		case transcript && counts[t.speaker] > 0 && (allLabelled || counts[t.speaker] > 1 ||
+			!startsWith(t.speaker, unicode.IsLower)):
 			kept = append(kept, t)
 		case allLabelled:
 			kept = append(kept, turn{t.start, len(text) - len(strings.TrimLeftFunc(text[t.start:], script.Space)), ""})
@@ -67,7 +69,8 @@ const (
 )
 
 // label matches "Ann:", "[10:02] Ann Lee (Chair):", "Ann (10:02):" and "10:02 <ann>".
-var label = regexp.MustCompile(`^(?:` + stamp + `\s+)?(?:<(` + name + `)>\s|(` + name + `)(?:\s?\([^:]*\))?(?:\s` + stamp + `)?(?:[ \x{A0}]?:(?:\s|$)|：))`)
+var label = regexp.MustCompile(`^(?:` + stamp + `\s+)?(?:<(` + name + `)>\s|(` + name + `)(?:\s?\([^:]*\))?(?:\s` +
+	stamp + `)?(?:[ \x{A0}]?:(?:\s|$)|：))`)
 
 const longestLabel, mostWords = 160, 6
 
@@ -101,7 +104,8 @@ func speakerOf(line string) (speaker string, size int) {
 		return "", 0
 	}
 	for _, word := range words {
-		if len(words) > 1 && word == strings.ToLower(word) && startsWith(word, unicode.IsLower) && !particles[word] && word != "the" {
+		if len(words) > 1 && word == strings.ToLower(word) && startsWith(word, unicode.IsLower) && !particles[word] &&
+			word != "the" {
 			return "", 0
 		}
 	}

@@ -86,7 +86,8 @@ func LanguageOf(texts iter.Seq[string]) Language {
 	return Language(best)
 }
 
-// isDecided reports whether the highest count is out of the others' reach, and is a tenth of the sample, with so many words to come.
+// isDecided reports whether the highest count is out of the others' reach, and is a tenth of the sample, with
+// so many words to come.
 func isDecided(counts []int, left int) bool {
 	first, second := 0, 0
 	for _, n := range counts {

@@ -28,7 +28,8 @@ func (l Language) Content(text string) iter.Seq[string] {
 				if s.start == previousEnd && !yield(previous+word) {
 					return
 				}
-				if previous, previousEnd = word, s.end; !unicode.Is(unicode.Han, r) {
+				previous, previousEnd = word, s.end
+				if !unicode.Is(unicode.Han, r) {
 					continue
 				}
 			}
@@ -52,7 +53,8 @@ func (l Language) Stem(word string) string {
 	}
 	letters := 0
 	for i := range word {
-		if letters++; letters > kept {
+		letters++
+		if letters > kept {
 			return word[:i]
 		}
 	}

@@ -131,14 +131,17 @@ func parseWithCommand(e *cli.Env, args []string) (files, program []string, err e
 }
 
 // readForAudit returns the samples, and the file and line of each.
-func readForAudit(ctx context.Context, e *cli.Env, input corpus.Reader, files []string) (samples []extractive.Sample, places []string, err error) {
+func readForAudit(
+	ctx context.Context, e *cli.Env, input corpus.Reader, files []string,
+) (samples []extractive.Sample, places []string, err error) {
 	empty := 0
 	for doc, err := range input.Documents(ctx, files) {
 		if err != nil {
 			return nil, nil, err
 		}
 		input.WarnOfUnreadReference(doc)
-		if samples, places = append(samples, doc.Sample), append(places, doc.Place); len(doc.Document.Sentences) == 0 {
+		samples, places = append(samples, doc.Sample), append(places, doc.Place)
+		if len(doc.Document.Sentences) == 0 {
 			empty++
 		}
 	}
@@ -160,7 +163,8 @@ func warnOfUnmatched(e *cli.Env, audit *extractive.AuditReport) {
 		e.Log.Warnf("%d of the summaries' %d sentences match nothing in their documents: they count for ROUGE, and not for position", unmatched, written)
 	}
 	if unplaced > 0 {
-		e.Log.Warnf("%d of the %d answers are empty or match nothing: they count for ROUGE, and not for position", unplaced, audit.Documents*len(audit.Trials))
+		e.Log.Warnf("%d of the %d answers are empty or match nothing: they count for ROUGE, and not for position",
+			unplaced, audit.Documents*len(audit.Trials))
 	}
 }
 

@@ -130,7 +130,9 @@ func (t *tail) Write(p []byte) (int, error) {
 // explain adds the last lines of a command's standard error to err.
 func (t *tail) explain(err error) error {
 	const most = 15
-	lines := strings.FieldsFunc(strings.ToValidUTF8(string(t.kept), ""), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(strings.ToValidUTF8(string(t.kept), ""), func(r rune) bool {
+		return r == '\n' || r == '\r'
+	})
 	if len(lines) == 0 {
 		return err
 	}

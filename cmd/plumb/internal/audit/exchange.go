@@ -129,7 +129,8 @@ func (s *answerSheet) open() (indices []int) {
 
 // gap says which answers are missing. Some must be.
 func (s *answerSheet) gap() string {
-	return fmt.Sprintf("%d of the %d documents have no answer, the first being %s", s.left, len(s.cases), s.describe(slices.Index(s.answered, false)))
+	return fmt.Sprintf("%d of the %d documents have no answer, the first being %s", s.left, len(s.cases),
+		s.describe(slices.Index(s.answered, false)))
 }
 
 // take checks the answer that a record holds, and enters it.
@@ -141,7 +142,8 @@ func (s *answerSheet) take(record textio.Record) error {
 	i, known := s.byName[withoutHash(id)]
 	switch {
 	case !known:
-		return record.Errorf("no document has the id %.60q; an answer gives back the id that its document came with", id)
+		return record.Errorf("no document has the id %.60q; an answer gives back the id that its document came with",
+			id)
 	case id != s.ids[i]:
 		return record.Errorf("id %.60q answers another text than %s: it was made for other documents, or another -seed or -lines", id, s.describe(i))
 	case s.answered[i]:
@@ -190,7 +192,8 @@ func (s *answerSheet) enter(i int, answer extractive.Answer) error {
 		}
 	}
 	s.answers[i], s.answered[i] = answer, true
-	if s.left--; s.bar != nil {
+	s.left--
+	if s.bar != nil {
 		s.bar.Add(1)
 	}
 	return nil

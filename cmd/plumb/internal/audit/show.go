@@ -39,7 +39,9 @@ func movementTable(a *extractive.AuditReport, kind string) report.Table {
 		table.Header = append(table.Header, "sentences that match nothing")
 	}
 	for _, trial := range a.Trials {
-		row := []string{trial.Perturbation.String(), inPercent("%.1f", trial.LeadOverlap), inPercent("%.1f", trial.Moved)}
+		row := []string{
+			trial.Perturbation.String(), inPercent("%.1f", trial.LeadOverlap), inPercent("%.1f", trial.Moved),
+		}
 		if traced {
 			row = append(row, fmt.Sprintf("%d of %d", trial.Unmatched, trial.Written))
 		}
@@ -49,7 +51,10 @@ func movementTable(a *extractive.AuditReport, kind string) report.Table {
 }
 
 func positionTable(a *extractive.AuditReport, kind string) report.Table {
-	table := report.Table{Title: "Positions picked, %", Header: []string{"sentence", "1", "2", "3", "4-5", "6-10", "11-20", "21-30", "later"}}
+	table := report.Table{
+		Title: "Positions picked, %", Header: []string{"sentence", "1", "2", "3", "4-5", "6-10", "11-20", "21-30",
+			"later"},
+	}
 	bounds := []int{0, 1, 2, 3, 5, 10, 20, 30, len(a.Positions)}
 	add := func(name string, shares []float64) {
 		row := []string{name}
@@ -67,9 +72,10 @@ func positionTable(a *extractive.AuditReport, kind string) report.Table {
 
 func qualityTable(a *extractive.AuditReport) report.Table {
 	table := report.Table{
-		Title:  "ROUGE F",
-		Header: []string{"order", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "lead", "gain over the lead", "cost of the order"},
-		Note:   fmt.Sprintf("Documents with a reference: %d. The lead is taken from the same order, within the same limits.", a.References),
+		Title: "ROUGE F",
+		Header: []string{"order", "ROUGE-1", "ROUGE-2", "ROUGE-L", "mean", "lead", "gain over the lead",
+			"cost of the order"},
+		Note: fmt.Sprintf("Documents with a reference: %d. The lead is taken from the same order, within the same limits.", a.References),
 	}
 	for _, trial := range a.Trials {
 		q := trial.Quality
@@ -130,7 +136,9 @@ func auditCharts(a *extractive.AuditReport, name string) []report.Chart {
 
 	picks := report.Chart{Title: "Positions picked, with 95% intervals", XLabel: "sentence", YLabel: "% of picks"}
 	picks.Series = append(picks.Series, byPlace(name, a.PositionIntervals))
-	changes := bars("Picks that change", "% of picks", byOrder(name, func(t extractive.Trial) extractive.Interval { return t.Moved }))
+	changes := bars("Picks that change", "% of picks", byOrder(name, func(t extractive.Trial) extractive.Interval {
+		return t.Moved
+	}))
 	if a.References == 0 {
 		return []report.Chart{picks, changes}
 	}
@@ -139,7 +147,9 @@ func auditCharts(a *extractive.AuditReport, name string) []report.Chart {
 	lead.Baseline = true
 	return []report.Chart{
 		picks, changes,
-		bars("Quality", "mean ROUGE F", byOrder(name, func(t extractive.Trial) extractive.Interval { return t.Quality.Mean }), lead),
-		bars("Cost of the order", "mean ROUGE F lost", byOrder(name, func(t extractive.Trial) extractive.Interval { return *t.Cost })),
+		bars("Quality", "mean ROUGE F",
+			byOrder(name, func(t extractive.Trial) extractive.Interval { return t.Quality.Mean }), lead),
+		bars("Cost of the order", "mean ROUGE F lost",
+			byOrder(name, func(t extractive.Trial) extractive.Interval { return *t.Cost })),
 	}
 }

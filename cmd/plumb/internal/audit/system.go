@@ -35,15 +35,21 @@ type systemFlags struct {
 
 // systemFlags is called before other flags are declared.
 func newSystemFlags(e *cli.Env) *systemFlags {
-	f := &systemFlags{env: e, model: model.NewFlags(e), source: model.NewSourceFlags(e), search: model.NewOptionFlags(e)}
+	f := &systemFlags{
+		env: e, model: model.NewFlags(e), source: model.NewSourceFlags(e), search: model.NewOptionFlags(e),
+	}
 	f.search.Int("width", "with -model, keep `n` hypotheses at each step", plumb.Width)
 	f.search.Int("min-len", "with -model, write at least `n` tokens", plumb.MinLen)
 	f.search.Int("max-len", "with -model, write at most `n` tokens", plumb.MaxLen)
 	e.Flags.VisitAll(func(declared *flag.Flag) { f.ofModel = append(f.ofModel, declared.Name) })
-	e.Flags.OutputVar(&f.export, "export", "do not audit: write the perturbed documents to this `file`, or to standard output for -")
-	e.Flags.InputVar(&f.imported, "import", "audit the answers in this `file`, to what -export wrote for the same documents and -seed")
-	e.Flags.OutputVar(&f.save, "save", "add each answer of the COMMAND or -model to this `file`, and ask for none that it has already")
-	e.Flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "stop a COMMAND that gives no answer for this `long`; 0 waits for ever")
+	e.Flags.OutputVar(&f.export, "export",
+		"do not audit: write the perturbed documents to this `file`, or to standard output for -")
+	e.Flags.InputVar(&f.imported, "import",
+		"audit the answers in this `file`, to what -export wrote for the same documents and -seed")
+	e.Flags.OutputVar(&f.save, "save",
+		"add each answer of the COMMAND or -model to this `file`, and ask for none that it has already")
+	e.Flags.DurationVar(&f.timeout, "timeout", 10*time.Minute,
+		"stop a COMMAND that gives no answer for this `long`; 0 waits for ever")
 	return f
 }
 
@@ -72,8 +78,10 @@ func (f *systemFlags) check(program []string) error {
 		{[]string{"timeout"}, f.timeout >= 0, "may not be negative"},
 		{[]string{"save"}, program != nil || e.Flags.IsSet("model"), "needs a command or -model"},
 		{[]string{"save"}, f.save != "" && f.save != "-", "needs the name of a file"},
-		{[]string{"free-length", "block-trigrams"}, len(named) == 0 || e.Flags.IsSet("policy"), "is only for a -policy"},
-		{[]string{"figure", "n", "words", "chars"}, !e.Flags.IsSet("export"), "does not go with -export; give it with -import"},
+		{[]string{"free-length", "block-trigrams"}, len(named) == 0 || e.Flags.IsSet("policy"),
+			"is only for a -policy"},
+		{[]string{"figure", "n", "words", "chars"}, !e.Flags.IsSet("export"),
+			"does not go with -export; give it with -import"},
 	} {
 		if i := slices.IndexFunc(rule.flags, e.Flags.IsSet); i >= 0 && !rule.holds {
 			return cli.Usagef("-%s %s", rule.flags[i], rule.fault)
@@ -83,7 +91,9 @@ func (f *systemFlags) check(program []string) error {
 	switch {
 	case program != nil:
 		f.name, f.identity = programName(program), strings.Join(program, " ")
-		f.answer = func(ctx context.Context, sheet *answerSheet) error { return askCommand(ctx, sheet, program, f.timeout) }
+		f.answer = func(ctx context.Context, sheet *answerSheet) error {
+			return askCommand(ctx, sheet, program, f.timeout)
+		}
 	case e.Flags.IsSet("model"):
 		f.name, f.answer = filepath.Base(f.model.Name), f.askModel
 		for _, name := range f.ofModel {
@@ -161,7 +171,8 @@ func (f *systemFlags) askModel(ctx context.Context, sheet *answerSheet) error {
 		for _, w := range result.Warnings {
 			warned[w.Kind]++
 			if warned[w.Kind] == 1 {
-				kinds = append(kinds, plumb.Warning{Kind: w.Kind, Text: sheet.describe(open[done]) + ": " + model.WarningText(w)})
+				kinds = append(kinds,
+					plumb.Warning{Kind: w.Kind, Text: sheet.describe(open[done]) + ": " + model.WarningText(w)})
 			}
 		}
 		if err := sheet.enter(open[done], extractive.Answer{Text: result.Text}); err != nil {

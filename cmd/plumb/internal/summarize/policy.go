@@ -47,7 +47,8 @@ func (s *PolicyFlags) Load() (extractive.Policy, error) {
 	}
 	_, selects := policy.(extractive.Selector)
 	if s.Limits.FreeLength && !selects && s.Name != "auto" {
-		return nil, cli.Usagef("-free-length: %s cannot choose a length; news, anytext, oracle and RNES models can", s.Name)
+		return nil, cli.Usagef("-free-length: %s cannot choose a length; news, anytext, oracle and RNES models can",
+			s.Name)
 	}
 	if _, ok := policy.(extractive.Oracle); ok {
 		policy = extractive.Oracle{Unicode: s.Unicode}

@@ -71,10 +71,11 @@ func newRequestReader(e *cli.Env) requestReader {
 			"make one summary of all the documents, in which each sentence names its source"),
 	}
 	const formats = "text, markdown, mdx, html, mail, mbox, srt or vtt"
-	e.Flags.Func("format", "the documents' `format`: "+formats+" (default by the file's extension)", func(name string) error {
-		r.format.given = true
-		return r.format.UnmarshalText([]byte(name))
-	})
+	e.Flags.Func("format", "the documents' `format`: "+formats+" (default by the file's extension)",
+		func(name string) error {
+			r.format.given = true
+			return r.format.UnmarshalText([]byte(name))
+		})
 	return r
 }
 
@@ -111,7 +112,8 @@ func (r *summaryRequest) join(next summaryRequest) error {
 		return next.fault
 	}
 	if len(r.sources) > 0 && next.query != r.query {
-		return fmt.Errorf("%s: its query is not that of the documents before it, and -together makes one summary", next.Place)
+		return fmt.Errorf("%s: its query is not that of the documents before it, and -together makes one summary",
+			next.Place)
 	}
 	for i, source := range next.sources {
 		source.Name = next.Place

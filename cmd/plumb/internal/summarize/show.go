@@ -76,7 +76,8 @@ func (s summarized) affinityTable() string {
 			star = '*'
 		}
 		bar := strings.Repeat("█", int(math.Round(barWidth*sentence.Shade)))
-		fmt.Fprintf(&table, "%c %3d %.2f %-*s %s\n", star, i, sentence.Affinity, barWidth, bar, strings.Map(printable, sentence.Text))
+		fmt.Fprintf(&table, "%c %3d %.2f %-*s %s\n", star, i, sentence.Affinity, barWidth, bar,
+			strings.Map(printable, sentence.Text))
 	}
 	if note := s.note(); note != "" {
 		fmt.Fprintln(&table, note)

@@ -84,12 +84,15 @@ func runSummarize(ctx context.Context, e *cli.Env, args []string) error {
 		"take the sentences that bear on this `text`, unless a record has a query of its own")
 	f.StringVar(&s.encoder, "embed", "",
 		"match queries and find repeats by meaning, with this `model`'s folder or name, such as "+model.UsualEncoder)
-	f.StringVar(&s.opts.Language, "language", "", "the text's language, as a `tag` such as de, which helps to find sentences")
-	abbreviations := f.String("abbreviations", "", "`words` whose dot ends no sentence, between commas, such as \"Abt.,Kap.\"")
+	f.StringVar(&s.opts.Language, "language", "",
+		"the text's language, as a `tag` such as de, which helps to find sentences")
+	abbreviations := f.String("abbreviations", "",
+		"`words` whose dot ends no sentence, between commas, such as \"Abt.,Kap.\"")
 	f.BoolVar(&s.opts.Thread, "thread", false, "read a mail's quoted history as the earlier messages that it is")
 	f.BoolVar(&s.opts.Unordered, "unordered", false,
 		"the order of the sentences means nothing, as among reviews or search results, so no pick is to depend on it")
-	f.BoolVar(&s.showAffinities, "affinities", false, "print every sentence with its affinity; with -json, add the affinities")
+	f.BoolVar(&s.showAffinities, "affinities", false,
+		"print every sentence with its affinity; with -json, add the affinities")
 	f.OutputVar(&s.pagePath, "html", "also write a page with the sentences shaded by affinity to this `file`")
 	files, err := e.Flags.Parse(args)
 	if err != nil {

@@ -40,7 +40,9 @@ var RNES = cli.Command{
 	Run: runTrainRNES,
 }
 
-var auxiliaryLosses = map[string]extractive.Loss{"none": nil, "kl": extractive.KL, "entropy": extractive.NegativeEntropy}
+var auxiliaryLosses = map[string]extractive.Loss{
+	"none": nil, "kl": extractive.KL, "entropy": extractive.NegativeEntropy,
+}
 
 func runTrainBanditSum(ctx context.Context, e *cli.Env, args []string) error {
 	sizes, opts := banditsum.Defaults()
@@ -52,24 +54,31 @@ func runTrainBanditSum(ctx context.Context, e *cli.Env, args []string) error {
 		return err
 	}
 	var known bool
-	if t.opts.Auxiliary, known = auxiliaryLosses[*loss]; !known {
+	t.opts.Auxiliary, known = auxiliaryLosses[*loss]
+	if !known {
 		return cli.Usagef("-loss is %q, want kl, entropy or none", *loss)
 	}
 	t.opts.Identity = "BanditSum with loss " + *loss
-	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return banditsum.New(samples, t.sizes) })
+	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) {
+		return banditsum.New(samples, t.sizes)
+	})
 }
 
 func runTrainRNES(ctx context.Context, e *cli.Env, args []string) error {
 	sizes, opts := rnes.Defaults()
 	t := newNeuralTraining(e, banditsum.Config(sizes), opts)
-	e.Flags.IntVar(&t.opts.SupervisedEpochs, "supervised", t.opts.SupervisedEpochs, "how many of the first epochs learn from labels")
-	e.Flags.BoolVar(&t.opts.FreeLength, "free-length", t.opts.FreeLength, "sample summaries of any length, as the paper does, and not of -n sentences")
+	e.Flags.IntVar(&t.opts.SupervisedEpochs, "supervised", t.opts.SupervisedEpochs,
+		"how many of the first epochs learn from labels")
+	e.Flags.BoolVar(&t.opts.FreeLength, "free-length", t.opts.FreeLength,
+		"sample summaries of any length, as the paper does, and not of -n sentences")
 	files, err := e.Flags.Parse(args)
 	if err != nil {
 		return err
 	}
 	t.opts.Identity = "RNES"
-	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) { return rnes.New(samples, rnes.Config(t.sizes)) })
+	return t.run(ctx, files, func(samples []extractive.Sample) (neuralModel, error) {
+		return rnes.New(samples, rnes.Config(t.sizes))
+	})
 }
 
 // A neuralTraining is the command line of either model.
@@ -92,20 +101,26 @@ func newNeuralTraining(e *cli.Env, sizes banditsum.Config, opts extractive.Train
 	f.IntVar(&t.sizes.Vocabulary, "vocabulary", t.sizes.Vocabulary, "words that get an embedding")
 	f.IntVar(&t.sizes.MaxSentences, "max-sentences", t.sizes.MaxSentences, "sentences read of a document")
 	f.IntVar(&t.sizes.MaxWords, "max-words", t.sizes.MaxWords, "words read of a sentence")
-	f.BoolVar(&t.sizes.WordCounts, "word-counts", t.sizes.WordCounts, "tell the model how often the document uses each word, which the paper does not")
-	f.TextVar(&t.opts.Schedule, "schedule", t.opts.Schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
+	f.BoolVar(&t.sizes.WordCounts, "word-counts", t.sizes.WordCounts,
+		"tell the model how often the document uses each word, which the paper does not")
+	f.TextVar(&t.opts.Schedule, "schedule", t.opts.Schedule,
+		"`stages` of perturbation:epochs, such as random:2,original:2")
 	f.IntVar(&t.opts.Sentences, "n", t.opts.Sentences, "sentences in a summary")
 	f.IntVar(&t.opts.Samples, "samples", t.opts.Samples, "summaries sampled from each document")
 	f.Float64Var(&t.opts.Rate, "rate", t.opts.Rate, "Adam's learning rate")
 	f.Float64Var(&t.opts.EmbeddingRate, "embedding-rate", t.opts.EmbeddingRate, "Adam's learning rate for embeddings")
 	f.IntVar(&t.opts.Average, "average", t.opts.Average, "documents over which the weights are averaged; 0 for none")
 	f.IntVar(&t.opts.Interval, "interval", t.opts.Interval, "documents between validations and checkpoints")
-	f.BoolVar(&t.opts.Unicode, "unicode", t.opts.Unicode, "reward by ROUGE's Unicode profile, for text that is not English")
-	f.Uint64Var(&t.opts.Seed, "seed", t.opts.Seed, "the `number` that fixes the first weights, the order of documents and the sampling")
+	f.BoolVar(&t.opts.Unicode, "unicode", t.opts.Unicode,
+		"reward by ROUGE's Unicode profile, for text that is not English")
+	f.Uint64Var(&t.opts.Seed, "seed", t.opts.Seed,
+		"the `number` that fixes the first weights, the order of documents and the sampling")
 	return t
 }
 
-func (t *neuralTraining) run(ctx context.Context, files []string, newModel func([]extractive.Sample) (neuralModel, error)) error {
+func (t *neuralTraining) run(
+	ctx context.Context, files []string, newModel func([]extractive.Sample) (neuralModel, error),
+) error {
 	if t.out == "" {
 		return cli.Usagef("-out is required")
 	}
@@ -148,7 +163,8 @@ func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples [
 	started := false
 	opts.Progress = func(p extractive.Progress) {
 		if !started && p.Step > 1 && t.vectors != "" {
-			e.Log.Warnf("going on from the weights in %s, so -vectors has no effect; delete it to start from %s", opts.Checkpoint, t.vectors)
+			e.Log.Warnf("going on from the weights in %s, so -vectors has no effect; delete it to start from %s",
+				opts.Checkpoint, t.vectors)
 		}
 		started = true
 		bar.Set(int64(p.Step))
@@ -160,7 +176,8 @@ func (t *neuralTraining) train(ctx context.Context, model neuralModel, samples [
 	result, err := extractive.Train(ctx, model, samples, opts)
 	e.Log.EndProgress()
 	if result.Skipped > 0 && err == nil {
-		e.Log.Warnf("skipped %d of %d documents, which have at most %d sentences or no word of their reference", result.Skipped, len(samples), opts.Sentences)
+		e.Log.Warnf("skipped %d of %d documents, which have at most %d sentences or no word of their reference",
+			result.Skipped, len(samples), opts.Sentences)
 	}
 	if err != nil {
 		if ctx.Err() != nil {

@@ -130,7 +130,8 @@ func newRankerTraining(e *cli.Env, schedule shuffle.Schedule) *rankerTraining {
 	}
 	e.Flags.OutputVar(&t.out, "out", "the model's `file` (required)")
 	e.Flags.TextVar(&t.schedule, "schedule", schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
-	e.Flags.Uint64Var(&t.seed, "seed", 0, "the `number` that fixes the first weights, the held-out documents and the order")
+	e.Flags.Uint64Var(&t.seed, "seed", 0,
+		"the `number` that fixes the first weights, the held-out documents and the order")
 	return t
 }
 
