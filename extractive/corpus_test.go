@@ -2,22 +2,19 @@ package extractive
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
 // readCNNDM reads a file of $PLUMB_DATA/cnndm, and returns its samples and their ids.
 func readCNNDM(tb testing.TB, name string, split func(string) Document) (samples []Sample, ids []string) {
 	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
+	dir := testkit.Data(tb)
 	r, err := textio.Open(filepath.Join(dir, "cnndm", name+".jsonl.gz"))
 	if err != nil {
 		tb.Fatal(err)

@@ -3,23 +3,20 @@ package extractive_test
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/news"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // TestCorpusForecast fits the weights of forecast.go again, prints them, and
 // checks that those in use are as good.
 func TestCorpusForecast(t *testing.T) {
 	const firstHalf = 99
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		t.Skip("PLUMB_DATA is not set")
-	}
+	dir := testkit.Data(t)
 	in, err := textio.Open(filepath.Join(dir, "clusters", "multi-news.jsonl.gz"))
 	if err != nil {
 		t.Fatal(err)

@@ -2,7 +2,6 @@ package summarize_test
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -37,10 +36,7 @@ type summaryRecord struct {
 
 func readSummaryRecords(tb testing.TB, name string) (records []summaryRecord) {
 	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
+	dir := testkit.Data(tb)
 	in, err := textio.Open(filepath.Join(dir, name+".jsonl.gz"))
 	if err != nil {
 		tb.Fatal(err)

@@ -113,7 +113,7 @@ func All(ctx context.Context, sources []Source, opts Options) (Summary, error) {
 	for i, source := range sources {
 		text, err := read(ctx, source, opts)
 		if err != nil {
-			return Summary{}, fmt.Errorf("summarize: %s%w", label(sources, i), err)
+			return Summary{}, fmt.Errorf("%s%w", label(sources, i), err)
 		}
 		for _, warning := range text.warnings {
 			summary.warn(label(sources, i) + warning)
@@ -136,7 +136,7 @@ func All(ctx context.Context, sources []Source, opts Options) (Summary, error) {
 func Read(ctx context.Context, source Source, opts Options) (extractive.Document, error) {
 	text, err := read(ctx, source, opts)
 	if err != nil {
-		return extractive.Document{}, fmt.Errorf("summarize: %w", err)
+		return extractive.Document{}, err
 	}
 	return text.doc, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/shuffle"
 )
 
@@ -18,11 +19,11 @@ import (
 func compare(t *testing.T, name string, samples []extractive.Sample, opts extractive.EvalOptions) (model, lead float64) {
 	t.Helper()
 	opts.Unicode = true
-	e := must(extractive.Evaluate(t.Context(), Default(), samples, opts))
-	rewards, leadRewards := e.Rewards(), must(extractive.Evaluate(t.Context(), extractive.Lead{}, samples, opts)).Rewards()
+	e := testkit.Must(extractive.Evaluate(t.Context(), Default(), samples, opts))
+	rewards, leadRewards := e.Rewards(), testkit.Must(extractive.Evaluate(t.Context(), extractive.Lead{}, samples, opts)).Rewards()
 	model, lead = 100*stat.Mean(rewards, nil), 100*stat.Mean(leadRewards, nil)
 	floats.Sub(rewards, leadRewards)
-	gain := must(bootstrap.Mean(rewards, bootstrap.Options{}))
+	gain := testkit.Must(bootstrap.Mean(rewards, bootstrap.Options{}))
 	t.Logf("%-20s lead %5.2f, model %5.2f, gain %+.2f [%+.2f, %+.2f], lead overlap %.0f%%",
 		name, lead, model, 100*gain.Value, 100*gain.Low, 100*gain.High, 100*e.LeadOverlap())
 	if model <= lead {
@@ -69,7 +70,7 @@ func BenchmarkArticles(b *testing.B) {
 	records := rankertest.Records(b, "cnndm/raw-train")[:300]
 	for b.Loop() {
 		for _, r := range records {
-			must(extractive.Summarize(b.Context(), Default(), extractive.Split(r.Article), extractive.Options{}))
+			testkit.Must(extractive.Summarize(b.Context(), Default(), extractive.Split(r.Article), extractive.Options{}))
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")

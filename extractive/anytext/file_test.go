@@ -13,6 +13,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // storedPath holds a model that version 1 trained on news and science.
@@ -23,7 +24,7 @@ func TestSaveAndLoad(t *testing.T) {
 	if err := Default().Save(path); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := must(must(Load(path)).Affinities(t.Context(), ferry())), must(Default().Affinities(t.Context(), ferry())); !slices.Equal(got, want) {
+	if got, want := testkit.Must(testkit.Must(Load(path)).Affinities(t.Context(), ferry())), testkit.Must(Default().Affinities(t.Context(), ferry())); !slices.Equal(got, want) {
 		t.Errorf("affinities %v after loading, %v before", got, want)
 	}
 	if len(builtIn) > 1_000_000 {
@@ -33,17 +34,17 @@ func TestSaveAndLoad(t *testing.T) {
 
 // A change to the shapes, the features or the layers fails this test, and needs a new version of the format.
 func TestVersion1StillReadsAlike(t *testing.T) {
-	m := must(Load(storedPath))
+	m := testkit.Must(Load(storedPath))
 	for language, want := range map[string]float64{"German": 0.56884, "Russian": 0.49504, "Arabic": 0.40089, "Chinese": 0.23898} {
-		if got := must(m.Affinities(t.Context(), extractive.FromSentences(articles[language])))[3]; math.Abs(float64(got)-want) > 1e-4 {
+		if got := testkit.Must(m.Affinities(t.Context(), extractive.FromSentences(articles[language])))[3]; math.Abs(float64(got)-want) > 1e-4 {
 			t.Errorf("%s: an affinity is %.5f, want %v", language, got, want)
 		}
 	}
 }
 
 func TestBadFiles(t *testing.T) {
-	good := must(os.ReadFile(storedPath))
-	core := must(Load(storedPath)).core
+	good := testkit.Must(os.ReadFile(storedPath))
+	core := testkit.Must(Load(storedPath)).core
 	file := func(f store.Format, weights []float32) []byte {
 		var data bytes.Buffer
 		if err := f.Write(&data, store.Floats("vectors", core.Vectors), store.Floats("weights", weights)); err != nil {
@@ -73,7 +74,7 @@ func TestBadFiles(t *testing.T) {
 
 // FuzzRead checks that a file is either refused, or gives a model that runs.
 func FuzzRead(f *testing.F) {
-	good := must(os.ReadFile(storedPath))
+	good := testkit.Must(os.ReadFile(storedPath))
 	for _, at := range []int{0, 20, 40, 900, len(good) - 200} {
 		f.Add(uint(at), uint(1), []byte{'B'})
 	}
@@ -86,7 +87,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if picks := must(m.Select(t.Context(), doc, 6)); len(picks) != 6 {
+		if picks := testkit.Must(m.Select(t.Context(), doc, 6)); len(picks) != 6 {
 			t.Errorf("picks %v", picks)
 		}
 	})

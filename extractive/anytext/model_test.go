@@ -12,19 +12,13 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // ferry returns an article whose news is in sentence 1, after a sentence of padding.
 func ferry() extractive.Document {
-	return extractive.Split(string(must(os.ReadFile("../news/testdata/ferry.txt"))))
+	return extractive.Split(string(testkit.Must(os.ReadFile("../news/testdata/ferry.txt"))))
 }
 
 // In each the news is in sentence 2, and the others are asides and details.
@@ -59,7 +53,7 @@ func TestFindsTheNewsInAnyLanguageAndPlace(t *testing.T) {
 	for language, sentences := range articles {
 		for shift := range sentences {
 			doc := extractive.FromSentences(slices.Concat(sentences[shift:], sentences[:shift]))
-			if got := must(extractive.Summarize(t.Context(), Default(), doc, extractive.Options{Sentences: 1})); got.Text != sentences[2] {
+			if got := testkit.Must(extractive.Summarize(t.Context(), Default(), doc, extractive.Options{Sentences: 1})); got.Text != sentences[2] {
 				t.Errorf("%s, from sentence %d on: %s", language, shift, got.Text)
 			}
 		}
@@ -92,7 +86,7 @@ func TestFormsOfAWordAreOneTerm(t *testing.T) {
 
 func TestOtherPunctuationReadsAsEnglish(t *testing.T) {
 	affinities := func(sentences ...string) []float32 {
-		return must(Default().Affinities(t.Context(), extractive.FromSentences(sentences)))
+		return testkit.Must(Default().Affinities(t.Context(), extractive.FromSentences(sentences)))
 	}
 	want := affinities(`渡轮,码头:"停运"(十月)前?`, "l ile ferme")
 	if got := affinities("渡轮，码头：「停运」（十月）前？", "l’ile ferme"); !slices.Equal(got, want) {
@@ -109,8 +103,8 @@ func TestNoTextIsRefused(t *testing.T) {
 		doc := extractive.FromSentences(rapid.SliceOfN(sentence, 0, 16).Draw(t, "sentences"))
 		opts := extractive.Options{Sentences: rapid.IntRange(0, 12).Draw(t, "n"), Words: rapid.IntRange(0, 60).Draw(t, "words")}
 		opts.Affinities = true
-		got := must(extractive.Summarize(context.Background(), Default(), doc, opts))
-		if !slices.Equal(got.Affinities, must(Default().Affinities(context.Background(), doc))) {
+		got := testkit.Must(extractive.Summarize(context.Background(), Default(), doc, opts))
+		if !slices.Equal(got.Affinities, testkit.Must(Default().Affinities(context.Background(), doc))) {
 			t.Fatalf("the summary's affinities are not the model's: %v", got.Affinities)
 		}
 	})

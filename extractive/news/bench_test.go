@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // BenchmarkArticles goes from raw text to three sentences.
@@ -28,9 +29,9 @@ func BenchmarkArticles(b *testing.B) {
 
 func summarizeText(ctx context.Context, p extractive.Policy, text string) {
 	if m, ok := p.(*Model); ok {
-		must(m.Summarize(ctx, extractive.Split(text), extractive.Options{}))
+		testkit.Must(m.Summarize(ctx, extractive.Split(text), extractive.Options{}))
 	} else {
-		must(extractive.Summarize(ctx, p, extractive.Split(text), extractive.Options{}))
+		testkit.Must(extractive.Summarize(ctx, p, extractive.Split(text), extractive.Options{}))
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -16,6 +14,7 @@ import (
 	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/internal/compute/bootstrap"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/shuffle"
 )
 
@@ -23,7 +22,7 @@ import (
 
 func evaluate(t *testing.T, name string, p extractive.Policy, samples []extractive.Sample, opts extractive.Options) *extractive.Evaluation {
 	t.Helper()
-	e := must(extractive.Evaluate(t.Context(), p, samples, extractive.EvalOptions{Summary: opts}))
+	e := testkit.Must(extractive.Evaluate(t.Context(), p, samples, extractive.EvalOptions{Summary: opts}))
 	f := rougeOf(e)
 	t.Logf("%-24s %.2f / %.2f / %.2f, lead overlap %.1f%%", name, f[0], f[1], f[2], 100*e.LeadOverlap())
 	return e
@@ -42,7 +41,7 @@ func gain(rewards, base []float64, members ...int) (value float64, shown string)
 			differences = append(differences, 100*(rewards[i]-base[i]))
 		}
 	}
-	e := must(bootstrap.Mean(differences, bootstrap.Options{}))
+	e := testkit.Must(bootstrap.Mean(differences, bootstrap.Options{}))
 	return e.Value, fmt.Sprintf("%+.2f [%+.2f, %+.2f]", e.Value, e.Low, e.High)
 }
 
@@ -65,7 +64,7 @@ func TestCorpusNews(t *testing.T) {
 	leadRewards, newsRewards, oracleRewards := lead.Rewards(), news.Rewards(), oracle.Rewards()
 	var predicted, observed []float64
 	for i, s := range samples {
-		predicted = append(predicted, must(Default().Summarize(t.Context(), s.Document, extractive.Options{})).LeadEnough)
+		predicted = append(predicted, testkit.Must(Default().Summarize(t.Context(), s.Document, extractive.Options{})).LeadEnough)
 		if observed = append(observed, 0); leadRewards[i] >= enoughShare*oracleRewards[i] {
 			observed[i] = 1
 		}
@@ -112,7 +111,7 @@ func TestCorpusOrder(t *testing.T) {
 			doc.Sentences, _ = shuffle.Apply(p, rng, doc.Sentences, extractive.Sentence{})
 			doc.Unordered = unordered
 		}
-		mean := 100 * stat.Mean(must(extractive.Evaluate(t.Context(), Default(), moved, extractive.EvalOptions{})).Rewards(), nil)
+		mean := 100 * stat.Mean(testkit.Must(extractive.Evaluate(t.Context(), Default(), moved, extractive.EvalOptions{})).Rewards(), nil)
 		t.Logf("%v, unordered %t: %.2f", p, unordered, mean)
 		return mean
 	}
@@ -177,7 +176,7 @@ func TestCorpusLanguages(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"newsdiscusstest2015.en-fr.ref.fr", "newstest2019.en-cs.ref.cs", "newstest2019.en-de.ref.de", "newstest2019.en-zh.ref.zh"} {
-		lines := must(textio.ReadLines(filepath.Join(os.Getenv("PLUMB_DATA"), "wmt", name)))
+		lines := testkit.Must(textio.ReadLines(testkit.Data(t, "wmt", name)))
 		for passage := range slices.Chunk(lines, 5) {
 			if len(passage) == 5 && !refused(extractive.FromSentences(passage)) {
 				t.Errorf("%s: %q passes for English", name, passage)

@@ -15,6 +15,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // storedPath holds a model that version 1 trained on toy.Marked(200, 1).
@@ -38,13 +39,13 @@ func TestSaveAndLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	summarize := func(m *Model) Summary {
-		return must(m.Summarize(t.Context(), toy.Marked(1, 1)[0].Document, extractive.Options{}))
+		return testkit.Must(m.Summarize(t.Context(), toy.Marked(1, 1)[0].Document, extractive.Options{}))
 	}
-	if diff := cmp.Diff(summarize(trained), summarize(must(Load(path)))); diff != "" {
+	if diff := cmp.Diff(summarize(trained), summarize(testkit.Must(Load(path)))); diff != "" {
 		t.Errorf("before saving and after loading:\n%s", diff)
 	}
-	saved := must(os.ReadFile(path))
-	if diff := cmp.Diff(summarize(trained), summarize(must(Read(bytes.NewReader(saved))))); diff != "" {
+	saved := testkit.Must(os.ReadFile(path))
+	if diff := cmp.Diff(summarize(trained), summarize(testkit.Must(Read(bytes.NewReader(saved))))); diff != "" {
 		t.Errorf("before saving and after reading:\n%s", diff)
 	}
 	if _, err := Read(bytes.NewReader(saved[:len(saved)/2])); !errors.Is(err, store.ErrDamaged) {
@@ -55,7 +56,7 @@ func TestSaveAndLoad(t *testing.T) {
 // A change to the features or the layers fails this test, and needs a new version of the format.
 func TestVersion1StillReadsAlike(t *testing.T) {
 	sample := toy.Marked(1, 9)[0]
-	got := must(must(Load(storedPath)).Summarize(t.Context(), sample.Document, extractive.Options{}))
+	got := testkit.Must(testkit.Must(Load(storedPath)).Summarize(t.Context(), sample.Document, extractive.Options{}))
 	const leadEnough = 0.005066
 	if got.Text != sample.Reference || math.Abs(got.LeadEnough-leadEnough) > 1e-4 {
 		t.Errorf("got %+v, want %q and a probability of %v", got, sample.Reference, leadEnough)
@@ -72,8 +73,8 @@ func TestStoredModelsGiveTheAffinitiesThatTheyGave(t *testing.T) {
 		"testdata/v2.model": {1, 0.88469994, 0.8929402, 0.6395035},
 		"testdata/v3.model": {0.9812294, 0.91945034, 1, 0.67235434},
 	} {
-		for _, m := range []*Model{must(Load(path)), must(parse(encode(must(Load(path)))))} {
-			if got := must(m.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
+		for _, m := range []*Model{testkit.Must(Load(path)), testkit.Must(parse(encode(testkit.Must(Load(path)))))} {
+			if got := testkit.Must(m.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
 				t.Errorf("%s: got %v, want %v", path, got, want)
 			}
 		}
@@ -87,18 +88,18 @@ func TestOnlyVersion2TriesReserves(t *testing.T) {
 	doc := toy.Marked(1, 9)[0].Document
 	doc.Sentences = append(doc.Sentences, toy.Marked(1, 8)[0].Document.Sentences...)
 	const triples = 120 // of ten candidates
-	first := must(Load(storedPath))
-	for m, want := range map[*Model]int{first: triples, must(parse(encode(first))): triples, must(Load("testdata/v2.model")): triples + 3*6} {
-		if got := len(must(m.Rank(t.Context(), doc, 3))); got != want {
+	first := testkit.Must(Load(storedPath))
+	for m, want := range map[*Model]int{first: triples, testkit.Must(parse(encode(first))): triples, testkit.Must(Load("testdata/v2.model")): triples + 3*6} {
+		if got := len(testkit.Must(m.Rank(t.Context(), doc, 3))); got != want {
 			t.Errorf("%d sets of 16 sentences, want %d", got, want)
 		}
 	}
 }
 
 func TestBadFiles(t *testing.T) {
-	good := must(os.ReadFile(storedPath))
+	good := testkit.Must(os.ReadFile(storedPath))
 	changed := func(change func(m *Model)) []byte {
-		m := must(parse(good))
+		m := testkit.Must(parse(good))
 		change(m)
 		return encode(m)
 	}
@@ -141,7 +142,7 @@ func TestTheBuiltInModelIsSmall(t *testing.T) {
 
 // FuzzLoad checks that a file is either refused, or gives a model that runs.
 func FuzzLoad(f *testing.F) {
-	good := must(os.ReadFile(storedPath))
+	good := testkit.Must(os.ReadFile(storedPath))
 	for _, at := range []int{0, 20, 40, 900, 1700, len(good) - 200} {
 		f.Add(uint(at), uint(1), []byte{'\n'})
 	}
@@ -162,6 +163,6 @@ func FuzzLoad(f *testing.F) {
 
 func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
-		must(parse(english))
+		testkit.Must(parse(english))
 	}
 }

@@ -16,19 +16,13 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/ranker"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/internal/text/words"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // ferry returns an article whose news is in sentence 1, and whose sentences 0, 5, 10 and 13 are padding.
 func ferry() extractive.Document {
-	return extractive.Split(string(must(os.ReadFile("testdata/ferry.txt"))))
+	return extractive.Split(string(testkit.Must(os.ReadFile("testdata/ferry.txt"))))
 }
 
 func texts(doc extractive.Document) (sentences []string) {
@@ -44,7 +38,7 @@ func TestFindsTheNewsInAnyOrder(t *testing.T) {
 	news := sentences[1]
 	for shift := range 4 {
 		rotated := slices.Concat(sentences[len(sentences)-shift:], sentences[:len(sentences)-shift])
-		summary := must(Default().Summarize(t.Context(), extractive.FromSentences(rotated), extractive.Options{}))
+		summary := testkit.Must(Default().Summarize(t.Context(), extractive.FromSentences(rotated), extractive.Options{}))
 		lines := strings.Split(summary.Text, "\n")
 		padded := slices.ContainsFunc(lines, func(s string) bool { return slices.Contains(padding, s) })
 		if !slices.Contains(lines, news) || shift == 0 && padded {
@@ -57,9 +51,9 @@ func TestAnUnorderedDocumentReadsAlikeInReverse(t *testing.T) {
 	doc, reversed := ferry(), ferry()
 	slices.Reverse(reversed.Sentences)
 	doc.Unordered, reversed.Unordered = true, true
-	a, b := must(Default().Summarize(t.Context(), doc, extractive.Options{})), must(Default().Summarize(t.Context(), reversed, extractive.Options{}))
-	selected, last := must(Default().Select(t.Context(), reversed, 3)), len(doc.Sentences)-1
-	for k, i := range must(Default().Select(t.Context(), doc, 3)) {
+	a, b := testkit.Must(Default().Summarize(t.Context(), doc, extractive.Options{})), testkit.Must(Default().Summarize(t.Context(), reversed, extractive.Options{}))
+	selected, last := testkit.Must(Default().Select(t.Context(), reversed, 3)), len(doc.Sentences)-1
+	for k, i := range testkit.Must(Default().Select(t.Context(), doc, 3)) {
 		if selected[2-k] != last-i || b.Indices[2-k] != last-a.Indices[k] {
 			t.Errorf("picks %v, and in reverse %v and %v", a.Indices, b.Indices, selected)
 		}
@@ -76,9 +70,9 @@ func TestFormsOfATextReadAlike(t *testing.T) {
 		{"the miami-dade mayor -lrb- right -rrb- wo n't say : `` it 's over , at 9am . ''", `who 's next ?`},
 		{`The Miami–Dade mayor (right) won’t say: “It’s over, at 9am.”`, `Who’s next?`},
 	}
-	want := must(Default().Affinities(t.Context(), extractive.FromSentences(forms[0])))
+	want := testkit.Must(Default().Affinities(t.Context(), extractive.FromSentences(forms[0])))
 	for _, form := range forms[1:] {
-		if got := must(Default().Affinities(t.Context(), extractive.FromSentences(form))); !slices.Equal(got, want) {
+		if got := testkit.Must(Default().Affinities(t.Context(), extractive.FromSentences(form))); !slices.Equal(got, want) {
 			t.Errorf("%q has affinities %v, and the raw form %v", form, got, want)
 		}
 	}
@@ -96,7 +90,7 @@ func TestSelectTakesDistinctSentences(t *testing.T) {
 			}
 		}
 		doc := extractive.FromSentences(sentences)
-		picks := must(Default().Select(context.Background(), doc, n))
+		picks := testkit.Must(Default().Select(context.Background(), doc, n))
 		least, most := min(n, len(wordings)), n
 		if n == 0 {
 			least, most = min(1, len(wordings)), ranker.MaxSet
@@ -113,8 +107,8 @@ func TestSelectTakesDistinctSentences(t *testing.T) {
 		}
 
 		opts := extractive.Options{Sentences: n, Words: rapid.IntRange(0, 60).Draw(t, "words"), FreeLength: n%2 == 0, Affinities: true}
-		summary := must(Default().Summarize(context.Background(), doc, opts))
-		if diff := cmp.Diff(must(extractive.Summarize(context.Background(), Default(), doc, opts)), summary.Summary); diff != "" {
+		summary := testkit.Must(Default().Summarize(context.Background(), doc, opts))
+		if diff := cmp.Diff(testkit.Must(extractive.Summarize(context.Background(), Default(), doc, opts)), summary.Summary); diff != "" {
 			t.Fatalf("the two ways to summarize differ:\n%s", diff)
 		}
 		if p := summary.LeadEnough; !(p >= 0 && p <= 1) || len(summary.Affinities) != len(sentences) {
@@ -127,7 +121,7 @@ func TestAParaphraseIsNotTakenWithItsSource(t *testing.T) {
 	const paraphrase = "The harbour authority said that the ferry between Port Ellery and Skarra Island will close for six months from October."
 	doc := extractive.FromSentences(slices.Insert(texts(ferry()), 2, paraphrase))
 	for n := 2; n <= 6; n++ {
-		if picks := must(Default().Select(t.Context(), doc, n)); slices.Contains(picks, 1) == slices.Contains(picks, 2) {
+		if picks := testkit.Must(Default().Select(t.Context(), doc, n)); slices.Contains(picks, 1) == slices.Contains(picks, 2) {
 			t.Errorf("%d sentences: picks %v, want one of 1 and 2", n, picks)
 		}
 	}
@@ -140,7 +134,7 @@ func TestLeadEnoughFollowsTheNews(t *testing.T) {
 		for _, i := range order {
 			doc = append(doc, sentences[i])
 		}
-		return must(Default().Summarize(t.Context(), extractive.FromSentences(doc), extractive.Options{})).LeadEnough
+		return testkit.Must(Default().Summarize(t.Context(), extractive.FromSentences(doc), extractive.Options{})).LeadEnough
 	}
 	early, late := probability(1, 2, 7, 0, 4, 5, 9, 10, 13), probability(0, 5, 13, 4, 9, 10, 1, 2, 7)
 	if early < 3*late {
@@ -196,7 +190,7 @@ func TestTheEndOfALongDocumentIsRead(t *testing.T) {
 	}
 	sentences := slices.Repeat([]string{"He said so.", "It was."}, 1500)
 	sentences = append(sentences, texts(ferry())...)
-	picks := must(Default().Select(t.Context(), extractive.FromSentences(sentences), 1))
+	picks := testkit.Must(Default().Select(t.Context(), extractive.FromSentences(sentences), 1))
 	if picks[0] < 3000 {
 		t.Errorf("picks %v, want one from the article that starts at 3000", picks)
 	}
@@ -214,10 +208,10 @@ func TestGoroutinesShareAModel(t *testing.T) {
 	var group sync.WaitGroup
 	for length := 6; length < 12; length++ {
 		doc := extractive.Document{Sentences: ferry().Sentences[:length]}
-		want := must(Default().Summarize(t.Context(), doc, extractive.Options{}))
+		want := testkit.Must(Default().Summarize(t.Context(), doc, extractive.Options{}))
 		group.Go(func() {
 			for range 5 {
-				if diff := cmp.Diff(want, must(Default().Summarize(t.Context(), doc, extractive.Options{}))); diff != "" {
+				if diff := cmp.Diff(want, testkit.Must(Default().Summarize(t.Context(), doc, extractive.Options{}))); diff != "" {
 					t.Errorf("alone and in company:\n%s", diff)
 				}
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/plumb/plumb/extractive/internal/ranker"
 	"github.com/plumb/plumb/extractive/internal/rankertest"
 	"github.com/plumb/plumb/extractive/internal/toy"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/shuffle"
 )
 
@@ -38,7 +39,7 @@ func TestTrainFindsTheMarkedSentences(t *testing.T) {
 	if report.Trained != 180 || report.HeldOut != 20 || report.Skipped != 4 || report.Reward < 0.95 || report.LeadReward > 0.6 {
 		t.Errorf("report %+v", report)
 	}
-	e := must(extractive.Evaluate(t.Context(), m, toy.Marked(30, 2), extractive.EvalOptions{}))
+	e := testkit.Must(extractive.Evaluate(t.Context(), m, toy.Marked(30, 2), extractive.EvalOptions{}))
 	if f := e.Mean().Rouge1.F; f < 0.95 {
 		t.Errorf("ROUGE-1 is %.2f on new documents", f)
 	}
@@ -85,14 +86,14 @@ func TestTrainDependsOnTheSeedAlone(t *testing.T) {
 }
 
 func TestTrainingStartsWhereTheModelIs(t *testing.T) {
-	from, samples := must(Load("testdata/v2.model")), toy.Marked(20, 1)
+	from, samples := testkit.Must(Load("testdata/v2.model")), toy.Marked(20, 1)
 	before := encode(from)
 	m, _, err := Train(t.Context(), samples, TrainOptions{From: from, Rate: 1e-12, Schedule: oneEpoch.Schedule})
 	if err != nil {
 		t.Fatal(err)
 	}
 	doc := toy.Marked(1, 9)[0].Document
-	if got, want := must(m.Affinities(t.Context(), doc)), must(from.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
+	if got, want := testkit.Must(m.Affinities(t.Context(), doc)), testkit.Must(from.Affinities(t.Context(), doc)); !slices.EqualFunc(got, want, nearly) {
 		t.Errorf("with no learning, got %v, want %v", got, want)
 	}
 	if _, _, err := Train(t.Context(), samples, TrainOptions{From: from}); err != nil || !bytes.Equal(before, encode(from)) {
@@ -141,7 +142,7 @@ func TestTrainLearnsFromBlocks(t *testing.T) {
 			t.Fatal(err)
 		}
 		opts := extractive.EvalOptions{Summary: extractive.Options{Sentences: 1, AllowRepeats: true}}
-		if f := must(extractive.Evaluate(t.Context(), m, samples[120:], opts)).Mean().Rouge1.F; f < 0.9 {
+		if f := testkit.Must(extractive.Evaluate(t.Context(), m, samples[120:], opts)).Mean().Rouge1.F; f < 0.9 {
 			t.Errorf("%s: ROUGE-1 is %.2f on new documents", name, f)
 		}
 	}
@@ -152,7 +153,7 @@ func TestARunOfThePlainNetworkResumes(t *testing.T) {
 	samples, path := toy.Marked(22, 1), filepath.Join(t.TempDir(), "run")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	earlier := must(ranker.NewTrainer(ctx, samples, ranker.Options{
+	earlier := testkit.Must(ranker.NewTrainer(ctx, samples, ranker.Options{
 		Schedule: DefaultSchedule(), Checkpoint: path, Identity: "news model", Shuffled: 0.12, Unordered: 0.08,
 		Progress: func(done, _ int) {
 			if done == 26 {
@@ -160,7 +161,7 @@ func TestARunOfThePlainNetworkResumes(t *testing.T) {
 			}
 		},
 	}))
-	known := must((*vocabulary)(nil).extended(ctx, earlier.Training))
+	known := testkit.Must((*vocabulary)(nil).extended(ctx, earlier.Training))
 	if err := earlier.Fit(ctx, earlier.Random(plainNetwork, known)); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
@@ -203,7 +204,7 @@ func TestFitLeadRecoversALogisticLaw(t *testing.T) {
 		evidence[i] = ranker.LeadEvidence{1, rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()}
 		enough[i] = rng.Float64() < truth.apply(&evidence[i])
 	}
-	got := must(fitLead(evidence, enough))
+	got := testkit.Must(fitLead(evidence, enough))
 	if !slices.EqualFunc(got[:], truth[:], func(a, b float64) bool { return math.Abs(a-b) < 0.2 }) {
 		t.Errorf("fitted %.2f, want %.2f", got, truth)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/shuffle"
 )
 
@@ -39,13 +40,6 @@ type Kind[M Model] struct {
 
 const storedPath = "testdata/v1.model"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // Run runs the tests.
 func (k Kind[M]) Run(t *testing.T) {
 	t.Run("Resume", k.resume)
@@ -61,7 +55,7 @@ func (k Kind[M]) Run(t *testing.T) {
 func (k Kind[M]) Margin(t *testing.T, opts extractive.TrainOptions) float64 {
 	samples := toy.Marked(100, 1)
 	opts.Validation, opts.Rate, opts.EmbeddingRate = toy.Marked(20, 2), 0.003, 0.03
-	curve := must(extractive.Train(t.Context(), must(k.New(samples)), samples, opts)).Curve
+	curve := testkit.Must(extractive.Train(t.Context(), testkit.Must(k.New(samples)), samples, opts)).Curve
 	last := curve[len(curve)-1]
 	return last.Reward - last.LeadReward
 }
@@ -71,7 +65,7 @@ func (k Kind[M]) resume(t *testing.T) {
 	train := func(checkpoint string, stop int) (M, error) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		m := must(k.New(samples))
+		m := testkit.Must(k.New(samples))
 		_, err := extractive.Train(ctx, m, samples, extractive.TrainOptions{
 			Schedule: shuffle.Schedule{{Perturbation: shuffle.Random, Epochs: 2}}, SupervisedEpochs: 1, Checkpoint: checkpoint,
 			Progress: func(p extractive.Progress) {
@@ -88,7 +82,7 @@ func (k Kind[M]) resume(t *testing.T) {
 			t.Fatalf("stopping at %d: %v", stop, err)
 		}
 	}
-	resumed, unbroken := must(train(path, -1)).Parameters(), must(train("", -1)).Parameters()
+	resumed, unbroken := testkit.Must(train(path, -1)).Parameters(), testkit.Must(train("", -1)).Parameters()
 	for i := range unbroken {
 		if !slices.Equal(resumed[i].Values, unbroken[i].Values) {
 			t.Errorf("parameters %d differ after resuming", i)
@@ -98,27 +92,27 @@ func (k Kind[M]) resume(t *testing.T) {
 
 func (k Kind[M]) saveAndLoad(t *testing.T) {
 	samples, path := toy.Marked(3, 1), filepath.Join(t.TempDir(), "model")
-	m := must(k.New(samples))
+	m := testkit.Must(k.New(samples))
 	if err := m.Save(path); err != nil {
 		t.Fatal(err)
 	}
 	doc := samples[0].Document
-	if got, want := must(must(k.Load(path)).Affinities(t.Context(), doc)), must(m.Affinities(t.Context(), doc)); !slices.Equal(got, want) {
+	if got, want := testkit.Must(testkit.Must(k.Load(path)).Affinities(t.Context(), doc)), testkit.Must(m.Affinities(t.Context(), doc)); !slices.Equal(got, want) {
 		t.Errorf("affinities %v after loading, %v before", got, want)
 	}
 }
 
 func (k Kind[M]) stored(t *testing.T) {
-	m, doc := must(k.Load(storedPath)), toy.Marked(1, 9)[0].Document
-	picks := must(extractive.Summarize(t.Context(), m, doc, extractive.Options{})).Indices
-	affinity := must(m.Affinities(t.Context(), doc))[0]
+	m, doc := testkit.Must(k.Load(storedPath)), toy.Marked(1, 9)[0].Document
+	picks := testkit.Must(extractive.Summarize(t.Context(), m, doc, extractive.Options{})).Indices
+	affinity := testkit.Must(m.Affinities(t.Context(), doc))[0]
 	if gap := affinity - k.StoredAffinity; !slices.Equal(picks, k.Stored) || gap*gap > 1e-10 {
 		t.Errorf("picks %v and affinity %v, want %v and %v", picks, affinity, k.Stored, k.StoredAffinity)
 	}
 }
 
 func (k Kind[M]) badFiles(t *testing.T) {
-	good := must(os.ReadFile(storedPath))
+	good := testkit.Must(os.ReadFile(storedPath))
 	flipped := slices.Clone(good)
 	flipped[len(good)/2] ^= 1
 	empty := func(f store.Format) []byte {
@@ -150,7 +144,7 @@ func (k Kind[M]) badFiles(t *testing.T) {
 }
 
 func (k Kind[M]) oddDocuments(t *testing.T) {
-	m := must(k.New(toy.Marked(3, 1)))
+	m := testkit.Must(k.New(toy.Marked(3, 1)))
 	for _, c := range []struct {
 		sentences []string
 		ask, want int
@@ -173,13 +167,13 @@ func (k Kind[M]) oddDocuments(t *testing.T) {
 
 func (k Kind[M]) shared(t *testing.T) {
 	samples := toy.Marked(8, 1)
-	m := must(k.New(samples))
+	m := testkit.Must(k.New(samples))
 	var group sync.WaitGroup
 	for _, s := range samples {
-		want := must(m.Affinities(t.Context(), s.Document))
+		want := testkit.Must(m.Affinities(t.Context(), s.Document))
 		group.Go(func() {
 			for range 10 {
-				if got := must(m.Affinities(t.Context(), s.Document)); !slices.Equal(got, want) {
+				if got := testkit.Must(m.Affinities(t.Context(), s.Document)); !slices.Equal(got, want) {
 					t.Errorf("got %v, and alone %v", got, want)
 				}
 			}
@@ -190,14 +184,14 @@ func (k Kind[M]) shared(t *testing.T) {
 
 // Fuzz checks that a file is either refused, or gives a model that runs.
 func (k Kind[M]) Fuzz(f *testing.F) {
-	f.Add(must(os.ReadFile(storedPath)))
+	f.Add(testkit.Must(os.ReadFile(storedPath)))
 	doc := toy.Marked(1, 9)[0].Document
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := k.Read(bytes.NewReader(toy.Reseal(data)))
 		if err != nil {
 			return
 		}
-		if affinities := must(m.Affinities(t.Context(), doc)); len(affinities) != len(doc.Sentences) {
+		if affinities := testkit.Must(m.Affinities(t.Context(), doc)); len(affinities) != len(doc.Sentences) {
 			t.Errorf("%d affinities", len(affinities))
 		}
 	})

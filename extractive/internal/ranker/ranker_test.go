@@ -14,19 +14,13 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/internal/text/words"
 	"github.com/plumb/plumb/internal/train/nn"
 	"github.com/plumb/plumb/shuffle"
 )
 
 var update = flag.Bool("update", false, "rewrite the checkpoint in testdata")
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // marker is a lexicon that knows only the word with which toy.Marked marks a sentence.
 type marker struct{}
@@ -41,7 +35,7 @@ var tiny = NewNetwork(Sizes{Vector: 2, Token: 4, Pair: 2, Sentence: 4, Set: 4})
 
 func tinyTrainer(tb testing.TB, opts Options) *Trainer {
 	opts.Schedule, opts.Unicode = shuffle.Schedule{{Perturbation: shuffle.Random, Epochs: 2}}, true
-	return must(NewTrainer(tb.Context(), toy.Marked(22, 1), opts))
+	return testkit.Must(NewTrainer(tb.Context(), toy.Marked(22, 1), opts))
 }
 
 func fit(ctx context.Context, t *Trainer) (*Model, error) {
@@ -95,9 +89,9 @@ func TestPartsCoverTheDocument(t *testing.T) {
 	sentences[30_000] = "* * *"
 	doc := extractive.FromSentences(sentences)
 	scan := func(doc extractive.Document) (*Reading, error) { return m.Scan(doc), nil }
-	must(With(t.Context(), doc, scan, func(r *Reading) (bool, error) {
-		picks, affinities := must(r.Select(t.Context(), doc, 3)), must(r.Affinities(t.Context(), doc))
-		if r.Whole() || !slices.Equal(picks, marked) || !slices.Equal(must(r.Rank(t.Context(), doc, 3))[0], marked) {
+	testkit.Must(With(t.Context(), doc, scan, func(r *Reading) (bool, error) {
+		picks, affinities := testkit.Must(r.Select(t.Context(), doc, 3)), testkit.Must(r.Affinities(t.Context(), doc))
+		if r.Whole() || !slices.Equal(picks, marked) || !slices.Equal(testkit.Must(r.Rank(t.Context(), doc, 3))[0], marked) {
 			t.Errorf("whole: %v; picks %v, want %v", r.Whole(), picks, marked)
 		}
 		if best := slices.Sorted(slices.Values(falling(affinities)[:3])); !slices.Equal(best, marked) || affinities[30_000] != 0 {
@@ -125,11 +119,11 @@ func TestResumesVersion1(t *testing.T) {
 		}
 	}
 	path, steps := filepath.Join(t.TempDir(), "run"), 0
-	if err := os.WriteFile(path, must(os.ReadFile(storedRun)), 0o600); err != nil {
+	if err := os.WriteFile(path, testkit.Must(os.ReadFile(storedRun)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	resumed := must(fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }})))
-	fresh := must(fit(t.Context(), tinyTrainer(t, Options{})))
+	resumed := testkit.Must(fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }})))
+	fresh := testkit.Must(fit(t.Context(), tinyTrainer(t, Options{})))
 	if near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.02 }; steps != 16 || !slices.EqualFunc(resumed.Weights, fresh.Weights, near) {
 		t.Errorf("took %d documents, want 16, and the weights of a fresh run", steps)
 	}
@@ -137,7 +131,7 @@ func TestResumesVersion1(t *testing.T) {
 
 // FuzzResume checks that a checkpoint is either refused, or gives a run that ends.
 func FuzzResume(f *testing.F) {
-	good := must(os.ReadFile(storedRun))
+	good := testkit.Must(os.ReadFile(storedRun))
 	f.Add(good)
 	f.Add(bytes.Replace(good, []byte(`"done":24`), []byte(`"done":99`), 1))
 	f.Add(bytes.Replace(good, []byte(`,19`), []byte(`,99`), 1))

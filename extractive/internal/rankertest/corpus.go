@@ -1,12 +1,12 @@
 package rankertest
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // A Record is a document of the data in $PLUMB_DATA.
@@ -15,15 +15,12 @@ type Record struct{ Article, Highlights string }
 // Records reads a file of that folder, given without ".jsonl.gz". It skips the test if there is no folder.
 func Records(tb testing.TB, name string) (records []Record) {
 	tb.Helper()
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		tb.Skip("PLUMB_DATA is not set")
-	}
-	in := must(textio.Open(filepath.Join(dir, name+".jsonl.gz")))
+	dir := testkit.Data(tb)
+	in := testkit.Must(textio.Open(filepath.Join(dir, name+".jsonl.gz")))
 	defer in.Close()
 	for r, err := range in.Records() {
-		r := must(r, err)
-		records = append(records, Record{must(r.Text("article")), must(r.Text("highlights"))})
+		r := testkit.Must(r, err)
+		records = append(records, Record{testkit.Must(r.Text("article")), testkit.Must(r.Text("highlights"))})
 	}
 	return records
 }

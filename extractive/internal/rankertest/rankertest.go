@@ -16,26 +16,20 @@ import (
 
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/internal/toy"
+	"github.com/plumb/plumb/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // Rank checks that the sets of an article of ten or more sentences are all there, and led by Select's.
 // The model holds so many of its other sentences in reserve, and tries each in each place of the best set.
 func Rank(t *testing.T, m extractive.Ranker, article extractive.Document, reserves int) {
 	for n, want := range map[int]int{0: 10 + 45 + 120 + 210 + (1+2+3+4)*reserves, 1: 10 + reserves, 3: 120 + 3*reserves, 4: 210 + 4*reserves, 6: 1} {
-		sets, distinct := must(m.Rank(t.Context(), article, n)), map[string]bool{}
+		sets, distinct := testkit.Must(m.Rank(t.Context(), article, n)), map[string]bool{}
 		for _, set := range sets {
 			if distinct[fmt.Sprint(set)] = true; !slices.IsSorted(set) || n > 0 && len(set) != n {
 				t.Errorf("%d sentences: a set is %v", n, set)
 			}
 		}
-		if best := must(m.Select(t.Context(), article, n)); len(sets) != want || len(distinct) != want || !slices.Equal(sets[0], best) {
+		if best := testkit.Must(m.Select(t.Context(), article, n)); len(sets) != want || len(distinct) != want || !slices.Equal(sets[0], best) {
 			t.Errorf("%d sentences: %d sets, %d distinct, led by %v; want %d, led by %v", n, len(sets), len(distinct), sets[0], want, best)
 		}
 	}
@@ -62,7 +56,7 @@ func Bounded(t *testing.T, m extractive.Ranker, sentences []string) {
 	doc := extractive.FromSentences(sentences)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	affinities := must(m.Affinities(t.Context(), doc))
+	affinities := testkit.Must(m.Affinities(t.Context(), doc))
 	runtime.ReadMemStats(&after)
 	if taken := (after.TotalAlloc - before.TotalAlloc) >> 20; taken >= 48 || len(affinities) != len(sentences) {
 		t.Errorf("%d MB for %d affinities of %d sentences", taken, len(affinities), len(sentences))
@@ -94,13 +88,13 @@ func Resumes(t *testing.T, train Training) {
 			t.Fatalf("stopping at %d: began at document %d, want %d; error %v", c.stop, first, c.first, err)
 		}
 	}
-	if err := train(t.Context(), samples, "", nil, unbroken); err != nil || !bytes.Equal(must(os.ReadFile(resumed)), must(os.ReadFile(unbroken))) {
+	if err := train(t.Context(), samples, "", nil, unbroken); err != nil || !bytes.Equal(testkit.Must(os.ReadFile(resumed)), testkit.Must(os.ReadFile(unbroken))) {
 		t.Errorf("the resumed run gave another model (error %v)", err)
 	}
 
-	kept := must(os.ReadFile(checkpoint))
+	kept := testkit.Must(os.ReadFile(checkpoint))
 	err := train(t.Context(), toy.Marked(22, 2), checkpoint, nil, resumed)
-	if err == nil || !strings.Contains(err.Error(), "another run (samples") || !bytes.Equal(kept, must(os.ReadFile(checkpoint))) {
+	if err == nil || !strings.Contains(err.Error(), "another run (samples") || !bytes.Equal(kept, testkit.Must(os.ReadFile(checkpoint))) {
 		t.Errorf("other samples: error %v; want a refusal that leaves the checkpoint", err)
 	}
 }

@@ -2,20 +2,17 @@ package sentence
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/internal/file/textio"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 // TestCorpusBoundaries measures F over the boundaries inside each text of the Universal Dependencies test files.
 func TestCorpusBoundaries(t *testing.T) {
-	dir := os.Getenv("PLUMB_DATA")
-	if dir == "" {
-		t.Skip("PLUMB_DATA is not set")
-	}
+	dir := testkit.Data(t)
 	for name, least := range map[string]float64{
 		"en-ewt": 85.4, "en-gum": 96.2, "de-gsd": 92, "fr-gsd": 96.3, "ru-gsd": 97.6, "zh-gsd": 99.8,
 	} {
