@@ -4,17 +4,12 @@ import "math"
 
 // A Loss is a term that [Episode.Gradient] adds to the policy gradient. It
 // returns its value and sets gradient to its derivative by each affinity.
-// Affinities are positive, and target is the document's [RewardDistribution].
-// The three slices have one length.
+// Affinities are positive, and target is P_R, Eq. 1 of the lead-bias paper: the reward
+// of each sentence alone, divided by the sum of those rewards. The three slices have one length.
 type Loss func(gradient, affinities, target []float32) float64
 
-// RewardDistribution returns P_R, Eq. 1 of the lead-bias paper: the reward of
-// each of the first n sentences alone, divided by the sum of those rewards. A
-// negative reward counts as zero. If no sentence earns any, all are zero.
-func RewardDistribution(reward Reward, n int) []float32 {
-	return appendDistribution(nil, reward, n)
-}
-
+// appendDistribution appends P_R for the first n sentences. A negative reward counts
+// as zero. If no sentence earns any, all are zero.
 func appendDistribution(dst []float32, reward Reward, n int) []float32 {
 	var total float64
 	alone := make([]int, 1)

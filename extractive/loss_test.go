@@ -22,10 +22,10 @@ func additive(values ...float64) Reward {
 }
 
 func TestRewardDistribution(t *testing.T) {
-	if got, want := RewardDistribution(additive(1, -2, 3, 9), 3), []float32{0.25, 0, 0.75}; !slices.Equal(got, want) {
+	if got, want := appendDistribution(nil, additive(1, -2, 3, 9), 3), []float32{0.25, 0, 0.75}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got := RewardDistribution(additive(0, 0), 2); !slices.Equal(got, []float32{0, 0}) {
+	if got := appendDistribution(nil, additive(0, 0), 2); !slices.Equal(got, []float32{0, 0}) {
 		t.Errorf("without any reward: %v", got)
 	}
 }
@@ -83,7 +83,7 @@ func TestGradientIsThatOfTheExpectedLoss(t *testing.T) {
 		nntest.CheckGradient(t, "affinities", affinities, e.Gradient(affinities), 1e-2, 0.02, func() float64 {
 			loss := -expectedReward(affinities, reward, opts.Exploration, nil, 3)
 			if opts.Auxiliary != nil {
-				loss += opts.AuxiliaryWeight * KL(make([]float32, 5), affinities, RewardDistribution(reward, 5))
+				loss += opts.AuxiliaryWeight * KL(make([]float32, 5), affinities, appendDistribution(nil, reward, 5))
 			}
 			return loss
 		})

@@ -76,13 +76,3 @@ func ExampleTrain() {
 	fmt.Println(summary.Text)
 	// Output: Overall, the track is sound.
 }
-
-func ExampleRewardDistribution() {
-	table := extractive.NewTable(extractive.Sample{
-		Document:  extractive.Split("The dam held. Rain fell all night. The dam is old."),
-		Reference: "The dam held.",
-	})
-	reward := func(indices []int) float64 { return table.MeanF(indices...) }
-	fmt.Printf("%.2f\n", extractive.RewardDistribution(reward, 3))
-	// Output: [0.66 0.00 0.34]
-}
