@@ -75,10 +75,11 @@ func (m *mender) capitalAt(ctx context.Context, j *job, output []int, at int) st
 // restOfWord returns the small letters that some tokens begin with.
 func (m *mender) restOfWord(ctx context.Context, tokens []int) string {
 	const longestWord = 7 // tokens
-	text := ""
+	var joined strings.Builder
 	for _, token := range tokens[:min(len(tokens), longestWord)] {
-		text += m.piece(ctx, token)
+		joined.WriteString(m.piece(ctx, token))
 	}
+	text := joined.String()
 	return strings.TrimSuffix(text, strings.TrimLeftFunc(text, unicode.IsLower))
 }
 

@@ -2,6 +2,7 @@ package kvcache
 
 import (
 	"container/list"
+	"slices"
 	"sync"
 )
 
@@ -50,7 +51,7 @@ func (sh Sharing) owners(prompt []int) []string {
 	for common < min(len(prompt), len(sh.Common)) && prompt[common] == sh.Common[common] {
 		common++
 	}
-	owners := make([]string, common/blockLen)
+	owners := slices.Repeat([]string{""}, common/blockLen)
 	for sh.Key != "" && len(owners) < len(prompt)/blockLen {
 		owners = append(owners, sh.Key)
 	}
