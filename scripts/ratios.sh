@@ -4,6 +4,7 @@
 #	scripts/ratios.sh DATA                           all of them, in about 40 minutes
 #	scripts/ratios.sh DATA 't5-small/width4/full'    the search step, and these cases of decoding
 #
+# With --commit COMMIT after DATA, decoding is timed beside that commit too.
 # docs/papers.md describes DATA. Run nothing else meanwhile.
 set -eu
 
