@@ -315,3 +315,13 @@ func BenchmarkSummarize(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")
 }
+
+func BenchmarkQuery(b *testing.B) {
+	records := readSummaryRecords(b, "cnndm/raw-train")[:300]
+	for b.Loop() {
+		for _, r := range records {
+			summaryOf(b, summarize.Options{Query: "What did police report?"}, r.Article)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/article")
+}
