@@ -11,6 +11,7 @@ import (
 
 // answer takes the sentences that match a query, best first, with the part that matches
 // best of one that is too long. If there is room left, each then brings the sentence that it needs before it.
+// The lead-in of a list comes before any weaker match.
 func (e *editor) answer() *Draft {
 	const (
 		goodMatch = 0.15 // of the best; a weaker one is not worth cutting
@@ -30,6 +31,7 @@ func (e *editor) answer() *Draft {
 		case len(d.taken) == 0 || isGood && d.Words()-d.length.words >= leastRoom:
 			d.takeClause(i)
 		}
+		d.takeLeadIn(i)
 	}
 	for _, i := range slices.Clone(d.taken) {
 		if e.needsPrevious(i) && d.HasRoomFor(i-1) {
@@ -37,6 +39,14 @@ func (e *editor) answer() *Draft {
 		}
 	}
 	return d
+}
+
+// takeLeadIn adds what introduces the list of sentence i, if that sentence is taken and there is room.
+func (d *Draft) takeLeadIn(i int) {
+	leadIn, listed := d.e.leadIns()[i]
+	if listed && d.has[i] && leadIn >= d.e.startOf(i) && d.HasRoomFor(leadIn) {
+		d.add(leadIn, d.e.size(leadIn))
+	}
 }
 
 // mayAnswer reports whether sentence i is fit to stand beside the best answer. A list item, a row or

@@ -134,7 +134,8 @@ func (x *concordance) findSections() {
 	}
 }
 
-// findLabels adds a scope for each label: the next block or list, or without blocks the next few sentences.
+// findLabels adds a scope for each label: the next block, list or table, or without blocks the next few sentences.
+// A clause's title is also about a list that the clause leads into.
 func (x *concordance) findLabels() {
 	const few = 3
 	sentences := x.doc.Sentences
@@ -147,15 +148,32 @@ func (x *concordance) findLabels() {
 			if first.Block == nil {
 				return j <= i+few
 			}
-			inList := first.In().Kind == Item && sentences[j].In().Kind == Item && first.Block != sentences[i].Block
+			kind := first.In().Kind
+			inList := (kind == Item || kind == Row) && sentences[j].In().Kind == kind && first.Block != sentences[i].Block
 			return sentences[j].Block == first.Block || inList
 		}
 		end := i + 2
 		for end < len(sentences) && belongs(end) && !x.isLabel(end) {
 			end++
 		}
-		x.scopes = append(x.scopes, scope{sentences[i].Text, i + 1, end})
+		x.scopes = append(x.scopes, scope{sentences[i].Text, i + 1, x.withOwnList(i, end)})
 	}
+}
+
+// withOwnList moves the end of a label's scope past the list that its block leads into there, if any.
+func (x *concordance) withOwnList(label, end int) int {
+	sentences := x.doc.Sentences
+	isOwn := func(j int) bool {
+		leadIn, listed := x.leadIns()[j]
+		return listed && leadIn > label && sentences[leadIn].Block == sentences[label].Block
+	}
+	if isOwn(end + 1) {
+		end++ // the lead-in, at which the scope had stopped
+	}
+	for isOwn(end) {
+		end++
+	}
+	return end
 }
 
 // spread gives each sentence the sum of all values, each fading with its distance.

@@ -54,10 +54,14 @@ func (d *Draft) Words() int {
 }
 
 // Take adds sentence i if it fits and breaks no rule, and reports whether it did.
+// An item of a list that completes the list's lead-in brings that along.
 func (d *Draft) Take(i int) bool {
 	e := d.e
 	if !d.HasRoomFor(i) || e.rules.scraps && e.isScrap(i) || d.wouldOpenLeaning(i) {
 		return false
+	}
+	if leadIn, missing := d.missingLeadIn(i); missing {
+		return d.takeWithLeadIn(i, leadIn)
 	}
 	return d.add(i, e.size(i))
 }

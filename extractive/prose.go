@@ -17,6 +17,7 @@ type prose struct {
 	language func() words.Language
 	// answersQuestions reports whether the document is an interview or a list of common questions.
 	answersQuestions func() bool
+	leadIns          func() map[int]int
 }
 
 func newProse(doc Document) *prose {
@@ -25,6 +26,7 @@ func newProse(doc Document) *prose {
 		style:            lazily(doc, styleOf),
 		language:         lazily(doc, languageOf),
 		answersQuestions: lazily(doc, answersQuestions),
+		leadIns:          lazily(doc, leadInsOf),
 	}
 }
 
@@ -122,7 +124,7 @@ func (p *prose) isLabel(i int) bool {
 	switch {
 	case p.doc.Unordered || i+1 == len(p.doc.Sentences) || s.In().Kind == Code || s.In().Kind == Row:
 		return false
-	case strings.HasSuffix(s.Text, ":"):
+	case strings.HasSuffix(s.Text, ":") || endsInColon(s.Text) && p.doc.Sentences[i+1].In().Kind == Item:
 		return true
 	case isQuestion(s.Text):
 		return p.answersQuestions()

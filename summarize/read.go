@@ -75,7 +75,11 @@ func parse(ctx context.Context, text string, format document.Format, opts Option
 			return nil, err
 		}
 	case format == document.HTML && opts.ReadPage != nil:
-		return opts.ReadPage(text)
+		parsed, err := opts.ReadPage(text)
+		// A page of prices or opening hours has no article, and can still answer a query.
+		if opts.Query == "" || !errors.Is(err, document.ErrNoArticle) {
+			return parsed, err
+		}
 	case isMail(format) && opts.Thread:
 		return document.ParseThread(ctx, text)
 	}

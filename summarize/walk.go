@@ -52,6 +52,9 @@ func (w *walker) walk(ctx context.Context) error {
 		case w.inBackMatter:
 		case kind == document.Cell && w.forQuery:
 			r = w.addTable(r) - 1
+		case w.forQuery && w.isDefinedTerm(r):
+			w.addDefinition(r)
+			r++
 		case kind == document.Item:
 			w.addRun(r, extractive.Item)
 		case kind == document.Paragraph, kind == document.Cell && readsCells:
@@ -105,6 +108,30 @@ func (w *walker) addHeading(r int) {
 	}
 	w.headings = slices.DeleteFunc(w.headings, func(h heading) bool { return h.level >= level })
 	w.headings = append(w.headings, heading{level, &extractive.Section{Heading: run.Text, Parent: w.section()}})
+}
+
+var termTag, definitionTag = regexp.MustCompile(`(?i)<dt[\s>]`), regexp.MustCompile(`(?i)<dd[\s>]`)
+
+// isDefinedTerm reports whether run r is a term of a page's description list, and the next run describes it.
+func (w *walker) isDefinedTerm(r int) bool {
+	runs, source := w.parsed.Runs, w.parsed.Source
+	if w.format != document.HTML || r+1 == len(runs) || max(runs[r].Kind, runs[r+1].Kind) > document.Item {
+		return false
+	}
+	from := 0
+	if r > 0 {
+		from = min(runs[r-1].End, runs[r].Start)
+	}
+	return termTag.MatchString(source[from:runs[r].Start]) &&
+		definitionTag.MatchString(source[runs[r].End:max(runs[r].End, runs[r+1].Start)])
+}
+
+// addDefinition adds the run after a term, with the term as its heading.
+func (w *walker) addDefinition(term int) {
+	section := &extractive.Section{Heading: w.parsed.Runs[term].Text, Parent: w.section()}
+	w.headings = append(w.headings, heading{section: section})
+	w.addRun(term+1, extractive.Item)
+	w.headings = w.headings[:len(w.headings)-1]
 }
 
 // section returns the one that the run in hand is in, or nil.
