@@ -24,8 +24,8 @@ type summaryRequest struct {
 	sources []plumb.SummarySource
 	offsets []func(int) int // by source: from its Text to the input as it was given
 
-	isRecord bool  // whether it is one of a batch, which goes on if it fails
-	fault    error // of a record that could not be read
+	inBatch bool  // whether it is a record or one of several files, so that the rest go on if it fails
+	fault   error // of a record or a file that could not be read
 }
 
 func (r *summaryRequest) add(source plumb.SummarySource, offset func(int) int) {
@@ -94,7 +94,14 @@ func (c requestReader) requests(ctx context.Context, paths []string) iter.Seq2[s
 			return nil
 		}
 		for _, path := range cli.OrStdin(paths) {
-			if err := c.readFile(ctx, path, take); err != nil {
+			err := c.readFile(ctx, path, func(r summaryRequest) error {
+				r.inBatch = r.inBatch || len(paths) > 1
+				return take(r)
+			})
+			if err != nil && !errors.Is(err, stopped) && len(paths) > 1 {
+				err = take(summaryRequest{Document: corpus.Document{Place: path}, file: path, inBatch: true, fault: err})
+			}
+			if err != nil {
 				if !errors.Is(err, stopped) {
 					yield(summaryRequest{}, err)
 				}
@@ -160,7 +167,7 @@ func (c requestReader) readRecords(in *textio.Reader, path string, take func(sum
 			return err
 		}
 		r.file = path
-		r.isRecord = true
+		r.inBatch = true
 		r.fault = err
 		if err := take(r); err != nil {
 			return err

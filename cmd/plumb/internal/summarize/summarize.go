@@ -25,8 +25,9 @@ a mailbox or subtitles. Formats that are not prose are refused. A JSON, CSV or T
 has a document in each record, as a text or a list of sentences, or
 several as "articles". A record may hold a "query", and the oracle reads its
 reference summary. Summaries are printed a sentence a line, with a blank line
-between documents. A bad record is reported, the others go on, and the exit status
-is 1. Nothing is downloaded without -embed.
+between documents. A bad record or file is reported, the others go on, and the exit
+status is 1. Malformed JSON or CSV ends its file.
+Nothing is downloaded without -embed.
 
   plumb summarize article.txt
   plumb summarize -words 60 page.html README.md reply.eml
@@ -48,7 +49,7 @@ type summarized struct {
 	LeadEnough *float64        `json:"lead_enough,omitempty"`
 	Affinities []float32       `json:"affinities,omitempty"`
 	Warnings   []string        `json:"warnings,omitempty"`
-	Error      string          `json:"error,omitempty"` // of a record that has no summary
+	Error      string          `json:"error,omitempty"` // of a record or a file that has no summary
 
 	place string
 	all   []plumb.SummarySentence
@@ -158,7 +159,7 @@ func (s *summarizer) printAll(ctx context.Context, files []string, also func(sum
 				s.env.Log.Warnf("%s: %s", r.Place, warning)
 			}
 			err = also(result)
-		case r.isRecord && ctx.Err() == nil:
+		case r.inBatch && ctx.Err() == nil:
 			s.env.Log.Warnf("%v%s", err, s.env.Flags.FieldHint(err))
 			result.Error = err.Error()
 			s.failed++

@@ -265,3 +265,14 @@ func TestSummarizeAThreadAndCode(t *testing.T) {
 		t.Errorf("got:\n%s", out)
 	}
 }
+
+func TestABadFileDoesNotStopTheOthers(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing.txt")
+	o := program.Run(t, "The bridge is shut.", "summarize", "-json", missing, "-")
+	o.Exits(t, cli.ExitFailure, "missing.txt", "1 of 2")
+	got := clitest.JSONLines[summarized](t, o.Stdout)
+	if len(got) != 2 || got[0].File != missing || got[0].Error == "" || got[1].Summary != "The bridge is shut." {
+		t.Errorf("got %+v", got)
+	}
+	program.Run(t, "The bridge is shut.", "summarize", "-together", missing, "-").Exits(t, cli.ExitFailure, "missing.txt")
+}
