@@ -17,11 +17,16 @@ import (
 // The cores share the path to memory, so the more of them read, the more rows each needs.
 func minPartRows(cores int) int { return 8 * cores }
 
+// maxPartRows is where a decoder's layers take so long that the waits no longer count.
+// Sharing each layer is then faster, since a core that is ahead takes over work.
+const maxPartRows = 48
+
 // cuts returns the rows at which the parts of p begin, and then its number of rows.
-// It returns nil if p has too few rows, or no parts that are independent and about even.
+// It returns nil if p has too few rows or too many, or no parts that are independent and about even.
 func (p *pass) cuts() []int {
 	rows, cores := p.state.Rows, parallel.Cores()
-	if cores == 1 || rows/cores < minPartRows(cores) || p.seesItself() {
+	tooMany := len(p.tokens) > 0 && rows/cores > maxPartRows
+	if cores == 1 || rows/cores < minPartRows(cores) || tooMany || p.seesItself() {
 		return nil
 	}
 	cuts := make([]int, cores+1)
