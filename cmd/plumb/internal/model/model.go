@@ -47,6 +47,9 @@ func (f *Flags) setPrecision(name string) error {
 	return nil
 }
 
+// IsInt8 reports whether -precision is int8.
+func (f *Flags) IsInt8() bool { return f.precision == seq2seq.Int8 }
+
 // Another returns flags that choose the named model, at the same precision.
 func (f *Flags) Another(name string) *Flags {
 	return &Flags{Name: name, env: f.env, precision: f.precision}
@@ -63,7 +66,7 @@ func (f *Flags) Open(ctx context.Context, opts ...plumb.Option) (*plumb.Generato
 		plumb.Hub(hubOptions(f.env.Log)),
 		plumb.Server(remote.Options{Key: os.Getenv("PLUMB_API_KEY"), Tokenizer: f.tokenizer}),
 		plumb.CacheKey("command"), // a run is one caller, so its inputs may share cached prompts
-		When(f.precision == seq2seq.Int8, plumb.Int8()))
+		When(f.IsInt8(), plumb.Int8()))
 	defer f.env.Log.EndProgress()
 	g, err := plumb.Open(ctx, f.Name, opts...)
 	if errors.Is(err, plumb.ErrUnwritable) {

@@ -77,6 +77,7 @@ func runStudySampling(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.Int8 = checkpoint.IsInt8()
 	c.Model, err = checkpoint.Load(ctx)
 	if err != nil {
 		return err

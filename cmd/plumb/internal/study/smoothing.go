@@ -69,6 +69,7 @@ func runStudySmoothing(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.Int8 = checkpoint.IsInt8()
 	c.Model, err = checkpoint.Load(ctx)
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ type Config struct {
 	Dir string // for the results
 
 	Model      *seq2seq.Model
+	Int8       bool            // the models were loaded in that precision
 	Unsmoothed *seq2seq.Model  // the paper's No-LS; may be nil
 	Simulate   float64         // if positive, study Model ideally smoothed by this alpha, beside Model as it is
 	Fitted     *debias.Setting // if set, stands in for fitting one to Model

@@ -14,8 +14,8 @@ import (
 // resultsName is the file from which a study resumes.
 const resultsName = "results.plumb"
 
-// Version 2 adds Texts and Guesses to an outcome.
-var resultsFormat = store.Format{Kind: "smoothing study", Version: 2}
+// Version 2 adds Texts and Guesses to an outcome, and version 3 Early.
+var resultsFormat = store.Format{Kind: "smoothing study", Version: 3}
 
 // An outcome is what one search of one sentence gave.
 type outcome struct {
@@ -36,6 +36,8 @@ type outcome struct {
 type results struct {
 	// Fingerprints tell whether a system is still the one that was searched.
 	Fingerprints map[string]float64 `json:"fingerprints"`
+	// Early marks the fingerprints from before version 3, when int8 rounded a little differently.
+	Early map[string]bool `json:"early,omitempty"`
 	// Outcomes are by sentence, then by setting.
 	Outcomes map[string]map[string]outcome `json:"outcomes"`
 }
@@ -61,7 +63,7 @@ func loadResults(dir string) (*results, error) {
 }
 
 func newResults() *results {
-	return &results{make(map[string]float64), make(map[string]map[string]outcome)}
+	return &results{Fingerprints: map[string]float64{}, Outcomes: map[string]map[string]outcome{}}
 }
 
 func parseResults(file *store.File) (*results, error) {
@@ -72,6 +74,12 @@ func parseResults(file *store.File) (*results, error) {
 	if r.Fingerprints == nil || r.Outcomes == nil {
 		return nil, fmt.Errorf("%w: a part of the results is missing", store.ErrDamaged)
 	}
+	if file.Version < 3 {
+		r.Early = map[string]bool{}
+		for system := range r.Fingerprints {
+			r.Early[system] = true
+		}
+	}
 	return &r, nil
 }
 
@@ -79,13 +87,20 @@ func (r *results) save(dir string) error {
 	return resultsFormat.Save(filepath.Join(dir, resultsName), store.JSON("results", r))
 }
 
-// claim files a system's fingerprint, and reports whether any earlier one agrees with it.
-func (r *results) claim(system string, fingerprint float64) bool {
-	const rounding = 1e-4 // between processors
-	if earlier, ok := r.Fingerprints[system]; ok {
-		return math.Abs(earlier-fingerprint) <= rounding*max(1, math.Abs(earlier))
+// claim files a system's fingerprint, unless an earlier one disagrees with it.
+func (r *results) claim(system string, fingerprint float64, isInt8 bool) bool {
+	rounding := 1e-4 // between processors
+	if isInt8 && r.Early[system] {
+		rounding = 5e-3
 	}
-	r.Fingerprints[system] = fingerprint
+	earlier, known := r.Fingerprints[system]
+	if known && math.Abs(earlier-fingerprint) > rounding*max(1, math.Abs(earlier)) {
+		return false
+	}
+	if !known || r.Early[system] {
+		r.Fingerprints[system] = fingerprint
+		delete(r.Early, system)
+	}
 	return true
 }
 

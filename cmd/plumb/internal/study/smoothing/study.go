@@ -94,7 +94,7 @@ func (s *study) admit(ctx context.Context, system *system) error {
 	if err != nil {
 		return err
 	}
-	if !s.results.claim(system.name, fingerprint) {
+	if !s.results.claim(system.name, fingerprint, s.Int8) {
 		return fmt.Errorf("%s holds the results of another checkpoint or precision for %q; choose another folder",
 			s.Dir, system.name)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/plumb/plumb/cmd/plumb/internal/translator"
 	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/internal/file/store"
+	"github.com/plumb/plumb/internal/testkit"
 	"github.com/plumb/plumb/seq2seq"
 	"github.com/plumb/plumb/smoothing"
 )
@@ -300,20 +301,26 @@ func TestReadsEachVersion(t *testing.T) {
 	second := outcome{Texts: []string{"eins", ""}, Guesses: []guess{{0.5, true}}}
 	if *update {
 		r := newResults()
-		r.claim("model", 12.5)
+		r.claim("model", 12.5, false)
 		r.put(x, how, second)
-		if err := errors.Join(os.MkdirAll("testdata/version2", 0o777), r.save("testdata/version2")); err != nil {
+		if err := errors.Join(os.MkdirAll("testdata/version3", 0o777), r.save("testdata/version3")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for dir, want := range map[string]outcome{"testdata": first, "testdata/version2": second} {
+	for dir, want := range map[string]outcome{"testdata": first, "testdata/version2": second, "testdata/version3": second} {
 		r, err := loadResults(dir)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := r.get(x, how); !reflect.DeepEqual(got, want) || r.claim("model", 12.6) ||
-			!r.claim("model", 12.5001) {
+		if got, _ := r.get(x, how); !reflect.DeepEqual(got, want) || r.claim("model", 12.52, false) ||
+			!r.claim("model", 12.5001, false) {
 			t.Errorf("%s: read %+v; want %+v, under the fingerprint 12.5", dir, r, want)
+		}
+		// A study in int8 goes on although that now rounds differently, and is then held to today's fingerprint.
+		r = testkit.Must(loadResults(dir))
+		early := dir != "testdata/version3"
+		if r.claim("model", 13, true) || r.claim("model", 12.52, true) != early || r.claim("model", 12.54, true) {
+			t.Errorf("%s: in int8 the fingerprints are %+v", dir, r.Fingerprints)
 		}
 	}
 }
@@ -335,7 +342,7 @@ func FuzzParseResults(f *testing.F) {
 			return
 		}
 		x, how := sentence{key: "d"}, setting{system: &system{}}
-		r.claim("new", 1)
+		r.claim("new", 1, false)
 		r.put(x, how, outcome{Text: "kept"})
 		if got, _ := r.get(x, how); got.Text != "kept" {
 			t.Errorf("read back %+v", got)
