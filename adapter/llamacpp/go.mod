@@ -6,7 +6,7 @@ require (
 	github.com/ebitengine/purego v0.10.0
 	github.com/hybridgroup/yzma v1.14.1
 	github.com/jupiterrider/ffi v0.6.0
-	github.com/plumb/plumb v0.0.0-20270101053449-83d3aaa5fa30
+	github.com/plumb/plumb v0.0.0-20270101063852-4329ba4d7421
 	golang.org/x/text v0.45.0
 )
 

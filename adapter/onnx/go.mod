@@ -3,7 +3,7 @@ module github.com/plumb/plumb/adapter/onnx
 go 1.26.0
 
 require (
-	github.com/plumb/plumb v0.0.0-20270101053449-83d3aaa5fa30
+	github.com/plumb/plumb v0.0.0-20270101063852-4329ba4d7421
 	github.com/yalue/onnxruntime_go v1.38.0
 	gonum.org/v1/gonum v0.18.0
 )
