@@ -199,3 +199,13 @@ func TestABanLeavesAPatternItsOtherWays(t *testing.T) {
 		t.Errorf("got %q", got.Text)
 	}
 }
+
+func TestAWideBeamSettlesAsANarrowOneDoes(t *testing.T) {
+	for _, width := range []int{63, 64, 200} {
+		got := must(captioner().Generate(t.Context(), "The house is small.", plumb.Width(width), plumb.LengthPenalty(0),
+			plumb.Tune(func(o *beam.Options) { o.Stop = beam.StopSafe })))
+		if got.Reason != beam.Settled {
+			t.Errorf("at width %d the search is %v", width, got.Reason)
+		}
+	}
+}

@@ -64,6 +64,8 @@ func (p *probedBeam) choose(t *task) Reason {
 		p.plainBeam = plainBeam{width: t.Width, floor: t.pool.bar() - probeSlack}
 	case t.pool.bar() < p.floor: // the wide search found too few outputs above the floor
 		p.floor = noFloor
+	case reason == Exhausted && p.floor != noFloor: // what could go on was below the floor
+		return Settled
 	default:
 		return reason
 	}
