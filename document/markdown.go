@@ -103,8 +103,8 @@ func (r markdownReader) readBlock(n ast.Node, traits element, first bool) {
 			r.place = inHeading
 		}
 		traits.kind, traits.level = Heading, uint8(n.Level)
+		r.noteHeading(span{r.source(content.start), r.source(content.end)}) // before readInline narrows the view
 		r.readInline(traits, content)
-		r.noteHeading(span{r.source(content.start), r.source(content.end)})
 	case *extast.TableCell:
 		r.place = inLeadingCell
 		if strings.HasSuffix(marks, "|") {

@@ -84,7 +84,7 @@ func (d *Document) splitsUnit(at int) bool {
 
 // owns reports whether p is from the source, and not prose that a caller made or changed.
 func (d *Document) owns(p Part) bool {
-	return p.Start < p.End && (p.Kind != Prose || p.size > 0 && p.Text == d.text[p.at:p.at+p.size])
+	return p.Start < p.End && (p.Kind != Prose || p.Text == d.text[p.at:p.at+p.size])
 }
 
 // A view is a text made of stretches of another, such as a block's lines without their '>' marks.

@@ -51,6 +51,7 @@ type catalogueReader struct {
 	current entry
 	field   *field // which a further string would belong to
 	begun   bool   // whether current has its start
+	comment bool   // whether the last line was one
 }
 
 var keyword = regexp.MustCompile(`^(msgctxt|msgid_plural|msgid|msgstr(\[\d+\])?)[ \t]*"`)
@@ -78,6 +79,10 @@ func (r *catalogueReader) readLine(line span) error {
 	if text == "" {
 		return nil
 	}
+	if text[0] == '"' && r.comment {
+		return errors.New("a string follows a comment, and not its keyword")
+	}
+	r.comment = text[0] == '#'
 	if text[0] == '"' {
 		return r.readStrings(line)
 	}
