@@ -3,8 +3,6 @@ package ban
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/plumb/plumb/beam"
@@ -54,9 +52,9 @@ func (s *scorer) Score(ctx context.Context, rows []beam.Row) ([]float32, error) 
 	if err != nil {
 		return nil, err
 	}
-	vocab := len(s.list.pieces)
-	if len(reply) != len(rows)*vocab {
-		return nil, fmt.Errorf("the reply has %d values, want %d rows of %d", len(reply), len(rows), vocab)
+	vocab, err := logits.Vocab(reply, len(rows), len(s.list.pieces))
+	if err != nil {
+		return nil, err
 	}
 	for i, row := range rows {
 		values := reply[i*vocab:][:vocab]
@@ -116,7 +114,7 @@ func ruleOutDoubtful(mask []uint64, row beam.Row, doubtful []int, values []float
 		return nil
 	}
 	remove(mask, doubtful)
-	best := float32(math.Inf(-1))
+	best := logits.Impossible
 	for token, value := range values {
 		if value > best && logits.InMask(mask, token) && row.Allows(token) {
 			best = value
@@ -151,9 +149,9 @@ func (s *scorer) allowLongerWords(rows []beam.Row, doubtful [][]int, nth int) er
 	if err != nil {
 		return err
 	}
-	vocab := len(s.list.pieces)
-	if len(reply) != len(ahead)*vocab {
-		return fmt.Errorf("the reply has %d values, want %d rows of %d", len(reply), len(ahead), vocab)
+	vocab, err := logits.Vocab(reply, len(ahead), len(s.list.pieces))
+	if err != nil {
+		return err
 	}
 	for k, i := range from {
 		values := reply[k*vocab:][:vocab]
