@@ -11,6 +11,7 @@ import (
 	"github.com/plumb/plumb/beam"
 	"github.com/plumb/plumb/debias"
 	"github.com/plumb/plumb/internal/codec"
+	"github.com/plumb/plumb/internal/compute/logits"
 	"github.com/plumb/plumb/internal/failure"
 	"github.com/plumb/plumb/internal/text/script"
 	"github.com/plumb/plumb/internal/text/sentence"
@@ -111,7 +112,7 @@ func setShares(outputs []Result, j *job) {
 		logProbs[i] = out.LogProb
 		if !seen[out.Text] {
 			seen[out.Text] = true
-			total = logAdd(total, out.LogProb)
+			total = logits.LogAdd(total, out.LogProb)
 		}
 	}
 	if j.tally != nil {

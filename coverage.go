@@ -60,7 +60,7 @@ func (t *tally) take() []group {
 	slices.SortStableFunc(t.groups, func(a, b group) int { return cmp.Compare(b.bound, a.bound) })
 	needed, rest := len(t.groups), math.Inf(-1)
 	for ; needed > 0; needed-- {
-		rest = logAdd(rest, t.groups[needed-1].bound)
+		rest = logits.LogAdd(rest, t.groups[needed-1].bound)
 		if rest > t.total+math.Log(negligible) {
 			break
 		}
@@ -109,7 +109,7 @@ func leastPossible(logProbs []float32) float32 {
 func (t *tally) record(g group, h beam.Hypothesis, branches []group) {
 	if _, known := t.logProbs[g.from]; !known {
 		t.logProbs[g.from] = h.LogProb
-		t.total = logAdd(t.total, h.LogProb)
+		t.total = logits.LogAdd(t.total, h.LogProb)
 	}
 	for _, b := range branches {
 		for _, logProb := range h.TokenLogProbs[:b.shared-1] {
@@ -122,14 +122,6 @@ func (t *tally) record(g group, h beam.Hypothesis, branches []group) {
 // indexOf returns the choice that a search's output is. One that was cut off is none.
 func (t *tally) indexOf(output []int) (int, bool) {
 	return slices.BinarySearchFunc(t.choices, output, slices.Compare)
-}
-
-// logAdd returns the logarithm of a sum, given those of its terms.
-func logAdd(a, b float64) float64 {
-	if math.IsInf(min(a, b), -1) {
-		return max(a, b)
-	}
-	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
 }
 
 // tallyChoices gives each job that has found choices their probabilities, and the total of all.

@@ -42,7 +42,7 @@ func (r *Row) Include(tail Tail) {
 	r.tail = tail
 	if tail.Mass > 0 && !r.Dead() {
 		listed, unlisted := r.peak+r.logSum, math.Log(tail.Mass)
-		whole := max(listed, unlisted) + math.Log1p(math.Exp(-math.Abs(listed-unlisted)))
+		whole := LogAdd(listed, unlisted)
 		r.logSum = whole - r.peak
 		r.tail.Mass, r.tail.Top = tail.Mass/math.Exp(whole), tail.Top/math.Exp(whole)
 	}
@@ -90,4 +90,12 @@ func (r *Row) Gather(probs []float32) {
 			r.tail.Top = min(r.tail.Top, float64(probs[i]))
 		}
 	}
+}
+
+// LogAdd returns the logarithm of a sum, given those of its terms.
+func LogAdd(a, b float64) float64 {
+	if math.IsInf(min(a, b), -1) {
+		return max(a, b)
+	}
+	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
 }
