@@ -38,12 +38,7 @@ func enumOfTag(t reflect.Type, words string, quoted bool) (*schema, error) {
 		return orNull(s), err
 	case isList && !decodesItself(t):
 		items, err := enumOfTag(t.Elem(), words, false)
-		s := &schema{Type: "array", Items: items}
-		if t.Kind() == reflect.Array {
-			s.MinItems = new(t.Len())
-			s.MaxItems = new(t.Len())
-		}
-		return s, err
+		return arrayOf(t, items), err
 	}
 	s := &schema{}
 	for word := range strings.SplitSeq(words, ",") {

@@ -148,10 +148,8 @@ func (b *builder) list(t reflect.Type) (*schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &schema{Type: "array", Items: items}
+	s := arrayOf(t, items)
 	if t.Kind() == reflect.Array {
-		s.MinItems = new(t.Len())
-		s.MaxItems = new(t.Len())
 		return s, nil
 	}
 	s = orNull(s)
@@ -159,6 +157,16 @@ func (b *builder) list(t reflect.Type) (*schema, error) {
 		s.AnyOf = append(s.AnyOf, &schema{Type: "string", Format: "byte"})
 	}
 	return s, nil
+}
+
+// arrayOf returns the schema of a slice or an array, given that of its items.
+func arrayOf(t reflect.Type, items *schema) *schema {
+	s := &schema{Type: "array", Items: items}
+	if t.Kind() == reflect.Array {
+		s.MinItems = new(t.Len())
+		s.MaxItems = new(t.Len())
+	}
+	return s
 }
 
 func (b *builder) dictionary(t reflect.Type) (*schema, error) {
