@@ -2,6 +2,7 @@ package textio
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -10,7 +11,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const utf8Mark = "\ufeff"
+// The byte-order marks.
+const (
+	utf8Mark         = "\ufeff"
+	littleEndianMark = "\xff\xfe"
+	bigEndianMark    = "\xfe\xff"
+)
 
 var (
 	errNotUTF8 = errors.New("the text is not UTF-8; save the file as UTF-8, " +
@@ -27,22 +33,25 @@ func decode(file io.Reader) io.Reader {
 	in := newPeeker(file)
 	mark, utf16 := markOf(in)
 	_, _ = in.Discard(len(mark))
-	if utf16 != nil {
-		return transform.NewReader(in, utf16.NewDecoder())
+	if utf16 == nil {
+		return transform.NewReader(in, encoding.UTF8Validator)
 	}
-	return transform.NewReader(in, encoding.UTF8Validator)
+	validator := utf16Validator{order: binary.LittleEndian}
+	if mark == bigEndianMark {
+		validator.order = binary.BigEndian
+	}
+	return transform.NewReader(transform.NewReader(in, validator), utf16.NewDecoder())
 }
 
 // markOf returns the byte-order mark that in begins with, if any, and its encoding if that is UTF-16.
 func markOf(in *bufio.Reader) (mark string, utf16 encoding.Encoding) {
-	const littleEndian, bigEndian = "\xff\xfe", "\xfe\xff"
 	switch {
 	case hasPrefix(in, utf8Mark):
 		return utf8Mark, nil
-	case hasPrefix(in, littleEndian):
-		return littleEndian, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case hasPrefix(in, bigEndian):
-		return bigEndian, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case hasPrefix(in, littleEndianMark):
+		return littleEndianMark, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case hasPrefix(in, bigEndianMark):
+		return bigEndianMark, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return "", nil
 }

@@ -148,6 +148,37 @@ func TestUnreadableText(t *testing.T) {
 	}
 }
 
+func TestBrokenUTF16IsRefused(t *testing.T) {
+	const text = "Größe 😀 \ufffd ਕਲਮ\n"
+	little := encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), text)
+	big := encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), text)
+	for name, content := range map[string]string{
+		"an odd number of bytes added": little + "Added.\n",
+		"added to big-endian":          big + "Added.\n",
+		"added on Windows":             little + "Added.\r\n",
+		"half a surrogate pair":        little + "\x3d\xd8a\x00\n\x00",
+		"cut within a pair":            big + "\xd8\x3d",
+	} {
+		t.Run(name, func(t *testing.T) {
+			lines, err := collect(NewReader("in", iotest.OneByteReader(strings.NewReader(content))).Lines())
+			testkit.WantError(t, err, "in: line 2: the file begins as UTF-16")
+			if want := []string{strings.TrimSpace(text)}; !cmp.Equal(lines, want) {
+				t.Errorf("got %q before the error, want %q", lines, want)
+			}
+			_, err = read(content).Whole()
+			testkit.WantError(t, err, "in: line 2: the file begins as UTF-16")
+		})
+	}
+}
+
+// The bytes of this Punjabi word are also three lines of ASCII, which is why no more is refused.
+func TestUTF16ThatLooksLikeAddedTextIsRead(t *testing.T) {
+	got, err := read("\xff\xfea\x00\n\x00" + "(\n>\n.\n").Text()
+	if got != "a\nਨਾਮ" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestFailedReadIsNotTheEnd(t *testing.T) {
 	failure := errors.New("the disk is gone")
 	r := NewReader("in", io.MultiReader(strings.NewReader("one\ntw"), iotest.ErrReader(failure)))

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"errors"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -26,7 +27,8 @@ func Whole(in *textio.Reader, format document.Format) (*textio.Whole, error) {
 		}
 	}
 	whole, err := in.Decode(data)
-	if err != nil && (format == document.Mail || format == document.Mailbox) {
+	isMail := format == document.Mail || format == document.Mailbox
+	if isMail && err != nil && !errors.Is(err, textio.ErrNotUTF16) {
 		return &textio.Whole{Text: string(data)}, nil
 	}
 	return whole, err
