@@ -201,6 +201,27 @@ func (r *Reader) readPiece() ([]byte, error) {
 	return piece, nil
 }
 
+// rewind makes the line after the given one the next to be read. Text is all that has been read beyond that line.
+func (r *Reader) rewind(line int, text []byte) {
+	r.text = newPeeker(io.MultiReader(bytes.NewReader(text), r.text))
+	r.line = line
+	r.midLine = false
+}
+
+// skipRestOfLine passes over what is left of the line of the last piece.
+func (r *Reader) skipRestOfLine() error {
+	for r.midLine {
+		_, err := r.readPiece()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // withLineFeeds returns text in which every line ends in "\n" or "\r\n". A lone "\r"
 // ends lines only in a file that starts with no "\n". Elsewhere it is a stray
 // character, which must not shift the lines after it.

@@ -3,6 +3,7 @@ package textio
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"iter"
 	"path/filepath"
@@ -48,7 +49,9 @@ func beginsLikeJSON(text *bufio.Reader) bool {
 
 // Records yields the rows below the header of a file named as CSV or TSV. Of any
 // other file it yields the JSON objects: JSON Lines, an array of objects, or any
-// sequence of objects and such arrays, however it is indented. An error ends the sequence.
+// sequence of objects and such arrays, however it is indented.
+//
+// The sequence goes on after an error for which [IsBadRecord] is true. Any other ends it.
 func (r *Reader) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		next := r.recordReader()
@@ -57,12 +60,24 @@ func (r *Reader) Records() iter.Seq2[Record, error] {
 			if err == io.EOF { //nolint:errorlint // only a bare io.EOF is the proper end
 				return
 			}
-			if !yield(record, err) || err != nil {
+			if !yield(record, err) || err != nil && !IsBadRecord(err) {
 				return
 			}
 		}
 	}
 }
+
+// IsBadRecord reports whether an error of [Reader.Records] costs only one record: a malformed
+// line of JSON Lines, or a row with too many or too few cells. After any other fault, as
+// in an array of JSON or in a table's quotes, it is not known where the next record starts.
+func IsBadRecord(err error) bool {
+	_, ok := errors.AsType[badRecordError](err)
+	return ok
+}
+
+type badRecordError struct{ error }
+
+func (e badRecordError) Unwrap() error { return e.error }
 
 // recordReader returns a function that gives each record in turn, and then io.EOF.
 func (r *Reader) recordReader() func() (Record, error) {

@@ -3,6 +3,7 @@ package textio
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -80,6 +81,57 @@ func TestBadRecords(t *testing.T) {
 	}
 }
 
+// outcomes returns the "article" of each record, "bad N" for a bad record on line N, and "end N" for any other error.
+func outcomes(file *Reader) []string {
+	var got []string
+	for record, err := range file.Records() {
+		text, _ := record.Text("article")
+		if fault, ok := errors.AsType[*Error](err); ok {
+			text = fmt.Sprint("end ", fault.Line)
+			if IsBadRecord(err) {
+				text = fmt.Sprint("bad ", fault.Line)
+			}
+		}
+		got = append(got, text)
+	}
+	return got
+}
+
+func TestALineCutAnywhereCostsOnlyItself(t *testing.T) {
+	const whole = `{"id": 12, "tags": [{"a": null}, "b"], "article": "x\n"}`
+	const a, b = `{"article": "a"}`, `{"article": "b"}`
+	want := []string{"a", "bad 2", "b", "a", "bad 6", "bad 7", "b", "bad 9"}
+	for n := 1; n < len(whole); n++ {
+		cut := whole[:n]
+		content := strings.Join([]string{a, cut, "", b, a, cut, cut, b, cut}, "\n")
+		if got := outcomes(read(content)); !cmp.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", cut, got, want)
+		}
+	}
+}
+
+func TestWhatAFaultInJSONCosts(t *testing.T) {
+	const a, b = `{"article": "a"}`, `{"article": "b"}`
+	long := strings.Repeat("x", 2*bufferSize)
+	for name, c := range map[string]struct{ lines, want []string }{
+		"first line":          {[]string{`{"article":`, a, b}, []string{"bad 1", "a", "b"}},
+		"swallowed last line": {[]string{a, `{"article":`, b}, []string{"a", "bad 2", "b"}},
+		"fence":               {[]string{"```json", a, "```"}, []string{"bad 1", "a", "bad 3"}},
+		"line of a log":       {[]string{a, "[INFO] done", b}, []string{"a", "bad 2", "b"}},
+		"long bad line":       {[]string{a, `{oops "` + long + `"}`, b}, []string{"a", "bad 2", "b"}},
+		"long line after it":  {[]string{`{"id": 1`, `{"article": "` + long + `"}`, b}, []string{"bad 1", long, "b"}},
+		"array":               {[]string{"[", a + ",", "{oops},", b, "]"}, []string{"a", "end 3"}},
+		"indented":            {[]string{"{", `"x": oops, "y": [`, a, "]}"}, []string{"end 1"}},
+		"two lines a record":  {[]string{`{"article":`, `"a"}`, "{oops}", b}, []string{"a", "end 3"}},
+	} {
+		for form, content := range savedForms(strings.Join(c.lines, "\n") + "\n") {
+			if got := outcomes(read(content)); !cmp.Equal(got, c.want) {
+				t.Errorf("%s, %s: got %.20q, want %.20q", name, form, got, c.want)
+			}
+		}
+	}
+}
+
 func TestFields(t *testing.T) {
 	records, err := collect(read("\n" + `{"one": "a", "many": ["a", ["b", "c"]], "none": null, "n": 3} {}`).Records())
 	if err != nil {
@@ -127,6 +179,9 @@ func FuzzRecords(f *testing.F) {
 	f.Add(`[{"a": ["b", "c"]}, {"A": null}]`)
 	f.Add("{\"a\": \"cut\n{}")
 	f.Fuzz(func(t *testing.T, content string) {
+		if n := len(outcomes(read(content))); n > len(content) && !strings.HasPrefix(content, gzipMagic) {
+			t.Fatalf("%d records and errors from %d bytes", n, len(content))
+		}
 		records, err := collect(read(content).Records())
 		for _, r := range records {
 			for _, f := range r.fields {

@@ -116,8 +116,9 @@ func (t *tableReader) record(cells []string, line int) (Record, error) {
 	record := Record{File: t.file.name, Line: line, isRow: true}
 	if len(cells) < len(t.header) && !isBlank(t.header[len(cells):]...) ||
 		len(cells) > len(t.header) && !isBlank(cells[len(t.header):]...) {
-		return record, record.Errorf("the row has %d cells, and the header, which must be the first row, has %d: %.80q",
+		err := record.Errorf("the row has %d cells, and the header, which must be the first row, has %d: %.80q",
 			len(cells), len(t.header), strings.Join(t.header, string(t.parser.Comma)))
+		return record, badRecordError{err}
 	}
 	for i := range min(len(cells), len(t.header)) {
 		value, err := json.Marshal(cells[i])

@@ -64,6 +64,14 @@ func TestBadTables(t *testing.T) {
 	testkit.WantError(t, err, "limit of 10 bytes")
 }
 
+func TestARaggedRowCostsOnlyItself(t *testing.T) {
+	const content = "id,article\n1,a\n2,\"b\nb\",c\n3\n4,d\n5,\"open\n6,e\n"
+	want := []string{"a", "bad 3", "bad 5", "d", "end 7"}
+	if got := outcomes(NewReader("in.csv", strings.NewReader(content))); !cmp.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWhatPackageCSVWritesIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(rapid.StringMatching("[aé,;\t\n\" ]{0,8}"), 1, 5).Draw(t, "cells")

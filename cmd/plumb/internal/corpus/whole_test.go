@@ -44,6 +44,11 @@ func TestAPageThatIsNotWhatItSaysIsRefused(t *testing.T) {
 	testkit.WantError(t, err, "in: line 2", "UTF-8")
 }
 
+func TestAMailInBrokenUTF16IsRefused(t *testing.T) {
+	_, err := whole("\xff\xfeT\x00o\x00:\x00\n\x00Added.\n", document.Mail)
+	testkit.WantError(t, err, "in: line 2", "UTF-16")
+}
+
 func TestAMailKeepsItsBytes(t *testing.T) {
 	const mail = "Content-Type: text/plain; charset=koi8-r\r\n\r\n\xed\xcf\xd3\xd4"
 	for _, format := range []document.Format{document.Mail, document.Mailbox} {

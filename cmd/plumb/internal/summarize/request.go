@@ -155,16 +155,30 @@ func (c requestReader) readFile(ctx context.Context, path string, take func(summ
 	return take(r)
 }
 
+// maxBadStart is how many records at the start of a file may be malformed or lack a field. With
+// that many, the file or the field's name is wrong, and every other record would fail too.
+const maxBadStart = 5
+
 func (c requestReader) readRecords(in *textio.Reader, path string, take func(summaryRequest) error) error {
-	isFirst := true
+	records, unreadable := 0, 0
 	for record, err := range in.Records() {
-		if err != nil {
+		if err != nil && !textio.IsBadRecord(err) {
 			return err
 		}
-		r, err := c.request(record, c.format.Format)
-		// If the first record lacks a field, its name is wrong, and every other would fail too.
-		if _, lacksField := errors.AsType[*textio.NoFieldError](err); lacksField && isFirst {
-			return err
+		var r summaryRequest
+		if err == nil {
+			r, err = c.request(record, c.format.Format)
+		}
+		_, lacksField := errors.AsType[*textio.NoFieldError](err)
+		if lacksField && in.NamedAsTable() {
+			return err // every row has the same columns
+		}
+		records++
+		if lacksField || textio.IsBadRecord(err) {
+			unreadable++
+		}
+		if records == maxBadStart && unreadable == records {
+			return fmt.Errorf("%w; none of the first %d records could be read, so the rest are left", err, records)
 		}
 		r.file = path
 		r.inBatch = true
@@ -172,7 +186,9 @@ func (c requestReader) readRecords(in *textio.Reader, path string, take func(sum
 		if err := take(r); err != nil {
 			return err
 		}
-		isFirst = false
+	}
+	if records == 0 {
+		c.env.Log.Warnf("%s holds no records", in.Name())
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ has a document in each record, as a text or a list of sentences, or
 several as "articles". A record may hold a "query", and the oracle reads its
 reference summary. Summaries are printed a sentence a line, with a blank line
 between documents. A bad record or file is reported, the others go on, and the exit
-status is 1. Malformed JSON or CSV ends its file.
+status is 1.
 Nothing is downloaded without -embed.
 
   plumb summarize article.txt

@@ -249,6 +249,31 @@ func TestABadRecordDoesNotStopABatch(t *testing.T) {
 	}
 }
 
+func TestAMalformedRecordDoesNotStopABatch(t *testing.T) {
+	const good = `{"article": "The bridge is shut."}` + "\n"
+	for name, content := range map[string]string{
+		"cut.jsonl":      `{"article": "The ferry", "tags": [` + "\n" + good,
+		"no field.jsonl": `{"id": 1}` + "\n" + good,
+		"ragged.csv":     "id,article\n1,The ferry, it is late.\n2,The bridge is shut.\n",
+	} {
+		o := program.Run(t, "", "summarize", "-json", clitest.TempFile(t, name, content))
+		o.Exits(t, cli.ExitFailure, name+": line", "1 of 2")
+		got := clitest.JSONLines[summarized](t, o.Stdout)
+		if len(got) != 2 || got[0].Error == "" || got[1].Summary != "The bridge is shut." {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAFileWithNoReadableRecordIsGivenUp(t *testing.T) {
+	o := program.Run(t, strings.Repeat(`{"text": "a"}`+"\n", 100), "summarize")
+	o.Exits(t, cli.ExitFailure, "line 5", "-article-field", "the rest are left")
+	if strings.Contains(o.Stderr, "line 6") {
+		t.Errorf("it went on:\n%s", o.Stderr)
+	}
+	program.Run(t, "", "summarize", clitest.TempFile(t, "a.csv", "id,article\n")).Warns(t, "a.csv holds no records")
+}
+
 func TestAFormatThatIsNotProseIsRefusedByName(t *testing.T) {
 	path := clitest.TempFile(t, "paper.tex", "% A comment.\nWe study the move.\n")
 	program.Run(t, "", "summarize", path).Exits(t, cli.ExitFailure, "TeX", "-format text")
