@@ -231,6 +231,10 @@ func (in *pairInput) referencesIn(cell rowCell) ([]string, error) {
 }
 
 func (in *pairInput) referencesOfLine(cell rowCell) ([]string, error) {
+	if cell.line == "" { // as is a line of tabs alone
+		in.tabbed.observe(false)
+		return make([]string, in.perLine), nil
+	}
 	references := strings.SplitN(cell.line, "\t", in.perLine)
 	if len(references) < in.perLine {
 		return nil, cell.errorf("-num-refs asks for %d references with tabs between, and the line has %d",

@@ -182,6 +182,22 @@ func TestReferencesWithTabsOrNull(t *testing.T) {
 	}
 }
 
+func TestABlankLineOfSeveralReferencesKeepsItsPlace(t *testing.T) {
+	files := map[string]string{
+		"candidates": "a b c d\ne\nf g h i\n",
+		"one":        "a b c d\n\nf g h j\n",
+		"two":        "a b c e\n\nf g h i\n",
+		"tabs":       "a b c d\ta b c e\n\t\nf g h j\tf g h i\n",
+	}
+	for _, args := range []string{"candidates one two", "-num-refs 2 candidates tabs"} {
+		out := program.Run(t, "", withFiles(t, "bleu -json "+args, files)...).Succeeds(t)
+		want := 100 * math.Pow(8.0/9, 0.25) // only the word "e" has no match
+		if got := clitest.JSONLines[bleuTotal](t, out)[0].BLEU; math.Abs(got-want) > 0.005 {
+			t.Errorf("%s: got %v, want %v", args, got, want)
+		}
+	}
+}
+
 func TestEachKeepsTheID(t *testing.T) {
 	files := map[string]string{"candidates": "a\nb\nc\n",
 		"references": `{"id": "x", "reference": "a"} {"id": 7, "reference": "a"} {"reference": "a"}`}
