@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/extractive"
@@ -239,6 +241,9 @@ func (s *answerSheet) resume(ctx context.Context, path, identity string) error {
 		}
 		return s.take(record)
 	})
+	if err == nil {
+		err = prepareToAppend(file)
+	}
 	if err != nil {
 		_ = file.Close()
 		return fmt.Errorf("%w; give -save another file", err)
@@ -248,6 +253,20 @@ func (s *answerSheet) resume(ctx context.Context, path, identity string) error {
 	}
 	s.saved, s.identity = file, identity
 	return nil
+}
+
+// prepareToAppend makes sure that a line can be added to a file that an editor may have saved anew.
+func prepareToAppend(file *os.File) error {
+	data, err := os.ReadFile(file.Name())
+	switch {
+	case err != nil:
+		return err
+	case !utf8.Valid(data):
+		return fmt.Errorf("%s is compressed or is not UTF-8, so answers cannot be added to it", file.Name())
+	case len(data) > 0 && !bytes.HasSuffix(data, []byte("\n")):
+		_, err = file.WriteString("\n")
+	}
+	return err
 }
 
 // closeSaved ends what resume began, after work that ended with err.

@@ -171,6 +171,29 @@ func TestAuditGoesOnFromSavedAnswers(t *testing.T) {
 	audit(clitest.TempFile(t, "notes.jsonl", harbourRecords(1)), "picks").Exits(t, cli.ExitFailure, "not an answer that -save wrote")
 }
 
+func TestAuditAddsToSavedAnswersThatAnEditorSavedAnew(t *testing.T) {
+	data := clitest.TempFile(t, "data.jsonl", harbourRecords(1))
+	audit := func(path string) clitest.Outcome {
+		return program.Run(t, "", append([]string{"audit", "-save", path, data}, outsideCommand("fail")...)...)
+	}
+	saved := filepath.Join(t.TempDir(), "saved.jsonl")
+	audit(saved).Exits(t, cli.ExitFailure, "keeps 2 answers")
+	answers := clitest.FileText(t, saved)
+
+	unended := clitest.TempFile(t, "unended.jsonl", strings.TrimSpace(answers))
+	audit(unended).Exits(t, cli.ExitFailure, "keeps 4 answers")
+	if got := clitest.JSONLines[savedAnswer](t, clitest.FileText(t, unended)); len(got) != 4 {
+		t.Errorf("got %d lines, want 4", len(got))
+	}
+
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(answers, ""), "\x00") + "\x00"
+	wide := clitest.TempFile(t, "wide.jsonl", utf16)
+	audit(wide).Exits(t, cli.ExitFailure, "wide.jsonl is compressed or is not UTF-8")
+	if clitest.FileText(t, wide) != utf16 {
+		t.Error("UTF-8 was added to a file in UTF-16")
+	}
+}
+
 func TestAuditPutsTheDocumentsToAModel(t *testing.T) {
 	const model = clitest.SmoothedModel
 	data, saved := clitest.TempFile(t, "data.txt", "Boston Baseball Team.\nA dog runs."), filepath.Join(t.TempDir(), "saved.jsonl")
