@@ -10,6 +10,7 @@ import (
 	"github.com/plumb/plumb/internal/codec"
 	"github.com/plumb/plumb/internal/model/kvcache"
 	"github.com/plumb/plumb/internal/text/script"
+	"github.com/plumb/plumb/internal/text/sentence"
 	"github.com/plumb/plumb/lm/remote"
 )
 
@@ -19,11 +20,12 @@ type call struct {
 	settings *settings
 	model    backend.Model
 
-	codec       *codec.Codec   // from text to tokens
-	search      search         // from settings to beam.Options, with the constraints that suit any text
-	constraints *constraints   // from the options' text to the rest of those
-	runner      *runner        // from jobs to hypotheses
-	decoder     *codec.Decoder // from hypotheses to text
+	splitter    sentence.Splitter // from a text to those of its jobs
+	codec       *codec.Codec      // from text to tokens
+	search      search            // from settings to beam.Options, with the constraints that suit any text
+	constraints *constraints      // from the options' text to the rest of those
+	runner      *runner           // from jobs to hypotheses
+	decoder     *codec.Decoder    // from hypotheses to text
 
 	seed     uint64 // of the draws; 0 if there are none
 	unfitted bool   // AutoDelta has yet to see a text
@@ -73,6 +75,7 @@ func (g *Generator) newCall(ctx context.Context, s *settings) (*call, error) {
 		decoder:     textCodec.Decoder(s.form(), found.EOS, s.stops),
 		unfitted:    s.chosenDelta().auto,
 	}
+	c.splitter, _ = sentence.New(s.text.From, nil) // a code of the model's own gets the rules for all languages
 	if found.Sampling != nil {
 		c.seed = found.Sampling.Seed
 		if c.seed == 0 {

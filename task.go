@@ -22,8 +22,7 @@ func taskOf(j *job) task { return task{jobs: []*job{j}, gaps: []string{""}} }
 func (c *call) newTask(ctx context.Context, n int, text string) task {
 	var sentences []sentence.Span
 	if c.bySentence() {
-		splitter, _ := sentence.New(c.settings.text.From, nil) // a code of the model's own gets the rules for all languages
-		sentences = splitter.Split(text)
+		sentences = c.splitter.Split(text)
 	}
 	if len(sentences) < 2 {
 		return taskOf(c.newJob(ctx, uint64(n), text))
