@@ -35,9 +35,8 @@ func (c *call) withoutOmission(ctx context.Context, j *job, first Result) Result
 	if c.settings.text.To != "" && onlyBest && c.settings.stream == nil {
 		again := &job{text: j.text, input: j.input, search: j.search, warnings: j.warnings}
 		frame, _ := c.codec.Prompt(ctx, "") // the search reports an error
-		model := translationModel{call: c, frameLen: len(frame)}
-		model.widen(ctx, again, omission.Request(ctx))
-		model.secondRunner().run(ctx, []*job{again})
+		c.widen(ctx, again, omission.Request(ctx), len(frame))
+		c.secondRunner().run(ctx, []*job{again})
 		second, err := c.conclude(ctx, again)
 		reply := translate.Reply{Text: second.Text, Confidence: second.Confidence, CutOff: second.End == EndLength}
 		if err == nil && omission.IsMendedBy(reply) {

@@ -103,7 +103,7 @@ func (t *translationModel) Translate(
 		if r.Fault == translate.NoFault && len(r.Require) == 0 {
 			first = append(first, j)
 		} else {
-			t.widen(ctx, j, r)
+			t.call.widen(ctx, j, r, t.frameLen)
 			second = append(second, j)
 		}
 	}
@@ -122,12 +122,12 @@ func (t *translationModel) Translate(
 	if err := runInBatches(ctx, t.call.runner, first, finish); err != nil {
 		return err
 	}
-	return runInBatches(ctx, t.secondRunner(), second, finish)
+	return runInBatches(ctx, t.call.secondRunner(), second, finish)
 }
 
 // secondRunner returns the runner of the jobs that were widened.
-func (t *translationModel) secondRunner() *runner {
-	plain := *t.call.runner
+func (c *call) secondRunner() *runner {
+	plain := *c.runner
 	plain.rectifier.threshold = 0 // Eq. 4 would remove an unlikely token that is now required
 	plain.exact = false
 	return &plain
@@ -163,26 +163,27 @@ func (t *translationModel) newJob(ctx context.Context, text string) *job {
 const secondWidth = 6
 
 // widen makes j a wider search, for the request's phrases and against its fault.
-func (t *translationModel) widen(ctx context.Context, j *job, r translate.Request) {
+// FrameLen is how many tokens of j's input are not its text.
+func (c *call) widen(ctx context.Context, j *job, r translate.Request, frameLen int) {
 	if j.done {
 		return
 	}
 	o := &j.search
-	o.Width = t.call.runner.withinMaxRows(max(o.Width, secondWidth))
+	o.Width = c.runner.withinMaxRows(max(o.Width, secondWidth))
 	o.NBest = 1
 	o.Sampling = nil
 	o.Groups, o.Diversity = 0, 0
-	o.RequiredAny = slices.Concat(o.RequiredAny, t.writableTerms(ctx, r.Require))
+	o.RequiredAny = slices.Concat(o.RequiredAny, c.writableTerms(ctx, r.Require))
 	if len(o.RequiredAny) > 0 {
 		o.LengthPenalty, o.GNMTPenalty, o.WordReward = 0, 0, 0
 		o.Stop = beam.StopSafe
 		o.Patience = 0
 	}
-	least := leastLength(len(j.input)-t.frameLen) + 2
+	least := leastLength(len(j.input)-frameLen) + 2
 	switch r.Fault {
 	case translate.Wrong:
-		previous, _ := t.call.model.Encode(ctx, r.Previous, tokenizer.Options{Target: true}) // the search reports an error
-		least = leastLength(len(previous) + len(t.call.codec.Head()) + 1)
+		previous, _ := c.model.Encode(ctx, r.Previous, tokenizer.Options{Target: true}) // the search reports an error
+		least = leastLength(len(previous) + len(c.codec.Head()) + 1)
 	case translate.TooLong:
 		o.NoRepeat = 4
 		o.LengthPenalty, o.GNMTPenalty = 0, 0
@@ -194,12 +195,12 @@ func (t *translationModel) widen(ctx context.Context, j *job, r translate.Reques
 }
 
 // writableTerms returns the tokens of terms, each in those of its forms that the model can write.
-func (t *translationModel) writableTerms(ctx context.Context, terms [][]string) [][][]int {
+func (c *call) writableTerms(ctx context.Context, terms [][]string) [][][]int {
 	var writable [][][]int
 	for _, forms := range terms {
 		var term [][]int
 		for _, form := range forms {
-			if tokens, err := t.call.codec.Within(ctx, "Glossary", form); err == nil && len(tokens) > 0 {
+			if tokens, err := c.codec.Within(ctx, "Glossary", form); err == nil && len(tokens) > 0 {
 				term = append(term, tokens)
 			}
 		}
