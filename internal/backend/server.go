@@ -65,11 +65,10 @@ func (m *servedModel) Pieces(ctx context.Context) ([][]byte, error) {
 	if known := m.pieces.Load(); known != nil {
 		return *known, nil
 	}
-	fetched, err := m.server.TokenBytes(ctx)
+	pieces, err := m.server.TokenBytes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	pieces := padded(fetched, m.traits.Vocab)
 	m.pieces.Store(&pieces)
 	return pieces, nil
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/plumb/plumb/internal/model/chat"
+	"github.com/plumb/plumb/internal/model/checkpoint"
 	"github.com/plumb/plumb/internal/model/tokenizer"
 	"github.com/plumb/plumb/internal/model/vocabulary"
 )
@@ -22,14 +23,7 @@ func newVocabularyText(files *vocabulary.Vocabulary, t *Traits) vocabularyText {
 	t.Chats = t.DecoderOnly && files.Chat != nil
 	t.Languages = files.Translation
 	vocab := t.Vocab
-	return vocabularyText{files, sync.OnceValue(func() [][]byte { return padded(files.Tokenizer.Bytes(), vocab) })}
-}
-
-// padded returns a piece for each value of a row, which may be longer than the vocabulary, or shorter.
-func padded(pieces [][]byte, vocab int) [][]byte {
-	row := make([][]byte, vocab)
-	copy(row, pieces)
-	return row
+	return vocabularyText{files, sync.OnceValue(func() [][]byte { return checkpoint.TokenBytes(files, vocab) })}
 }
 
 func (v vocabularyText) Encode(_ context.Context, text string, o tokenizer.Options) ([]int, error) {

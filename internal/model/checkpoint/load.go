@@ -149,11 +149,11 @@ func (c *Checkpoint) SetMaxSource(tokens int) error {
 // it read last. Call it before c is in use.
 func (c *Checkpoint) KeepPrompts(budget int64) { c.network.KeepPrompts(budget) }
 
-// TokenBytes returns the bytes of each token in a row of logits: nil for one that is special, or only pads the
-// vocabulary.
-func (c *Checkpoint) TokenBytes() [][]byte {
-	bytes := make([][]byte, c.Vocab)
-	copy(bytes, c.Tokenizer.Bytes())
+// TokenBytes returns the bytes of each token in a row of so many logits: nil for one that is special,
+// or only pads the vocabulary.
+func TokenBytes(files *vocabulary.Vocabulary, vocab int) [][]byte {
+	bytes := make([][]byte, vocab)
+	copy(bytes, files.Tokenizer.Bytes())
 	return bytes
 }
 
