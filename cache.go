@@ -1,6 +1,8 @@
 package plumb
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -27,16 +29,22 @@ type recent[K comparable, V any] struct {
 type recentEntry[K comparable, V any] struct {
 	key K
 
-	mu    sync.Mutex // held while the value is made, so that other keys need not wait
-	value V
-	made  bool
+	making chan struct{} // holds a value while a caller makes or reads the value; other keys need not wait
+	value  V
+	made   bool
 }
 
-// get returns the value of a key, and builds it if there is none. A failure is not kept.
-func (r *recent[K, V]) get(key K, build func() (V, error)) (V, error) {
+// get returns the value of a key, and builds it if there is none. A failure or a panic is not kept.
+// While another caller builds it, get waits until ctx ends.
+func (r *recent[K, V]) get(ctx context.Context, key K, build func() (V, error)) (V, error) {
 	e := r.entry(key)
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	select {
+	case e.making <- struct{}{}:
+		defer func() { <-e.making }()
+	case <-ctx.Done():
+		var none V
+		return none, fmt.Errorf("plumb: %w", ctx.Err())
+	}
 	if e.made {
 		return e.value, nil
 	}
@@ -52,7 +60,7 @@ func (r *recent[K, V]) get(key K, build func() (V, error)) (V, error) {
 func (r *recent[K, V]) entry(key K) *recentEntry[K, V] {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	e := &recentEntry[K, V]{key: key}
+	e := &recentEntry[K, V]{key: key, making: make(chan struct{}, 1)}
 	if i := slices.IndexFunc(r.entries, func(e *recentEntry[K, V]) bool { return e.key == key }); i >= 0 {
 		e = r.entries[i]
 		r.entries = slices.Delete(r.entries, i, i+1)

@@ -41,7 +41,7 @@ type choiceSet struct {
 func (k *constraints) limitToChoices(ctx context.Context, sh *shape, needsSpace bool) error {
 	list, ending := k.settings.choices, k.codec.Ending(sh.EOS)
 	variant := fmt.Sprintf("%v %v %v %v %q", needsSpace, k.codec.Completes(), k.codec.Head(), ending, k.settings.bans)
-	set, err := list.sets.get(choiceKey{weak.Make(k.compiled), variant}, func() (*choiceSet, error) {
+	set, err := list.sets.get(ctx, choiceKey{weak.Make(k.compiled), variant}, func() (*choiceSet, error) {
 		return k.newChoiceSet(ctx, ending, needsSpace)
 	})
 	switch {

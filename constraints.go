@@ -54,7 +54,7 @@ func (k *constraints) addBans(ctx context.Context) (err error) {
 	if len(k.settings.bans) == 0 {
 		return nil
 	}
-	k.bans, err = k.compiled.bans.get(strings.Join(k.settings.bans, "\x00"), func() (*ban.List, error) {
+	k.bans, err = k.compiled.bans.get(ctx, strings.Join(k.settings.bans, "\x00"), func() (*ban.List, error) {
 		var texts []string
 		for _, text := range k.settings.bans {
 			if script.AllBlank(text) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"time"
 
 	"github.com/plumb/plumb/lm/remote"
@@ -16,8 +17,8 @@ import (
 // of ctx, yields one error and ends the sequence.
 //
 // Texts is read ahead on a goroutine of its own, by at most eight batches. When
-// it pauses, what has come is answered, so it may wait for an answer. If it panics,
-// the panic goes on in the caller's loop, once the texts before it are answered.
+// it pauses, what has come is answered, so it may wait for an answer. If it panics or calls
+// [runtime.Goexit], so does the caller's loop, once the texts before it are answered.
 // If the loop ends early, that goroutine ends with the next text.
 func (g *Generator) GenerateAll(ctx context.Context, texts iter.Seq[string], opts ...Option) iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
@@ -62,8 +63,8 @@ func runAll[Item any](ctx context.Context, c *call, q *queue[Item], yield func(R
 			}
 		}
 	}
-	if q.panicked != nil {
-		panic(q.panicked)
+	if q.abort != nil {
+		q.abort()
 	}
 }
 
@@ -72,25 +73,35 @@ type queue[Item any] struct {
 	items   iter.Seq[Item]
 	newTask func(ctx context.Context, n int, item Item) task
 
-	arrived  chan Item
-	panicked any // what items panicked with; it is set before arrived is closed
-	taken    int
-	ended    bool
+	arrived chan Item
+	abort   func() // repeats a panic or a Goexit of items; it is set before arrived is closed
+	taken   int
+	ended   bool
 }
 
 func (q *queue[Item]) start(ctx context.Context) {
 	q.arrived = make(chan Item)
 	go func() {
 		defer close(q.arrived)
-		defer func() { q.panicked = recover() }()
-		for item := range q.items {
-			select {
-			case q.arrived <- item:
-			case <-ctx.Done():
-				return
+		defer func() {
+			if cause := recover(); cause != nil {
+				q.abort = func() { panic(cause) }
 			}
-		}
+		}()
+		q.abort = runtime.Goexit // unless items returns or panics
+		q.read(ctx)
+		q.abort = nil
 	}()
+}
+
+func (q *queue[Item]) read(ctx context.Context) {
+	for item := range q.items {
+		select {
+		case q.arrived <- item:
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // take returns the next tasks and their jobs. It waits until least of those need a

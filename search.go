@@ -65,18 +65,35 @@ func newSearch(s *settings, own beam.Options, traits *backend.Traits) (search, e
 	return found, checkSearch(s, o, traits)
 }
 
-// withDefaults returns a model's settings with nothing left at zero that others depend on. The caller owns them.
+// withDefaults returns a model's settings with nothing left at zero that others depend on.
+// They share no memory with the model's, since Tune may change them in place.
 func withDefaults(o beam.Options) beam.Options {
 	o.Width = cmp.Or(o.Width, usualWidth)
 	o.MaxLen = cmp.Or(o.MaxLen, usualMaxLen)
-	o.Banned = slices.Clip(o.Banned)
-	o.RequiredAny = slices.Clip(o.RequiredAny)
-	o.SequenceBias = slices.Clip(o.SequenceBias)
+	o.EOS = slices.Clone(o.EOS)
+	o.Prefix = slices.Clone(o.Prefix)
+	o.Source = slices.Clone(o.Source)
+	o.BannedFirst = slices.Clone(o.BannedFirst)
+	o.Banned = cloneEach(o.Banned, slices.Clone)
+	o.Required = cloneEach(o.Required, slices.Clone)
+	o.RequiredAny = cloneEach(o.RequiredAny, func(forms [][]int) [][]int { return cloneEach(forms, slices.Clone) })
+	o.SequenceBias = cloneEach(o.SequenceBias, func(s beam.SequenceBias) beam.SequenceBias {
+		s.Tokens = slices.Clone(s.Tokens)
+		return s
+	})
 	o.Bias = maps.Clone(o.Bias)
 	if o.Sampling != nil {
 		o.Sampling = new(*o.Sampling)
 	}
 	return o
+}
+
+func cloneEach[T any](list []T, clone func(T) T) []T {
+	list = slices.Clone(list)
+	for i, item := range list {
+		list[i] = clone(item)
+	}
+	return list
 }
 
 func applyImplied(o *beam.Options, s *settings, traits *backend.Traits) {

@@ -95,8 +95,8 @@ type grammarKey struct {
 
 func (k *constraints) compile(ctx context.Context, st structure, eos []int) (*grammar.Grammar, error) {
 	key := grammarKey{st, fmt.Sprint(eos)}
-	return k.compiled.grammars.get(key, func() (*grammar.Grammar, error) {
-		vocabulary, err := k.compiled.vocabularies.get(key.eos, func() (*grammar.Vocabulary, error) {
+	return k.compiled.grammars.get(ctx, key, func() (*grammar.Grammar, error) {
+		vocabulary, err := k.compiled.vocabularies.get(ctx, key.eos, func() (*grammar.Vocabulary, error) {
 			pieces, err := k.model.Pieces(ctx)
 			if err != nil {
 				return nil, err

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/plumb/plumb/internal/model/chat"
 	"github.com/plumb/plumb/internal/model/tokenizer"
@@ -27,12 +27,13 @@ type ownText struct {
 	ends      []int
 	spellings map[int]string // of the special tokens
 	special   *regexp.Regexp // matches any of those; nil if there are none
-	pieces    func() [][]byte
+	vocab     int
+	pieces    atomic.Pointer[[][]byte] // once they have all been decoded
 }
 
 // newOwnText also sets the traits that follow from the tokenizer. It needs Vocab among them.
 func newOwnText(user OwnText, ends []int, t *Traits) *ownText {
-	o := &ownText{user: user, ends: ends, spellings: map[int]string{}}
+	o := &ownText{user: user, ends: ends, vocab: t.Vocab, spellings: map[int]string{}}
 	var patterns []string
 	for _, spelling := range slices.Sorted(maps.Keys(user.Special)) {
 		if spelling != "" {
@@ -46,10 +47,8 @@ func newOwnText(user OwnText, ends []int, t *Traits) *ownText {
 	if o.special != nil {
 		o.special.Longest()
 	}
-	vocab := t.Vocab
-	o.pieces = sync.OnceValue(func() [][]byte { return o.allPieces(vocab) })
 	t.Chats = user.Chat != nil
-	t.StripsSpace = o.stripsSpace(vocab)
+	t.StripsSpace = o.stripsSpace()
 	return o
 }
 
@@ -102,22 +101,25 @@ func (o *ownText) piece(token int) string {
 	return strings.TrimPrefix(o.user.Decode([]int{token, token}), o.user.Decode([]int{token}))
 }
 
-func (o *ownText) Pieces(context.Context) ([][]byte, error) { return o.pieces(), nil }
-
-func (o *ownText) allPieces(vocab int) [][]byte {
-	pieces := make([][]byte, vocab)
+// Pieces takes no lock and keeps no failure, so a stall or a panic in the user's Decode stays with one caller.
+func (o *ownText) Pieces(context.Context) ([][]byte, error) {
+	if known := o.pieces.Load(); known != nil {
+		return *known, nil
+	}
+	pieces := make([][]byte, o.vocab)
 	for token := range pieces {
 		if piece := o.piece(token); piece != "" {
 			pieces[token] = []byte(piece)
 		}
 	}
-	return pieces
+	o.pieces.Store(&pieces)
+	return pieces, nil
 }
 
 // stripsSpace reports whether a token that has a space in the middle of a text lacks it at the start.
-func (o *ownText) stripsSpace(vocab int) bool {
+func (o *ownText) stripsSpace() bool {
 	const sample = 256
-	for token := 0; token < vocab; token += 1 + vocab/sample {
+	for token := 0; token < o.vocab; token += 1 + o.vocab/sample {
 		if piece := o.piece(token); len(piece) > 1 && piece[0] == ' ' {
 			return o.user.Decode([]int{token}) == piece[1:]
 		}
