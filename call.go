@@ -62,7 +62,7 @@ func (g *Generator) newCall(ctx context.Context, s *settings) (*call, error) {
 		return nil, err
 	}
 	r.bans = limits.bans
-	if err := r.checkFits(ErrOption, 1, found.Options); err != nil {
+	if err := r.checkFits(ErrOption, &job{input: []int{0}, search: found.Options}); err != nil {
 		return nil, err
 	}
 	c := &call{
@@ -167,7 +167,7 @@ func (c *call) prepare(ctx context.Context, j *job, draw uint64) error {
 		j.search.Sampling = new(*j.search.Sampling)
 		j.search.Sampling.Seed = max(1, c.seed*goldenRatio+draw)
 	}
-	return c.runner.checkFits(ErrTooLong, len(j.input), j.search)
+	return c.runner.checkFits(ErrTooLong, j)
 }
 
 // room returns the most tokens that the model can write after j's input.

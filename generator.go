@@ -137,7 +137,7 @@ func connect(ctx context.Context, url string, s *settings) (backend.Model, error
 // stops and bans count for each, but a pattern, a schema or choices for the whole, which is
 // then one search. A sentence that comes back far too short or without a number has
 // [WarnDoubtful], unless with To a second search mends it. For
-// text with markup, code or placeholders, use [Generator.Translate].
+// text with markup, code or placeholders, or of more than 65,536 sentences, use [Generator.Translate].
 //
 // If ctx ends, it returns the best output so far, with an error that wraps ctx.Err().
 func (g *Generator) Generate(ctx context.Context, text string, opts ...Option) (Result, error) {

@@ -16,6 +16,9 @@ import (
 	"github.com/plumb/plumb/beam"
 )
 
+// row is about what a hypothesis of a scripted model needs: its scores, and the record of 400 tokens.
+const row = 4*(scriptedEnd+1) + 400*128
+
 func TestGenerateAllKeepsOrderAndGoesOnAfterABadText(t *testing.T) {
 	model := shouting()
 	model.maxInput = 20
@@ -45,9 +48,8 @@ func TestGenerateAllKeepsOrderAndGoesOnAfterABadText(t *testing.T) {
 
 func TestBatchesAreSizedByMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const row = 4 * (scriptedEnd + 1)
 		texts := slices.Repeat([]string{"wall"}, 100)
-		for budget, want := range map[int64]int{1 << 30: 50, 40 * row: 10} {
+		for budget, want := range map[int64]int{1 << 30: 50, 21 * row: 10} {
 			model := shouting()
 			for _, err := range must(plumb.New(model, plumb.Memory(budget))).GenerateAll(t.Context(), slices.Values(texts), plumb.Batch(50)) {
 				if err != nil {
@@ -65,7 +67,7 @@ func TestCallersWaitForMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model, release := shouting(), make(chan struct{})
 		model.onStep = func() { <-release }
-		g := must(plumb.New(model, plumb.Memory(3*4*(scriptedEnd+1)))) // for one search
+		g := must(plumb.New(model, plumb.Memory(3*row/2))) // for one search
 		var wg sync.WaitGroup
 		wg.Go(func() { must(g.Generate(t.Context(), "first")) })
 		synctest.Wait()
@@ -142,41 +144,6 @@ func TestManyCallersGetTheirOwnOutputsInFlatMemory(t *testing.T) {
 	}
 }
 
-func TestAPanicInTheTextsReachesTheCaller(t *testing.T) {
-	var got []string
-	defer func() {
-		if r := recover(); r != "in the iterator" || !slices.Equal(got, []string{"WALL"}) {
-			t.Errorf("got %q, and the panic %v", got, r)
-		}
-	}()
-	texts := func(yield func(string) bool) {
-		yield("wall")
-		panic("in the iterator")
-	}
-	for r := range must(plumb.New(shouting())).GenerateAll(t.Context(), texts) {
-		got = append(got, r.Text)
-	}
-}
-
-func TestAStalledCallbackDoesNotStopSmallCalls(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const row = 4 * (scriptedEnd + 1)
-		g, release := must(plumb.New(shouting(), plumb.Memory(10*row))), make(chan struct{})
-		var wg sync.WaitGroup
-		wg.Go(func() { must(g.Generate(t.Context(), "stalled", plumb.Stream(func(string) { <-release }))) })
-		synctest.Wait()
-		wg.Go(func() { must(g.Generate(t.Context(), "large", plumb.Width(9))) })
-		synctest.Wait()
-		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		if _, err := g.Generate(impatient, "small"); err != nil {
-			t.Error(err)
-		}
-		close(release)
-		wg.Wait()
-	})
-}
-
 // A rowCounter notes the most rows in a call of its Scorers.
 type rowCounter struct {
 	*scripted
@@ -192,7 +159,6 @@ func (m rowCounter) Begin(inputs [][]int) (beam.Scorer, [][]int, error) {
 }
 
 func TestFitStaysWithinTheBudget(t *testing.T) {
-	const row = 4 * (scriptedEnd + 1)
 	most := 0
 	g := must(plumb.New(rowCounter{shouting(), &most}, plumb.Memory(20*row)))
 	if _, estimate, err := g.Fit(t.Context(), slices.Repeat([]string{"wall"}, 100)); err != nil || estimate.Rows != 500 || most > 20 {

@@ -33,11 +33,13 @@ func MaxInput(tokens int) Option {
 }
 
 // Memory gives [Open] the budget, in bytes, for all of a Generator's searches
-// together, beside the weights. Calls that would exceed it wait their turn, and
-// one that alone exceeds it is refused. The default is 2 GiB, or half of GOMEMLIMIT if that is less.
+// together, beside the weights. Calls that would exceed it wait their turn. One search may take seven eighths
+// of it, so that small calls go on beside the largest, and one that needs more is refused.
+// The default is 2 GiB, or half of GOMEMLIMIT if that is less.
 //
-// A search's need is an estimate. Beside the budget are a decoder-only model's cache of
-// prompts (a quarter of its weights, and at least 64 MiB) and the 128 MiB that [Exact] may keep.
+// A search's need is an estimate. Beside the budget is a decoder-only model's cache of prompts: a quarter of
+// its weights, and at least 64 MiB. [Exact] may keep 128 MiB more than a search, which it reserves as far as
+// the budget goes.
 func Memory(bytes int64) Option {
 	return Option{"Memory", opening, func(s *settings) { s.memory = &bytes }}
 }

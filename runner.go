@@ -24,6 +24,7 @@ type job struct {
 	holdsLength bool       // MinLen is to come from the greedy output
 	choices     *choiceSet // that the search is among, or nil
 	outputs     [][]int    // if not nil, these are scored in place of a search
+	longest     int        // of the outputs, in tokens
 	warnings    []Warning  // about the input
 
 	done  bool
@@ -35,6 +36,20 @@ type job struct {
 func (j *job) fail(err error) {
 	j.done = true
 	j.err = err
+}
+
+// given returns how many outputs or choices a job has to score, and the tokens of the longest.
+func (j *job) given() (count, longest int) {
+	if j.choices != nil {
+		return len(j.choices.outputs), j.choices.longest
+	}
+	return len(j.outputs), j.longest
+}
+
+// addOutput gives a job one more output to score.
+func (j *job) addOutput(tokens []int) {
+	j.outputs = append(j.outputs, tokens)
+	j.longest = max(j.longest, len(tokens))
 }
 
 // pending returns a new list of the jobs that are not done.
@@ -106,7 +121,8 @@ func (r *runner) explain(j *job, err error) error {
 // A session is a batch of jobs with the memory and the Scorers that serve it.
 type session struct {
 	jobs    []*job
-	rows    int // the most that may be scored at once
+	rows    int // the most that may be searched at once
+	given   int // the most given outputs that may be scored at once
 	lease   *budget.Lease
 	scorer  beam.Scorer
 	prompts [][]int
@@ -115,22 +131,18 @@ type session struct {
 
 // inSession waits for memory and begins the models. It releases both when use has returned, or panicked.
 func (r *runner) inSession(ctx context.Context, jobs []*job, use func(*session) error) (err error) {
-	s := &session{jobs: jobs}
-	var need int64
-	for _, j := range r.atOnce(jobs) {
-		need += r.needOfJob(j)
-		s.rows += rowsOf(j.search)
-	}
-	s.lease, err = r.budget.Acquire(ctx, need)
+	s, err := r.reserve(ctx, jobs)
 	if err != nil {
-		return fmt.Errorf("plumb: %w", err)
+		return err
 	}
 	defer s.lease.Release()
 	defer func() {
 		for _, begun := range s.begun {
-			if closeErr := begun.Close(); closeErr != nil {
-				err = errors.Join(err, closeErr)
-			}
+			defer func() { // so that each is closed even if another's Close panics
+				if closeErr := begun.Close(); closeErr != nil {
+					err = errors.Join(err, closeErr)
+				}
+			}()
 		}
 	}()
 	s.scorer, s.prompts, err = r.begin(s)
@@ -265,7 +277,7 @@ func (r *runner) score(
 	ctx context.Context, s *session, outputs []givenOutput, watch func(output, at int, logProbs []float32),
 ) ([]beam.Hypothesis, error) {
 	var scored []beam.Hypothesis
-	for chunk := range slices.Chunk(outputs, r.withinMaxRows(max(s.rows, usualBatchRows))) {
+	for chunk := range slices.Chunk(outputs, s.given) {
 		var prompts, tokens [][]int
 		for _, output := range chunk {
 			prompts = append(prompts, s.prompts[output.job])

@@ -2,6 +2,8 @@ package plumb
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/plumb/plumb/beam"
@@ -19,45 +21,64 @@ const (
 // fillsPerBatch is how many times its first jobs a batch may hold, if it refills.
 const fillsPerBatch = 4
 
+// bytesPerToken is what package beam keeps for each token of each hypothesis, and bytesPerPromptToken for a prompt's.
+const (
+	bytesPerToken       = 128
+	bytesPerPromptToken = 8
+)
+
 // need estimates the bytes that a search takes for an input of so many tokens.
-func (r *runner) need(input int, o beam.Options) int64 {
+// Given is the length of the longest output that it is given to score, or 0.
+func (r *runner) need(input int, o beam.Options, given int) int64 {
 	traits := r.models[0].Traits()
-	// A beam's hypotheses share all but about their last tokens. Samples and groups share nothing.
+	// A beam's hypotheses share all but about their last tokens. Samples, groups and given outputs share nothing.
 	const unshared = 16
 	length := min(o.MaxLen, traits.MaxOutput)
 	own := min(length, unshared)
 	if o.Sampling != nil || o.Groups > 1 {
 		own = length
 		if !traits.DecoderOnly {
-			own = min(length, 2*input+unshared)
+			own = min(length, max(2*input+unshared, o.MinLen))
 		}
 	}
-	var need int64
+	own = max(own, given)
+	// MaxLen is often far above what is written.
+	length = max(own, min(length, max(own+4*usualMaxLen, o.MinLen)))
+
+	perRow := bytesPerToken * int64(length)
+	if traits.DecoderOnly {
+		perRow += bytesPerPromptToken * int64(input)
+	}
+	need := int64(rowsOf(o)) * perRow
 	for _, model := range r.models {
-		need += model.Need(input, rowsOf(o), own) + model.Need(0, 1, min(length-own, 4*usualMaxLen))
+		need += model.Need(input, rowsOf(o), own) + model.Need(0, 1, length-own)
 		if r.bans != nil {
-			need += model.Need(input, 1, min(length, 4*usualMaxLen)) // to look ahead
+			need += model.Need(input, 1, length) // to look ahead
 		}
 	}
 	return need
 }
 
 func (r *runner) needOfJob(j *job) int64 {
-	o := j.search
-	if given := r.givenRows(j); given > rowsOf(o) {
-		o.Width = given
-		o.Sampling = nil
-	}
-	return r.need(len(j.input), o)
+	rows, _ := r.givenRows(j)
+	return max(r.need(len(j.input), j.search, 0), r.needOfGiven(j, rows))
 }
 
-// givenRows returns how many of a job's outputs or choices are scored at once.
-func (r *runner) givenRows(j *job) int {
-	n := len(j.outputs)
-	if j.choices != nil {
-		n = len(j.choices.outputs)
+// needOfGiven estimates the bytes that it takes to score so many of a job's outputs or choices at once.
+func (r *runner) needOfGiven(j *job, rows int) int64 {
+	_, longest := j.given()
+	return r.need(len(j.input), beam.Options{Width: rows, MaxLen: j.search.MaxLen}, longest)
+}
+
+// givenRows returns how many of a job's outputs or choices are scored at once, and whether the budget allows no more.
+func (r *runner) givenRows(j *job) (rows int, limited bool) {
+	count, _ := j.given()
+	rows = r.withinMaxRows(min(count, usualBatchRows))
+	for rows > 1 && r.needOfGiven(j, rows) > r.budget.Largest() {
+		rows--
+		limited = true
 	}
-	return r.withinMaxRows(min(n, usualBatchRows))
+	return rows, limited
 }
 
 // withinMaxRows returns rows, or the most that every model takes at once if that is less.
@@ -68,15 +89,46 @@ func (r *runner) withinMaxRows(rows int) int {
 	return rows
 }
 
-// checkFits returns an error of some kind if one search would exceed the whole budget.
-func (r *runner) checkFits(kind error, input int, o beam.Options) error {
-	need := r.need(input, o)
-	if need <= r.budget.Total() {
+// checkFits returns an error of some kind if a job needs more than the budget gives to one caller.
+func (r *runner) checkFits(kind error, j *job) error {
+	need := r.needOfJob(j)
+	if need <= r.budget.Largest() {
 		return nil
 	}
 	const mebibyte = 1 << 20
-	return failf(kind, "a search of %d hypotheses needs about %d MiB, above the limit of %d MiB (%v allows more)",
-		rowsOf(o), need/mebibyte+1, r.budget.Total()/mebibyte, optionName("Memory"))
+	return failf(kind,
+		"a search of %d hypotheses needs about %d MiB, above seven eighths of the limit of %d MiB (%v allows more)",
+		rowsOf(j.search), need/mebibyte+1, r.budget.Total()/mebibyte, optionName("Memory"))
+}
+
+// reserve returns a session that has its memory.
+func (r *runner) reserve(ctx context.Context, jobs []*job) (s *session, err error) {
+	s = &session{jobs: jobs}
+	var need int64
+	for _, j := range r.atOnce(jobs) {
+		if err := r.checkFits(ErrTooLong, j); err != nil { // it may have grown since it was prepared
+			return nil, err
+		}
+		need += r.needOfJob(j)
+		s.rows += rowsOf(j.search)
+	}
+	s.given = r.withinMaxRows(max(s.rows, usualBatchRows))
+	for _, j := range jobs {
+		if rows, limited := r.givenRows(j); limited {
+			s.given = min(s.given, rows)
+		}
+	}
+	if r.exact {
+		// Most proofs keep far less, so a small budget gives what it can and does not refuse.
+		for _, model := range r.models {
+			need += model.Traits().SpareBytes
+		}
+	}
+	s.lease, err = r.budget.Acquire(ctx, need)
+	if err != nil {
+		return nil, fmt.Errorf("plumb: %w", err)
+	}
+	return s, nil
 }
 
 // batchSize returns the most searches like o in a batch.

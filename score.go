@@ -80,7 +80,7 @@ func (c *call) newScoringTask(ctx context.Context, text string, outputs []string
 		if err != nil {
 			j.fail(err)
 		}
-		j.outputs = append(j.outputs, tokens)
+		j.addOutput(tokens)
 	}
 	return taskOf(j)
 }

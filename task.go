@@ -18,6 +18,9 @@ type task struct {
 // taskOf returns the task that is one job.
 func taskOf(j *job) task { return task{jobs: []*job{j}, gaps: []string{""}} }
 
+// maxSearches bounds the searches for one text, which are all prepared before the first runs.
+const maxSearches = 1 << 16
+
 // newTask prepares the nth text of a call.
 func (c *call) newTask(ctx context.Context, n int, text string) task {
 	var sentences []sentence.Span
@@ -26,6 +29,13 @@ func (c *call) newTask(ctx context.Context, n int, text string) task {
 	}
 	if len(sentences) < 2 {
 		return taskOf(c.newJob(ctx, uint64(n), text))
+	}
+	// Each required term is tried in each sentence.
+	if most := maxSearches / (1 + len(c.constraints.terms)); len(sentences) > most {
+		err := failf(ErrTooLong,
+			"the text has %d sentences, and the limit is %d: translate it as a document, or in parts",
+			len(sentences), most)
+		return taskOf(&job{done: true, err: err})
 	}
 	var t task
 	end := sentences[0].Start

@@ -51,7 +51,7 @@ func (m *mender) capitalAt(ctx context.Context, j *job, output []int, at int) st
 	trial := &job{input: j.input, search: beam.Options{MaxLen: j.search.MaxLen, Raw: j.search.Raw}}
 	for _, capital := range capitals {
 		word, _ := m.call.codec.Within(ctx, "", space+string(unicode.ToLower(capital))+rest)
-		trial.outputs = append(trial.outputs, slices.Concat(before, word))
+		trial.addOutput(slices.Concat(before, word))
 	}
 	plain := *m.call.runner
 	plain.rectifier = rectifier{} // it could remove every one of the words

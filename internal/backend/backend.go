@@ -57,6 +57,8 @@ type Traits struct {
 	Refills      bool // a Scorer frees what it holds for a finished input once others join
 	KeepsPrompts bool // it honours the Common of a Sharing
 
+	SpareBytes int64 // what a Scorer may keep, beyond its Need, for a search that backtracks
+
 	StripsSpace bool // decoding drops the space that an output begins with
 	Chats       bool
 	ChatRemedy  string // how to make it chat, to end a message

@@ -25,6 +25,7 @@ func Checkpoint(c *checkpoint.Checkpoint) Model {
 		DecoderOnly:  c.DecoderOnly,
 		Refills:      true,
 		KeepsPrompts: c.DecoderOnly,
+		SpareBytes:   kvcache.SpareBytes,
 		Warnings:     c.Warnings,
 	}}
 	m.vocabularyText = newVocabularyText(c.Vocabulary, &m.traits)

@@ -1,8 +1,8 @@
 // Package budget shares a number of bytes among callers.
 //
-// Callers are served in the order they came, so that small needs cannot keep a
-// large one waiting for ever. But a holder may run its own caller's code, which may
-// never return. A need that could only be met once that has returned lets later ones pass.
+// Callers are served in the order they came. One that must wait lets later ones use the
+// bytes that it will not need, so they cannot delay it. Since no lease takes the whole
+// budget, small needs go on however long a large one waits, works or stalls.
 package budget
 
 import (
@@ -15,10 +15,10 @@ import (
 type Budget struct {
 	total int64
 
-	mu      sync.Mutex
-	held    int64
-	paused  int64 // of held
-	waiting []*Lease
+	mu     sync.Mutex
+	held   int64
+	paused int64    // of held
+	leases []*Lease // held or waiting, in the order they came
 }
 
 // New returns a Budget of so many bytes.
@@ -27,42 +27,46 @@ func New(total int64) *Budget { return &Budget{total: total} }
 // Total returns the size of b.
 func (b *Budget) Total() int64 { return b.total }
 
+// Largest returns the most that one lease takes: all but an eighth.
+func (b *Budget) Largest() int64 { return b.total - b.total/8 }
+
 // A Lease is a part of a Budget.
 type Lease struct {
 	budget  *Budget
 	bytes   int64
-	granted chan struct{}
+	held    bool
+	granted chan struct{} // closed once it is held
 }
 
-// Acquire waits for some bytes, or for the whole budget if they are more, until ctx ends.
+// Acquire waits until ctx ends for some bytes, or for [Budget.Largest] if they are more.
 func (b *Budget) Acquire(ctx context.Context, bytes int64) (*Lease, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	l := &Lease{budget: b, bytes: min(bytes, b.total), granted: make(chan struct{})}
-	b.change(func() { b.waiting = append(b.waiting, l) })
+	l := &Lease{budget: b, bytes: min(bytes, b.Largest()), granted: make(chan struct{})}
+	b.change(func() { b.leases = append(b.leases, l) })
 	select {
 	case <-l.granted:
 		return l, nil
 	case <-ctx.Done():
+		l.Release()
+		return nil, ctx.Err()
 	}
-	b.change(func() {
-		if i := slices.Index(b.waiting, l); i >= 0 {
-			b.waiting = slices.Delete(b.waiting, i, i+1)
-		} else {
-			b.held -= l.bytes // it was granted at the last moment
-		}
-	})
-	return nil, ctx.Err()
 }
 
 // Release gives the bytes back. Call it once.
 func (l *Lease) Release() {
 	b := l.budget
-	b.change(func() { b.held -= l.bytes })
+	b.change(func() {
+		b.leases = slices.DeleteFunc(b.leases, func(other *Lease) bool { return other == l })
+		if l.held {
+			b.held -= l.bytes
+		}
+	})
 }
 
-// Pause runs code that may take any time, while l stays held.
+// Pause runs code that may take any time, while l stays held. Meanwhile
+// no bytes are kept free for a need that can only be met once l is released.
 func (l *Lease) Pause(code func()) {
 	b := l.budget
 	b.change(func() { b.paused += l.bytes })
@@ -75,17 +79,19 @@ func (b *Budget) change(edit func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	edit()
-	for i := 0; i < len(b.waiting); {
-		l := b.waiting[i]
+	room := b.total - b.held // what the next that waits may take
+	heldByLater := b.held
+	for _, l := range b.leases {
 		switch {
-		case l.bytes <= b.total-b.held:
+		case l.held:
+			heldByLater -= l.bytes
+		case l.bytes <= room:
+			room -= l.bytes
 			b.held += l.bytes
-			b.waiting = slices.Delete(b.waiting, i, i+1)
+			l.held = true
 			close(l.granted)
 		case l.bytes <= b.total-b.paused:
-			return // its turn comes when those at work have finished
-		default:
-			i++
+			room = min(room, b.total-l.bytes-heldByLater)
 		}
 	}
 }

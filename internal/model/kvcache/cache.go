@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// spareBytes is how much may be kept for a search that backtracks.
-	spareBytes = 128 << 20
+	// SpareBytes is how much may be kept for a search that backtracks.
+	SpareBytes = 128 << 20
 	leastSlots = 64
 )
 
@@ -55,7 +55,7 @@ func New(tables, width int, shelf *Shelf) *Cache {
 		tables:   make([]vec.Matrix, tables),
 		width:    width,
 		children: map[edge]int32{},
-		spare:    spareBytes / 8 / tables / width,
+		spare:    SpareBytes / 8 / tables / width,
 	}
 }
 
