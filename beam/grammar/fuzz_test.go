@@ -47,6 +47,15 @@ func FuzzRegexp(f *testing.F) {
 // manyFillers makes every ending invent many keys.
 const manyFillers = `{"type":"object","minProperties":23,"required":["a"]}`
 
+// A search for a key allocates, so the allocations count the work.
+func TestManyFillersAreNotEachSearchedFor(t *testing.T) {
+	g := testkit.Must(Schema(byteVocabulary(t), []byte(manyFillers)))
+	allocs := testing.AllocsPerRun(1, func() { walk(t, g, rand.New(rand.NewPCG(1, 0)), g.cost(&g.start).bytes()+2) })
+	if allocs > 2e6 {
+		t.Errorf("one output takes %.0f allocations", allocs)
+	}
+}
+
 func BenchmarkManyFillersWithNoRoom(b *testing.B) {
 	v := byteVocabulary(b)
 	for b.Loop() {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -31,28 +32,57 @@ func TestServedAsLocal(t *testing.T) {
 }
 
 func TestAnOutageCostsABatchOneRoundOfTries(t *testing.T) {
+	texts := []string{"a", "b", "c", "d"}
+	generate := func(g *plumb.Generator, opts ...plumb.Option) (errs []error) {
+		for _, err := range g.GenerateAll(t.Context(), slices.Values(texts), opts...) {
+			errs = append(errs, err)
+		}
+		return errs
+	}
+	calls := map[string]func(*plumb.Generator) []error{
+		"GenerateAll": func(g *plumb.Generator) []error { return generate(g) },
+		"AutoDelta":   func(g *plumb.Generator) []error { return generate(g, plumb.AutoDelta()) },
+		"Rank": func(g *plumb.Generator) []error {
+			_, err := g.Rank(t.Context(), "a", texts)
+			return []error{err}
+		},
+	}
+	// The server fails from the first request, or only once it is asked to score.
+	for _, failing := range []string{"/", "/completion"} {
+		for name, call := range calls {
+			t.Run(name+" at "+failing, func(t *testing.T) {
+				t.Parallel()
+				g, tries := openFailing(t, failing)
+				errs := call(g)
+				if len(errs) == 0 || tries.Load() != 2 {
+					t.Errorf("%d errors after %d tries, want 2 tries", len(errs), tries.Load())
+				}
+				for _, err := range errs {
+					if !errors.Is(err, remote.ErrUnavailable) {
+						t.Errorf("error %v, want ErrUnavailable", err)
+					}
+				}
+			})
+		}
+	}
+}
+
+// openFailing opens a server that from then on answers 503 to the paths with a prefix, and counts those answers.
+func openFailing(t *testing.T, prefix string) (*plumb.Generator, *atomic.Int32) {
+	t.Helper()
 	mock := testkit.Must(mockserver.New(os.DirFS("testdata"))).Llama()
 	var down atomic.Bool
 	var tries atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() {
+		if down.Load() && strings.HasPrefix(r.URL.Path, prefix) {
 			tries.Add(1)
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		mock.ServeHTTP(w, r)
 	}))
-	defer server.Close()
-	g := testkit.Must(plumb.Open(t.Context(), server.URL, plumb.Server(remote.Options{Retries: 1})))
+	t.Cleanup(server.Close)
+	g := testkit.Must(plumb.Open(t.Context(), server.URL, plumb.Server(remote.Options{Retries: 1}), plumb.MaxLen(4)))
 	down.Store(true)
-	failed := 0
-	for _, err := range g.GenerateAll(t.Context(), slices.Values([]string{"a", "b", "c", "d"}), plumb.MaxLen(4)) {
-		if !errors.Is(err, remote.ErrUnavailable) {
-			t.Errorf("error %v, want ErrUnavailable", err)
-		}
-		failed++
-	}
-	if failed == 0 || tries.Load() != 2 {
-		t.Errorf("%d texts failed after %d tries, want 2 tries", failed, tries.Load())
-	}
+	return g, &tries
 }

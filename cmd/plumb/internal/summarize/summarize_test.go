@@ -64,6 +64,26 @@ func TestSummarizeRecords(t *testing.T) {
 	}
 }
 
+func TestSummarizeReadsATablesRowsAsRecords(t *testing.T) {
+	summarize := func(name, content string) string {
+		file := clitest.TempFile(t, name, content)
+		return program.Run(t, "", "summarize", "-policy", "lead", "-n", "1", "-article-field", "body", file).Succeeds(t)
+	}
+	want := summarize("news.jsonl", `{"body": "The ferry is late, again. Fog came."}
+{"body": "It rains. We wait."}`)
+	if !strings.Contains(want, "late, again.") || !strings.Contains(want, "It rains.") || strings.Contains(want, "Fog") {
+		t.Fatalf("the records give %q", want)
+	}
+	for name, content := range map[string]string{
+		"news.csv": "desk,body\r\nsea,\"The ferry is late, again. Fog came.\"\r\nsky,It rains. We wait.\r\n",
+		"news.tsv": "body\tdesk\nThe ferry is late, again. Fog came.\tsea\nIt rains. We wait.\tsky\n",
+	} {
+		if got := summarize(name, content); got != want {
+			t.Errorf("%s gives %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestSummarizeReplacesAPageOnlyByACompleteOne(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "page.html")
 	program.Run(t, "Earlier.", "summarize", "-html", page).Succeeds(t)
