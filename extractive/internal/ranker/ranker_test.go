@@ -101,10 +101,10 @@ func TestPartsCoverTheDocument(t *testing.T) {
 	}))
 }
 
-// storedRun was stopped by version 1 after 26 documents of tinyTrainer's.
-const storedRun = "testdata/v1.checkpoint"
+// storedRun, like the one of each earlier version, was stopped after 26 documents of tinyTrainer's.
+const storedRun = "testdata/v2.checkpoint"
 
-func TestResumesVersion1(t *testing.T) {
+func TestResumesEachVersion(t *testing.T) {
 	if *update {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
@@ -118,14 +118,20 @@ func TestResumesVersion1(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	path, steps := filepath.Join(t.TempDir(), "run"), 0
-	if err := os.WriteFile(path, testkit.Must(os.ReadFile(storedRun)), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	resumed := testkit.Must(fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }})))
 	fresh := testkit.Must(fit(t.Context(), tinyTrainer(t, Options{})))
-	if near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.02 }; steps != 16 || !slices.EqualFunc(resumed.Weights, fresh.Weights, near) {
-		t.Errorf("took %d documents, want 16, and the weights of a fresh run", steps)
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.02 }
+	for version, stored := range map[uint32]string{1: "testdata/v1.checkpoint", 2: storedRun} {
+		path, steps := filepath.Join(t.TempDir(), "run"), 0
+		if err := os.WriteFile(path, testkit.Must(os.ReadFile(stored)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		resumed := testkit.Must(fit(t.Context(), tinyTrainer(t, Options{Checkpoint: path, Progress: func(int, int) { steps++ }})))
+		if steps != 16 || !slices.EqualFunc(resumed.Weights, fresh.Weights, near) {
+			t.Errorf("%s: took %d documents, want 16, and the weights of a fresh run", stored, steps)
+		}
+		if saved := testkit.Must(checkpointFormat.Load(path)); saved.Version != version {
+			t.Errorf("%s: saved again as version %d", stored, saved.Version)
+		}
 	}
 }
 

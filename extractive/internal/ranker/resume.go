@@ -10,7 +10,20 @@ import (
 	"github.com/plumb/plumb/internal/train/nn"
 )
 
-var checkpointFormat = store.Format{Kind: "ranker checkpoint", Version: 1}
+// The two versions of a checkpoint have one layout. A run keeps the version that it began
+// with, which tells the command how it cut the run's articles into sentences.
+var (
+	checkpointFormat      = store.Format{Kind: "ranker checkpoint", Version: 2}
+	firstCheckpointFormat = store.Format{Kind: checkpointFormat.Kind, Version: 1}
+)
+
+// formatAt returns the format of the checkpoint at path, or of a new one.
+func formatAt(path string) store.Format {
+	if _, err := firstCheckpointFormat.Load(path); err == nil {
+		return firstCheckpointFormat
+	}
+	return checkpointFormat
+}
 
 // A run is a Trainer while it fits.
 type run struct {
@@ -48,7 +61,7 @@ func (r *run) resume() error {
 		vectors = fmt.Sprintf("%d values, from %.3g", r.Pretrained.Cols, r.Pretrained.Row(1)[0])
 	}
 	r.checkpoint = checkpoint.Run[position]{
-		Format: checkpointFormat, Path: r.opts.Checkpoint, Adam: r.adam, Randomness: r.randomness,
+		Format: formatAt(r.opts.Checkpoint), Path: r.opts.Checkpoint, Adam: r.adam, Randomness: r.randomness,
 		Settings: checkpoint.Settings{
 			"Identity": r.opts.Identity,
 			"Seed":     fmt.Sprint(r.opts.Seed),

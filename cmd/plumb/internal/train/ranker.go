@@ -13,6 +13,7 @@ import (
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/anytext"
 	"github.com/plumb/plumb/extractive/news"
+	"github.com/plumb/plumb/internal/file/store"
 	"github.com/plumb/plumb/shuffle"
 	"github.com/plumb/plumb/summarize"
 )
@@ -124,10 +125,6 @@ type rankerTraining struct {
 
 func newRankerTraining(e *cli.Env, schedule shuffle.Schedule) *rankerTraining {
 	t := &rankerTraining{env: e, corpus: corpus.NewReader(e), asJSON: e.Flags.JSON()}
-	// The model is to learn from articles as it will be shown them, with their speakers and headings.
-	t.corpus.Split = func(ctx context.Context, text string) (extractive.Document, error) {
-		return summarize.Read(ctx, summarize.Source{Text: text}, summarize.Options{})
-	}
 	e.Flags.OutputVar(&t.out, "out", "the model's `file` (required)")
 	e.Flags.TextVar(&t.schedule, "schedule", schedule, "`stages` of perturbation:epochs, such as random:2,original:2")
 	e.Flags.Uint64Var(&t.seed, "seed", 0,
@@ -162,11 +159,26 @@ func (t *rankerTraining) parse(args []string) ([]string, error) {
 	return files, checkModelOutput(t.out)
 }
 
+// plainCheckpoint is the format of a run whose articles were cut by [extractive.Split].
+var plainCheckpoint = store.Format{Kind: "ranker checkpoint", Version: 1}
+
+// samples reads articles as the model will be shown them, with their speakers and
+// headings, unless the run under way began with them read as plain text.
+func (t *rankerTraining) samples(ctx context.Context, files []string) ([]extractive.Sample, error) {
+	reader := t.corpus
+	if _, err := plainCheckpoint.Load(t.checkpoint()); err != nil {
+		reader.Split = func(ctx context.Context, text string) (extractive.Document, error) {
+			return summarize.Read(ctx, summarize.Source{Text: text}, summarize.Options{})
+		}
+	}
+	return reader.Samples(ctx, cli.OrStdin(files)...)
+}
+
 type trainFunc func([]extractive.Sample) (savedModel, news.TrainResult, error)
 
 func (t *rankerTraining) run(ctx context.Context, files []string, train trainFunc) error {
 	e := t.env
-	samples, err := t.corpus.Samples(ctx, cli.OrStdin(files)...)
+	samples, err := t.samples(ctx, files)
 	if err != nil {
 		return err
 	}

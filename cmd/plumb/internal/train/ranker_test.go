@@ -1,17 +1,25 @@
 package train
 
 import (
+	"bytes"
+	"context"
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/plumb/plumb/cmd/plumb/internal/cli"
 	"github.com/plumb/plumb/cmd/plumb/internal/cli/clitest"
 	"github.com/plumb/plumb/cmd/plumb/internal/summarize"
+	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/extractive/anytext"
+	"github.com/plumb/plumb/internal/testkit"
 )
 
 var program = clitest.Program{News, AnyText, BanditSum, RNES, summarize.Command}
@@ -31,6 +39,34 @@ func TestTrainAnyText(t *testing.T) {
 		t.Error(err)
 	}
 	program.Run(t, clitest.TinyCorpus, "train", "anytext", "-out", out).Exits(t, cli.ExitFailure, "20 are needed")
+}
+
+// A run of version 1 read its articles as plain text, in which a heading is a sentence.
+func TestResumesARunOfVersion1(t *testing.T) {
+	const article = "# Ferry\n\nThe pier is old. The ferry will close for six months. A bus will run. Nobody minds."
+	const reference = "The ferry will close."
+	out := filepath.Join(t.TempDir(), "model")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	samples := slices.Repeat([]extractive.Sample{{Document: extractive.Split(article), Reference: reference}}, 20)
+	_, _, err := anytext.Train(ctx, samples, anytext.TrainOptions{Checkpoint: out + ".checkpoint", Progress: func(done, _ int) {
+		if done == 30 {
+			cancel()
+		}
+	}})
+	if !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	corpus := strings.Repeat(fmt.Sprintf("{\"article\": %q, \"highlights\": %q}\n", article, reference), 20)
+	program.Run(t, corpus, "train", "anytext", "-out", out).Exits(t, cli.ExitFailure, "another run")
+
+	saved := testkit.Must(os.ReadFile(out + ".checkpoint"))
+	saved = bytes.Replace(saved[:len(saved)-4], []byte("ranker checkpoint\x02"), []byte("ranker checkpoint\x01"), 1)
+	saved = binary.LittleEndian.AppendUint32(saved, crc32.Checksum(saved, crc32.MakeTable(crc32.Castagnoli)))
+	if err := os.WriteFile(out+".checkpoint", saved, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	program.Run(t, corpus, "train", "anytext", "-out", out).Succeeds(t)
 }
 
 func TestTrainNews(t *testing.T) {
