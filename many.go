@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"runtime"
 	"time"
 
+	"github.com/plumb/plumb/internal/relay"
 	"github.com/plumb/plumb/lm/remote"
 )
 
@@ -63,9 +63,7 @@ func runAll[Item any](ctx context.Context, c *call, q *queue[Item], yield func(R
 			}
 		}
 	}
-	if q.abort != nil {
-		q.abort()
-	}
+	q.relay.Repeat()
 }
 
 // A queue reads ahead of the search, so that it can tell when its source has no more to give for now.
@@ -74,7 +72,7 @@ type queue[Item any] struct {
 	newTask func(ctx context.Context, n int, item Item) task
 
 	arrived chan Item
-	abort   func() // repeats a panic or a Goexit of items; it is set before arrived is closed
+	relay   relay.Relay // of items
 	taken   int
 	ended   bool
 }
@@ -83,14 +81,7 @@ func (q *queue[Item]) start(ctx context.Context) {
 	q.arrived = make(chan Item)
 	go func() {
 		defer close(q.arrived)
-		defer func() {
-			if cause := recover(); cause != nil {
-				q.abort = func() { panic(cause) }
-			}
-		}()
-		q.abort = runtime.Goexit // unless items returns or panics
-		q.read(ctx)
-		q.abort = nil
+		q.relay.Run(func() { q.read(ctx) })
 	}()
 }
 

@@ -3,6 +3,8 @@ package plumb_test
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -179,4 +181,23 @@ func TestEveryScorerIsClosedOnceAndKeptWithinItsRows(t *testing.T) {
 	if got, err := g.Generate(t.Context(), "wall"); !errors.Is(err, model.err) || got.Text != "WALL" {
 		t.Errorf("when closing fails: got %q and %v", got.Text, err)
 	}
+}
+
+// brokenFS panics when a tokenizer's file is opened.
+type brokenFS struct{ fs.FS }
+
+func (b brokenFS) Open(name string) (fs.File, error) {
+	if name == "tokenizer_config.json" {
+		panic("broken")
+	}
+	return b.FS.Open(name)
+}
+
+func TestAFileSystemsPanicReachesTheCallerOfOpenFS(t *testing.T) {
+	defer func() {
+		if cause := recover(); cause != "broken" {
+			t.Errorf("recovered %v", cause)
+		}
+	}()
+	_, _ = plumb.OpenFS(t.Context(), brokenFS{os.DirFS("examples/debias/model")})
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/plumb/plumb/internal/relay"
 	"github.com/plumb/plumb/rouge"
 	"github.com/plumb/plumb/shuffle"
 )
@@ -163,18 +164,26 @@ func forEach(ctx context.Context, n int, opts EvalOptions, do func(ctx context.C
 		return next - 1
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	work := func() error {
+		for i := take(false); i < n; i = take(true) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := do(ctx, i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var workers relay.Relay
 	for range min(n, cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))) {
 		group.Go(func() error {
-			for i := take(false); i < n; i = take(true) {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				if err := do(ctx, i); err != nil {
-					return err
-				}
-			}
-			return nil
+			err := context.Canceled // after a panic, to stop the others
+			workers.Run(func() { err = work() })
+			return err
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	workers.Repeat()
+	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/plumb/plumb/internal/model/settings"
 	"github.com/plumb/plumb/internal/model/transformer"
 	"github.com/plumb/plumb/internal/model/vocabulary"
+	"github.com/plumb/plumb/internal/relay"
 )
 
 // A Checkpoint is a model in memory. Goroutines may share it.
@@ -117,9 +118,11 @@ func Load(fsys fs.FS, opts Options) (*Checkpoint, error) {
 
 	var wg sync.WaitGroup
 	var tokenizerErr error
-	wg.Go(func() { c.Vocabulary, tokenizerErr = vocabulary.Load(fsys) })
+	var loader relay.Relay // fsys may be the caller's
+	wg.Go(func() { loader.Run(func() { c.Vocabulary, tokenizerErr = vocabulary.Load(fsys) }) })
 	c.network, err = transformer.Load(fsys, config, opts.Precision == Int8)
 	wg.Wait()
+	loader.Repeat()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return nil, err
 	}
