@@ -3,6 +3,7 @@ package plumb
 import (
 	"context"
 
+	"github.com/plumb/plumb/document"
 	"github.com/plumb/plumb/document/page"
 	"github.com/plumb/plumb/extractive"
 	"github.com/plumb/plumb/summarize"
@@ -23,17 +24,17 @@ type (
 // Summarize picks the sentences that sum up text. It is [summarize.Text], and also
 // finds the article in a web page unless the options name another reader.
 func Summarize(ctx context.Context, text string, opts SummaryOptions) (Summary, error) {
-	return summarize.Text(ctx, text, withPageReader(opts))
+	return summarize.Text(ctx, text, withPageReader(ctx, opts))
 }
 
 // SummarizeAll makes one summary of several texts. It is [summarize.All], and reads pages as [Summarize] does.
 func SummarizeAll(ctx context.Context, sources []SummarySource, opts SummaryOptions) (Summary, error) {
-	return summarize.All(ctx, sources, withPageReader(opts))
+	return summarize.All(ctx, sources, withPageReader(ctx, opts))
 }
 
-func withPageReader(opts SummaryOptions) SummaryOptions {
+func withPageReader(ctx context.Context, opts SummaryOptions) SummaryOptions {
 	if opts.ReadPage == nil {
-		opts.ReadPage = page.Parse
+		opts.ReadPage = func(html string) (*document.Document, error) { return page.ParseContext(ctx, html) }
 	}
 	return opts
 }

@@ -44,6 +44,9 @@ func newBuilder() *builder { return &builder{open: newElements()} }
 // source maps an offset into view back to the source.
 func (b *builder) source(at int) int { return b.view.source(at) }
 
+// manyParts is more than a run of a real document has.
+const manyParts = 1024
+
 // add appends a part, or extends the last if both are Prose or both are Kept.
 func (b *builder) add(kind PartKind, from, to int) {
 	if b.open.top().mode != asProse {
@@ -55,6 +58,9 @@ func (b *builder) add(kind PartKind, from, to int) {
 		return
 	}
 	b.spend(partCost)
+	if len(b.run.Parts) >= manyParts {
+		b.spend(partCost / 2) // the collector is slow to free the copies that a long slice leaves as it grows
+	}
 	part := Part{Kind: kind, Start: b.source(from), End: b.source(to), Struck: b.open.top().struck, at: len(b.text)}
 	b.run.Parts = append(b.run.Parts, part)
 }
@@ -215,7 +221,6 @@ func (b *builder) flush() {
 
 // keepRun appends the run under way to the runs.
 func (b *builder) keepRun() {
-	const manyParts = 1024
 	b.spend(runCost)
 	run := b.run
 	run.Parts = slices.Clip(b.trim(keepUnpaired(run.Parts)))

@@ -160,8 +160,8 @@ func (b *builder) parse(source string, f Format) (d *Document, err error) {
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
-		b.spend(countLineEnds(source) * anchorCost) // as much as a line takes
-		b.readText(source, linesOf(source, start))
+		b.spend(countLineEnds(source) * noteCost)
+		b.readText(source, b.linesOf(source, start))
 	case Markdown, MDX:
 		b.readMarkdown(source, b.readFrontMatter(source, start))
 	case HTML:

@@ -200,6 +200,7 @@ func (b *builder) proseLines(from, to int, unescape unescaper) {
 	text := b.view.text[:to]
 	shaper := lineShaper{place: b.place}
 	for line := range lineSpans(text, from) {
+		b.checkDeadline()
 		startsLine := line.start == 0 || isLineEnd(text[line.start-1])
 		line = line.trimmed(text)
 		if line.start == line.end {

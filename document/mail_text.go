@@ -23,7 +23,7 @@ func (r *mailReader) readTextPart(s mailText, env envelope, isHTML bool, paramet
 		r.readHTMLPart(viewOf(text, start), env)
 		return
 	}
-	lines := linesOf(text, start)
+	lines := r.linesOf(text, start)
 	for i := range lines {
 		l := &lines[i]
 		switch raw := strings.TrimRight(text[l.start:l.end], "\r\n"); {
@@ -92,6 +92,7 @@ func (r *mailReader) readHTMLPart(v view, env envelope) {
 	r.open.mail = true
 	r.readHTML(v, inHTML)
 	runs := r.runs[first:]
+	r.spend(len(runs) * blockCost)
 	lines := make([]line, len(runs))
 	for i, run := range runs {
 		text := strings.TrimSpace(r.textOfRun(run))

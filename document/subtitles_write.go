@@ -45,21 +45,29 @@ func wordsIn(segments []segment) []word {
 			current().segments = append(current().segments, s)
 			continue
 		}
-		for _, r := range s.Text {
+		start := -1 // in s.Text, of the current word's last segment
+		for at, r := range s.Text {
 			if r == ' ' {
 				spaced = true
+				start = -1
 				continue
 			}
 			unspaced := script.Unspaced(current().last) && unicode.IsLetter(r) && script.Unspaced(r)
 			standsAlone := strings.ContainsRune("!?:;»", r) // French puts a space before these
 			if current().width > 0 && (spaced && !standsAlone || unspaced) {
 				words = append(words, word{spaced: spaced})
+				start = -1
 			} else if spaced && current().width > 0 {
 				current().segments = append(current().segments, newProse(" "))
 			}
 			spaced = false
 			w := current()
-			w.segments = append(w.segments, newProse(string(r)))
+			if start < 0 {
+				start = at
+				w.segments = append(w.segments, segment{})
+			}
+			_, size := utf8.DecodeRuneInString(s.Text[at:])
+			w.segments[len(w.segments)-1] = newProse(s.Text[start : at+size])
 			w.width++
 			w.last = r
 		}

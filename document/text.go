@@ -14,9 +14,10 @@ type line struct {
 	kind  Kind
 }
 
-func linesOf(source string, start int) []line {
+func (b *builder) linesOf(source string, start int) []line {
 	lines := make([]line, 0, strings.Count(source[start:], "\n")+1)
 	for text := range strings.Lines(source[start:]) {
+		b.checkDeadline()
 		marks := sentence.QuoteMarks(text)
 		l := line{
 			span:  span{start + len(marks), start + len(text)},

@@ -15,10 +15,10 @@ func (b *builder) readParagraphs(v view, of Kind) {
 	var turns []spokenTurn
 	preamble := len(v.text)
 	if of == Paragraph {
-		turns, preamble = spokenTurns(v.text)
+		turns, preamble = b.spokenTurns(v.text)
 	}
 	b.view, b.place = v, inText
-	for p := range sentence.Paragraphs(v.text[:preamble]) {
+	for p := range sentence.Paragraphs(b.ctx, v.text[:preamble]) {
 		kind := of
 		switch {
 		case of != Paragraph:
@@ -33,6 +33,7 @@ func (b *builder) readParagraphs(v view, of Kind) {
 		b.proseLines(p.Body, p.End, noEscapes)
 		b.flush()
 	}
+	b.checkDeadline() // at which the paragraphs end early
 	for _, turn := range turns {
 		b.view = joinedView(v.text, turn.lines)
 		for i := range b.view.pieces {
@@ -63,8 +64,8 @@ type spokenCue struct {
 // spokenTurns reads a transcript whose lines have times, or have their speakers' names above them.
 // It also returns the length of what comes before the first turn, which for any other text is all of it.
 // Names that begin lines, as in "Ann: Yes", are found by package sentence.
-func spokenTurns(text string) (turns []spokenTurn, preamble int) {
-	cues := spokenCuesOf(text)
+func (b *builder) spokenTurns(text string) (turns []spokenTurn, preamble int) {
+	cues := b.spokenCuesOf(text)
 	if !takesTurns(text, cues) {
 		cues = slices.DeleteFunc(cues, func(c spokenCue) bool { return c.seconds < 0 }) // lone words, and no names
 		if !isTimed(cues) {
@@ -102,12 +103,13 @@ var (
 )
 
 // spokenCuesOf returns the lines that look like cues, or none as soon as they prove too rare for a transcript.
-func spokenCuesOf(text string) []spokenCue {
+func (b *builder) spokenCuesOf(text string) []spokenCue {
 	const linesACue = 12 // at most, on average
 	var cues []spokenCue
 	lines, at := 0, 0
 	opensBlock := true // whether the line follows a blank one or a bare time
 	for line := range strings.Lines(text) {
+		b.checkDeadline()
 		s := span{at, at + len(line)}
 		at = s.end
 		if strings.TrimSpace(line) == "" {
@@ -127,6 +129,7 @@ func spokenCuesOf(text string) []spokenCue {
 			c, ok = namedCue(text, s)
 		}
 		if ok {
+			b.spend(noteCost)
 			cues = append(cues, c)
 		}
 		opensBlock = ok && c.speaker == "" && c.words == c.end

@@ -19,10 +19,12 @@ type reading struct {
 	doc      extractive.Document
 	format   document.Format
 	warnings []string
-	// locators is set only for a query, and may end early. It has, by sentence, the function
-	// that gives the source's offsets for a part of what the sentence says.
-	locators []func(from, to int) (start, end int)
+	// locators is filled only for a query, and for the sentences that the source spells otherwise than they read.
+	locators map[int]locator
 }
+
+// A locator gives the source's offsets for a part of what a sentence says.
+type locator func(from, to int) (start, end int)
 
 func read(ctx context.Context, source Source, opts Options) (*reading, error) {
 	splitter, err := sentence.New(opts.Language, opts.Abbreviations)
@@ -53,7 +55,8 @@ func read(ctx context.Context, source Source, opts Options) (*reading, error) {
 		return nil, err
 	}
 	r.warnings = append(r.warnings, parsed.Warnings...)
-	w := &walker{reading: r, parsed: parsed, splitter: splitter, forQuery: opts.Query != ""}
+	r.locators = map[int]locator{}
+	w := &walker{reading: r, parsed: parsed, splitter: splitter.Until(ctx), forQuery: opts.Query != ""}
 	if err := w.walk(ctx); err != nil {
 		return nil, err
 	}
@@ -125,7 +128,7 @@ func (r *reading) cut(s *Sentence, i int, part extractive.Cut) {
 	named := len(whole) - len(s.Text)
 	from, to := part.Start-named, part.End-named
 	switch {
-	case i < len(r.locators):
+	case r.locators[i] != nil:
 		s.Start, s.End = r.locators[i](from, to)
 	case s.End-s.Start == len(s.Text):
 		s.Start, s.End = s.Start+from, s.Start+to

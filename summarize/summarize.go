@@ -48,7 +48,7 @@ type Options struct {
 	// Thread reads a mail's quoted history as the earlier messages that it is, each with its sender.
 	Thread bool
 	// ReadPage, if set, reads HTML in place of [document.Parse], which goes by the markup alone.
-	// Parse of package document/page finds the article, and is what plumb.Summarize uses.
+	// Parse of package document/page finds the article. plumb.Summarize uses its ParseContext, which honours a deadline.
 	ReadPage func(html string) (*document.Document, error)
 	// Language is the text's, as a BCP 47 tag. It and Abbreviations help to find
 	// sentences, as in [extractive.Splitter].

@@ -71,7 +71,7 @@ func (w *walker) walk(ctx context.Context) error {
 			w.addRun(r, extractive.Paragraph)
 		}
 	}
-	return nil
+	return ctx.Err() // at which the splitter gives up
 }
 
 // hasProseBesideTables reports whether a document's tables hold data, and do not just lay out its text.
@@ -163,8 +163,8 @@ func (w *walker) addRun(r int, kind extractive.BlockKind) {
 				s.Text = strings.Join(strings.Fields(strings.ReplaceAll(s.Text, dropped, "")), " ")
 			}
 			s.Start, s.End = w.parsed.Span(r, from, to)
-			if w.forQuery {
-				w.locators = append(w.locators, runLocator(w.parsed, r, from, shown[from:to], s.Text))
+			if w.forQuery && w.parsed.Source[s.Start:s.End] != s.Text {
+				w.locators[len(w.doc.Sentences)] = runLocator(w.parsed, r, from, shown[from:to], s.Text)
 			}
 			if block.Speaker != "" {
 				s.Text = block.Speaker + ": " + s.Text
@@ -175,7 +175,7 @@ func (w *walker) addRun(r int, kind extractive.BlockKind) {
 }
 
 // runLocator serves a sentence that was made by dropping bytes of raw, which stands at an offset in a run's Text.
-func runLocator(parsed *document.Document, run, offset int, raw, text string) func(from, to int) (start, end int) {
+func runLocator(parsed *document.Document, run, offset int, raw, text string) locator {
 	// inRaw returns the place in raw of a byte of text that is no space.
 	inRaw := func(target int) int {
 		at := -1
@@ -194,14 +194,14 @@ func runLocator(parsed *document.Document, run, offset int, raw, text string) fu
 // addWhole adds a row or a piece of code, which is not cut into sentences.
 func (w *walker) addWhole(s extractive.Sentence) {
 	source := w.parsed.Source[s.Start:s.End]
-	w.doc.Sentences = append(w.doc.Sentences, s)
-	w.locators = append(w.locators, func(from, to int) (start, end int) {
+	w.locators[len(w.doc.Sentences)] = func(from, to int) (start, end int) {
 		at := strings.Index(source, s.Text[from:to])
 		if at < 0 {
 			return s.Start, s.End
 		}
 		return s.Start + at, s.Start + at + to - from
-	})
+	}
+	w.doc.Sentences = append(w.doc.Sentences, s)
 }
 
 func (w *walker) addCode(code document.CodeBlock) {

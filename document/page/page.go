@@ -3,7 +3,6 @@
 package page
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	readability "codeberg.org/readeck/go-readability/v2"
 	"golang.org/x/net/html"
 
 	"github.com/plumb/plumb/document"
@@ -33,8 +31,7 @@ func Parse(source string) (*document.Document, error) {
 	return ParseContext(context.Background(), source)
 }
 
-// ParseContext is like [Parse], and returns when ctx is done. Readability cannot be
-// interrupted, so its work on the page may go on for a while on a goroutine of its own.
+// ParseContext is like [Parse], and gives up when ctx is done.
 func ParseContext(ctx context.Context, source string) (*document.Document, error) {
 	if tags := strings.Count(source, "<") - strings.Count(source, "</"); tags > maxTags(source) {
 		return nil, fmt.Errorf("page: %w: %d elements, over the limit of %d", document.ErrTooDense, tags, maxTags(source))
@@ -66,36 +63,6 @@ func ParseContext(ctx context.Context, source string) (*document.Document, error
 func maxTags(source string) int {
 	const allowance, bytesPerTag = 20_000, 32
 	return allowance + len(source)/bytesPerTag
-}
-
-// findArticle returns the root of the article in a page, which is nil if there is none.
-func findArticle(ctx context.Context, source string) (*html.Node, error) {
-	type result struct {
-		article *html.Node
-		err     error
-	}
-	done := make(chan result, 1)
-	go func() {
-		defer func() {
-			if r := recover(); r != nil { // no caller could recover it
-				done <- result{err: fmt.Errorf("readability failed: %v", r)}
-			}
-		}()
-		root, err := html.Parse(strings.NewReader(source))
-		if err != nil || ctx.Err() != nil {
-			done <- result{err: cmp.Or(err, ctx.Err())}
-			return
-		}
-		parser := readability.NewParser()
-		article, err := parser.ParseAndMutate(root, nil)
-		done <- result{article.Node, err}
-	}()
-	select {
-	case r := <-done:
-		return r.article, r.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // Readability keeps no offsets and copies nodes, so each run carries its index

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -117,18 +116,22 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-// BenchmarkParse reads pages with as many tags as the limit allows.
-func BenchmarkParse(b *testing.B) {
-	for _, size := range []int{1e5, 1e6} {
-		const paragraph = "<p>The council voted on it today."
-		source := strings.Repeat(paragraph, size/len(paragraph))
-		b.Run(strconv.Itoa(size/1000)+"KB", func(b *testing.B) {
-			b.SetBytes(int64(len(source)))
-			b.ReportAllocs()
-			for b.Loop() {
-				testkit.Must(Parse(source))
-			}
-		})
+// doneUnseen is done, but only those who look at its channel learn of it.
+type doneUnseen struct{ context.Context }
+
+func (doneUnseen) Err() error { return nil }
+
+func TestReadabilityStopsOnceCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	finished := make(chan bool, 2)
+	go func() {
+		defer func() { finished <- false }()
+		_, _ = runReadability(doneUnseen{ctx}, "<div><p>The council voted on it today, at last, in the hall.</div>")
+		finished <- true
+	}()
+	if <-finished {
+		t.Error("it ran to its end")
 	}
 }
 

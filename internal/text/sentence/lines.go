@@ -22,7 +22,7 @@ type Paragraph struct {
 // paragraphs yields those of text. It holds no list of lines, since a text may have a great many.
 func (sp Splitter) paragraphs(text string, cased bool) iter.Seq[Paragraph] {
 	return func(yield func(Paragraph) bool) {
-		turns := turnsOf(text)
+		turns := sp.turnsOf(text)
 		var (
 			p        Paragraph // under way
 			previous Span      // the line before
@@ -37,11 +37,11 @@ func (sp Splitter) paragraphs(text string, cased bool) iter.Seq[Paragraph] {
 			}
 			return yield(p)
 		}
-		for line, opensBlock := range lines(text, 0) {
+		for line, opensBlock := range sp.lines(text, 0) {
 			if opensBlock {
 				margin = 0
 			} else if margin == 0 {
-				margin = marginOf(text, previous.Start)
+				margin = sp.marginOf(text, previous.Start)
 			}
 			next := Paragraph{Span: line, Body: Trim(text, line.Start, line.End).Start}
 			labelled := len(turns) > 0 && turns[0].start == line.Start
@@ -66,9 +66,9 @@ func (sp Splitter) paragraphs(text string, cased bool) iter.Seq[Paragraph] {
 
 // lines yields the lines of text from start on that are not blank, without the
 // space at their ends, and whether each is the first or follows a blank one.
-func lines(text string, start int) iter.Seq2[Span, bool] {
+func (sp Splitter) lines(text string, start int) iter.Seq2[Span, bool] {
 	return func(yield func(Span, bool) bool) {
-		for opensBlock := true; start < len(text); {
+		for opensBlock := true; start < len(text) && !sp.hasGivenUp(); {
 			end, next := lineAt(text, start)
 			line := strings.TrimRightFunc(text[start:end], script.Space)
 			if line != "" && !yield(Span{start, start + len(line)}, opensBlock) {
@@ -102,8 +102,8 @@ func lineAt(text string, start int) (end, next int) {
 }
 
 // marginOf returns the columns of the longest line in the block that begins at start, or any number over maxMargin.
-func marginOf(text string, start int) (margin int) {
-	for line, opensBlock := range lines(text, start) {
+func (sp Splitter) marginOf(text string, start int) (margin int) {
+	for line, opensBlock := range sp.lines(text, start) {
 		if opensBlock && line.Start > start || margin > maxMargin {
 			break
 		}

@@ -1,6 +1,7 @@
 package sentence
 
 import (
+	"context"
 	"iter"
 	"regexp"
 	"strings"
@@ -9,12 +10,12 @@ import (
 	"github.com/plumb/plumb/internal/text/script"
 )
 
-// Paragraphs cuts plain text into paragraphs, in time linear in its length.
-func Paragraphs(text string) iter.Seq[Paragraph] {
+// Paragraphs cuts plain text into paragraphs, in time linear in its length. It gives up once ctx is done.
+func Paragraphs(ctx context.Context, text string) iter.Seq[Paragraph] {
 	return func(yield func(Paragraph) bool) {
 		var previous, p Paragraph // p waits for the next
-		for next := range (Splitter{abbreviations: anyLanguage}).paragraphs(text,
-			strings.ContainsFunc(text, unicode.IsUpper)) {
+		sp := Splitter{abbreviations: anyLanguage}.Until(ctx)
+		for next := range sp.paragraphs(text, strings.ContainsFunc(text, unicode.IsUpper)) {
 			if p.End > 0 {
 				p.Heading = p.Heading || p.Marker == "" && p.Speaker == "" && standsAsHeading(text, previous, p, next)
 				if !yield(p) {

@@ -25,7 +25,7 @@ func (sp Splitter) Pieces(text string) []Span {
 		}
 		pieces := sentences[:i:i]
 		for _, s := range sentences[i:] {
-			pieces = appendPieces(pieces, text, s)
+			pieces = sp.appendPieces(pieces, text, s)
 		}
 		return pieces
 	}
@@ -57,11 +57,11 @@ func countWords(text string) int {
 	return thirds / 3
 }
 
-func appendPieces(pieces []Span, text string, s Span) []Span {
+func (sp Splitter) appendPieces(pieces []Span, text string, s Span) []Span {
 	if !isRunOn(text[s.Start:s.End]) {
 		return append(pieces, s)
 	}
-	for s.Start < s.End {
+	for s.Start < s.End && !sp.hasGivenUp() {
 		end := s.Start + pieceLen(text[s.Start:s.End])
 		pieces = append(pieces, Trim(text, s.Start, end))
 		s = Trim(text, end, s.End)

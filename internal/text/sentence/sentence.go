@@ -2,6 +2,7 @@
 package sentence
 
 import (
+	"context"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,8 +21,17 @@ func Split(text string) []Span { return Splitter{}.Split(text) }
 // rules of every language that do no harm to the others. Goroutines may share one.
 type Splitter struct {
 	abbreviations map[string]abbreviation
-	ordinals      bool // whether any small number with a dot may be an ordinal
+	ordinals      bool            // whether any small number with a dot may be an ordinal
+	ctx           context.Context // or nil
 }
+
+// Until returns a Splitter that gives up once ctx is done. What it then finds is of no use, so check ctx afterwards.
+func (sp Splitter) Until(ctx context.Context) Splitter {
+	sp.ctx = ctx
+	return sp
+}
+
+func (sp Splitter) hasGivenUp() bool { return sp.ctx != nil && sp.ctx.Err() != nil }
 
 // Split is like the function [Split].
 func (sp Splitter) Split(text string) []Span {
@@ -58,6 +68,9 @@ func (s *splitter) splitParagraph(p Paragraph) {
 		if !isStop(r) && (r != ';' && r != ':' || !standsForStop(s.text[start:i], r)) {
 			i += size
 			continue
+		}
+		if s.hasGivenUp() {
+			return
 		}
 		before := s.text[start:i]
 		stopsEnd := end - len(strings.TrimLeftFunc(s.text[i+size:end], isStop))

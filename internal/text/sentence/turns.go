@@ -16,10 +16,10 @@ type turn struct {
 
 // turnsOf returns the labelled lines of a text that has no others, or that is a
 // transcript: two people or more take turns in it, and come back.
-func turnsOf(text string) []turn {
+func (sp Splitter) turnsOf(text string) []turn {
 	const linesATurn = 12 // at most, on average
 	total, possible := 0, 0
-	for line := range lines(text, 0) {
+	for line := range sp.lines(text, 0) {
 		total++
 		if mayHaveLabel(text[Trim(text, line.Start, line.End).Start:line.End]) {
 			possible++
@@ -30,7 +30,7 @@ func turnsOf(text string) []turn {
 	}
 
 	turns, counts := make([]turn, 0, possible), map[string]int{}
-	for line := range lines(text, 0) {
+	for line := range sp.lines(text, 0) {
 		body := Trim(text, line.Start, line.End).Start
 		if speaker, size := speakerOf(text[body:line.End]); size > 0 {
 			turns = append(turns, turn{line.Start, Trim(text, body+size, line.End).Start, speaker})
