@@ -180,8 +180,8 @@ func (e *editor) opening() []int {
 
 func (e *editor) mayOpen(i int) bool { return e.fits([]int{i}) && !e.isScrap(i) && !e.leans(i) }
 
-// firstWhole drafts the first of the sets that a draft takes whole, or returns nil. A set with
-// a loose end gives way to one without, if that is nearly as good.
+// firstWhole drafts the first of the sets that a draft takes whole, or returns nil. A set that
+// does not read well gives way to one that does, if that is nearly as good.
 func (e *editor) firstWhole(sets [][]int) *Draft {
 	const runnersUp = 10
 	for at, set := range sets {
@@ -189,11 +189,11 @@ func (e *editor) firstWhole(sets [][]int) *Draft {
 		if d == nil {
 			continue
 		}
-		if !e.rules.leaning || !e.hasLooseEnd(set) {
+		if !e.rules.leaning || e.readsWell(set) {
 			return d
 		}
 		for _, other := range sets[at+1 : min(len(sets), at+1+runnersUp)] {
-			if e.hasLooseEnd(other) {
+			if !e.readsWell(other) {
 				continue
 			}
 			if better := e.draftOf(other); better != nil {
@@ -214,6 +214,23 @@ func (e *editor) draftOf(set []int) *Draft {
 		}
 	}
 	return d
+}
+
+func (e *editor) readsWell(set []int) bool { return !e.hasLooseEnd(set) && !e.isThin(set) }
+
+// isThin reports whether a set has too few words of substance to say who did what, as "Please see below." has.
+func (e *editor) isThin(set []int) bool {
+	const fewest = 3
+	count := 0
+	for _, i := range set {
+		for range e.language().Content(e.doc.Sentences[i].speech()) {
+			count++
+			if count == fewest {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // hasLooseEnd reports whether a sentence of an ascending set is tied to a neighbour
