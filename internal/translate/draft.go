@@ -14,8 +14,9 @@ import (
 
 // A query is a text that is to be translated, with what its translation is checked against.
 type query struct {
-	text    string
-	markers markerSet
+	text       string
+	markers    markerSet
+	glossaries []Glossary
 	// isFormat is whether it stands in a string that has placeholders such as %s, where a new % would be one more.
 	isFormat bool
 }
@@ -107,8 +108,17 @@ func (q query) judgeRequiredNumbers(first, second *draft) {
 	}
 }
 
+// matchNumbers leaves out the digits of markers, and those of a term such as B2B, which the glossary decides.
 func (q query) matchNumbers(translation string) (found []bitext.Number, surplus int) {
-	return bitext.MatchNumbers(q.markers.hiddenIn(q.text), q.markers.hiddenIn(translation))
+	source := []byte(q.markers.hiddenIn(q.text))
+	translation = q.markers.hiddenIn(translation)
+	for at, term := range termsIn(q.glossaries, q.text) {
+		copy(source[at.Start:], strings.Repeat("x", at.End-at.Start))
+		for _, form := range term.forms() {
+			translation = strings.Replace(translation, form, strings.Repeat("x", len(form)), 1)
+		}
+	}
+	return bitext.MatchNumbers(string(source), translation)
 }
 
 // judge checks a reply against its query.
@@ -137,7 +147,7 @@ func (t *translator) judge(q query, reply Reply) *draft {
 			d.add(numberChanged, "lacks the number %s", n.Source.In(q.text))
 		}
 	}
-	for _, term := range termsIn(t.opts.Glossaries, q.text) {
+	for _, term := range termsIn(q.glossaries, q.text) {
 		switch {
 		case term.isIn(d.Text):
 		case term.isWithin(d.Text):
@@ -204,7 +214,7 @@ func (t *translator) secondRequest(ctx context.Context, q query, first *draft) R
 	case first.has(empty) || first.has(tooShort):
 		r.Fault = TooShort
 	}
-	for at, term := range termsIn(t.opts.Glossaries, q.text) {
+	for at, term := range termsIn(q.glossaries, q.text) {
 		r.Require = append(r.Require, asWritten(q.text, at, t.writable(ctx, term.forms())...))
 	}
 	for _, m := range q.markers.in(q.text) {

@@ -53,6 +53,15 @@ func TestALackingTermIsShownAndRequired(t *testing.T) {
 	}
 }
 
+func TestTheDigitsOfATermAreTheGlossarys(t *testing.T) {
+	model := writing(strings.NewReplacer("We sell", "Wir liefern", "files to", "Dateien an").Replace)
+	source := Source{Text: "We sell 40 MP3 files to B2B."}
+	got := translateWith(t, model, source, glossaryOf(t, "MP3\tMusik\nB2B\tFirmen\n"))
+	if want := "Wir liefern 40 Musik Dateien an Firmen."; got.Text != want || got.warnings() != "" {
+		t.Errorf("got %q, want %q\n%s", got.Text, want, got.warnings())
+	}
+}
+
 func TestWhichTermCounts(t *testing.T) {
 	var file strings.Builder
 	file.WriteString("new\tØa\nnew york\tØb\nNew York\tØc\n.net\tdotnet\ndog\tØd\n")

@@ -46,7 +46,11 @@ func (t *translator) newJob(ctx context.Context, source Source) *job {
 		return &job{err: err}
 	}
 	isCatalogue := source.Format == document.PO || source.Format == document.JSON
-	return &job{doc: doc, isCatalogue: isCatalogue, runCount: len(doc.Runs)}
+	j := &job{doc: doc, isCatalogue: isCatalogue, runCount: len(doc.Runs)}
+	if err := t.checkSize(ctx, j); err != nil {
+		return &job{err: err}
+	}
+	return j
 }
 
 // languageTag returns the BCP 47 tag for a model's code, such as de for deu_Latn or de_DE, or "".

@@ -23,7 +23,7 @@ type passage struct {
 func (t *translator) readPassage(ctx context.Context, j *job, run int) *passage {
 	doc := j.doc
 	s := segmenter{translator: t, doc: doc, text: doc.Runs[run].Text}
-	pieces := t.readRun(ctx, j, doc.Runs[run])
+	pieces := t.readRun(ctx, j, doc.Runs[run]).pieces()
 	isVerb := func(p piece) bool { return p.kind == kept && strings.HasPrefix(p.text, "%") }
 	isFormat := slices.ContainsFunc(pieces, isVerb)
 	segments := s.segments(ctx, s.nest(ctx, pieces))

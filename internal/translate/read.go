@@ -38,12 +38,13 @@ type claim struct {
 	target string // of a glossary's term
 }
 
-// readRun returns the pieces of a run, in order.
-func (t *translator) readRun(ctx context.Context, j *job, run document.Run) []piece {
-	r := reader{translator: t, doc: j.doc, text: run.Text, claims: make([]*claim, len(run.Text))}
+// readRun returns a reader that has made all its claims on a run.
+func (t *translator) readRun(ctx context.Context, j *job, run document.Run) *reader {
+	r := &reader{translator: t, doc: j.doc, text: run.Text, claims: make([]*claim, len(run.Text))}
+	r.parts = make([]placedPart, len(run.Parts))
 	at := 0
-	for _, part := range run.Parts {
-		r.parts = append(r.parts, placedPart{part, bitext.Span{Start: at, End: at + len(part.Text)}})
+	for i, part := range run.Parts {
+		r.parts[i] = placedPart{part, bitext.Span{Start: at, End: at + len(part.Text)}}
 		at += len(part.Text)
 	}
 	r.claimMarkup()
@@ -58,7 +59,7 @@ func (t *translator) readRun(ctx context.Context, j *job, run document.Run) []pi
 	r.claimTerms(ctx)
 	r.claimUnreadable(ctx)
 	r.claimAffixes()
-	return r.pieces()
+	return r
 }
 
 func (r *reader) claim(c claim) {

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,8 +42,9 @@ type pair struct {
 
 // nest pairs the openings and closings. A pair around no words becomes one piece, and so does an ICU
 // choice, with its arms inside. A tag or a brace that finds no partner is left where it is.
+// The result takes the room of pieces.
 func (s *segmenter) nest(ctx context.Context, pieces []piece) []piece {
-	var out []piece
+	out := pieces[:0]
 	open := []pair{{}} // the first stands for the run
 	for _, p := range pieces {
 		if p.kind == closing && p.name == "" { // the document's own pairs always nest
@@ -120,7 +122,10 @@ func (s *segmenter) segments(ctx context.Context, pieces []piece) []*segment {
 		if i < len(pieces) && pieces[i].kind != boundary && !startsLabel(pieces, i) {
 			continue
 		}
-		for _, sentence := range s.cut(pieces[start:i], s.sentenceStarts(pieces[start:i])) {
+		for sentence := range s.cut(pieces[start:i], s.sentenceStarts(pieces[start:i])) {
+			if ctx.Err() != nil {
+				return found
+			}
 			found = s.appendSentence(ctx, found, sentence)
 		}
 		start = i
@@ -147,9 +152,9 @@ func hugWords(pieces []piece) []piece {
 	return pieces
 }
 
-// joinKept makes one piece of kept ones that touch, or have only floating ones between them.
+// joinKept makes one piece of kept ones that touch, or have only floating ones between them, in place.
 func (s *segmenter) joinKept(pieces []piece) []piece {
-	var out []piece
+	out := pieces[:0]
 	for len(pieces) > 0 {
 		n := 1
 		for i := 1; pieces[0].kind == kept && i < len(pieces); i++ {
@@ -162,7 +167,7 @@ func (s *segmenter) joinKept(pieces []piece) []piece {
 		if n == 1 {
 			out = append(out, pieces[0])
 		} else {
-			out = append(out, group(kept, s.text, []*segment{{source: pieces[:n]}}))
+			out = append(out, group(kept, s.text, []*segment{{source: slices.Clone(pieces[:n])}}))
 		}
 		pieces = pieces[n:]
 	}
@@ -211,32 +216,37 @@ func (s *segmenter) sentenceStarts(pieces []piece) []int {
 
 // cut divides pieces at ascending places in their outline. An opening goes with what follows it,
 // and a place within a piece that is not words counts as its end.
-func (s *segmenter) cut(pieces []piece, places []int) [][]piece {
-	var lists [][]piece
-	var list []piece
-	at := 0
-	for _, p := range pieces {
-		end := at + len(p.outline())
-		followsCut := p.kind == opening || p.kind == words || p.kind == kept
-		for len(places) > 0 && places[0] <= at && followsCut {
-			lists, list = append(lists, list), nil
-			places = places[1:]
-		}
-		if p.kind != words {
-			list = append(list, p)
+func (s *segmenter) cut(pieces []piece, places []int) iter.Seq[[]piece] {
+	return func(yield func([]piece) bool) {
+		var list []piece
+		at := 0
+		for _, p := range pieces {
+			end := at + len(p.outline())
+			followsCut := p.kind == opening || p.kind == words || p.kind == kept
+			for ; len(places) > 0 && places[0] <= at && followsCut; places = places[1:] {
+				if !yield(list) {
+					return
+				}
+				list = nil
+			}
+			if p.kind != words {
+				list = append(list, p)
+				at = end
+				continue
+			}
+			done := 0
+			for ; len(places) > 0 && places[0] < end; places = places[1:] {
+				if !yield(appendProse(list, s.doc, p.slice(s.doc, words, done, places[0]-at))) {
+					return
+				}
+				list = nil
+				done = places[0] - at
+			}
+			list = appendProse(list, s.doc, p.slice(s.doc, words, done, len(p.text)))
 			at = end
-			continue
 		}
-		done := 0
-		for ; len(places) > 0 && places[0] < end; places = places[1:] {
-			list = appendProse(list, s.doc, p.slice(s.doc, words, done, places[0]-at))
-			lists, list = append(lists, list), nil
-			done = places[0] - at
-		}
-		list = appendProse(list, s.doc, p.slice(s.doc, words, done, len(p.text)))
-		at = end
+		yield(list)
 	}
-	return append(lists, list)
 }
 
 // maxPieces is the most pieces in a sentence. Placing its links takes more than linear time.
@@ -299,10 +309,10 @@ func core(pieces []piece) (start, end int) {
 // clauses returns the two halves of a sentence that is too long, and otherwise nothing.
 func (s *segmenter) clauses(ctx context.Context, pieces []piece) [][]piece {
 	text := outline(pieces)
-	if !hasLetters(pieces) || len(pieces) <= maxPieces && s.model.Fits(ctx, text) {
+	if ctx.Err() != nil || !hasLetters(pieces) || len(pieces) <= maxPieces && s.model.Fits(ctx, text) {
 		return nil
 	}
-	halves := s.cut(pieces, []int{bitext.Clause(text)})
+	halves := slices.Collect(s.cut(pieces, []int{bitext.Clause(text)}))
 	if len(halves) < 2 || outline(halves[0]) == "" || outline(halves[1]) == "" {
 		return nil
 	}

@@ -54,7 +54,7 @@ func (t *translator) attempt(ctx context.Context, s *segment) *outcome {
 		return t.attemptPiecewise(ctx, s)
 	}
 	source := shown(s.source)
-	d := t.draft(ctx, s.query(source))
+	d := t.draft(ctx, t.query(s, source))
 	switch {
 	case d == nil:
 		return nil
@@ -78,8 +78,8 @@ func (t *translator) attempt(ctx context.Context, s *segment) *outcome {
 }
 
 // query returns the query for some text of a sentence.
-func (s *segment) query(text string) query {
-	return query{text: text, markers: s.markers, isFormat: s.isFormat}
+func (t *translator) query(s *segment, text string) query {
+	return query{text: text, markers: s.markers, glossaries: t.opts.Glossaries, isFormat: s.isFormat}
 }
 
 // attemptPiecewise translates each stretch of words by itself, and leaves all else where it is.
@@ -95,7 +95,7 @@ func (t *translator) attemptPiecewise(ctx context.Context, s *segment) *outcome 
 			continue
 		}
 		inner := strings.TrimFunc(p.text, func(r rune) bool { return !script.InWord(r) })
-		d := t.draft(ctx, s.query(plainText(inner)))
+		d := t.draft(ctx, t.query(s, plainText(inner)))
 		switch {
 		case d == nil:
 			ready = false

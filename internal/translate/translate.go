@@ -83,7 +83,8 @@ var errStopped = errors.New("stopped")
 func All(ctx context.Context, model Model, sources []Source, opts Options) iter.Seq2[Translation, error] {
 	return func(yield func(Translation, error) bool) {
 		t := &translator{model: model, opts: opts, yield: yield, size: firstWindow}
-		t.splitter, _ = sentence.New(opts.From, nil) // a code of the model's own gets the rules for all languages
+		splitter, _ := sentence.New(opts.From, nil) // a code of the model's own gets the rules for all languages
+		t.splitter = splitter.Until(ctx)
 		t.target = document.Target{Language: languageTag(opts.To), Anchors: anchorsOf(ctx, sources)}
 		t.replies.known = map[string]*Reply{}
 		if err := t.run(ctx, sources); err != nil && !errors.Is(err, errStopped) {
@@ -146,10 +147,10 @@ func (t *translator) run(ctx context.Context, sources []Source) error {
 
 // add reads a run, and translates each window that its sentences fill.
 func (t *translator) add(ctx context.Context, j *job, run int) error {
-	if err := ctx.Err(); err != nil {
+	p := t.readPassage(ctx, j, run)
+	if err := ctx.Err(); err != nil { // the passage may then be cut short
 		return fmt.Errorf("plumb: %w", err)
 	}
-	p := t.readPassage(ctx, j, run)
 	j.waiting = append(j.waiting, p)
 	for _, s := range p.sentences {
 		t.window = append(t.window, s)
