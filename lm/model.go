@@ -49,7 +49,9 @@ func (m *Model) Decode(tokens []int) string { return m.loaded.Continuation(token
 
 // TokenBytes returns, by token, the bytes that it adds in the middle of a text, as
 // package grammar needs them. They are nil for a special token. The caller owns the result.
-func (m *Model) TokenBytes() [][]byte { return checkpoint.TokenBytes(m.loaded.Vocabulary, m.loaded.Vocab) }
+func (m *Model) TokenBytes() [][]byte {
+	return checkpoint.TokenBytes(m.loaded.Vocabulary, m.loaded.Vocab)
+}
 
 // VocabSize returns V, the number of logits in a Scorer's row.
 func (m *Model) VocabSize() int { return m.loaded.Vocab }

@@ -63,7 +63,9 @@ func (m *Model) pieces(text string, target bool) []int {
 
 // TokenBytes returns, by token, the bytes that it adds in the middle of a text, as
 // package grammar needs them. They are nil for a special token. The caller owns the result.
-func (m *Model) TokenBytes() [][]byte { return checkpoint.TokenBytes(m.loaded.Vocabulary, m.loaded.Vocab) }
+func (m *Model) TokenBytes() [][]byte {
+	return checkpoint.TokenBytes(m.loaded.Vocabulary, m.loaded.Vocab)
+}
 
 // Warnings names each setting and tensor of the checkpoint that is not honoured,
 // and so may make its output differ from transformers'.
