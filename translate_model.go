@@ -182,8 +182,9 @@ func (c *call) widen(ctx context.Context, j *job, r translate.Request, frameLen 
 	least := leastLength(len(j.input)-frameLen) + 2
 	switch r.Fault {
 	case translate.Wrong:
-		previous, _ := c.model.Encode(ctx, r.Previous, tokenizer.Options{Target: true}) // the search reports an error
-		least = leastLength(len(previous) + len(c.codec.Head()) + 1)
+		least = leastLength(c.outputLen(ctx, r.Previous))
+	case translate.Incomplete:
+		least = c.outputLen(ctx, r.Previous) + 1
 	case translate.TooLong:
 		o.NoRepeat = 4
 		o.LengthPenalty, o.GNMTPenalty = 0, 0
@@ -192,6 +193,12 @@ func (c *call) widen(ctx context.Context, j *job, r translate.Request, frameLen 
 	if o.Validate() != nil {
 		j.fail(beam.ErrNoHypothesis)
 	}
+}
+
+// outputLen returns the length of a hypothesis that spells text, with its end.
+func (c *call) outputLen(ctx context.Context, text string) int {
+	tokens, _ := c.model.Encode(ctx, text, tokenizer.Options{Target: true}) // the search reports an error
+	return len(c.codec.Head()) + len(tokens) + 1
 }
 
 // writableTerms returns the tokens of terms, each in those of its forms that the model can write.

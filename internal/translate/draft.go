@@ -19,6 +19,7 @@ type query struct {
 	glossaries []Glossary
 	// isFormat is whether it stands in a string that has placeholders such as %s, where a new % would be one more.
 	isFormat bool
+	contrast string // the translation of the text without its negations, if it has any
 }
 
 // A draft is the model's translation of a query, with what is wrong with it.
@@ -46,6 +47,7 @@ const (
 
 	// A draft with one of these is not.
 	numberChanged
+	negationLost
 	signInvented
 	markerLost
 	loops
@@ -76,6 +78,11 @@ func (d *draft) betterThan(other *draft) bool {
 // otherwise the better of it and a second. It returns nil while the model has yet to answer.
 func (t *translator) draft(ctx context.Context, q query) *draft {
 	reply, ok := t.replies.ask(Request{Text: q.text})
+	if opposite := affirmative(q.text); opposite != q.text {
+		contrast, known := t.replies.ask(Request{Text: opposite})
+		q.contrast = contrast.Text
+		ok = ok && known
+	}
 	if !ok {
 		return nil
 	}
@@ -134,6 +141,9 @@ func (t *translator) judge(q query, reply Reply) *draft {
 		d.add(tooShort, "is cut off")
 	} else if reply.CutOff {
 		d.add(loops, "does not end")
+	}
+	if q.contrast != "" && d.Text == tidy(q.text, q.contrast) {
+		d.add(negationLost, "lacks its negation")
 	}
 	if !q.hasMarkers(d.Text) {
 		d.add(markerLost, "loses a placeholder")
@@ -213,6 +223,8 @@ func (t *translator) secondRequest(ctx context.Context, q query, first *draft) R
 		r.Fault = TooLong
 	case first.has(empty) || first.has(tooShort):
 		r.Fault = TooShort
+	case first.has(negationLost):
+		r.Fault = Incomplete
 	}
 	for at, term := range termsIn(q.glossaries, q.text) {
 		r.Require = append(r.Require, asWritten(q.text, at, t.writable(ctx, term.forms())...))

@@ -34,10 +34,11 @@ type Fault string
 
 // The faults.
 const (
-	NoFault  Fault = ""      // this is the first search
-	Wrong    Fault = "wrong" // Previous has a likely length, but lacks a phrase or copies its source
-	TooShort Fault = "short" // Previous is empty, or far shorter than its source
-	TooLong  Fault = "long"  // Previous repeats itself, or is far longer than its source
+	NoFault    Fault = ""           // this is the first search
+	Wrong      Fault = "wrong"      // Previous has a likely length, but lacks a phrase or copies its source
+	TooShort   Fault = "short"      // Previous is empty, or far shorter than its source
+	Incomplete Fault = "incomplete" // Previous lacks a word, which cannot be named
+	TooLong    Fault = "long"       // Previous repeats itself, or is far longer than its source
 )
 
 // A Reply is the answer to a Request.

@@ -103,10 +103,14 @@ func numeralsOf(text string) []numeral {
 // readNumeral takes a separator before three digits for that of thousands, and any other for a point.
 func readNumeral(written string, hasClock bool) numeral {
 	groups := strings.FieldsFunc(strings.Map(toASCIIDigit, written), func(r rune) bool { return !unicode.IsDigit(r) })
+	separators := []rune(strings.Join(strings.FieldsFunc(written, unicode.IsDigit), ""))
+	// A number has no point that is also its separator of thousands: 1,200,50 is not 1,200.50.
+	last := len(groups) - 1
+	isMixedUp := last > 1 && len(groups[last]) != 3 && separators[last-1] == separators[last-2]
 	var plain strings.Builder
 	plain.WriteString(withoutLeadingZeros(groups[0]))
 	for _, group := range groups[1:] {
-		if len(group) != 3 {
+		if len(group) != 3 || isMixedUp {
 			plain.WriteByte('.')
 		}
 		plain.WriteString(group)
