@@ -13,7 +13,7 @@ var ErrTooDense = errors.New("document: the markup is too dense")
 
 // What each piece takes, in bytes, with the room that its slice grows by.
 const (
-	anchorCost = 64
+	anchorCost = 80
 	partCost   = 184
 	noteCost   = 128 // an embed, an inset, a cue's line or the like
 	blockCost  = 256 // a line, a cell or a container of Markdown, or an element while it is open

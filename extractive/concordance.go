@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"context"
 	"cmp"
 	"math"
 	"slices"
@@ -37,7 +38,7 @@ type scope struct {
 	start, end int
 }
 
-func newConcordance(doc Document) *concordance {
+func newConcordance(ctx context.Context, doc Document) (*concordance, error) {
 	n := len(doc.Sentences)
 	x := &concordance{
 		prose: newProse(doc), uses: map[string][]use{}, headingUses: map[string][]int{},
@@ -50,6 +51,9 @@ func newConcordance(doc Document) *concordance {
 	}
 	place := int32(0)
 	for i, text := range x.speech {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		for word := range x.language().Content(text) {
 			x.uses[word] = append(x.uses[word], use{sentence: int32(i), place: place})
 			x.lengths[i]++
@@ -70,7 +74,7 @@ func newConcordance(doc Document) *concordance {
 			x.headingUses[word] = append(x.headingUses[word], k)
 		}
 	}
-	return x
+	return x, nil
 }
 
 // findSpeakers takes a document for a transcript if a twentieth of its sentences,

@@ -49,7 +49,10 @@ func (q Query) Affinities(ctx context.Context, doc Document) ([]float32, error) 
 	case len(doc.Sentences) == 0:
 		return []float32{}, nil
 	}
-	x := newConcordance(doc)
+	x, err := newConcordance(ctx, doc)
+	if err != nil {
+		return nil, err
+	}
 	asked := x.question(q.Text)
 	m, err := matchesOf(ctx, x, asked)
 	if err != nil {

@@ -56,8 +56,8 @@ func read(ctx context.Context, source Source, opts Options) (*reading, error) {
 	}
 	r.warnings = append(r.warnings, parsed.Warnings...)
 	r.locators = map[int]locator{}
-	w := &walker{reading: r, parsed: parsed, splitter: splitter.Until(ctx), forQuery: opts.Query != ""}
-	if err := w.walk(ctx); err != nil {
+	w := &walker{reading: r, ctx: ctx, parsed: parsed, splitter: splitter.Until(ctx), forQuery: opts.Query != ""}
+	if err := w.walk(); err != nil {
 		return nil, err
 	}
 	if len(r.doc.Sentences) == 0 {

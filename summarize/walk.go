@@ -15,6 +15,7 @@ import (
 // A walker goes through the runs of a document, and adds their sentences to a reading.
 type walker struct {
 	*reading
+	ctx      context.Context
 	parsed   *document.Document
 	splitter sentence.Splitter
 	forQuery bool
@@ -30,7 +31,7 @@ type heading struct {
 	section *extractive.Section
 }
 
-func (w *walker) walk(ctx context.Context) error {
+func (w *walker) walk() error {
 	runs := w.parsed.Runs
 	w.byLine = w.doc.Unordered && w.format == document.Text && !isWrapped(w.parsed.Source)
 	readsCells := !hasProseBesideTables(runs)
@@ -40,7 +41,7 @@ func (w *walker) walk(ctx context.Context) error {
 		code = w.parsed.Code
 	}
 	for r := 0; r < len(runs); r++ {
-		if err := ctx.Err(); err != nil {
+		if err := w.ctx.Err(); err != nil {
 			return err
 		}
 		for ; len(code) > 0 && code[0].Start < runs[r].Start; code = code[1:] {
@@ -71,7 +72,7 @@ func (w *walker) walk(ctx context.Context) error {
 			w.addRun(r, extractive.Paragraph)
 		}
 	}
-	return ctx.Err() // at which the splitter gives up
+	return w.ctx.Err() // at which a run is left unfinished
 }
 
 // hasProseBesideTables reports whether a document's tables hold data, and do not just lay out its text.
@@ -157,6 +158,9 @@ func (w *walker) addRun(r int, kind extractive.BlockKind) {
 	edited := shown != run.Text
 	for _, line := range w.linesOf(r) {
 		for _, span := range w.splitter.Pieces(text[line.Start:line.End]) {
+			if w.ctx.Err() != nil {
+				return
+			}
 			from, to := line.Start+span.Start, line.Start+span.End
 			s := extractive.Sentence{Text: shown[from:to], Block: block}
 			if edited {
