@@ -19,7 +19,7 @@ func Find(ctx context.Context, name string, opts Options) (dir string, err error
 	case err == nil && info.IsDir():
 		return name, nil
 	case err == nil:
-		return "", fmt.Errorf("%s is a file, want the folder that holds config.json", name)
+		return "", fmt.Errorf("%s is a file, want the folder that holds config.json (a GGUF file needs llama-server or adapter/llamacpp)", name)
 	case looksLikePath(name) && errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("there is no folder %s", name)
 	case looksLikePath(name):

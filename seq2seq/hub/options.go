@@ -133,7 +133,7 @@ func parseName(name string) (model, revision string, err error) {
 	}
 	switch {
 	case !modelPattern.MatchString(model) || strings.Contains(model, "--"):
-		return "", "", errors.New("not a model's name, which is like google-t5/t5-small")
+		return "", "", errors.New("not a model's name, which is like google-t5/t5-small, nor an address with http://")
 	case !revisionPattern.MatchString(revision) || !filepath.IsLocal(revision):
 		return "", "", fmt.Errorf("%q is not a branch, tag or commit", revision)
 	}
