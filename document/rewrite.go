@@ -70,7 +70,10 @@ func (d *Document) Rewrite(runs [][]Part, to Target) (Output, error) {
 		edits, open := w.allEdits(len(runs))
 		edits = sorted(append(edits, d.headingEdits(w.partsOf, to.Anchors)...))
 		text := edited(d.Source, span{0, len(d.Source)}, edits)
-		culprits := d.culprits(text, edits, w.partsOf, round)
+		var culprits []int
+		if len(runs) > 0 {
+			culprits = d.culprits(text, edits, w.partsOf, round)
+		}
 		if len(culprits) == 0 {
 			done := newShifter(edits).start(open)
 			if open == len(d.Source) {

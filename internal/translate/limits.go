@@ -19,7 +19,7 @@ const (
 
 // checkSize refuses a document that would take far more memory than real ones of its size, before any of it is searched.
 func (t *translator) checkSize(ctx context.Context, j *job) error {
-	const allowance, bytesPerByte = 8e6, 56
+	const allowance, bytesPerByte = 4e6, 52
 	limit := allowance + bytesPerByte*int64(len(j.doc.Source))
 	var total, largest int64
 	for _, run := range j.doc.Runs {

@@ -157,6 +157,9 @@ func (t *translator) add(ctx context.Context, j *job, run int) error {
 		if len(t.window) < t.size {
 			continue
 		}
+		if err := ctx.Err(); err != nil { // the model would not see it if all the replies are known
+			return fmt.Errorf("plumb: %w", err)
+		}
 		if err := t.flush(ctx); err != nil {
 			return err
 		}
