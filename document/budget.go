@@ -13,9 +13,10 @@ var ErrTooDense = errors.New("document: the markup is too dense")
 
 // What each piece takes, in bytes, with the room that its slice grows by.
 const (
-	anchorCost = 80
+	anchorCost = 64
 	partCost   = 184
 	noteCost   = 128 // an embed, an inset, a cue's line or the like
+	lineCost   = 192 // of plain text
 	blockCost  = 256 // a line, a cell or a container of Markdown, or an element while it is open
 	runCost    = 288
 )

@@ -160,7 +160,7 @@ func (b *builder) parse(source string, f Format) (d *Document, err error) {
 	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
 	switch f {
 	case Text:
-		b.spend(countLineEnds(source) * noteCost)
+		b.spend(countLineEnds(source) * lineCost)
 		b.readText(source, b.linesOf(source, start))
 	case Markdown, MDX:
 		b.readMarkdown(source, b.readFrontMatter(source, start))

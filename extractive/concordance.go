@@ -1,8 +1,8 @@
 package extractive
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"

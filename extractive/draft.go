@@ -2,7 +2,6 @@ package extractive
 
 import (
 	"cmp"
-	"cmp"
 	"math"
 	"slices"
 	"strings"
