@@ -8,6 +8,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -100,7 +101,8 @@ func (t trial) run() outcome {
 	argument, err := json.Marshal(t)
 	check(err)
 	var stderr strings.Builder
-	command := exec.Command("sh", "-c", `ulimit -d 1953125 && exec "$0" -trial "$1"`, self, string(argument))
+	const capped = `ulimit -d 1953125 && exec "$0" -trial "$1"`
+	command := exec.CommandContext(context.Background(), "sh", "-c", capped, self, string(argument))
 	command.Stderr = &stderr
 	printed, err := command.Output()
 	if err != nil {
