@@ -37,6 +37,7 @@ type builder struct {
 	// These are set when output is read back to check it.
 	rewritten []span // the runs, whose lines begin with prose whatever they look like
 	undivided bool   // the view is one run, so nothing in it ends the run
+	proseOnly bool   // each run keeps one part, with all its prose, and no offsets within it
 }
 
 func newBuilder() *builder { return &builder{open: newElements()} }
@@ -224,17 +225,34 @@ func (b *builder) keepRun() {
 	b.spend(runCost)
 	run := b.run
 	run.Parts = slices.Clip(b.trim(keepUnpaired(run.Parts)))
-	if len(run.Parts) < manyParts {
+	run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
+	switch {
+	case b.proseOnly:
+		run.Parts = []Part{b.reduceToProse(run.Parts)}
+	case len(run.Parts) < manyParts:
 		run.Parts = slices.Clone(run.Parts) // the next run reuses the buffer
-	} else {
+	default:
 		b.run.Parts = nil // this run takes the buffer, since a copy would double the memory
 	}
-	run.Start, run.End = run.Parts[0].Start, run.Parts[len(run.Parts)-1].End
 	run.place = b.place
 	if !b.unlinked && run.Kind <= Cell { // it is all links
 		run.Kind = Navigation
 	}
 	b.runs = append(b.runs, run)
+}
+
+// reduceToProse returns the prose of the last run as one part, and forgets its other text and its anchors.
+func (b *builder) reduceToProse(parts []Part) Part {
+	start := parts[0].at
+	end := start
+	for _, p := range parts {
+		if p.Kind == Prose {
+			end += copy(b.text[end:], b.textOf(p))
+		}
+	}
+	b.text = b.text[:end]
+	b.anchors = b.anchors[:0]
+	return Part{Kind: Prose, at: start, size: end - start}
 }
 
 // keepUnpaired makes Kept parts of the tags that found no partner, and merges neighbouring Kept parts.

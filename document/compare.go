@@ -71,6 +71,7 @@ func (d *Document) compare(output string, shift shifter, partsOf func(run int) [
 	b := newBuilder()
 	b.codeOpenings = d.codeOpenings
 	b.rewritten = spans
+	b.proseOnly = true // the source is held as well, and a second whole document would double the memory
 	out, err := b.parse(output, d.format)
 	if err != nil {
 		damaged[rest] = true

@@ -14,7 +14,7 @@ const longestParagraph = 1 << 20
 const (
 	pieceCost    = 320
 	sentenceCost = 900
-	inHand       = 4
+	inHand       = 5
 )
 
 // checkSize refuses a document that would take far more memory than real ones of its size, before any of it is searched.

@@ -73,7 +73,7 @@ func (p *passage) parts() []document.Part {
 			w.parts[i] = newWords(w.parts[i].Text).part
 		}
 	}
-	return w.parts
+	return slices.Clone(w.parts) // without the room that it grew by, since it is kept until the document is written
 }
 
 func (p *passage) spansLines(s *segment) bool {
