@@ -243,7 +243,7 @@ func TestLongLines(t *testing.T) {
 func checkRange(t *testing.T, tok *Tokenizer, text string) {
 	t.Helper()
 	ids := append(tok.Encode(text), tok.EncodeTarget(text)...)
-	if slices.Min(ids) < 0 || slices.Max(ids) >= tok.Size() {
+	if slices.ContainsFunc(ids, func(id int) bool { return id < 0 || id >= tok.Size() }) {
 		t.Fatalf("%q gives %v, but Size is %d", text, ids, tok.Size())
 	}
 	tok.Decode(ids)
@@ -255,7 +255,7 @@ func FuzzEncode(f *testing.F) {
 		all = append(all, load(f, layout))
 	}
 	bart := load(f, "bart-merges")
-	for _, text := range []string{"it's  a\ttest ", "\xff\xe2\x96 e\u0301\x00", ">>de<< a</s> <sep> b", strings.Repeat("a", 1<<12)} {
+	for _, text := range []string{"", "it's  a\ttest ", "\xff\xe2\x96 e\u0301\x00", ">>de<< a</s> <sep> b", strings.Repeat("a", 1<<12)} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
