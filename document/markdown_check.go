@@ -13,8 +13,8 @@ import (
 var (
 	// These make a heading, table or rule of their line together with the one before, or with a list marker.
 	ruleLine = regexp.MustCompile(`^([-:|\s]*-[-:|\s]*|=+|[*\s]+)$`)
-	// Some dialect begins a block with each of these, whatever follows.
-	dialectStart = regexp.MustCompile(`^(: |\$\$|!!!|\?\?\?|===|///)`)
+	// Some dialect begins a block with each of these, whatever follows. The space after a colon may lie past the run's end.
+	dialectStart = regexp.MustCompile(`^(:(\s|$)|\$\$|!!!|\?\?\?|===|///)`)
 	// A link's definition may go on in the next line.
 	definitionStart = regexp.MustCompile(`^\[(\\.|[^\[\]\\])*\]:`)
 )

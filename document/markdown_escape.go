@@ -20,7 +20,7 @@ func escaped(segments []segment, c caution, p place) []segment {
 			out[i].raw = escapeProse(s.Text, c, afterBracket, !last && out[i+1].raw[0] == '[')
 		}
 		if s.fresh && p.isCell() {
-			out[i].raw = escapePipes(out[i].raw, last)
+			out[i].raw = escapeInCell(out[i].raw, last)
 		}
 		// Parsers differ on an escaped backslash before a cell's '|' or a hard break's backslash.
 		if s.Kind == Prose && (last && p.isCell() || !last && out[i+1].Kind == Break) {
@@ -67,10 +67,16 @@ func withFinalBackslashesAsEntities(s segment) string {
 	return strings.TrimRight(s.raw, `\`) + strings.Repeat(entity('\\'), backslashes)
 }
 
-func escapePipes(raw string, endsCell bool) string {
+// escapeInCell keeps escaped prose from ending its cell, or from closing a formula that another cell seems to open.
+func escapeInCell(raw string, endsCell bool) string {
 	raw = strings.ReplaceAll(raw, "|", `\|`)
-	if rest, ok := strings.CutSuffix(raw, `\|`); ok && endsCell { // or goldmark ends the row with it
-		return rest + entity('|')
+	if !endsCell {
+		return raw
+	}
+	for _, mark := range "|]" { // goldmark ends a row with a final pipe, escaped or not
+		if rest, ok := strings.CutSuffix(raw, `\`+string(mark)); ok {
+			return rest + entity(mark)
+		}
 	}
 	return raw
 }
@@ -125,13 +131,14 @@ func escapeProse(prose string, c caution, afterBracket, beforeBracket bool) stri
 			continue
 		}
 		char := prose[i]
+		makesLink := char == '(' && i == 0 && afterBracket || char == '!' && i+1 == len(prose) && beforeBracket
 		// With a backslash, these may still make math or a template's tag.
+		makesMath := strings.IndexByte(`$]\`, char) >= 0 || char == '(' && makesLink
 		makesTemplate := char == '{' && (i+1 == len(prose) || strings.IndexByte("{%#", prose[i+1]) >= 0)
-		if makesTemplate || c >= escapeOwn && strings.IndexByte(`$]\`, char) >= 0 {
+		if makesTemplate || makesMath && c >= escapeOwn {
 			out.WriteString(entity(rune(char)))
 			continue
 		}
-		makesLink := char == '(' && i == 0 && afterBracket || char == '!' && i+1 == len(prose) && beforeBracket
 		makesAddress := c == escapeURLs && strings.IndexByte(":.@_", char) >= 0
 		if mayBeMarkup(prose, i) || makesLink || makesAddress {
 			out.WriteByte('\\')

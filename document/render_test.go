@@ -46,6 +46,9 @@ func TestRender(t *testing.T) {
 		{Markdown, "a", " ", "&#32;"},
 		{Markdown, "# a", "1. C #", `# 1. C \#`},
 		{Markdown, "|a|\n|-|", `b|c\`, "|b\\|c&#92;|\n|-|"},
+		{Markdown, "a | b\n-|-", ":", "\\: | b\n-|-"},
+		{Markdown, "|a|\n|-|", "<b>]", "|\\<b>&#93;|\n|-|"},
+		{Markdown, "![a] b  \nc\n\n[a]: /a", "(d) <e>¦1) f", "![a]&#40;d) \\<e>  \n1\\) f\n\n[a]: /a"},
 		{Markdown, "a [b](c)", "Los!¦d", `Los\![d](c)`},
 		{Markdown, "a **b** c", "d¦ e ¦f", "d **e** f"},
 		{Markdown, "a **b** c", "说¦“好”¦的", "&#35828;**“好”**&#30340;"},
@@ -219,7 +222,9 @@ func TestHostileProseKeepsTheTree(t *testing.T) {
 }
 
 func FuzzRender(f *testing.F) {
-	f.Add(uint64(0))
+	for _, seed := range []uint64{0, 394, 4853, 4925, 5834, 10933} {
+		f.Add(seed)
+	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		for format, sources := range wellFormed {
 			for _, source := range sources {
