@@ -54,6 +54,7 @@ func TestFindSyntax(t *testing.T) {
 		"(see https://a.example/北京_(b)–c). f(a, b)":              "=https://a.example/北京_(b)–c =(a, b)",
 		"{n, plural, one {a {b}} other {c}} {d, number}":         "({ |n, plural, one { ={b} |} other { |} )} ={d, number}",
 		"**Note:** see [the {a}](b.md), *it* and *|C|* a*b*c":    "(** )** ([ ={a} )](b.md) (* )*",
+		"*Due {{ count* price }} and [a {b](c) d}":               "={{ count* price }} ={b](c) d}",
 		"a { b '{' c } d {":                                      "={ b '{' c }",
 	} {
 		var got []string
@@ -107,6 +108,7 @@ func TestMatchNumbers(t *testing.T) {
 
 func FuzzSpans(f *testing.F) {
 	f.Add("See (http://a.example/b_(c)), {{x}} %1$s `d` a + b = c 5%a {n, plural, one {# h}} 😀 x.[1] 1 234,5 \xff")
+	f.Add("*A{\xc8A* }")
 	f.Fuzz(func(t *testing.T, text string) {
 		var syntax []Span
 		for _, s := range FindSyntax(text) {

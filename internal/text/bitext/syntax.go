@@ -69,7 +69,7 @@ func (s *scanner) add(start, end int, role Role, name string) {
 	s.found = append(s.found, Syntax{Span{start, end}, role, name})
 }
 
-// scan reads text[from:to], which lies within so many pairs.
+// scan reads text[from:to], which lies within so many pairs and closes each brace that it opens.
 func (s *scanner) scan(from, to, depth int) {
 	const deepest = 16
 	for at := from; at < to; {
@@ -81,7 +81,7 @@ func (s *scanner) scan(from, to, depth int) {
 			continue
 		}
 		near := s.text[:min(to, at+longestSyntax)]
-		if inner, end := markdownAt(near, at); end > 0 && depth < deepest {
+		if inner, end := markdownAt(near, at); end > 0 && depth < deepest && !s.cutsBraces(inner) {
 			s.add(at, inner.Start, Opening, markdownName)
 			s.scan(inner.Start, inner.End, depth+1)
 			s.add(inner.End, end, Closing, markdownName)
@@ -99,6 +99,16 @@ func (s *scanner) scan(from, to, depth int) {
 		s.found = append(s.found, found)
 		at = found.End
 	}
+}
+
+// cutsBraces reports whether a pair of braces opens within a span and closes after it.
+func (s *scanner) cutsBraces(span Span) bool {
+	for at := span.Start; at < span.End; at++ {
+		if s.closers[at] >= span.End {
+			return true
+		}
+	}
+	return false
 }
 
 var choiceHead = regexp.MustCompile(`^\{\s*[^\s{},]+\s*,\s*(?:plural|selectordinal|select)\s*,`)
