@@ -20,7 +20,7 @@ func (e *editor) answer() *Draft {
 	d := e.newDraft()
 	order := e.byAffinity(upTo(len(e.doc.Sentences)))
 	for rank, i := range order {
-		if d.isFull() || e.affinities[i] <= 0 || e.err != nil {
+		if e.mustStop() || d.isFull() || e.affinities[i] <= 0 {
 			break
 		}
 		isGood := e.affinities[i] >= goodMatch*e.affinities[order[0]]

@@ -116,9 +116,8 @@ func (d *Draft) takeInOrder(order []int) {
 		passedOver bool
 	)
 	for _, i := range order {
-		d.e.err = cmp.Or(d.e.err, d.e.ctx.Err())
 		isFarDown := passedOver && len(d.taken) > 0 && d.e.opts.load(considered) > reach
-		if d.isFull() || isFarDown || d.e.err != nil {
+		if d.e.mustStop() || d.isFull() || isFarDown {
 			return
 		}
 		switch {

@@ -1,6 +1,7 @@
 package extractive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -56,6 +57,12 @@ func (e *editor) summary() (Summary, error) {
 	return summary, e.err
 }
 
+// mustStop reports whether the work has failed or the context is done, and keeps the cause in e.err.
+func (e *editor) mustStop() bool {
+	e.err = cmp.Or(e.err, e.ctx.Err())
+	return e.err != nil
+}
+
 // pick starts from a selector's best set, and adds what the policy prefers while there is room.
 func (e *editor) pick() *Draft {
 	// Up to this limit two or three sentences fill a summary, and a Ranker has weighed all such sets.
@@ -95,12 +102,12 @@ func (e *editor) pick() *Draft {
 	return d
 }
 
-// byAffinity sorts indices in place, best first. It returns none if the policy fails.
+// byAffinity sorts indices in place, best first. It returns none if the work must stop.
 func (e *editor) byAffinity(indices []int) []int {
 	if e.affinities == nil && e.err == nil {
 		e.affinities, e.err = checkedAffinities(e.ctx, e.policy, e.doc)
 	}
-	if e.err != nil {
+	if e.mustStop() {
 		return nil
 	}
 	sortByAffinity(indices, e.affinities)

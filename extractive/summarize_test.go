@@ -97,3 +97,23 @@ func TestSummarizeErrors(t *testing.T) {
 		t.Errorf("after cancelling, got %v", err)
 	}
 }
+
+// lateQuery is a query whose time runs out as soon as it has scored the sentences.
+type lateQuery struct {
+	Query
+	cancel func()
+}
+
+func (q lateQuery) Affinities(ctx context.Context, doc Document) ([]float32, error) {
+	defer q.cancel()
+	return q.Query.Affinities(ctx, doc)
+}
+
+func TestAnAnswerStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	doc := Document{Sentences: []Sentence{{Text: "The council met on Monday."}, {Text: "It rained all day."}}}
+	_, err := Summarize(ctx, lateQuery{Query{Text: "council"}, cancel}, doc, Options{AllowRepeats: true})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
