@@ -68,7 +68,7 @@ func (b *builder) readMail(source string, start int, thread bool) error {
 
 // spendOnLines counts the most that a line of mail can take, as a field of a header or in a letter.
 func (b *builder) spendOnLines(text string) {
-	const bytesPerLine = 384
+	const bytesPerLine = 448
 	b.spend(bytesPerLine * min(strings.Count(text, "\n"), math.MaxInt/bytesPerLine))
 }
 
