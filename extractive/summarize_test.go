@@ -110,10 +110,27 @@ func (q lateQuery) Affinities(ctx context.Context, doc Document) ([]float32, err
 }
 
 func TestAnAnswerStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
 	doc := Document{Sentences: []Sentence{{Text: "The council met on Monday."}, {Text: "It rained all day."}}}
-	_, err := Summarize(ctx, lateQuery{Query{Text: "council"}, cancel}, doc, Options{AllowRepeats: true})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	for _, afterSorting := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		if afterSorting {
+			ctx = &lookLate{Context: ctx}
+		}
+		_, err := Summarize(ctx, lateQuery{Query{Text: "council"}, cancel}, doc, Options{AllowRepeats: true})
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("after sorting %v: got %v", afterSorting, err)
+		}
 	}
+}
+
+// lookLate is a context that tells of its end one look late.
+type lookLate struct {
+	context.Context
+	last error
+}
+
+func (c *lookLate) Err() error {
+	err := c.last
+	c.last = c.Context.Err()
+	return err
 }
